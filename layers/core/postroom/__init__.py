@@ -1,0 +1,1 @@
+"""Postroom: a document pipeline that runs exactly once and is never quietly wrong."""

@@ -1,0 +1,56 @@
+"""A document as Postroom has read it. Every reader produces this, and every later stage starts from it."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Box(NamedTuple):
+    """In points, from the top left corner of the page as it is displayed."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class Word(NamedTuple):
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A line of a page, a table row, a paragraph or a heading: the smallest piece that is never split."""
+
+    id: int  # its index in `Text.units`
+    text: str  # cells are separated by a tab
+    kind: Literal["line", "row", "paragraph", "heading"] = "line"
+    page: int | None = None  # from 1; a slide or a sheet counts as a page
+    words: tuple[Word, ...] = ()  # left to right; empty where the format has no geometry
+    level: int = 0  # of a heading, from 1
+
+    @property
+    def cells(self) -> list[str]:
+        return self.text.split("\t")
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    number: int
+    width: float = 0
+    height: float = 0
+    ocr: bool = False  # its words were recognised from pixels
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    format: str
+    units: tuple[Unit, ...]
+    pages: tuple[Page, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return "\n".join(unit.text for unit in self.units)

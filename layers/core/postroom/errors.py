@@ -1,0 +1,79 @@
+"""Failures that Postroom explains to a person.
+
+A message may quote a document, so it is shown only to those who can read that document. Logs and state
+machine data carry the `code` alone.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+
+class PostroomError(Exception):
+    """A failure with a cause that a user can act on. Inside a step it is retried."""
+
+    code: ClassVar[str] = "error"
+
+
+class NonRetryableError(PostroomError):
+    """The same input would fail again, so the step fails at once."""
+
+    code = "failed"
+
+
+class InvalidInput(NonRetryableError):
+    """An option, schema, template or locale that cannot be used."""
+
+    code = "invalid_input"
+
+
+class UnreadableDocument(NonRetryableError):
+    """An empty, damaged, password-protected or unknown file."""
+
+    code = "unreadable"
+
+
+class LimitExceeded(NonRetryableError):
+    code = "limit_exceeded"
+
+
+class NotFound(NonRetryableError):
+    """Missing, or not the caller's to see: the two look the same."""
+
+    code = "not_found"
+
+
+class Forbidden(NonRetryableError):
+    code = "forbidden"
+
+
+class Conflict(NonRetryableError):
+    code = "conflict"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One fault in an answer. `path` is a JSONPath such as `$.total`, or empty for the whole answer."""
+
+    path: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}" if self.path else self.message
+
+
+class Rejected(PostroomError):
+    """An answer that is not to be trusted. It is a verdict, not an execution error."""
+
+    code = "rejected"
+
+    def __init__(self, problems: Iterable[Problem], answer: object = None) -> None:
+        self.problems = tuple(problems)
+        # Kept as JSON data, so that a person can correct it.
+        self.answer = answer
+        super().__init__(self.problems, answer)
+
+    def __str__(self) -> str:
+        shown = "; ".join(map(str, self.problems[:10]))
+        more = len(self.problems) - 10
+        return f"{shown}; and {more} more" if more > 0 else shown

@@ -1,0 +1,24 @@
+"""The one seam to a model."""
+
+from postroom.inference.client import Inference, Meter
+from postroom.inference.types import (
+    Image,
+    ModelBusy,
+    ModelRefused,
+    NoModel,
+    ReplyCutShort,
+    SpendCapReached,
+    Usage,
+)
+
+__all__ = [
+    "Image",
+    "Inference",
+    "Meter",
+    "ModelBusy",
+    "ModelRefused",
+    "NoModel",
+    "ReplyCutShort",
+    "SpendCapReached",
+    "Usage",
+]

@@ -1,0 +1,99 @@
+"""A Messages API on loopback that answers from a script, for the real SDK to talk to."""
+
+import json
+import threading
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from postroom import jsondata
+from postroom.inference import Inference
+
+MODEL = "claude-haiku-4-5"
+INPUT_TOKENS, OUTPUT_TOKENS = 100, 20
+
+
+@dataclass
+class Stopped:
+    """A reply that ends for another reason than `end_turn`."""
+
+    reason: str
+    text: str = ""
+
+
+@dataclass
+class HttpError:
+    status: int
+    message: str = "scripted failure"
+
+
+def prompt_of(request):
+    """The text of a request's user turn."""
+    return "\n".join(block.get("text", "") for block in request["messages"][0]["content"])
+
+
+class ScriptedModel:
+    """A reply is JSON data, a string, `Stopped`, `HttpError`, or a function from the request to one of those."""
+
+    def __init__(self):
+        self.requests = []
+        self._replies = [HttpError(400, "nothing is scripted")]
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.environment = {
+            "POSTROOM_MODEL": MODEL,
+            "ANTHROPIC_BASE_URL": self.url,
+            "ANTHROPIC_API_KEY": "scripted",
+        }
+        self.inference = Inference({"": MODEL}, lambda: "scripted", self.url)
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def script(self, *replies):
+        """Answer with these in order; the last one repeats. Forgets earlier requests."""
+        self._replies, self.requests = list(replies), []
+
+    def _answer(self, request):
+        with self._lock:
+            self.requests.append(request)
+            reply = self._replies.pop(0) if len(self._replies) > 1 else self._replies[0]
+        if callable(reply):
+            reply = reply(request)
+        if isinstance(reply, HttpError):
+            return reply.status, {"type": "error", "error": {"type": "error", "message": reply.message}}
+        if not isinstance(reply, Stopped):
+            reply = Stopped("end_turn", reply if isinstance(reply, str) else jsondata.dumps(reply))
+        return 200, {
+            "id": "msg_scripted",
+            "type": "message",
+            "role": "assistant",
+            "model": request.get("model", MODEL),
+            "content": [{"type": "text", "text": reply.text}],
+            "stop_reason": reply.reason,
+            "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
+        }
+
+    def _handler(self):
+        answer = self._answer
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+                status, body = answer({**request, "path": self.path, "key": self.headers["x-api-key"]})
+                payload = json.dumps(body).encode()
+                self.send_response(status)
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(payload)))
+                self.end_headers()
+                self.wfile.write(payload)
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
