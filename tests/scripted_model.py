@@ -32,7 +32,7 @@ def prompt_of(request):
 
 
 class ScriptedModel:
-    """A reply is JSON data, a string, `Stopped`, `HttpError`, or a function from the request to one of those."""
+    """A reply is JSON data, a string, `Stopped`, `HttpError`, or a function of the request that gives one."""
 
     def __init__(self):
         self.requests = []

@@ -1,0 +1,22 @@
+"""What the probe measures. These are the only names that a guard may read; None means "not measured"."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Facts(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: str | None = Field(None, description="The format that the bytes have, such as `pdf` or `xlsx`.")
+    byte_count: int | None = Field(None, description="The size of the file.")
+    page_count: int | None = Field(None, description="Pages, slides or sheets.")
+    char_count: int | None = Field(None, description="Characters of text. Not measured where OCR is needed.")
+    unit_count: int | None = Field(
+        None, description="Lines, rows and paragraphs. Not measured for a PDF or image."
+    )
+    sheet_count: int | None = Field(None, description="Sheets of a workbook; a CSV file has one.")
+    has_text_layer: bool | None = Field(None, description="Some text can be read without OCR.")
+    is_scanned: bool | None = Field(None, description="At least one page needs OCR.")
+    has_headings: bool | None = Field(None, description="The document declares headings.")
+    has_sheets: bool | None = Field(None, description="It is a workbook or a CSV file.")
+    has_einvoice: bool | None = Field(None, description="It is, or carries, e-invoice XML.")
+    has_model: bool | None = Field(None, description="A model is configured.")
