@@ -3,9 +3,9 @@
 A locale here is always in its canonical BCP 47 form (`ja`, `es-MX`). A segment is a sentence or a label in
 which protected values and formatting stand as tags: `Total <x1/> is <g1>due</g1>`.
 
-An entry belongs to the team (`document=None`) or to one document, named by its id. A document's own text, its
-field values and a private template's wording belong to that document: they are looked up only while working on
-it, and may be listed only to those who can read it.
+An entry belongs to the team (`document=None`) or to one document, named by its id. A document's own text,
+its field values and a private template's wording belong to that document: they are looked up only while
+working on it, and may be listed only to those who can read it.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
