@@ -1,0 +1,60 @@
+"""A value found in a string, and the plain spelling in which values are looked for."""
+
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Match(Generic[T]):
+    start: int
+    end: int
+    readings: tuple[T, ...]  # never empty
+    # Read as negative, though the mark may be mere punctuation: `Fee - 5.00`, `(5.00)`.
+    loose_sign: bool = False
+    # The separate numbers that it may also be, when only plain spaces hold it together.
+    parts: tuple["Match[T]", ...] = ()
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(self.readings) > 1
+
+    @property
+    def value(self) -> T | None:
+        return None if self.ambiguous else self.readings[0]
+
+    def may_be(self, value: T) -> bool:
+        if value in self.readings:
+            return True
+        return self.loose_sign and isinstance(value, Decimal | int) and -value in self.readings
+
+
+class _PlainCharacters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        category = unicodedata.category(character)
+        if category == "Nd":
+            plain = str(unicodedata.digit(character))
+        elif category == "Pd":
+            plain = "-"
+        elif category == "Zs":
+            plain = "\N{NO-BREAK SPACE}"
+        elif category in ("Lu", "Ll", "Lo") or 0xFF00 < code < 0xFFEF:
+            plain = unicodedata.normalize("NFKD", character)[0].lower()[0]
+        else:
+            plain = character
+        self[code] = plain
+        return plain
+
+
+_PLAIN = _PlainCharacters(
+    {ord(printed): plain for printed, plain in zip(" \u3000−’‘´ʼ٫٬", "  -''''.,", strict=True)}
+)
+
+
+def fold(text: str) -> str:
+    """Lower case, no accents, ASCII digits and dashes. The length is kept, so offsets carry over."""
+    return text.lower() if text.isascii() else text.translate(_PLAIN)
