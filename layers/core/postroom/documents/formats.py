@@ -1,0 +1,171 @@
+"""Tells a file's format from its bytes. Names and declared types are often wrong, so neither is asked.
+
+The trigger Lambda has no reading layer, so this module uses the standard library alone.
+"""
+
+import codecs
+import csv
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+
+HEAD_BYTES = 65_536
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+MEDIA_TYPES: Mapping[str, str] = {
+    "pdf": "application/pdf",
+    "docx": f"{_OFFICE}.wordprocessingml.document",
+    "xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    "pptx": f"{_OFFICE}.presentationml.presentation",
+    "png": "image/png",
+    "jpeg": "image/jpeg",
+    "tiff": "image/tiff",
+    "gif": "image/gif",
+    "webp": "image/webp",
+    "xml": "application/xml",
+    "html": "text/html",
+    "markdown": "text/markdown",
+    "csv": "text/csv",
+    "eml": "message/rfc822",
+    "json": "application/json",
+    "text": "text/plain",
+    "unknown": "application/octet-stream",
+}
+IMAGE_FORMATS = frozenset({"png", "jpeg", "tiff", "gif", "webp"})
+
+_SIGNATURES = {
+    "png": rb"\x89PNG\r\n",
+    "jpeg": rb"\xff\xd8\xff",
+    "tiff": rb"II[*+]\x00|MM\x00[*+]",
+    "gif": rb"GIF8[79]a",
+    "webp": rb"RIFF....WEBP",
+    "pdf": rb"\s*%PDF-",
+    "unknown": rb"\xd0\xcf\x11\xe0|\{\\rtf|%!PS",
+}
+_OFFICE_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
+# A part's name as it stands in a ZIP's local header or in its central directory.
+_OFFICE_PART = re.compile(rb"PK(?:\x03\x04.{26}|\x01\x02.{42})(word|xl|ppt)/", re.DOTALL)
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_HTML = re.compile(
+    r"<(?:!doctype\s+html|html|head|body|meta|title|style|link|script|div|p|span|table|h[1-6]|ul|ol|pre"
+    r"|section|article|main|header|br|b|a|img|font|center)[\s>/]",
+    re.IGNORECASE,
+)
+_MAIL_HEADER = re.compile(r"^([\w-]+):", re.MULTILINE)
+_MAIL_ONLY_HEADERS = {"mime-version", "message-id", "received", "content-type", "return-path"}
+_MARKDOWN = re.compile(
+    r"^#{1,6} +\S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
+    re.MULTILINE,
+)
+
+
+def sniff(content: bytes) -> str:
+    """The format of a file: a key of `MEDIA_TYPES`."""
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, content[:64], re.DOTALL):
+            return name
+    if content.startswith(b"PK\x03\x04"):
+        part = _OFFICE_PART.search(content)
+        return _OFFICE_FOLDERS[part[1]] if part else "unknown"
+    head = content[:HEAD_BYTES]
+    text = _skeleton(head)
+    if _is_mail(text):
+        return "eml"
+    # Some servers write a few bytes of their own before the header, and PDF viewers allow it.
+    if re.search(rb"%PDF-\d\.\d\s", head[:1024]) and re.search(rb"\d 0 obj", head):
+        return "pdf"
+    if not text.strip() or len(_CONTROL.findall(text)) > len(text) / 100:
+        return "unknown"
+    return _text_format(text)
+
+
+def media_type_of(head: bytes) -> str | None:
+    """The media type that the first `HEAD_BYTES` of a file show, or None if they show none."""
+    name = sniff(head)
+    return None if name == "unknown" else MEDIA_TYPES[name]
+
+
+def csv_delimiter(text: str) -> str | None:
+    """The separator that gives most lines the same number of cells, if the text is a table at all."""
+    if declared := re.match(r"sep=(.)[\r\n]", text):
+        return declared[1]
+    lines = list(islice(filter(str.strip, text[:HEAD_BYTES].splitlines()), 200))
+    scores = {delimiter: _regularity(lines, delimiter) for delimiter in "\t;|,"}
+    best = max(scores, key=lambda delimiter: scores[delimiter])
+    return best if scores[best] else None
+
+
+def _regularity(lines: list[str], delimiter: str) -> int:
+    try:
+        rows = [row for row in csv.reader(lines, delimiter=delimiter) if row]
+    except csv.Error:
+        return 0
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    width, count = widths.most_common(1)[0]
+    # A title may stand above the header, so only the rows from the header on have to be regular.
+    start = next(index for index, row in enumerate(rows) if len(row) == width)
+    if count < 2 or start > min(10, 2 * count) or count < 0.6 * (len(rows) - start):
+        return 0
+    table = [row for row in rows if len(row) == width]
+    if delimiter in ",;" and _is_punctuation(table):
+        return 0
+    return count
+
+
+def _is_punctuation(table: list[list[str]]) -> bool:
+    """Whether the separators are those of sentences, or the decimal commas of a list of amounts."""
+    if all(re.search(r"\d$", row[0]) and re.match(r"\d\d\b", row[1]) for row in table):
+        return True
+    spaced = sum(row[1].startswith(" ") or not row[1] for row in table) > 0.8 * len(table)
+    wordy = any(len(cell.split()) > 3 for cell in table[0]) or table[0][-1].endswith((".", "!", "?"))
+    return spaced and (wordy or len(table[0]) == 2)
+
+
+def _skeleton(head: bytes) -> str:
+    """The file's ASCII structure, which is all that telling formats apart needs."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return head.decode(encoding, "replace")
+    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if zeros.count(0) > 0.6 * len(zeros):
+            return head.decode(encoding, "replace")
+    return head.decode("utf-8-sig", "replace")
+
+
+def _is_mail(text: str) -> bool:
+    if not re.match(r"[\w-]+:|From \S+ ", text):
+        return False
+    header = re.split(r"\r?\n\r?\n", text, maxsplit=1)[0]
+    if not all(re.match(r"[!-9;-~]+:|[ \t]|From |$", line) for line in header.split("\n")[:-1]):
+        return False
+    names = {name.lower() for name in _MAIL_HEADER.findall(header)}
+    addressed = {"from", "subject"} <= names and "@" in header
+    return addressed or (len(names) > 1 and bool(names & _MAIL_ONLY_HEADERS))
+
+
+def _text_format(text: str) -> str:
+    prologue = _PROLOGUE.match(text)
+    body = text[prologue.end() :] if prologue else text
+    declared = text.lstrip().startswith("<?xml")
+    if re.match(r"<(?:!doctype\s+)?html[\s>]", body, re.IGNORECASE):
+        return "html"
+    if _HTML.match(body) and not declared:
+        return "markdown" if re.search(r"\n\r?\n#{1,6} \w", body) else "html"
+    if declared or (re.match(r"<(?:!DOCTYPE|[^\W\d][\w:.-]*[\s>/])", body) and re.search("</|/>", body)):
+        return "xml"
+    if re.match(r'\{\s*["}]|\[\s*(?:[{"\]\[]|-?[\d.]+\s*,)', body):
+        return "json"
+    delimiter = csv_delimiter(text)
+    if _MARKDOWN.search(text) and delimiter in (None, "|"):
+        return "markdown"
+    return "csv" if delimiter else "text"

@@ -1,0 +1,30 @@
+"""The most that Postroom reads. Each limit is checked before the work that it guards."""
+
+from typing import NamedTuple
+
+from postroom.errors import LimitExceeded
+
+
+class Limit(NamedTuple):
+    most: int
+    of: str
+    remedy: str = "Split it into smaller files."
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise LimitExceeded(f"The file is over the limit of {self.most:,} {self.of}. {self.remedy}")
+
+
+BYTES = Limit(100_000_000, "bytes")
+TEXT_BYTES = Limit(20_000_000, "bytes for a text, CSV, HTML or Markdown file")
+PAGES = Limit(2_000, "pages")
+OCR_PAGES = Limit(200, "pages that need OCR")
+PIXELS = Limit(70_000_000, "pixels in an image", "Save it at a lower resolution.")
+ROWS = Limit(200_000, "rows or lines")
+CELLS = Limit(3_000_000, "cells")
+UNZIPPED_BYTES = Limit(150_000_000, "bytes when unzipped")
+ARCHIVE_MEMBERS = Limit(20_000, "parts in an Office file")
+XML_TAGS = Limit(3_000_000, "XML or HTML tags")
+XML_DEPTH = Limit(200, "levels of XML or HTML nesting", "Save it again with a flatter structure.")
+MAIL_DEPTH = Limit(20, "levels of mail nesting", "Upload the attachments on their own.")
+MAIL_PARTS = Limit(500, "parts in a mail", "Upload the attachments on their own.")
