@@ -1,0 +1,65 @@
+"""Finds the e-invoice XML that a file is, or carries."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lxml import etree
+
+from postroom.documents import limits
+from postroom.documents.formats import sniff
+from postroom.documents.read.xml import Element, local_name, parse_xml
+from postroom.errors import UnreadableDocument
+
+_UBL = "{urn:oasis:names:specification:ubl:schema:xsd:"
+_NUMBER_PATHS = {
+    "CrossIndustryInvoice": "{*}ExchangedDocument/{*}ID",
+    "CrossIndustryDocument": "{*}HeaderExchangedDocument/{*}ID",
+    "Invoice": "{*}ID",
+    "CreditNote": "{*}ID",
+}
+_TOTAL_PATHS = (".//{*}GrandTotalAmount", "{*}LegalMonetaryTotal/{*}TaxInclusiveAmount")
+
+
+def einvoice_xml(content: bytes) -> bytes | None:
+    """The CII, ZUGFeRD 1 or UBL invoice in a file, a PDF's attachments or a mail's. Two are refused."""
+    # One invoice often travels twice, in a PDF and beside it, and not always in the same syntax.
+    invoices: dict[tuple[str, str], bytes] = {}
+    for root, xml in find_einvoices(content):
+        number = (root.findtext(_NUMBER_PATHS[local_name(root)]) or "").strip()
+        total = "".join(root.findtext(path) or "" for path in _TOTAL_PATHS).strip()
+        invoices.setdefault((number, total.rstrip("0").rstrip(".") if "." in total else total), xml)
+    if len(invoices) > 1:
+        names = ", ".join(f"{number} for {total}" for number, total in invoices)
+        raise UnreadableDocument(
+            f"The file carries {len(invoices)} e-invoices ({names}). Upload each on its own."
+        )
+    return next(iter(invoices.values()), None)
+
+
+def find_einvoices(content: bytes) -> Iterator[tuple[Element, bytes]]:
+    limits.BYTES.check(len(content))
+    format = sniff(content)
+    if format == "xml":
+        yield from _in_xml(content)
+    elif format == "pdf":
+        from postroom.documents.read.pdf_file import embedded_files
+
+        for file in embedded_files(content):
+            if sniff(file) == "xml":
+                # Where the XML is damaged the pages can still be read, and reading them warns of it.
+                with suppress(UnreadableDocument):
+                    yield from _in_xml(file)
+
+
+def _in_xml(content: bytes) -> Iterator[tuple[Element, bytes]]:
+    root = parse_xml(content)
+    if _is_invoice(root):
+        yield root, content
+    elif local_name(root) == "StandardBusinessDocument":  # Peppol's envelope
+        for child in filter(_is_invoice, root):
+            yield child, etree.tostring(child, encoding="utf-8", with_tail=False)
+
+
+def _is_invoice(element: Element) -> bool:
+    name = local_name(element)
+    return name in _NUMBER_PATHS and (name.startswith("CrossIndustry") or str(element.tag).startswith(_UBL))

@@ -1,0 +1,213 @@
+"""The words of a PDF page's text layer and form fields, with boxes on the page turned upright."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from ctypes import byref, c_ushort, string_at
+from typing import Any
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from postroom.documents.read.layout import Line, arrange
+from postroom.documents.read.pdf_file import annotations
+from postroom.documents.text import Word
+
+Rect = tuple[float, float, float, float]  # left, bottom, right, top, as PDF has them
+
+# pdfium marks a hyphen at the end of a line with one of these, and leaves out the line break.
+_WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_SPELLED_OUT = {0x02: "-", 0xFFFE: "-", 0xAD: "-"} | {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in (*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6))  # ligatures, and radicals for ideographs
+}
+_SLANTED = -1  # in place of a number of quarter turns: a diagonal stamp or watermark
+
+
+def page_text(textpage: pdfium.PdfTextPage) -> str:
+    """The page's characters, at the indexes that pdfium knows them by."""
+    count = textpage.count_chars()
+    buffer = (c_ushort * (2 * count + 1))()
+    length = raw.FPDFText_GetText(textpage, 0, count, buffer) - 1
+    text = string_at(buffer, 2 * max(length, 0)).decode("utf-16-le", "replace")
+    if len(text) == count:
+        return text
+    return "".join(
+        chr(min(raw.FPDFText_GetUnicode(textpage.raw, i) or 0xFFFD, 0x10FFFF)) for i in range(count)
+    )
+
+
+class PageWords:
+    """A page's words, by the quarter turns clockwise that make them upright."""
+
+    def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, text: str) -> None:
+        self._bounds: Rect = page.get_bbox()
+        self._textpage = textpage.raw
+        self._rect = raw.FS_RECTF()
+        self._found: dict[int, list[tuple[str, Rect]]] = defaultdict(list)
+        self._collect(text)
+        upright = [turns for turns in self._found if turns != _SLANTED]
+        # The page is read the way up that most of its text is.
+        self.turns: int = max(upright, key=lambda n: len(self._found[n]), default=page.get_rotation() // 90)
+        self._filled = [word for text, rect in filled_values(page) for word in self._spread(text, rect)]
+
+    @property
+    def size(self) -> tuple[float, float]:
+        whole = self._word("", self._bounds, self.turns)
+        return whole.right, whole.bottom
+
+    def lines(self) -> list[Line]:
+        """The upright text in reading order, then any that runs up a margin or across the page."""
+        lines = arrange([self._word(*found, self.turns) for found in self._found[self.turns]] + self._filled)
+        for turns, found in self._found.items():
+            if turns == _SLANTED:
+                lines += [[self._word(text, rect, self.turns)] for text, rect in found]
+            elif turns != self.turns:
+                placed = {self._word(*each, turns): self._word(*each, self.turns) for each in found}
+                lines += [[placed[word] for word in line] for line in arrange(placed)]
+        return lines
+
+    def _collect(self, text: str) -> None:
+        end, last_turns = 0, None
+        for match in _WORD.finditer(text):
+            turns = self._turns_at(match.start())
+            found = self._found[turns]
+            # pdfium breaks the line between letters that were placed one by one, unless they run level.
+            broken = turns == last_turns and text[end : match.start()] == "\r\n"
+            for start, stop, rect in self._pieces(match.start(), match.end(), turns):
+                word = text[start:stop]
+                if not word.isascii() or word[-1] == "\x02":
+                    word = (
+                        word.translate(_SPELLED_OUT)
+                        .encode("utf-16", "surrogatepass")
+                        .decode("utf-16", "replace")
+                    )
+                if broken and _follows(found[-1][1], rect, turns, 0.08):
+                    before, before_rect = found.pop()
+                    word, rect = before + word, _union(before_rect, rect)
+                found.append((word, rect))
+                broken = False
+            end, last_turns = match.end(), turns
+
+    def _turns_at(self, index: int) -> int:
+        quarters: float = raw.FPDFText_GetCharAngle(self._textpage, index) / (math.pi / 2)
+        if not quarters:
+            return 0
+        if abs(quarters - round(quarters)) > 0.28:  # more than an italic leans
+            return _SLANTED
+        mirrored = raw.FPDFText_GetFontSize(self._textpage, index) < 0
+        return int(2 * mirrored - round(quarters)) % 4
+
+    def _pieces(self, start: int, stop: int, turns: int) -> Iterator[tuple[int, int, Rect]]:
+        """Two boxes settle an ordinary word. Only one that is spread too wide is measured letter by letter."""
+        first, last = self._char(start), self._char(stop - 1)
+        if stop - start == 1 or _follows(first, last, turns, 0.05 + 0.62 * (stop - start - 2), overlap=0.6):
+            yield start, stop, _union(first, last)
+            return
+        whole = before = first
+        for index in range(start + 1, stop):
+            rect = self._char(index)
+            if _follows(before, rect, turns, 0.6, overlap=2):
+                whole = _union(whole, rect)
+            else:
+                yield start, index, whole
+                start, whole = index, rect
+            before = rect
+        yield start, stop, whole
+
+    def _char(self, index: int) -> Rect:
+        rect = self._rect
+        raw.FPDFText_GetLooseCharBox(self._textpage, index, rect)
+        return rect.left, rect.bottom, rect.right, rect.top
+
+    def _word(self, text: str, rect: Rect, turns: int) -> Word:
+        left, bottom, right, top = self._bounds
+        x0, y0, x1, y1 = rect
+        if turns == 0:
+            return Word(text, x0 - left, top - y1, x1 - left, top - y0)
+        if turns == 1:
+            return Word(text, y0 - bottom, x0 - left, y1 - bottom, x1 - left)
+        if turns == 2:
+            return Word(text, right - x1, y0 - bottom, right - x0, y1 - bottom)
+        return Word(text, top - y1, right - x1, top - y0, right - x0)
+
+    def _spread(self, value: str, rect: Rect) -> Iterator[Word]:
+        """A field's words, laid out evenly in its box: a value has no geometry of its own."""
+        box = self._word("", rect, self.turns)
+        lines = [line for line in value.splitlines() if line.strip()]
+        height = max(min(12.0, (box.bottom - box.top) / max(len(lines), 1)), 1)
+        top = (
+            (box.top + box.bottom - height) / 2 if len(lines) == 1 and box.bottom - box.top < 36 else box.top
+        )
+        for line in lines:
+            step = min(0.45 * height, (box.right - box.left) / len(line))
+            for match in re.finditer(r"\[ \]|\S+", line):
+                yield Word(
+                    match[0],
+                    box.left + step * match.start(),
+                    top,
+                    box.left + step * match.end(),
+                    top + height,
+                )
+            top += height
+
+
+def _follows(before: Rect, rect: Rect, turns: int, gap: float, overlap: float = 0.1) -> bool:
+    """Whether `rect` goes on from `before` along one line, within a gap given in line heights."""
+    if turns == _SLANTED:
+        return True
+    along, across = (1, 0) if turns % 2 else (0, 1)
+    height = max(before[across + 2] - before[across], rect[across + 2] - rect[across])
+    drift = abs(rect[across] + rect[across + 2] - before[across] - before[across + 2]) / 2
+    distance = rect[along] - before[along + 2] if turns < 2 else before[along] - rect[along + 2]
+    return drift <= 0.45 * height and -overlap * height <= distance <= gap * height
+
+
+def _union(a: Rect, b: Rect) -> Rect:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+def filled_values(page: pdfium.PdfPage) -> Iterator[tuple[str, Rect]]:
+    """What has been typed or ticked on top of the page: form fields and typewriter notes."""
+    rect = raw.FS_RECTF()
+    for annotation in annotations(page):
+        subtype = raw.FPDFAnnot_GetSubtype(annotation)
+        if raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+            continue
+        if subtype == raw.FPDF_ANNOT_FREETEXT:
+            value = _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+        elif subtype == raw.FPDF_ANNOT_WIDGET:
+            value = _field_value(page.formenv, annotation)
+        else:
+            continue
+        if value.strip() and raw.FPDFAnnot_GetRect(annotation, byref(rect)):
+            (left, right), (bottom, top) = sorted((rect.left, rect.right)), sorted((rect.bottom, rect.top))
+            if right > left:
+                yield value, (left, bottom, right, top)
+
+
+def _field_value(form: pdfium.PdfFormEnv | None, annotation: raw.FPDF_ANNOTATION) -> str:
+    kind = raw.FPDFAnnot_GetFormFieldType(form, annotation) if form else -1
+    if kind == -1:  # a widget that has lost its form, as merging PDFs often leaves them
+        if state := _string(raw.FPDFAnnot_GetStringValue, annotation, b"AS"):
+            return "[ ]" if state == "Off" else "[x]"
+        return _string(raw.FPDFAnnot_GetStringValue, annotation, b"V")
+    if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
+        return "[x]" if raw.FPDFAnnot_IsChecked(form, annotation) else "[ ]"
+    if kind == raw.FPDF_FORMFIELD_SIGNATURE:
+        return "[signed]" if raw.FPDFAnnot_HasKey(annotation, b"V") else ""
+    chosen = [
+        _string(raw.FPDFAnnot_GetOptionLabel, form, annotation, index)
+        for index in range(raw.FPDFAnnot_GetOptionCount(form, annotation))
+        if raw.FPDFAnnot_IsOptionSelected(form, annotation, index)
+    ]
+    return ", ".join(chosen) or _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+
+
+def _string(function: Callable[..., int], *arguments: Any) -> str:
+    size = function(*arguments, None, 0)
+    buffer = (c_ushort * (size // 2))()
+    function(*arguments, buffer, size)
+    return bytes(buffer).decode("utf-16-le", "replace").rstrip("\0")
