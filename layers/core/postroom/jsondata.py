@@ -1,8 +1,13 @@
 """JSON whose fractions are `Decimal`, so that an amount never passes through a float."""
 
+import base64
+from collections.abc import Callable
 from typing import Any
 
 import simplejson
+from pydantic_core import to_jsonable_python
+
+_BYTES = "\0bytes"
 
 
 def loads(text: str | bytes) -> Any:
@@ -10,5 +15,37 @@ def loads(text: str | bytes) -> Any:
     return simplejson.loads(text, use_decimal=True)
 
 
-def dumps(value: object, *, indent: int | None = None, sort_keys: bool = False) -> str:
-    return simplejson.dumps(value, ensure_ascii=False, indent=indent, sort_keys=sort_keys)
+def dumps(
+    value: object,
+    *,
+    indent: int | None = None,
+    sort_keys: bool = False,
+    default: Callable[[Any], Any] | None = None,
+) -> str:
+    return simplejson.dumps(value, ensure_ascii=False, indent=indent, sort_keys=sort_keys, default=default)
+
+
+def pack(value: object, *, sort_keys: bool = False) -> bytes:
+    """For storage: one line of ASCII, which may also hold bytes."""
+    encoder = simplejson.JSONEncoder(
+        separators=(",", ":"),
+        sort_keys=sort_keys,
+        default=_packed,
+        namedtuple_as_object=False,
+        encoding=None,  # type: ignore[arg-type]
+    )
+    return encoder.encode(value).encode()
+
+
+def unpack(content: bytes) -> Any:
+    return simplejson.loads(content, use_decimal=True, object_hook=_unpacked)
+
+
+def _packed(value: object) -> Any:
+    return (
+        {_BYTES: base64.b64encode(value).decode()} if isinstance(value, bytes) else to_jsonable_python(value)
+    )
+
+
+def _unpacked(value: dict[Any, Any]) -> Any:
+    return base64.b64decode(value[_BYTES]) if _BYTES in value else value

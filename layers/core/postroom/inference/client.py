@@ -146,6 +146,10 @@ def _client(on_bedrock: bool, key: str | None, base_url: str | None) -> "Anthrop
     return anthropic.Anthropic(api_key=key, base_url=base_url, max_retries=0, timeout=TIMEOUT_SECONDS)
 
 
+# A forked worker must not share its parent's connections.
+os.register_at_fork(after_in_child=_client.cache_clear)
+
+
 def _blocks(content: Content) -> list[dict[str, Any]]:
     return [
         {"type": "text", "text": part}

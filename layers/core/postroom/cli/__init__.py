@@ -1,0 +1,16 @@
+"""The `postroom` command. Exit codes: 0 done; 1 refused or failed, with the cause on stderr; 2 wrong usage."""
+
+import sys
+
+from postroom.errors import PostroomError
+
+
+def main() -> None:
+    from postroom.cli.app import app
+    from postroom.cli.terminal import complain
+
+    try:
+        app()
+    except PostroomError as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,19 @@
+"""`postroom text`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from postroom.cli.terminal import complain, say
+
+
+def text(file: Annotated[Path, typer.Argument(metavar="FILE", help="Any document.")]) -> None:
+    """Print a document's text, with a table row on each line."""
+    from postroom.documents.read import read
+    from postroom.engine.folder import read_local
+
+    document = read(read_local(file))
+    for warning in document.warnings:
+        complain(warning, "warning")
+    say(document)

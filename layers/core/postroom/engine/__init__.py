@@ -1,0 +1,46 @@
+"""One engine for every workflow.
+
+A `Workflow`'s `run` is traced at import into a `Plan` (tracing.py). `decide` gives each step an outcome and a
+reason from the probe's facts and the options. `runner.py` follows the plan in this process, and `stacks/`
+compiles it to a state machine; both do each step through the wrapper in `steps.py`, which reaches storage
+through a `Host`.
+"""
+
+from postroom.documents.facts import Facts
+from postroom.engine.context import RuntimeContext
+from postroom.engine.entity import Chunk, Document, Enrichment, Entity, File, Node, Output, Page, Record
+from postroom.engine.forecast import Estimate, Span
+from postroom.engine.module import Answer, DefinitionError, Module, Validator
+from postroom.engine.records import Manifest
+from postroom.engine.runner import run_file
+from postroom.engine.tracing import Reference, WorkflowContext
+from postroom.engine.workflow import Workflow
+from postroom.errors import NonRetryableError, Problem, Rejected
+
+__all__ = [
+    "Answer",
+    "Chunk",
+    "DefinitionError",
+    "Document",
+    "Enrichment",
+    "Entity",
+    "Estimate",
+    "Facts",
+    "File",
+    "Manifest",
+    "Module",
+    "Node",
+    "NonRetryableError",
+    "Output",
+    "Page",
+    "Problem",
+    "Record",
+    "Reference",
+    "Rejected",
+    "RuntimeContext",
+    "Span",
+    "Validator",
+    "Workflow",
+    "WorkflowContext",
+    "run_file",
+]

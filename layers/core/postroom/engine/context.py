@@ -1,0 +1,110 @@
+"""What a module's `run` can reach. All of it is confined to the run's team and principal."""
+
+import io
+from collections.abc import Iterator
+from typing import Any, BinaryIO, TypeVar
+
+from postroom.documents.facts import Facts
+from postroom.documents.translate.memory import TranslationMemory
+from postroom.engine.entity import File, Node, Output
+from postroom.engine.host import Host, Scope
+from postroom.engine.records import Work
+from postroom.errors import InvalidInput, Rejected
+from postroom.inference import Image, Inference
+
+N = TypeVar("N", bound=Node)
+MAX_WARNING = 500
+
+
+class Files:
+    def __init__(self, host: Host, source: File) -> None:
+        self._host, self._source = host, source
+        self.uploads: list[Output] = []
+
+    def read(self, file: File | str) -> bytes:
+        """The source, or another document by its key (in process, by its path)."""
+        key = file if isinstance(file, str) else file.key
+        return self._host.read_source() if file == self._source else self._host.read_file(key)
+
+    def open(self, file: File | str) -> BinaryIO:
+        return io.BytesIO(self.read(file))
+
+    def private_id(self, key: str) -> str | None:
+        """The id of that document, or None if the whole team can read it."""
+        return self._host.private_id(key)
+
+    def upload(self, suffix: str, content: bytes, media_type: str) -> None:
+        """The same as returning an `Output`: it is published beside the source if the answer is accepted."""
+        self.uploads.append(Output(suffix=suffix, content=content, media_type=media_type))
+
+
+class Database:
+    """The stored tree of the run's source."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def find(self, kind: type[N], *, parent: Node | None = None) -> list[N]:
+        rows = self._host.load_nodes(kind.kind)
+        parent_id = parent.id if parent else None
+        nodes = [
+            kind.model_validate({name: row[name] for name in kind.model_fields if name in row})
+            for row in rows
+            if parent is None or row["parent_id"] == parent_id
+        ]
+        return sorted(nodes, key=lambda node: node.position)
+
+    def evidence(self, subject: Node | None = None) -> dict[str, Any]:
+        """The enrichments of a node, or of the source itself, by name."""
+        return {each.name: each.value for each in self._host.load_enrichments(subject.id if subject else "")}
+
+
+class Pdf:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def pages(self, file: File | str) -> Iterator[tuple[int, str]]:
+        """Each page's number and text, through OCR where it needs that."""
+        from postroom.documents.read import read
+
+        text = read(self._files.read(file))
+        lines: dict[int, list[str]] = {page.number: [] for page in text.pages}
+        for unit in text.units:
+            lines.setdefault(unit.page or 1, []).append(unit.text)
+        return ((number, "\n".join(its_lines)) for number, its_lines in lines.items())
+
+    def render(self, file: File | str, page: int) -> Image:
+        from postroom.documents.read import page_image
+
+        image = page_image(self._files.read(file), page)
+        if image is None:
+            raise InvalidInput(f"this file has no picture for page {page}")
+        return image
+
+
+class RuntimeContext:
+    def __init__(
+        self, host: Host, scope: Scope, inference: Inference, facts: Facts, rejection: Rejected | None = None
+    ) -> None:
+        self.scope = scope
+        self.facts = facts
+        self.inference = inference
+        self.files = Files(host, scope.source)
+        self.db = Database(host)
+        self.pdf = Pdf(self.files)
+        self.memory: TranslationMemory = host.memory
+        # Why the previous attempt at this input was rejected.
+        self.rejection = rejection
+        self.said = Work()
+
+    def warn(self, message: str) -> None:
+        """Goes into the manifest, and is printed by `postroom run`."""
+        self.said.warnings.append(message[:MAX_WARNING])
+
+    def note(self, name: str, value: object) -> None:
+        """A small fact for the manifest, such as `reader`."""
+        self.said.notes[name] = value
+
+    def excuse(self, entity_id: str) -> None:
+        """Declare that an earlier step's rejection of this entity does not refuse the run."""
+        self.said.excused.append(entity_id)

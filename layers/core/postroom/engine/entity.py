@@ -1,0 +1,113 @@
+"""What modules take and return."""
+
+import hashlib
+import re
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from postroom import jsondata
+
+ENTITY_TYPES: dict[str, type["Entity"]] = {}
+
+
+def type_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
+
+
+def words_of(class_name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", class_name)]
+
+
+class Entity(BaseModel):
+    """A value that passes from one step to the next."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    # The fields that the id comes from; empty means all of them.
+    id_from: ClassVar[tuple[str, ...]] = ()
+    # The class name in snake case.
+    kind: ClassVar[str] = "entity"
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if unknown := set(cls.id_from) - set(cls.model_fields):
+            raise TypeError(f"{cls.__name__} takes its id from {sorted(unknown)}, which it does not have")
+        cls.kind = "_".join(words_of(cls.__name__))
+        ENTITY_TYPES[type_name(cls)] = cls
+
+    @property
+    def id(self) -> str:
+        values = self.model_dump(include=set(self.id_from) or None)
+        spelled = jsondata.pack([self.kind, values], sort_keys=True)
+        return hashlib.sha256(spelled).hexdigest()[:24]
+
+    @property
+    def label(self) -> str:
+        """How a manifest names the work done on this entity."""
+        return f"{self.kind} {self.id[:8]}"
+
+
+class Node(Entity):
+    """An entity that the engine also stores, in the tree under the source document."""
+
+    id_from: ClassVar[tuple[str, ...]] = ("parent_id", "position")
+
+    parent_id: str | None = None
+    position: int = 0
+    title: str = ""
+    content: str = ""
+
+
+class File(Node):
+    """The run's source, and the root of its tree. `ctx.files.read(file)` gives the bytes."""
+
+    id_from = ("key",)
+
+    key: str
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition("/")[2]
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+
+class Document(Node):
+    """The whole text of a file."""
+
+
+class Page(Node):
+    """One page, slide or sheet; its position is its number."""
+
+
+class Chunk(Node):
+    """A passage of text."""
+
+
+class Record(Node):
+    """One row of data."""
+
+    data: dict[str, Any] = Field(default_factory=dict)
+
+
+class Enrichment(Entity):
+    """One named piece of evidence. It is only ever added, and adding it twice has no effect."""
+
+    id_from = ("subject", "name")
+
+    name: str = Field(pattern=r"^[\w.:-]{1,200}$")
+    value: Any
+    subject: str = Field("", description="The id of a node; empty for the source itself.")
+
+
+class Output(Entity):
+    """A document to publish beside the source, under the source's name plus `suffix`."""
+
+    id_from = ("suffix",)
+
+    suffix: str = Field(pattern=r"^(\.[\w-]+)+$")
+    content: bytes = Field(strict=True, repr=False)
+    media_type: str

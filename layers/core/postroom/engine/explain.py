@@ -1,0 +1,144 @@
+"""EXPLAIN: what a run would do, and between which bounds its work and cost would lie. It stores nothing."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from pydantic import BaseModel, ConfigDict
+
+from postroom.documents.facts import Facts
+from postroom.documents.formats import IMAGE_FORMATS, MEDIA_TYPES
+from postroom.engine.decide import Decision, decide, named_options
+from postroom.engine.forecast import NONE, ONE, Estimate, Span
+from postroom.engine.module import count_units
+from postroom.engine.options import option_value
+from postroom.engine.plan import PROBE, Plan, Step
+from postroom.engine.workflow import Workflow
+from postroom.errors import InvalidInput
+from postroom.inference import Inference
+from postroom.inference.prices import Price, price_of
+
+EXTENSIONS = {"jpg": "jpeg", "tif": "tiff", "md": "markdown", "txt": "text", "htm": "html"}
+
+
+class Dollars(BaseModel):
+    """For the model alone. `high` is None where the tokens have no bound or the model has no price."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    low: Decimal = Decimal(0)
+    high: Decimal | None = Decimal(0)
+
+    def __add__(self, other: "Dollars") -> "Dollars":
+        high = None if self.high is None or other.high is None else self.high + other.high
+        return Dollars(low=self.low + other.low, high=high)
+
+    def __str__(self) -> str:
+        if self.high is None:
+            return f"${self.low:.4f} or more"
+        return "$0" if not self.high else f"${self.low:.4f} to ${self.high:.4f}"
+
+
+class Forecast(BaseModel):
+    """Bounds for a run that is not refused and meets no execution error."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    units: Span = NONE
+    model_calls: Span = NONE
+    tokens: Span = NONE
+    dollars: Dollars = Dollars()
+
+    def __add__(self, other: "Forecast") -> "Forecast":
+        return Forecast(**{name: value + getattr(other, name) for name, value in self})
+
+
+class ExplainedStep(Decision):
+    forecast: Forecast
+
+
+class Explanation(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    workflow: str
+    facts: Facts
+    steps: list[ExplainedStep]
+    forecast: Forecast
+
+
+def measure(content: bytes, inference: Inference) -> Facts:
+    from postroom.documents.read import probe
+
+    return probe(content).model_copy(update={"has_model": inference.configured})
+
+
+def facts_of_format(format: str, inference: Inference) -> Facts:
+    """What holds for any ordinary file of a format, for a forecast before there are bytes."""
+    format = format.lower().lstrip(".")
+    format = EXTENSIONS.get(format, format)
+    if format not in MEDIA_TYPES:
+        raise InvalidInput(f"{format!r} is not a format that Postroom reads: {', '.join(MEDIA_TYPES)}")
+    is_image = format in IMAGE_FORMATS
+    return Facts(
+        format=format,
+        has_text_layer=None if format in ("pdf", "eml") else not is_image,
+        is_scanned=None if format in ("pdf", "eml") else is_image,
+        has_sheets=format in ("xlsx", "csv"),
+        has_model=inference.configured,
+    )
+
+
+def explain(
+    workflow: Workflow, facts: Facts, inference: Inference, prices: Mapping[str, Price] | None = None
+) -> Explanation:
+    children: dict[str, Span] = {}
+    steps = []
+    for decision in decide(workflow, facts):
+        forecast = Forecast()
+        if decision.name != PROBE and decision.outcome == "run":
+            step = workflow.plan.step(decision.name)
+            module, inputs = workflow.module_of(step), _inputs(workflow, step, children)
+            estimate = module.estimate(facts, inputs, named_options(workflow, step))
+            children[step.name] = estimate.children
+            forecast = Forecast(units=count_units(type(module), inputs))
+            if inference.configured:
+                forecast += _spending(estimate, price_of(inference.models.get(estimate.profile, ""), prices))
+        steps.append(ExplainedStep(**dict(decision), forecast=forecast))
+    total = sum((step.forecast for step in steps), Forecast())
+    return Explanation(workflow=workflow.name, facts=facts, steps=steps, forecast=total)
+
+
+def _inputs(workflow: Workflow, step: Step, children: Mapping[str, Span]) -> Span:
+    if step.input.option:
+        value = option_value(workflow, step.input.option)
+        return Span(len(value), len(value)) if isinstance(value, list | tuple) else ONE
+    if not step.input.steps:
+        return ONE
+    made = sum((children.get(name, NONE) for name in step.input.steps), NONE)
+    return made if workflow.plan.passes_everything(step) else Span(0, made.high)
+
+
+def _spending(estimate: Estimate, price: Price | None) -> Forecast:
+    sent, received = estimate.input_tokens, estimate.output_tokens
+    low = price.of(sent.low, received.low) if price else Decimal(0)
+    high: Decimal | None = Decimal(0) if sent + received == NONE else None
+    if price and sent.high is not None and received.high is not None:
+        high = price.of(sent.high, received.high)
+    return Forecast(
+        model_calls=estimate.model_calls, tokens=sent + received, dollars=Dollars(low=low, high=high)
+    )
+
+
+def mermaid(plan: Plan, decisions: list[ExplainedStep]) -> str:
+    """Data flows along the arrows. A fan-out has a double border and a skipped step a dashed one."""
+    lines = ["flowchart TD", f'    s_{PROBE}["{PROBE}"]']
+    for step in plan.steps:
+        lines.append(
+            f'    s_{step.name}[["{step.name}"]]' if step.fans_out else f'    s_{step.name}["{step.name}"]'
+        )
+        lines += [f"    s_{name} --> s_{step.name}" for name in step.input.steps or [PROBE]]
+        named = dict.fromkeys(name for source in step.named.values() for name in source.steps)
+        lines += [f"    s_{name} -.-> s_{step.name}" for name in named]
+    lines += [
+        f"    style s_{each.name} stroke-dasharray: 4 4" for each in decisions if each.outcome == "skip"
+    ]
+    return "\n".join(lines)

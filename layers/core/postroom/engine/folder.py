@@ -1,0 +1,148 @@
+"""The host of an in-process run: one local file in, and its output family in a folder."""
+
+import os
+import secrets
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from postroom import jsondata
+from postroom.documents import limits
+from postroom.documents.translate.memory import InProcessMemory, TranslationMemory
+from postroom.engine.entity import Enrichment, File, Output
+from postroom.engine.host import NodeRow, Scope
+from postroom.engine.records import FORMAT_VERSION, Manifest, Published, StepRecord, build_manifest
+from postroom.errors import InvalidInput, LimitExceeded, NotFound
+from postroom.inference import Inference, Usage
+
+DEFAULT_TOKEN_CEILING = 1_000_000
+
+
+def read_local(path: Path) -> bytes:
+    try:
+        limits.BYTES.check(path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise NotFound(f"cannot read {path}: {error.strerror}") from None
+
+
+class FolderHost:
+    def __init__(
+        self,
+        source: Path,
+        out: Path,
+        workflow: str,
+        inference: Inference,
+        memory: TranslationMemory | None = None,
+        token_ceiling: int = DEFAULT_TOKEN_CEILING,
+    ) -> None:
+        self.scope = Scope(
+            run_id=secrets.token_hex(16),
+            workflow=workflow,
+            team="local",
+            principal="local",
+            source=File(key=source.name, title=source.name),
+            document_id=str(source.resolve()),
+        )
+        self.inference = inference
+        self.memory = memory or InProcessMemory()
+        self._source, self._out, self._ceiling = source, out, token_ceiling
+        self._files: dict[Path, bytes] = {}
+        self._held: dict[str, bytes] = {}
+        self._kept: dict[str, bytes] = {}
+        self._nodes: dict[str, NodeRow] = {}
+        self._enrichments: dict[str, Enrichment] = {}
+        self._records: list[StepRecord] = []
+        self._tokens = 0
+        self._lock = threading.Lock()
+
+    def authorize(self) -> None:
+        """The file system has already decided what this user may read."""
+
+    def read_source(self) -> bytes:
+        return self.read_file(str(self._source))
+
+    def read_file(self, path: str) -> bytes:
+        file = Path(path)
+        return self._files[file] if file in self._files else self._files.setdefault(file, read_local(file))
+
+    def private_id(self, path: str) -> str | None:
+        return None
+
+    def put(self, name: str, content: bytes) -> bytes:
+        return self._held.setdefault(name, content)
+
+    def get(self, name: str) -> bytes:
+        return self._held[name]
+
+    def keep(self, name: str, content: bytes) -> None:
+        self._kept[name] = content
+
+    def publish(self, step: str, batch: int, output: Output) -> Published:
+        return Published(key=self._write(output.suffix, output.content), media_type=output.media_type)
+
+    def save_nodes(self, rows: Sequence[NodeRow]) -> None:
+        with self._lock:
+            self._nodes.update((row["id"], row) for row in rows)
+
+    def load_nodes(self, kind: str) -> Sequence[NodeRow]:
+        with self._lock:
+            return [row for row in self._nodes.values() if row["kind"] == kind]
+
+    def save_enrichments(self, step: str, enrichments: Sequence[Enrichment]) -> None:
+        with self._lock:
+            for enrichment in enrichments:
+                self._enrichments.setdefault(enrichment.id, enrichment)
+
+    def load_enrichments(self, subject: str) -> Sequence[Enrichment]:
+        with self._lock:
+            return [each for each in self._enrichments.values() if each.subject == subject]
+
+    def admit_model_call(self) -> None:
+        if self._tokens >= self._ceiling:
+            raise LimitExceeded(f"the run has reached its ceiling of {self._ceiling:,} tokens")
+
+    def meter(self, model: str, usage: Usage) -> None:
+        with self._lock:
+            self._tokens += usage.tokens
+
+    def record(self, record: StepRecord) -> None:
+        self._records.append(record)
+
+    def close(self) -> Manifest:
+        """Write the run's records beside its outputs. A file that could not even be probed leaves nothing."""
+        manifest = build_manifest(self.scope.run_id, self.scope.workflow, self._source.name, self._records)
+        if not manifest.steps:
+            return manifest
+        for number, rejection in enumerate((each for each in manifest.rejections if each.answer), start=1):
+            suffix = ".rejected.json" if number == 1 else f".rejected.{number}.json"
+            rejection.answer = self._write_json(suffix, jsondata.loads(self._kept[str(rejection.answer)]))
+        evidence = sorted(self._enrichments.values(), key=lambda each: (each.subject, each.name))
+        nodes = sorted(self._nodes.values(), key=lambda row: (row["parent_id"] or "", row["position"]))
+        for suffix, items in (
+            (".evidence.json", [each.model_dump() for each in evidence]),
+            (".tree.json", nodes),
+        ):
+            if items:
+                self._write_json(suffix, {"format_version": FORMAT_VERSION, "items": items})
+        self._write_json(".manifest.json", manifest.model_dump())
+        return manifest
+
+    def _write_json(self, suffix: str, value: object) -> str:
+        plain = jsondata.loads(jsondata.pack(value))
+        return self._write(suffix, f"{jsondata.dumps(plain, indent=2)}\n".encode(errors="backslashreplace"))
+
+    def _write(self, suffix: str, content: bytes) -> str:
+        """Whole or not at all."""
+        target = self._out / f"{self._source.name}{suffix}"
+        partial = self._out / f".{os.getpid()}-{secrets.token_hex(4)}.partial"
+        try:
+            self._out.mkdir(parents=True, exist_ok=True)
+            try:
+                partial.write_bytes(content)
+                partial.replace(target)
+            finally:
+                partial.unlink(missing_ok=True)
+        except OSError as error:
+            raise InvalidInput(f"cannot write {target}: {error.strerror}") from None
+        return target.name

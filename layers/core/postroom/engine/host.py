@@ -1,0 +1,78 @@
+"""What the step wrapper needs from the place where it runs: a local folder, or a team's share of the stack."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from postroom.documents.translate.memory import TranslationMemory
+from postroom.engine.entity import Enrichment, File, Output
+from postroom.engine.records import Published, StepRecord
+from postroom.inference import Inference, Usage
+
+# A node as it is stored: its fields, with `id`, `kind` and `produced_by` (the step; None for a person's).
+NodeRow = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The run that a module is part of."""
+
+    run_id: str
+    workflow: str
+    team: str
+    principal: str
+    source: File
+    document_id: str
+
+
+class Host(Protocol):
+    """One run's view of the world. Every read and write is confined to that run's team and principal.
+
+    Methods may be called from several threads, and again after a crash, with the same effect as once.
+    """
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def inference(self) -> Inference: ...
+
+    @property
+    def memory(self) -> TranslationMemory: ...
+
+    def authorize(self) -> None:
+        """Raise unless the run may go on: it is not cancelled, and its principal may still read the source."""
+
+    def read_source(self) -> bytes: ...
+
+    def read_file(self, path: str) -> bytes:
+        """Another document, such as a template. One run always sees the same version. Raises `NotFound`."""
+
+    def private_id(self, path: str) -> str | None:
+        """The id of that document, or None if the whole team can read it."""
+
+    def put(self, name: str, content: bytes) -> bytes:
+        """Hold something for a later step. The first write of a name wins, and is what is returned."""
+
+    def get(self, name: str) -> bytes: ...
+
+    def keep(self, name: str, content: bytes) -> None:
+        """Keep a rejected answer with the run's records."""
+
+    def publish(self, step: str, batch: int, output: Output) -> Published: ...
+
+    def save_nodes(self, rows: Sequence[NodeRow]) -> None: ...
+
+    def load_nodes(self, kind: str) -> Sequence[NodeRow]: ...
+
+    def save_enrichments(self, step: str, enrichments: Sequence[Enrichment]) -> None: ...
+
+    def load_enrichments(self, subject: str) -> Sequence[Enrichment]: ...
+
+    def admit_model_call(self) -> None:
+        """Raise `LimitExceeded` if the run has reached its token ceiling."""
+
+    def meter(self, model: str, usage: Usage) -> None:
+        """Count one reply. Unlike the others, each call counts."""
+
+    def record(self, record: StepRecord) -> None: ...

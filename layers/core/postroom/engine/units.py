@@ -1,0 +1,140 @@
+"""One work unit: call the module, judge its answer, and ask again if it is rejected."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel
+
+from postroom import jsondata
+from postroom.engine.context import RuntimeContext
+from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output, type_name
+from postroom.engine.module import Answer, Module, signature
+from postroom.engine.records import Attempt, Rejection, Work
+from postroom.errors import LimitExceeded, NonRetryableError, Problem, Rejected
+
+MAX_PROBLEMS = 50
+MAX_MESSAGE = 500
+MAX_RESULT_BYTES = 64_000
+
+# An entity between steps: its type's name and its fields.
+Packed = tuple[str, dict[str, Any]]
+ContextFactory = Callable[[Rejected | None], RuntimeContext]
+
+
+@dataclass
+class Outcome:
+    work: Work = field(default_factory=Work)
+    entities: list[Packed] = field(default_factory=list)
+    rejected_answers: dict[str, bytes] = field(default_factory=dict)
+
+    def absorb(self, other: "Outcome") -> None:
+        self.work.absorb(other.work)
+        self.entities += other.entities
+        self.rejected_answers |= other.rejected_answers
+
+
+def pack_entity(entity: Entity) -> Packed:
+    return type_name(type(entity)), entity.model_dump(by_alias=True)
+
+
+def unpack_entity(packed: Sequence[Any]) -> Entity:
+    return ENTITY_TYPES[packed[0]].model_validate(packed[1])
+
+
+def run_unit(
+    step: str, module: Module, items: Sequence[Any], named: Mapping[str, Any], context: ContextFactory
+) -> Outcome:
+    outcome = Outcome(Work(units=1))
+    for input in [list(items)] if signature(type(module)).input.many else items:
+        outcome.absorb(_until_accepted(step, module, input, named, context))
+    return outcome
+
+
+def _until_accepted(
+    step: str, module: Module, input: Any, named: Mapping[str, Any], context: ContextFactory
+) -> Outcome:
+    attempts: list[Attempt] = []
+    rejected: Rejected | None = None
+    while True:
+        ctx = context(rejected)
+        try:
+            entities = _answer(ctx, module, input, named)
+        except Rejected as rejection:
+            rejected = rejection
+        else:
+            ctx.said.attempts = attempts
+            return Outcome(ctx.said, entities)
+        subject, label = _subject(module, input)
+        if len(attempts) + 1 >= module.attempts_for(input):
+            break
+        attempts.append(Attempt(label=label, reason=str(rejected)[: 4 * MAX_MESSAGE]))
+    kept = None if rejected.answer is None else f"rejected/{step}-{subject}.json"
+    problems = [Problem(each.path, each.message[:MAX_MESSAGE]) for each in rejected.problems[:MAX_PROBLEMS]]
+    verdict = Rejection(
+        step=step, subject=subject, label=label, problems=problems, attempts=len(attempts) + 1, answer=kept
+    )
+    work = Work(attempts=attempts, rejections=[verdict], warnings=ctx.said.warnings, notes=ctx.said.notes)
+    return Outcome(work, [], {kept: jsondata.pack(rejected.answer)} if kept else {})
+
+
+def _subject(module: Module, input: Any) -> tuple[str, str]:
+    """An id and a label for what the module was given."""
+    first = input[0] if isinstance(input, list) and input else input
+    if not isinstance(first, Entity):
+        return Enrichment(name="item", subject=str(first), value=None).id, str(first)[:80]
+    return first.id, str(getattr(first, module.group_by)) if module.group_by else first.label
+
+
+def _answer(ctx: RuntimeContext, module: Module, input: Any, named: Mapping[str, Any]) -> list[Packed]:
+    returned = module.run(ctx, input, **named)  # type: ignore[attr-defined]
+    if inspect.iscoroutine(returned):
+        import asyncio
+
+        returned = asyncio.run(returned)
+    if module.terminal:
+        ctx.said.results.append(_result(module, returned))
+        returned = None
+    outputs = _entities(module, returned) + ctx.files.uploads
+    ctx.said.children = sum(not isinstance(each, Output | Enrichment) for each in outputs)
+    if module.max_children is not None and ctx.said.children > module.max_children:
+        raise LimitExceeded(
+            f"{module.kind} returned {ctx.said.children} entities, but its max_children is {module.max_children}"
+        )
+    # Copied before the validators see them, so that nothing a validator does can change what moves on.
+    packed = [pack_entity(each) for each in outputs]
+    for validator in module.chain(input):
+        findings = list(validator.check(ctx, Answer(input, named, outputs)))
+        if problems := [each for each in findings if isinstance(each, Problem)]:
+            raise Rejected(problems, _correctable(packed))
+        packed += [pack_entity(each) for each in findings if isinstance(each, Enrichment)]
+    return packed
+
+
+def _correctable(packed: list[Packed]) -> Any:
+    """What a person would want to see of a rejected answer: a lone entity's `data`, or else all of it."""
+    answers = [fields for name, fields in packed if not issubclass(ENTITY_TYPES[name], Output | Enrichment)]
+    return answers[0].get("data", answers[0]) if len(answers) == 1 else answers
+
+
+def _entities(module: Module, returned: Any) -> list[Entity]:
+    listed = isinstance(returned, list | tuple) or inspect.isgenerator(returned)
+    entities = list(returned) if listed else [] if returned is None else [returned]
+    for each in entities:
+        if not isinstance(each, Entity):
+            raise NonRetryableError(
+                f"{module.kind} returned a {type(each).__name__}; a module returns an entity or a flat list "
+                "of entities, unless it is terminal"
+            )
+    return entities
+
+
+def _result(module: Module, returned: object) -> Any:
+    packed = jsondata.pack(returned.model_dump() if isinstance(returned, BaseModel) else returned)
+    if len(packed) > MAX_RESULT_BYTES:
+        raise LimitExceeded(
+            f"{module.kind} returned {len(packed):,} bytes, but a result holds {MAX_RESULT_BYTES:,}; "
+            "write anything larger with ctx.files.upload"
+        )
+    return jsondata.loads(packed)

@@ -1,0 +1,1 @@
+"""The shipped modules, workflows, schemas and templates."""

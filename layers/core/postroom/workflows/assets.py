@@ -1,0 +1,25 @@
+"""Schemas and templates, by a shipped name or as a document."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from postroom.errors import NotFound
+
+HERE = Path(__file__).parent
+ReadFile = Callable[[str], bytes]
+
+
+def shipped(folder: str, extension: str) -> dict[str, Path]:
+    """The files of `schemas` or `templates`, by name."""
+    return {path.name.removesuffix(extension): path for path in sorted((HERE / folder).glob(f"*{extension}"))}
+
+
+def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> bytes:
+    """A shipped name wins; anything else is a document's key or, in process, a path."""
+    known = shipped(folder, extension)
+    if name.lower() in known:
+        return known[name.lower()].read_bytes()
+    try:
+        return read_file(name)
+    except NotFound as error:
+        raise NotFound(f"{error} (the shipped {folder} are {', '.join(known)})") from None

@@ -1,0 +1,73 @@
+"""Finding a workflow: shipped, installed through an entry point, listed for a deployment, or in a file."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from postroom.engine import DefinitionError, Workflow
+from postroom.engine.entity import words_of
+from postroom.errors import InvalidInput, NotFound
+
+DEFAULT_WORKFLOW = "process-upload"
+SHIPPED = {
+    DEFAULT_WORKFLOW: "postroom.workflows.process_upload:ProcessUpload",
+}
+ENTRY_POINTS = "postroom.workflows"
+# Comma-separated `module:Class` or `path.py:Class`. A deployment sets it from cdk.json.
+LISTED_VARIABLE = "POSTROOM_WORKFLOWS"
+
+
+def available_workflows() -> dict[str, type[Workflow]]:
+    from importlib.metadata import entry_points
+
+    listed = [spec.strip() for spec in os.environ.get(LISTED_VARIABLE, "").split(",") if spec.strip()]
+    specs = [*SHIPPED.values(), *listed, *(point.value for point in entry_points(group=ENTRY_POINTS))]
+    return {workflow.name: workflow for workflow in map(import_workflow, specs)}
+
+
+def find_workflow(name: str) -> type[Workflow]:
+    """By its name or its class's. Safe for a name from a request: it never imports what the name spells."""
+    if name in SHIPPED:
+        return import_workflow(SHIPPED[name])
+    available = available_workflows()
+    for workflow in available.values():
+        if name.lower() in (workflow.name, workflow.__name__.lower()) or words_of(name) == words_of(
+            workflow.name
+        ):
+            return workflow
+    raise NotFound(f"there is no workflow {name!r}; there is {', '.join(available)}")
+
+
+def import_workflow(spec: str) -> type[Workflow]:
+    """From `package.module:Class` or `path.py:Class`."""
+    where, _, class_name = spec.rpartition(":")
+    if not where:
+        raise InvalidInput(f"{spec!r} must name a class too, as in {spec}:MyWorkflow")
+    try:
+        module = _import_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
+    except DefinitionError as error:
+        raise InvalidInput(str(error)) from error
+    except Exception as error:
+        raise InvalidInput(f"cannot load {where}: {type(error).__name__}: {error}") from error
+    workflow = getattr(module, class_name, None)
+    if not (isinstance(workflow, type) and issubclass(workflow, Workflow) and hasattr(workflow, "plan")):
+        raise InvalidInput(f"{where} has no workflow named {class_name}")
+    return workflow
+
+
+def _import_file(path: Path) -> ModuleType:
+    # The name is part of each entity's stored type, so it must not depend on where the file lies.
+    name = f"postroom_workflow_{path.stem}"
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec and spec.loader
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]

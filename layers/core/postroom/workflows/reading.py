@@ -1,0 +1,57 @@
+"""The `text` step."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainSerializer, PlainValidator, TypeAdapter
+
+from postroom.documents.text import Text
+from postroom.engine import Entity, Estimate, Facts, File, Module, RuntimeContext, Span
+from postroom.engine.forecast import ONE
+
+
+@cache
+def _adapter() -> TypeAdapter[Text]:
+    return TypeAdapter(Text)
+
+
+# A Text as an entity's field. It travels as one JSON string, several times faster than word by word.
+PackedText = Annotated[
+    Text,
+    PlainValidator(lambda value: _adapter().validate_json(value) if isinstance(value, str) else value),
+    PlainSerializer(lambda text: _adapter().dump_json(text).decode(), return_type=str),
+]
+
+
+class SourceText(Entity):
+    """The source as it was read: its units, pages and word boxes."""
+
+    id_from = ("file",)
+
+    file: File
+    text: PackedText
+
+    @property
+    def label(self) -> str:
+        return self.file.name
+
+
+class ReadText(Module):
+    """Reads the source's text, whatever its format."""
+
+    kind: Literal["read_text"] = "read_text"
+
+    host = "doc_text"
+    initial = True
+
+    def run(self, ctx: RuntimeContext, file: File) -> SourceText:
+        from postroom.documents.read import read
+
+        text = read(ctx.files.read(file))
+        for warning in text.warnings:
+            ctx.warn(warning)
+        return SourceText(file=file, text=text)
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        return Estimate(children=ONE)
