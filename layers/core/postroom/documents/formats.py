@@ -34,6 +34,7 @@ MEDIA_TYPES: Mapping[str, str] = {
 }
 IMAGE_FORMATS = frozenset({"png", "jpeg", "tiff", "gif", "webp"})
 
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _SIGNATURES = {
     "png": rb"\x89PNG\r\n",
     "jpeg": rb"\xff\xd8\xff",
@@ -41,7 +42,7 @@ _SIGNATURES = {
     "gif": rb"GIF8[79]a",
     "webp": rb"RIFF....WEBP",
     "pdf": rb"\s*%PDF-",
-    "unknown": rb"\xd0\xcf\x11\xe0|\{\\rtf|%!PS",
+    "unknown": _COMPOUND_FILE + rb"|....ftyp|\{\\rtf|%!PS",
 }
 _OFFICE_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
 # A part's name as it stands in a ZIP's local header or in its central directory.
@@ -93,6 +94,23 @@ def media_type_of(head: bytes) -> str | None:
     return None if name == "unknown" else MEDIA_TYPES[name]
 
 
+def why_unknown(content: bytes) -> str:
+    """What to tell someone whose file has no format that is read."""
+    if not _skeleton(content[:HEAD_BYTES]).strip():
+        return "The file is empty."
+    if content.startswith(_COMPOUND_FILE):
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            return "The Office file is password-protected. Save a copy without the password."
+        return "The old Office formats (.doc, .xls, .ppt, .msg) are not read. Save it as DOCX, XLSX, PPTX or EML."
+    if content.startswith(b"PK"):
+        return (
+            "The file is a ZIP archive of unknown format. Unpack it, or save it as PDF, DOCX, XLSX or PPTX."
+        )
+    if content[4:8] == b"ftyp":
+        return "The file is a HEIC photo or a video, which are not read. Save a photo as JPEG."
+    return "The file's format is unknown. Save it as PDF, DOCX, XLSX, PPTX, an image or text."
+
+
 def csv_delimiter(text: str) -> str | None:
     """The separator that gives most lines the same number of cells, if the text is a table at all."""
     if declared := re.match(r"sep=(.)[\r\n]", text):
@@ -117,14 +135,15 @@ def _regularity(lines: list[str], delimiter: str) -> int:
     if count < 2 or start > min(10, 2 * count) or count < 0.6 * (len(rows) - start):
         return 0
     table = [row for row in rows if len(row) == width]
-    if delimiter in ",;" and _is_punctuation(table):
+    if delimiter in ",;" and _is_punctuation(table, start):
         return 0
     return count
 
 
-def _is_punctuation(table: list[list[str]]) -> bool:
+def _is_punctuation(table: list[list[str]], start: int) -> bool:
     """Whether the separators are those of sentences, or the decimal commas of a list of amounts."""
-    if all(re.search(r"\d$", row[0]) and re.match(r"\d\d\b", row[1]) for row in table):
+    priced = [bool(re.search(r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])", ",".join(row))) for row in table]
+    if priced[0] or (start and sum(priced) > len(table) / 2 and table[0][1].startswith(" ")):
         return True
     spaced = sum(row[1].startswith(" ") or not row[1] for row in table) > 0.8 * len(table)
     wordy = any(len(cell.split()) > 3 for cell in table[0]) or table[0][-1].endswith((".", "!", "?"))

@@ -1,38 +1,145 @@
-"""Reads a document, whatever its format. The bytes alone decide how."""
+"""Reads a document, whatever its format. The bytes alone decide how.
+
+Each format's module is imported when a file of that format comes, so a Lambda loads only what it uses.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from postroom.documents import limits
 from postroom.documents.facts import Facts
-from postroom.documents.formats import sniff
+from postroom.documents.formats import IMAGE_FORMATS, sniff, why_unknown
 from postroom.documents.read.draft import Draft
-from postroom.documents.read.einvoice import einvoice_xml, find_einvoices
+from postroom.documents.read.sheet import Sheet
 from postroom.documents.text import Text
 from postroom.errors import UnreadableDocument
 
-__all__ = ["einvoice_xml", "probe", "read"]
+if TYPE_CHECKING:
+    from postroom.inference import Image
+
+__all__ = ["Sheet", "attachments", "einvoice_xml", "page_image", "probe", "read", "sheets"]
+
+_READERS = {
+    "pdf": "pdf.read_pdf",
+    "docx": "docx.read_docx",
+    "xlsx": "xlsx.read_xlsx",
+    "pptx": "pptx.read_pptx",
+    "csv": "csv.read_csv",
+    "xml": "xml.read_xml",
+    "html": "html.read_html",
+    "markdown": "html.read_markdown",
+    "json": "plain.read_plain",
+    "text": "plain.read_plain",
+    "eml": "mail_text.read_mail",
+    **dict.fromkeys(IMAGE_FORMATS, "image.read_image"),
+}
+_TEXT_FORMATS = ("csv", "html", "markdown", "json", "text")
+_NO_TEXT = "The file is empty: it holds no text."
 
 
 def read(content: bytes) -> Text:
-    from postroom.documents.read import docx, pdf, plain, xml
-
-    limits.BYTES.check(len(content))
-    format, draft = sniff(content), Draft()
-    if format == "unknown":
-        raise UnreadableDocument("The file is empty or of an unknown format.")
-    readers = {"pdf": pdf.read_pdf, "docx": docx.read_docx, "xml": xml.read_xml}
-    readers.get(format, plain.read_plain)(content, draft)
+    """The document's text, with pages and word boxes where its format has them."""
+    format, draft = _admit(content), Draft()
+    module, function = _READERS[format].split(".")
+    reader: Callable[[bytes, Draft], None] = getattr(import_module(f"{__name__}.{module}"), function)
+    reader(content, draft)
+    # A picture in which OCR finds nothing is kept, with its warning: a model may still read it.
+    if not draft.units and not any(page.ocr for page in draft.pages):
+        raise UnreadableDocument(" ".join([_NO_TEXT, *draft.warnings]))
     return draft.finish(format)
 
 
 def probe(content: bytes) -> Facts:
+    """What can be measured without OCR or word boxes. It refuses the files that `read` refuses."""
+    from postroom.documents.read.einvoice import find_einvoices
+
+    format = _admit(content)
+    facts = _measure(content, format)
+    if facts.char_count == 0:
+        raise UnreadableDocument(_NO_TEXT)
+    common = {"format": format, "byte_count": len(content), "has_sheets": bool(facts.sheet_count)}
+    return facts.model_copy(update=common | {"has_einvoice": any(find_einvoices(content))})
+
+
+def einvoice_xml(content: bytes) -> bytes | None:
+    """The CII, ZUGFeRD 1 or UBL invoice that the file is, or that a PDF or a mail carries. Two are refused."""
+    from postroom.documents.read.einvoice import only_einvoice
+
+    return only_einvoice(content)
+
+
+def attachments(content: bytes) -> list[tuple[str, bytes]]:
+    """The name and bytes of each file attached to a mail, or to a mail that it forwards."""
+    from postroom.documents.read.mail import Mail
+
+    return (
+        [(file.name, file.content) for file in Mail(content).attachments] if sniff(content) == "eml" else []
+    )
+
+
+def page_image(content: bytes, page: int, *, longest_side: int = 1568) -> "Image | None":
+    """A picture of a page, turned as its word boxes are; None if it has none. Pages count from 1."""
+    format = _admit(content)
+    if format == "pdf":
+        from postroom.documents.read.pdf import pdf_page
+
+        return pdf_page(content, page, longest_side)
+    if format in IMAGE_FORMATS:
+        from postroom.documents.read.image import image_page
+
+        return image_page(content, page, longest_side)
+    if format == "eml":
+        from postroom.documents.read.mail_text import mail_page
+
+        return mail_page(content, page, longest_side)
+    return None
+
+
+def sheets(content: bytes) -> list[Sheet]:
+    """The typed cells of a workbook or a CSV file."""
+    format = _admit(content)
+    if format == "xlsx":
+        from postroom.documents.read.xlsx import xlsx_sheets
+
+        return xlsx_sheets(content)
+    if format == "csv":
+        from postroom.documents.read.csv import csv_sheet
+
+        return [csv_sheet(content)]
+    raise UnreadableDocument(f"Only XLSX and CSV files have sheets, and this file's format is {format}.")
+
+
+def _admit(content: bytes) -> str:
+    limits.BYTES.check(len(content))
+    format = sniff(content)
+    if format == "unknown":
+        raise UnreadableDocument(why_unknown(content))
+    if format in _TEXT_FORMATS:
+        limits.TEXT_BYTES.check(len(content))
+    return format
+
+
+def _measure(content: bytes, format: str) -> Facts:
+    if format == "pdf":
+        from postroom.documents.read.pdf import probe_pdf
+
+        return probe_pdf(content)
+    if format in IMAGE_FORMATS:
+        from postroom.documents.read.image import probe_image
+
+        return probe_image(content)
+    if format == "eml":
+        from postroom.documents.read.mail_text import probe_mail
+
+        return probe_mail(content)
     text = read(content)
     return Facts(
-        format=text.format,
-        byte_count=len(content),
         page_count=len(text.pages) or None,
         char_count=len(str(text)),
-        has_text_layer=bool(text.units),
+        unit_count=len(text.units),
+        sheet_count={"xlsx": len(text.pages), "csv": 1}.get(format),
+        has_text_layer=True,
         is_scanned=False,
-        has_sheets=False,
         has_headings=any(unit.level for unit in text.units),
-        has_einvoice=any(find_einvoices(content)),
     )

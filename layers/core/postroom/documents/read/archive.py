@@ -7,10 +7,11 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from postroom.documents import limits
+from postroom.documents.read.draft import Draft
 from postroom.documents.read.xml import Element, parse_xml
 from postroom.errors import UnreadableDocument
 
-RELATIONSHIP_ID = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_LOGO_BYTES = 100_000
 
 
 class Relationship(NamedTuple):
@@ -72,3 +73,17 @@ def main_part(archive: ZipFile) -> str:
     for part in related(archive, "", "officeDocument"):
         return part
     raise UnreadableDocument("The Office file is damaged (it names no main part). Save it again.")
+
+
+def linked_part(element: Element, links: dict[str, Relationship]) -> str:
+    """The part that an element's `r:id` names."""
+    for name, value in element.items():
+        if str(name).endswith("}id") and str(value) in links:
+            return links[str(value)].part
+    raise UnreadableDocument("The Office file is damaged (a sheet or slide is missing). Save it again.")
+
+
+def warn_of_pictures(archive: ZipFile, draft: Draft) -> None:
+    """A picture larger than a logo may be a pasted scan."""
+    if any("/media/" in part.filename and part.file_size > _LOGO_BYTES for part in archive.infolist()):
+        draft.warnings.append("The file's pictures were not read. If they hold text, export it as a PDF.")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from zipfile import ZipFile
 
-from postroom.documents.read.archive import main_part, open_archive, parse_part, related
+from postroom.documents.read.archive import main_part, open_archive, parse_part, related, warn_of_pictures
 from postroom.documents.read.draft import Draft
 from postroom.documents.read.xml import Element, local_name
 
@@ -26,6 +26,7 @@ def read_docx(content: bytes, draft: Draft) -> None:
             if wording not in seen:
                 seen.add(wording)
                 reader.read(root)
+    warn_of_pictures(archive, draft)
     if related(archive, main, "aFChunk"):
         draft.warnings.append("The document embeds another file, which was not read. Save it again in Word.")
 

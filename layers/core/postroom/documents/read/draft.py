@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from postroom.documents import limits
+from postroom.documents.read.layout import Line, line_text
 from postroom.documents.text import Page, Text, Unit, Word
 
 Kind = Literal["line", "row", "paragraph", "heading"]
@@ -29,7 +30,6 @@ class Draft:
     def add(self, text: str, kind: Kind = "line", *, level: int = 0, words: tuple[Word, ...] = ()) -> None:
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).rstrip()
         if text:
-            limits.ROWS.check(len(self.units) + 1)
             self.units.append(Unit(len(self.units), text, kind, self.page, words, level))
 
     def add_paragraph(self, text: str, level: int = 0) -> None:
@@ -40,5 +40,29 @@ class Draft:
     def add_row(self, cells: Iterable[str]) -> None:
         self.add("\t".join(" ".join(cell.split()) for cell in cells), "row")
 
+    def add_lines(self, lines: list[Line], headings: Mapping[str, int] | None = None) -> None:
+        """A page's lines. One that spells a title in `headings` is a heading of that level."""
+        levels = {_letters(title): level for title, level in (headings or {}).items() if _letters(title)}
+        for line in lines:
+            text = line_text(line)
+            level = levels.pop(_letters(text), 0) if levels else 0
+            kind: Kind = "heading" if level else "row" if "\t" in text else "line"
+            self.add(text, kind, level=level, words=tuple(line))
+        if self.pages[-1].ocr and not lines:
+            self.warnings.append(f"OCR found no text on page {self.page}.")
+
+    def append(self, text: Text) -> None:
+        """Another document, with its pages numbered on from these."""
+        pages, units = len(self.pages), len(self.units)
+        self.pages += [replace(page, number=pages + page.number) for page in text.pages]
+        self.units += [
+            replace(unit, id=units + unit.id, page=unit.page and pages + unit.page) for unit in text.units
+        ]
+
     def finish(self, format: str) -> Text:
         return Text(format, tuple(self.units), tuple(self.pages), tuple(dict.fromkeys(self.warnings)))
+
+
+def _letters(title: str) -> str:
+    """A bookmark often leaves out its heading's number."""
+    return "".join(filter(str.isalpha, title.casefold()))

@@ -20,8 +20,7 @@ _NUMBER_PATHS = {
 _TOTAL_PATHS = (".//{*}GrandTotalAmount", "{*}LegalMonetaryTotal/{*}TaxInclusiveAmount")
 
 
-def einvoice_xml(content: bytes) -> bytes | None:
-    """The CII, ZUGFeRD 1 or UBL invoice in a file, a PDF's attachments or a mail's. Two are refused."""
+def only_einvoice(content: bytes) -> bytes | None:
     # One invoice often travels twice, in a PDF and beside it, and not always in the same syntax.
     invoices: dict[tuple[str, str], bytes] = {}
     for root, xml in find_einvoices(content):
@@ -44,11 +43,17 @@ def find_einvoices(content: bytes) -> Iterator[tuple[Element, bytes]]:
     elif format == "pdf":
         from postroom.documents.read.pdf_file import embedded_files
 
-        for file in embedded_files(content):
+        for _, file in embedded_files(content):
             if sniff(file) == "xml":
                 # Where the XML is damaged the pages can still be read, and reading them warns of it.
                 with suppress(UnreadableDocument):
                     yield from _in_xml(file)
+    elif format == "eml":
+        from postroom.documents.read.mail import Mail
+
+        for attachment in Mail(content).attachments:
+            with suppress(UnreadableDocument):
+                yield from find_einvoices(attachment.content)
 
 
 def _in_xml(content: bytes) -> Iterator[tuple[Element, bytes]]:

@@ -14,7 +14,7 @@ from postroom.documents.text import Word
 Line = list[Word]
 
 # Gaps, as shares of the height of the words beside them.
-_CELL_GAP = 0.75
+_CELL_GAP = 0.6
 _GUTTER = 0.5
 _MIN_COLUMN_LINES = 4
 _MAX_COLUMNS = 8
@@ -24,16 +24,18 @@ _AMOUNT = re.compile(r"\t\D{0,4}\d[\d.,' ]*\D{0,4}$")
 
 
 def arrange(words: Iterable[Word]) -> list[Line]:
-    return _in_reading_order(_lines(words), _MAX_COLUMNS)
+    return in_reading_order(_lines(words))
 
 
 def line_text(line: Line) -> str:
     """The line's words, with a tab at each wide gap."""
     parts = [line[0].text]
-    for before, word in pairwise(line):
-        gap = word.left - before.right
+    gaps = [word.left - before.right for before, word in pairwise(line)]
+    # Justified text has its spaces stretched, and those after a full stop most of all.
+    narrowest = min(gaps) if len(gaps) > 3 else 0
+    for (before, word), gap in zip(pairwise(line), gaps, strict=True):
         height = (before.bottom - before.top + word.bottom - word.top) / 2
-        if gap > _CELL_GAP * height:
+        if gap > _CELL_GAP * height and not _is_space(before, word, gap, height, narrowest):
             parts.append("\t")
         elif gap > 0.15 * height or not (_UNSPACED.match(word.text) and _UNSPACED.match(before.text[-1])):
             parts.append(" ")
@@ -42,6 +44,15 @@ def line_text(line: Line) -> str:
     if len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 2:
         return "".join(reversed(parts))
     return text
+
+
+def _is_space(before: Word, word: Word, gap: float, height: float, narrowest: float) -> bool:
+    """Whether a wide gap is only a typewriter font's space, or a stretched one between words."""
+    letter = min((each.right - each.left) / len(each.text) for each in (before, word))
+    if gap < min(1.3 * letter, height):
+        return True
+    worded = word.text[0].isalpha() and before.text.rstrip(".,;:!?")[-1:].isalpha()
+    return worded and gap < 1.6 * height and gap < narrowest * (1.4 if before.text[-1].isalpha() else 3.5)
 
 
 def _lines(words: Iterable[Word]) -> list[Line]:
@@ -68,7 +79,7 @@ def _without_doubles(line: Line) -> Line:
     return kept
 
 
-def _in_reading_order(lines: list[Line], columns: int) -> list[Line]:
+def in_reading_order(lines: list[Line], columns: int = _MAX_COLUMNS) -> list[Line]:
     for edge in _column_edges(lines) if columns > 1 else ():
         ordered: list[Line] = []
         found = False
@@ -79,8 +90,8 @@ def _in_reading_order(lines: list[Line], columns: int) -> list[Line]:
             right = _lines(word for line in band[start:end] for word in line if word.left >= edge)
             if _is_running_text(left) and _is_running_text(right):
                 found = True
-                ordered += band[:start] + _in_reading_order(left, columns // 2)
-                ordered += _in_reading_order(right, columns - 1) + band[end:]
+                ordered += band[:start] + in_reading_order(left, columns // 2)
+                ordered += in_reading_order(right, columns - 1) + band[end:]
             else:
                 ordered += band
         if found:

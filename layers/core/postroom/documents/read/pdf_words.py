@@ -12,13 +12,12 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from postroom.documents.read.layout import Line, arrange
-from postroom.documents.read.pdf_file import annotations
+from postroom.documents.read.pdf_file import Rect, annotations
 from postroom.documents.text import Word
-
-Rect = tuple[float, float, float, float]  # left, bottom, right, top, as PDF has them
 
 # pdfium marks a hyphen at the end of a line with one of these, and leaves out the line break.
 _WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_LEADER = re.compile(r"[._·…]{5,}")  # leads the eye to a value, or is there to be written on
 _SPELLED_OUT = {0x02: "-", 0xFFFE: "-", 0xAD: "-"} | {
     code: unicodedata.normalize("NFKC", chr(code))
     for code in (*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6))  # ligatures, and radicals for ideographs
@@ -71,7 +70,7 @@ class PageWords:
 
     def _collect(self, text: str) -> None:
         end, last_turns = 0, None
-        for match in _WORD.finditer(text):
+        for match in _WORD.finditer(_LEADER.sub(lambda dots: " " * len(dots[0]), text)):
             turns = self._turns_at(match.start())
             found = self._found[turns]
             # pdfium breaks the line between letters that were placed one by one, unless they run level.

@@ -1,5 +1,6 @@
 """Plain text."""
 
+from postroom.documents import limits
 from postroom.documents.read.draft import Draft
 from postroom.errors import UnreadableDocument
 
@@ -15,5 +16,10 @@ def decode(content: bytes) -> str:
 
 
 def read_plain(content: bytes, draft: Draft) -> None:
-    for line in decode(content).splitlines():
+    add_text(decode(content), draft)
+
+
+def add_text(text: str, draft: Draft) -> None:
+    limits.ROWS.check(text.count("\n") or text.count("\r"))
+    for line in text.splitlines():
         draft.add(line, "row" if "\t" in line.strip() else "line")

@@ -12,6 +12,8 @@ from postroom.errors import UnreadableDocument
 
 Element = etree._Element
 
+_BLOCK = 65_536
+_ENTITIES = "The XML uses entities, which are never resolved. Export it without a DTD."
 _TOO_DEEP = f"boolean({'/*' * (limits.XML_DEPTH.most + 1)})"
 
 
@@ -21,14 +23,43 @@ def parse_xml(content: bytes) -> Element:
     try:
         root = _parse(content)
     except etree.XMLSyntaxError as error:
-        if "depth" in error.msg and "entity" not in error.msg.lower():
-            limits.XML_DEPTH.check(limits.XML_DEPTH.most + 1)
-        raise UnreadableDocument(f"The XML is damaged: {error.msg}. Export it again.") from error
+        raise _refusal(error) from error
     check_depth(root)
     dtd = root.getroottree().docinfo.internalDTD
     if dtd is not None and (dtd.entities() or next(root.iter(etree.Entity), None) is not None):  # type: ignore[attr-defined]
-        raise UnreadableDocument("The XML uses entities, which are never resolved. Export it without a DTD.")
+        raise UnreadableDocument(_ENTITIES)
     return root
+
+
+def stream_xml(content: bytes, name: str) -> Iterator[Element]:
+    """Each element of that name, from a file too large to hold as a tree. It is gone once the next comes."""
+    if b"<!DOCTYPE" in content[:4096]:
+        raise UnreadableDocument(_ENTITIES)
+    parser = etree.XMLPullParser(
+        tag="{*}" + name, resolve_entities=False, no_network=True, remove_comments=True
+    )
+    held = 0
+    try:
+        for start in range(0, len(content), _BLOCK):
+            block = content[start : start + _BLOCK]
+            held += block.count(b"<")
+            limits.XML_TAGS.check(held)
+            parser.feed(block)
+            for _, element in parser.read_events():
+                yield element
+                element.getparent().remove(element)
+                held = 0
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise _refusal(error) from error
+
+
+def _refusal(error: etree.XMLSyntaxError) -> UnreadableDocument:
+    if re.search("amplification|entity (reference )?loop|entity nesting", error.msg, re.IGNORECASE):
+        return UnreadableDocument(_ENTITIES)
+    if "depth" in error.msg:
+        limits.XML_DEPTH.check(limits.XML_DEPTH.most + 1)
+    return UnreadableDocument(f"The XML is damaged: {error.msg}. Export it again.")
 
 
 def check_depth(root: Element) -> None:

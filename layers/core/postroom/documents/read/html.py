@@ -1,0 +1,152 @@
+"""HTML as a browser would show it, and Markdown by way of HTML. Nothing is fetched or run."""
+
+import re
+from collections import Counter
+
+from lxml import etree
+
+from postroom.documents import limits
+from postroom.documents.read.draft import Draft
+from postroom.documents.read.plain import decode
+from postroom.documents.read.xml import Element, check_depth
+
+_NOT_SHOWN = frozenset(["title", "script", "style", "template", "datalist", "xml"])
+_HEADINGS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = frozenset(
+    "address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure"
+    " footer form header hr legend li main nav ol p pre section summary table td th tr ul".split()
+).union(_HEADINGS)
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_MAX_SPAN = 64
+
+
+def read_html(content: bytes, draft: Draft) -> None:
+    add_html(decode(content), draft)
+
+
+def read_markdown(content: bytes, draft: Draft) -> None:
+    from markdown_it import MarkdownIt
+
+    text = decode(content)
+    limits.ROWS.check(text.count("\n"))
+    # Past its own nesting limit the parser drops text, so that limit is set where ours refuses the file.
+    options = {"breaks": True, "maxNesting": limits.XML_DEPTH.most + 1}
+    add_html(MarkdownIt("js-default", options).render(text), draft)
+
+
+def add_html(html: str, draft: Draft) -> None:
+    limits.XML_TAGS.check(html.count("<"))
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # Browsers show what follows an early </html>, as a mail's appended footer often does.
+    html = re.sub(r"</(?:html|body)\s*>", "", html, flags=re.IGNORECASE)
+    root = etree.fromstring(html.encode(errors="replace"), parser)
+    if root is not None:
+        check_depth(root)
+        reader = _Reader(draft)
+        reader.walk(root)
+        reader.flush()
+
+
+class _Reader:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._pending: list[str] = []
+        self._marker = ""  # a list item's bullet or number, until its first words come
+        self._level = 0
+
+    def flush(self) -> None:
+        if text := " ".join("".join(self._pending).split()):
+            self._draft.add_paragraph(self._marker + text, self._level)
+            self._marker = ""
+        self._pending.clear()
+
+    def walk(self, element: Element) -> None:
+        if not _is_shown(element):
+            return
+        tag, outer_level = element.tag, self._level
+        if tag in _BLOCKS:
+            self.flush()
+        self._level = _HEADINGS.get(tag, outer_level)
+        if tag == "pre":
+            for line in "".join(map(str, element.itertext())).splitlines():
+                self._draft.add(line)
+        elif tag == "table":
+            self._table(element)
+        elif tag in ("input", "select"):
+            self._pending.append(_control(element))
+        else:
+            self._children(element)
+        if tag in _BLOCKS:
+            self.flush()
+        self._level = outer_level
+
+    def _children(self, element: Element) -> None:
+        self._pending.append(element.text or "")
+        number = _number(element, "start")
+        for child in element:
+            if child.tag == "li":
+                self.flush()
+                self._marker = f"{number}. " if element.tag == "ol" else "• "
+                number += 1
+            if child.tag == "sup" and (child.text or "")[:1].isdigit():
+                self._pending.append("^")  # 12<sup>1</sup> is not 121
+            self.walk(child)
+            self._pending.append(child.tail or "")
+
+    def _table(self, element: Element) -> None:
+        hanging: Counter[int] = Counter()  # by column: how many more rows a cell above fills
+        self._pending.append(element.text or "")
+        for child in element:
+            if child.tag in ("thead", "tbody", "tfoot") and _is_shown(child):
+                self._table(child)
+            elif child.tag == "tr" and _is_shown(child) and _is_data_row(child):
+                self.flush()
+                self._draft.add_row(_cells(child, hanging))
+            else:
+                self.walk(child)
+            self._pending.append(child.tail or "")
+
+
+def _is_data_row(row: Element) -> bool:
+    """Not one that merely lays out a page, as mails' rows do."""
+    loose = "".join([row.text or "", *(cell.tail or "" for cell in row)]).strip()
+    return not loose and len(row) > 1 and next(row.iter("table", *_HEADINGS), None) is None
+
+
+def _cells(row: Element, hanging: Counter[int]) -> list[str]:
+    filled = set(+hanging)
+    hanging.subtract(filled)
+    cells: list[str] = []
+    for cell in filter(_is_shown, row):
+        while len(cells) in filled:
+            cells.append("")
+        inner = Draft()
+        reader = _Reader(inner)
+        reader.walk(cell)
+        reader.flush()
+        span = max(min(_number(cell, "colspan"), _MAX_SPAN), 1)
+        if (below := _number(cell, "rowspan") - 1) > 0 and len(cells) < _MAX_SPAN:
+            hanging.update(dict.fromkeys(range(len(cells), len(cells) + span), below))
+        cells += [" ".join(unit.text for unit in inner.units), *[""] * (span - 1)]
+    return cells
+
+
+def _control(element: Element) -> str:
+    if element.tag == "select":
+        options = list(element.iter("option"))
+        chosen = [option for option in options if option.get("selected") is not None] or options[:1]
+        return f" {', '.join(option.text or '' for option in chosen)} "
+    kind = element.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return " [ ] " if element.get("checked") is None else " [x] "
+    return "" if kind in ("hidden", "password") else f" {element.get('value', '')} "
+
+
+def _is_shown(element: Element) -> bool:
+    hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
+    return element.tag not in _NOT_SHOWN and not hidden
+
+
+def _number(element: Element, attribute: str) -> int:
+    value = element.get(attribute, "")
+    return int(value) if value.isdecimal() and len(value) < 10 else 1

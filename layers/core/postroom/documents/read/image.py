@@ -1,0 +1,31 @@
+"""Scans and photos."""
+
+from postroom import inference
+from postroom.documents.facts import Facts
+from postroom.documents.read import ocr
+from postroom.documents.read.draft import Draft
+from postroom.documents.read.picture import Pictures, encode
+
+_PAGE_WIDTH = 595  # a picture's own dpi is rarely true, so its page is given the width of A4, in points
+
+
+def read_image(content: bytes, draft: Draft) -> None:
+    pictures = Pictures(content)
+    for index in range(len(pictures)):
+        page = ocr.recognize(pictures.picture(index))
+        page = page.scaled(_PAGE_WIDTH / page.width)
+        draft.start_page(page.width, page.height, ocr=True)
+        draft.add_lines(page.lines)
+
+
+def probe_image(content: bytes) -> Facts:
+    pictures = Pictures(content)
+    pictures.picture(len(pictures) - 1)  # a file that was cut short fails only when decoded
+    return Facts(page_count=len(pictures), has_text_layer=False, is_scanned=True, has_headings=False)
+
+
+def image_page(content: bytes, number: int, longest_side: int) -> inference.Image | None:
+    pictures = Pictures(content)
+    if not 1 <= number <= len(pictures):
+        return None
+    return encode(ocr.straightened(pictures.picture(number - 1)), longest_side)

@@ -1,0 +1,157 @@
+"""Words from pixels, by Tesseract."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from PIL import Image, ImageChops, ImageFilter, ImageOps
+
+from postroom.documents.read.layout import in_reading_order
+from postroom.documents.text import Word
+from postroom.errors import NonRetryableError
+
+_LANGUAGES = ("eng", "deu", "fra", "nld", "spa")  # those of them that are installed are used
+_LEGIBLE = 75  # Tesseract's confidence, out of 100
+
+
+class OcrUnavailable(NonRetryableError):
+    code = "ocr_unavailable"
+
+
+class Recognized(NamedTuple):
+    """Boxes and size are in the pixels of the picture once it is straightened."""
+
+    lines: list[list[Word]]
+    width: float
+    height: float
+
+    def scaled(self, factor: float) -> "Recognized":
+        lines = [
+            [Word(word.text, *(edge * factor for edge in word[1:])) for word in line] for line in self.lines
+        ]
+        return Recognized(lines, self.width * factor, self.height * factor)
+
+
+def recognize(picture: Image.Image) -> Recognized:
+    with _tesseract() as api:
+        page = _straightened(picture.convert("L"), api)
+        scale = _enlargement(page)
+        large = page.resize((round(page.width * scale), round(page.height * scale)), Image.Resampling.BICUBIC)
+        lines = _read(api, _evenly_lit(large))
+    found = Recognized(in_reading_order([[word for word, _ in line] for line in lines]), *large.size)
+    return Recognized(found.scaled(1 / scale).lines, *page.size)
+
+
+def straightened(picture: Image.Image) -> Image.Image:
+    """The picture as `recognize` turns it. Without the OCR extra its tilt is still taken out."""
+    try:
+        with _tesseract() as api:
+            return _straightened(picture, api)
+    except OcrUnavailable:
+        return _level(picture)
+
+
+@contextmanager
+def _tesseract() -> Iterator[Any]:
+    # Tesseract's own threads slow it down on the one or two cores that a Lambda has.
+    os.environ.setdefault("OMP_THREAD_LIMIT", "1")
+    missing = OcrUnavailable(
+        "A page is a scan and needs OCR. Install the extra: pip install 'postroom[ocr]'."
+    )
+    try:
+        import tesserocr
+    except ImportError:
+        raise missing from None
+    # The data wheels unpack into the environment's prefix, or into the root of a Lambda layer.
+    folders = (Path(root, "share", "tessdata") for root in (sys.prefix, *filter(None, sys.path)))
+    folder = next((folder for folder in folders if (folder / "eng.traineddata").is_file()), None)
+    if folder is None:
+        raise missing
+    languages = "+".join(name for name in _LANGUAGES if (folder / f"{name}.traineddata").is_file())
+    with tesserocr.PyTessBaseAPI(str(folder), languages, tesserocr.PSM.SINGLE_BLOCK) as api:
+        api.SetVariable("debug_file", os.devnull)
+        yield api
+
+
+def _read(api: Any, image: Image.Image) -> list[list[tuple[Word, float]]]:
+    """Each line's words with their confidence. A word is as tall as its line, as in a PDF."""
+    api.SetImageBytes(image.tobytes(), image.width, image.height, 1, image.width)
+    api.Recognize()
+    lines: dict[tuple[str, ...], list[tuple[Word, float]]] = {}
+    for row in api.GetTSVText(0).split("\n"):
+        cells = row.split("\t")
+        if cells[0] == "5" and cells[11].strip() not in ("", "|"):  # a lone bar is a table's rule
+            left, top, width, height = map(int, cells[6:10])
+            word = Word(cells[11].strip(), left, top, left + width, top + height)
+            lines.setdefault(tuple(cells[2:5]), []).append((word, float(cells[10])))
+    return [_at_one_height(line) for line in lines.values()]
+
+
+def _at_one_height(line: list[tuple[Word, float]]) -> list[tuple[Word, float]]:
+    lettered = [word for word, _ in line if any(map(str.isalnum, word.text))] or [line[0][0]]
+    top, bottom = median(word.top for word in lettered), median(word.bottom for word in lettered)
+    margin = 0.25 * (bottom - top)
+    return [(word._replace(top=top - margin, bottom=bottom + margin), sure) for word, sure in line]
+
+
+def _straightened(picture: Image.Image, api: Any) -> Image.Image:
+    level = _level(picture)
+    upright = _legibility(api, level)
+    if upright > 0.5:
+        return level
+    turned = [_level(picture.rotate(angle, expand=True)) for angle in (90, 180, 270)]
+    score, best = max(((_legibility(api, each), each) for each in turned), key=lambda pair: pair[0])
+    return best if score > max(2 * upright, 0.25) else level
+
+
+def _legibility(api: Any, picture: Image.Image) -> float:
+    """The share of letters that read with confidence, in the strip of the page that has most ink."""
+    gray = picture.convert("L")
+    rows = _row_ink(_ink(gray).resize((1, 64), Image.Resampling.BOX))
+    start = max(range(57), key=lambda row: sum(rows[row : row + 8]))
+    strip = gray.crop((0, gray.height * start // 64, gray.width, gray.height * (start + 8) // 64 + 1))
+    words = [found for line in _read(api, strip) for found in line]
+    sure = sum(len(word.text) for word, confidence in words if confidence > _LEGIBLE and len(word.text) > 2)
+    return sure / (sum(len(word.text) for word, _ in words) + 10)
+
+
+def _level(picture: Image.Image) -> Image.Image:
+    """Takes out a tilt of up to 8 degrees: lines are level where rows of ink and of paper differ most."""
+    ink = _ink(picture.convert("L"))
+
+    def sharpness(angle: float) -> int:
+        rows = _row_ink(ink.rotate(angle, Image.Resampling.BILINEAR))
+        return sum((below - above) ** 2 for above, below in pairwise(rows))
+
+    rough = max(sorted(range(-8, 9), key=abs), key=sharpness)
+    angle = max((rough + fifths / 5 for fifths in (0, -1, 1, -2, 2)), key=sharpness)
+    if abs(angle) < 0.3:
+        return picture
+    return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def _ink(gray: Image.Image) -> Image.Image:
+    """A small picture that is bright where the page is darker than its surroundings."""
+    small = gray.reduce(max(max(gray.size) // 700, 1))
+    return ImageChops.subtract(small.filter(ImageFilter.BoxBlur(6)), small, scale=0.25, offset=-24)
+
+
+def _row_ink(ink: Image.Image) -> bytes:
+    return ink.resize((1, ink.height), Image.Resampling.BOX).tobytes()
+
+
+def _enlargement(page: Image.Image) -> float:
+    """Tesseract misreads small print, so a screenshot or a thumbnail is enlarged first."""
+    return min(3.0, max(1.0, 2000 / max(page.size)))
+
+
+def _evenly_lit(gray: Image.Image) -> Image.Image:
+    """Lifts the shadows of a photo, which one threshold for the whole page would turn black."""
+    paper = gray.resize((64, 64), Image.Resampling.BOX).filter(ImageFilter.MaxFilter(9))
+    shade = ImageOps.invert(paper.filter(ImageFilter.BoxBlur(2))).resize(gray.size, Image.Resampling.BILINEAR)
+    return ImageChops.add(gray, shade)

@@ -1,0 +1,76 @@
+"""PowerPoint: each slide is a page, with its title first and the speaker's notes last."""
+
+from collections.abc import Iterator
+from zipfile import ZipFile
+
+from postroom.documents import limits
+from postroom.documents.read.archive import (
+    linked_part,
+    main_part,
+    open_archive,
+    parse_part,
+    related,
+    relationships,
+    warn_of_pictures,
+)
+from postroom.documents.read.draft import Draft
+from postroom.documents.read.xml import Element
+
+
+def read_pptx(content: bytes, draft: Draft) -> None:
+    archive = open_archive(content)
+    main = main_part(archive)
+    links = relationships(archive, main)
+    slides = parse_part(archive, main).findall("{*}sldIdLst/{*}sldId")
+    limits.PAGES.check(len(slides))
+    for part in dict.fromkeys(linked_part(slide, links) for slide in slides):
+        draft.start_page()
+        _read_slide(archive, part, draft)
+    warn_of_pictures(archive, draft)
+
+
+def _read_slide(archive: ZipFile, part: str, draft: Draft) -> None:
+    slide = parse_part(archive, part)
+    for fallback in slide.findall(".//{*}Fallback"):
+        fallback.clear()
+    for shape in sorted(slide.iter("{*}sp", "{*}tbl"), key=lambda shape: not _is_title(shape)):
+        if _is_title(shape):
+            draft.add_paragraph(" ".join(" ".join(_paragraphs(shape)).split()), level=1)
+        elif rows := shape.findall("{*}tr"):
+            for row in rows:
+                draft.add_row(" ".join(_paragraphs(cell)) for cell in row.iterfind("{*}tc"))
+        else:
+            draft.add_paragraph("\n".join(_paragraphs(shape)))
+    for diagram in related(archive, part, "diagramData"):
+        draft.add_paragraph("\n".join(_paragraphs(parse_part(archive, diagram))))
+    for chart in related(archive, part, "chart"):
+        _read_chart(parse_part(archive, chart), draft)
+    for notes in related(archive, part, "notesSlide"):
+        for shape in parse_part(archive, notes).iter("{*}sp"):
+            if _placeholder(shape) == "body":
+                draft.add_paragraph("\n".join(_paragraphs(shape)))
+
+
+def _read_chart(chart: Element, draft: Draft) -> None:
+    """Its titles, then a row for each point: series, category, value."""
+    draft.add_paragraph("\n".join(_paragraphs(chart)))
+    for series in chart.iter("{*}ser"):
+        name = series.findtext("{*}tx//{*}v") or ""
+        labels = {point.get("idx"): point.findtext("{*}v") for point in series.iterfind("{*}cat//{*}pt")}
+        for point in series.iterfind("{*}val//{*}pt"):
+            draft.add_row([name, labels.get(point.get("idx")) or "", point.findtext("{*}v") or ""])
+
+
+def _paragraphs(element: Element) -> Iterator[str]:
+    for paragraph in element.iter("{*}p"):
+        runs = paragraph.iter("{*}t", "{*}br")
+        yield "".join("\n" if run.tag.endswith("}br") else run.text or "" for run in runs)
+
+
+def _placeholder(shape: Element) -> str | None:
+    placeholder = shape.find("{*}nvSpPr/{*}nvPr/{*}ph")
+    return None if placeholder is None else placeholder.get("type")
+
+
+def _is_title(shape: Element) -> bool:
+    return _placeholder(shape) in ("title", "ctrTitle")
