@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from postroom.documents.render import Template
 from postroom.errors import NotFound
 
 HERE = Path(__file__).parent
@@ -23,3 +24,8 @@ def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> b
         return read_file(name)
     except NotFound as error:
         raise NotFound(f"{error} (the shipped {folder} are {', '.join(known)})") from None
+
+
+def load_template(name: str, format: str, read_file: ReadFile) -> Template:
+    """A shipped template is a Word file, with a twin in HTML from which its PDF is made."""
+    return Template.of(load_asset(name, "templates", ".html" if format == "pdf" else ".docx", read_file), name)

@@ -1,0 +1,49 @@
+"""HTML as a flat list of tokens that join back to the very same text.
+
+A parser that builds a tree would move a `{{#each}}` from between two table rows, and tidy what the author wrote.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+_TOKEN = re.compile(
+    r"""<!--.*?(?:-->|\Z)
+      | <[!?][^>]*(?:>|\Z)
+      | <(?P<end>/?)(?P<name>[a-z][a-z0-9:-]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+ATTRIBUTE = re.compile(r"""(?<![^\s"'/])([^\s"'<>/=]++)\s*+=\s*+(?:(["'])(.*?)\2|([^\s>]*))""", re.DOTALL)
+
+
+class Token(NamedTuple):
+    kind: Literal["text", "start", "end", "comment", "code"]  # code is the inside of a script or a style
+    name: str  # of the element, in lower case
+    source: str
+
+
+def tokenize(html: str) -> Iterator[Token]:
+    position = 0
+    while match := _TOKEN.search(html, position):
+        if match.start() > position:
+            yield Token("text", "", html[position : match.start()])
+        position = match.end()
+        name = (match["name"] or "").lower()
+        yield Token("end" if match["end"] else "start" if name else "comment", name, match[0])
+        if name in ("script", "style") and not match["end"]:
+            close = re.compile(rf"</{name}|\Z", re.IGNORECASE).search(html, position)
+            assert close
+            yield Token("code", name, html[position : close.start()])
+            position = close.start()
+    if position < len(html):
+        yield Token("text", "", html[position:])
+
+
+def declare_utf8(html: str) -> str:
+    """Outputs are UTF-8, whatever their source was, and a browser must be told so."""
+    declared, count = re.subn(r"""(?i)(<meta\s[^<>]*?charset\s*=\s*["']?)[\w-]+""", r"\1utf-8", html)
+    if count or html.isascii():
+        return declared
+    openings = [re.search(rf"(?i)<{name}(?:\s[^<>]*)?>", html) for name in ("head", "html", "!doctype")]
+    place = next((opening.end() for opening in openings if opening), 0)
+    return f'{html[:place]}<meta charset="utf-8">{html[place:]}'

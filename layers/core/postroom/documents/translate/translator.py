@@ -1,0 +1,162 @@
+"""Translating documents, templates and forms into one locale."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
+from postroom.documents import formats
+from postroom.documents.locales import check_locale, lineage
+from postroom.documents.render import Rendered, Template, render
+from postroom.documents.render.shape import Schema
+from postroom.documents.translate.ask import ModelTranslator, quoted
+from postroom.documents.translate.glossary import Glossary
+from postroom.documents.translate.memory import Entry, TranslationMemory
+from postroom.documents.translate.segments import Rewriter
+from postroom.documents.translate.verify import fault_in
+from postroom.errors import LimitExceeded
+from postroom.inference import Inference, NoModel
+
+MAX_CHARACTERS = 500_000
+Result = TypeVar("Result")
+
+
+class Translator:
+    """`owner` names the document that a text belongs to in the memory; None shares it with the team."""
+
+    def __init__(self, locale: str, inference: Inference, memory: TranslationMemory) -> None:
+        self.locale = check_locale(locale)
+        self.warnings: list[str] = []
+        self._inference = inference
+        self._memory = memory
+        self._glossary = Glossary(memory.glossary(), self.locale)
+
+    def template(
+        self, template: Template, owner: str | None, wording: Mapping[str, str] | None = None
+    ) -> Template:
+        """The template with its wording translated and its tags as they were. `wording` is shipped with it."""
+        content = self._rewrite(_rewriting(template.content, template.format), owner, wording or {})
+        return Template(content, template.format)
+
+    def fill(
+        self,
+        template: Template,
+        data: object,
+        owner: str,
+        *,
+        schema: Schema | None,
+        format: str | None = None,
+    ) -> Rendered:
+        """Fill a template for this locale. Of the data, only printed `x-translate` fields are translated."""
+        values: list[str] = []
+
+        def note(value: str) -> str:
+            values.append(value)
+            return value
+
+        plain = render(template, data, schema=schema, locale=self.locale, reword=note)
+        distinct = list(dict.fromkeys(values))
+        said = self._rewrite(lambda rewriter: list(map(rewriter.text, distinct)), owner, {}, optional=True)
+        if said == distinct and format != "pdf":
+            return plain
+        reword = dict(zip(distinct, said, strict=True)).__getitem__
+        return render(template, data, schema=schema, locale=self.locale, format=format, reword=reword)
+
+    def document(self, content: bytes, name: str, text: str, owner: str) -> Rendered:
+        """DOCX, Markdown and HTML keep their structure. Anything else becomes its `text`, as it was read."""
+        found = formats.sniff(content)
+        if found in ("text", "csv", "html", "markdown"):
+            named = name.lower().rpartition(".")[2]
+            found = {"md": "markdown", "markdown": "markdown", "html": "html", "htm": "html"}.get(
+                named, found
+            )
+        extension = {"docx": "docx", "html": "html", "markdown": "md"}.get(found, "txt")
+        source = text.encode() if extension == "txt" else content
+        return Rendered(self._rewrite(_rewriting(source, extension), owner, {}), extension)
+
+    def _rewrite(
+        self,
+        rewrite: Callable[[Rewriter], Result],
+        owner: str | None,
+        wording: Mapping[str, str],
+        optional: bool = False,
+    ) -> Result:
+        """Go through the text twice: to learn its segments, and to replace them."""
+        found: dict[str, str] = {}
+        rewrite(
+            Rewriter(lambda segment: found.setdefault(segment, segment), self.locale, self._glossary.spans)
+        )
+        if sum(map(len, found)) > MAX_CHARACTERS:
+            raise LimitExceeded(
+                f"the text is longer than the {MAX_CHARACTERS:,} characters that are translated"
+            )
+        known = self._known(list(found), owner, wording)
+        missing = [segment for segment in found if segment not in known]
+        if missing and self._inference.configured:
+            known |= self._ask(missing, owner)
+        elif missing and optional:
+            self.warnings.append(
+                f"no model configured: fields marked x-translate are not translated to {self.locale}"
+            )
+        elif missing:
+            raise NoModel(self._why_a_model(missing, wording))
+        return rewrite(Rewriter((found | known).__getitem__, self.locale, self._glossary.spans))
+
+    def _known(
+        self, segments: Sequence[str], owner: str | None, wording: Mapping[str, str]
+    ) -> dict[str, str]:
+        """For each segment, the first of these that passes: a correction, a term, shipped wording, the memory."""
+        if not segments:
+            return {}
+        shelves: list[tuple[str, Mapping[str, Entry]]] = [
+            (locale, self._memory.look_up(locale, segments, document))
+            for locale in lineage(self.locale)
+            for document in dict.fromkeys([owner, None])
+        ]
+        known = {}
+        for segment in segments:
+            entries = [(locale, shelf[segment]) for locale, shelf in shelves if segment in shelf]
+            corrections = [entry.translation for _, entry in entries if entry.corrected]
+            remembered = [entry.translation for locale, entry in entries if locale == self.locale]
+            for said in filter(
+                None, [*corrections, self._glossary.whole(segment), wording.get(segment), *remembered]
+            ):
+                if not (fault := fault_in(segment, said, self._glossary)):
+                    known[segment] = said
+                    break
+                if said in corrections:
+                    self.warnings.append(f"a correction for {self.locale} is not used: {fault}")
+        return known
+
+    def _ask(self, segments: Sequence[str], owner: str | None) -> dict[str, str]:
+        answers: dict[str, str] = {}
+
+        def keep(translations: Mapping[str, str]) -> None:
+            answers.update(translations)
+            self._memory.remember(self.locale, translations, owner)
+
+        ModelTranslator(self._inference, self.locale, self._glossary, keep).translate(segments)
+        if len(segments) >= 3 and all(segment == said for segment, said in answers.items()):
+            self.warnings.append(
+                f"the model changed nothing: check that the text is in {self.locale} already"
+            )
+        return answers
+
+    def _why_a_model(self, missing: Sequence[str], wording: Mapping[str, str]) -> str:
+        first, others = missing[0], f" and {len(missing) - 1} more" if len(missing) > 1 else ""
+        cause = f" ({fault_in(first, wording[first], self._glossary)})" if first in wording else ""
+        return (
+            f"no model configured: set POSTROOM_MODEL to translate {quoted(first)}{cause}{others} "
+            f"to {self.locale}"
+        )
+
+
+def _rewriting(content: bytes, extension: str) -> Callable[[Rewriter], bytes]:
+    if extension == "docx":
+        from postroom.documents.translate.docx import WordText
+
+        return WordText(content).rewrite
+    from postroom.documents.read.plain import decode
+    from postroom.documents.translate import html, markdown, plain
+
+    text = content.decode() if extension == "txt" else decode(content).replace("\r\n", "\n")
+    rewrite = {"html": html.rewrite_page, "md": markdown.rewrite, "txt": plain.rewrite}[extension]
+    return lambda rewriter: rewrite(text, rewriter).encode()

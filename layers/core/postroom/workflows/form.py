@@ -1,0 +1,49 @@
+"""The `form` step."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from postroom.documents.locales import check_locale
+from postroom.documents.render import Rendered, render
+from postroom.engine import Estimate, Facts, Module, Output, RuntimeContext, Span
+from postroom.engine.forecast import NONE
+from postroom.errors import InvalidInput
+from postroom.workflows.assets import load_template
+from postroom.workflows.extraction import Fields
+
+
+def locale_option(text: str) -> str:
+    try:
+        return check_locale(text)
+    except InvalidInput as error:
+        raise ValueError(str(error)) from None
+
+
+def as_output(rendered: Rendered, *words: str) -> Output:
+    suffix = ".".join(["", *words, rendered.extension])
+    return Output(suffix=suffix, content=rendered.content, media_type=rendered.media_type)
+
+
+class FillForm(Module):
+    """Fills the template with the main lane's fields."""
+
+    kind: Literal["fill_form"] = "fill_form"
+    locale: str = Field("en", description="The locale in which the form writes money, numbers and dates.")
+
+    host = "doc_render"
+
+    _check_locale = field_validator("locale")(locale_option)
+
+    def run(self, ctx: RuntimeContext, fields: Fields, template: str, format: str) -> Output | None:
+        if fields.lane:
+            return None
+        loaded = load_template(template, format, ctx.files.read)
+        form = render(
+            loaded, fields.data, schema=fields.json_schema, locale=self.locale, format=format or None
+        )
+        return as_output(form, "form")
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        return Estimate(children=NONE)

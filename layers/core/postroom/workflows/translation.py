@@ -1,0 +1,94 @@
+"""The `translate` step."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from postroom import jsondata
+from postroom.documents.locales import lineage
+from postroom.engine import Estimate, Facts, Module, Output, RuntimeContext, Span
+from postroom.engine.forecast import NONE, UNKNOWN
+from postroom.workflows.assets import HERE, load_template, shipped
+from postroom.workflows.extraction import Fields
+from postroom.workflows.form import as_output
+from postroom.workflows.reading import SourceText
+
+if TYPE_CHECKING:
+    from postroom.documents.translate.translator import Translator
+
+
+def is_shipped(template: str) -> bool:
+    return template.lower() in shipped("templates", ".docx")
+
+
+def shipped_wording(locale: str) -> dict[str, str]:
+    """The shipped templates' segments in a locale. Empty if they are not shipped in it."""
+    languages = jsondata.loads((HERE / "templates" / "wording.json").read_bytes())
+    languages["en"] = {segment: segment for segment in languages["nl"]}
+    return next((languages[nearest] for nearest in lineage(locale) if nearest in languages), {})
+
+
+class Translate(Module):
+    """Translates the form into one locale or, where there is no template, the source."""
+
+    kind: Literal["translate"] = "translate"
+
+    host = "doc_translate"
+    workload = "io"
+
+    def run(
+        self,
+        ctx: RuntimeContext,
+        locale: str,
+        text: SourceText,
+        fields: list[Fields],
+        template: str,
+        format: str,
+    ) -> Output | None:
+        from postroom.documents.translate.translator import Translator
+
+        main = next((each for each in fields if not each.lane), None)
+        if template and main is None:
+            return None
+        translator = Translator(locale, ctx.inference, ctx.memory)
+        if template and main:
+            output = _translate_form(ctx, translator, main, template, format)
+        else:
+            source = ctx.files.read(text.file)
+            translated = translator.document(source, text.file.name, str(text.text), ctx.scope.document_id)
+            output = as_output(translated, locale)
+        for warning in dict.fromkeys(translator.warnings):
+            ctx.warn(warning)
+        return output
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        """The memory may hold everything, so the least is always nothing."""
+        from postroom.documents.translate.ask import most_spent
+
+        template = options["template"]
+        if not facts.has_model:
+            return Estimate(children=NONE)
+        if facts.char_count is None or (template and not is_shipped(template)):
+            return Estimate(NONE, UNKNOWN, UNKNOWN, UNKNOWN)
+        # A form's field values are among the source's characters.
+        texts = [facts.char_count, sum(map(len, shipped_wording("en")))] if template else [facts.char_count]
+        calls, sent, received = (
+            inputs * Span(0, sum(each)) for each in zip(*map(most_spent, texts), strict=True)
+        )
+        return Estimate(NONE, calls, sent, received)
+
+
+def _translate_form(
+    ctx: RuntimeContext, translator: "Translator", fields: Fields, name: str, format: str
+) -> Output:
+    template = load_template(name, format, ctx.files.read)
+    owner = None if is_shipped(name) else ctx.files.private_id(name)
+    # A label means what its own form makes it mean, so a team's template borrows ours only for want of a model.
+    wording = shipped_wording(translator.locale) if is_shipped(name) or not ctx.inference.configured else {}
+    form = translator.fill(
+        translator.template(template, owner, wording),
+        fields.data,
+        ctx.scope.document_id,
+        schema=fields.json_schema,
+        format=format or None,
+    )
+    return as_output(form, "form", translator.locale)
