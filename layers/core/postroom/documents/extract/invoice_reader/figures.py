@@ -1,0 +1,182 @@
+"""Amounts, and the part that each one's label gives it in the sums."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Flag, auto
+from functools import lru_cache
+
+from postroom.documents.extract.invoice_reader.layout import Cell, Layout
+from postroom.documents.extract.invoice_reader.vocabulary import phrases
+from postroom.documents.extract.printed import Convention, find_currencies, find_dates, find_numbers
+
+_MEANINGS = (
+    "total subtotal net gross tax due paid allowance charge rounding carried earlier_balance early_payment"
+).split()
+_LONGEST_LABEL = 120
+
+
+class Role(Flag):
+    """A label may allow several, and the sums choose."""
+
+    NONE = 0
+    SUBTOTAL = auto()
+    ALLOWANCE = auto()
+    CHARGE = auto()
+    TAX = auto()
+    ROUNDING = auto()
+    TOTAL = auto()
+    PAID = auto()
+    DUE = auto()
+    EARLIER_BALANCE = auto()
+    ASIDE = auto()  # carried forward, or offered for early payment
+
+
+SUMS = Role.SUBTOTAL | Role.TOTAL | Role.DUE
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Figure:
+    value: Decimal
+    cell: Cell
+    label: str  # folded; before it in its row
+    heading: str  # folded; above it
+    role: Role
+    by_heading: bool  # only the heading gives it a role
+
+
+def amount_in(cell: Cell, convention: Convention) -> Decimal | None:
+    """The value of a cell that holds an amount and nothing else."""
+    found = _split(cell.text, cell.plain, convention)
+    return found[1] if found and not found[0] else None
+
+
+def find_figures(layout: Layout) -> list[Figure]:
+    """Every amount that ends a cell."""
+    figures = []
+    for row in layout.rows:
+        label = ""
+        for cell in row:
+            found = _split(cell.text, cell.plain, layout.convention)
+            following = layout.right(cell)
+            if not found or (found[0] and following and amount_in(following, layout.convention) is not None):
+                if re.search(r"[^\W\d]{2}", _without_values(cell.plain)):
+                    label = cell.plain
+                continue
+            label = found[0] or label
+            figures.append(_figure(layout, cell, found[1], label, bare=not found[0]))
+    return figures
+
+
+@lru_cache(maxsize=1024)
+def role_of(label: str) -> Role:
+    """What a label says of its amount. A sum's label must be plain: `Total care plan` is a product."""
+    if len(label) > _LONGEST_LABEL:
+        return Role.NONE
+    label = _without_values(label)
+    qualifier = phrases("with", "without").search(label)
+    cut = qualifier.start() if qualifier else len(label)
+    head, tail = (_meanings(part) for part in (label[:cut], label[cut:]))
+    if (head | tail) & {"carried", "early_payment"}:
+        return Role.ASIDE
+    if "earlier_balance" in head:
+        return Role.EARLIER_BALANCE
+    role = _role_of_head(head)
+    if qualifier and phrases("without").match(label, cut):
+        role = Role.SUBTOTAL if tail and (not head or role & SUMS) else role
+    elif qualifier and "tax" in head | tail and not role & (Role.CHARGE | Role.ALLOWANCE | Role.PAID):
+        role |= Role.TAX | (Role.TOTAL if not head or "total" in head else Role.NONE)
+    unknown = re.findall(r"[^\W\d]{2,}", phrases(*_MEANINGS, "filler").sub("", label[:cut]))
+    return Role.NONE if len(unknown) > 4 else role & ~SUMS if unknown else role
+
+
+def _role_of_head(meanings: set[str]) -> Role:
+    if "tax" in meanings and not meanings & {"net", "gross", "subtotal"}:
+        return Role.TAX
+    if "due" in meanings:
+        return Role.DUE
+    if "rounding" in meanings:
+        return Role.ROUNDING | (Role.TOTAL if "total" in meanings else Role.NONE)
+    if "paid" in meanings:
+        return Role.PAID
+    if "allowance" in meanings:
+        return Role.ALLOWANCE
+    if "charge" in meanings:
+        also_total = Role.TOTAL if {"total", "subtotal"} <= meanings else Role.NONE
+        return Role.CHARGE | also_total | (Role.SUBTOTAL if "subtotal" in meanings else Role.NONE)
+    if meanings & {"net", "subtotal"}:
+        return Role.SUBTOTAL
+    return Role.TOTAL if meanings & {"total", "gross"} else Role.NONE
+
+
+def _meanings(label: str) -> set[str]:
+    return {meaning for meaning in _MEANINGS if phrases(meaning).search(label)}
+
+
+def _figure(layout: Layout, cell: Cell, value: Decimal, label: str, bare: bool) -> Figure:
+    role = role_of(label)
+    heading, steps = _heading(layout, cell) if bare else ("", 0)
+    column = role_of(heading)
+    row_is_grid = sum(amount_in(each, layout.convention) is not None for each in layout.rows[cell.row]) > 1
+    if role and row_is_grid and column in (Role.TAX, Role.SUBTOTAL) and not role & Role.ASIDE:
+        # In a breakdown of the tax, a row named `Total` or `VAT 19%` has a base, a tax and maybe their sum.
+        role = column if role & (SUMS | Role.TAX) else role
+    if role:
+        return Figure(value, cell, label, heading, role, by_heading=False)
+    under = layout.below(cell)
+    if steps > 1 or (under and amount_in(under, layout.convention) is not None):
+        column &= Role.TAX  # one of a column of amounts is no sum
+    return Figure(value, cell, label, heading, column, by_heading=True)
+
+
+def _heading(layout: Layout, cell: Cell) -> tuple[str, int]:
+    """The text over a short column of amounts, and how many steps up it is."""
+    for steps in range(1, 6):
+        above = layout.above(cell, reach=2.5)
+        if not above:
+            break
+        if not _split(above.text, above.plain, layout.convention):
+            return above.plain, steps
+        cell = above
+    return "", 0
+
+
+@lru_cache(maxsize=4096)
+def _split(text: str, plain: str, convention: Convention) -> tuple[str, Decimal] | None:
+    """The label and the value of a cell that ends in an amount."""
+    numbers = find_numbers(text, convention) if len(text) < 2 * _LONGEST_LABEL else []
+    if not numbers or (value := numbers[-1].value) is None:
+        return None
+    number = numbers[-1]
+    before, after = plain[: number.start], _without_currencies(plain[number.end :])
+    # What may follow an amount: a footnote's mark, a tax code, `TTC`.
+    if not re.fullmatch(r"[\s*().:]*[a-z]?", phrases("net", "gross").sub("", after)):
+        return None
+    label = before if re.search(r"[\w%]", _without_currencies(before)) else ""
+    has_cents = re.search(r"[.,](\d\d|-)\D*$", plain[number.start : number.end])
+    if label and not (has_cents or find_currencies(text[max(0, number.start - 5) :]) or ":" in before[-3:]):
+        return None
+    if re.search(r"\d[-/:]$", before) or abs(value) >= 10**12:
+        return None
+    is_separator = number.loose_sign and label and plain[number.start] == "-"
+    return label, -value if is_separator else value
+
+
+def _without_values(label: str) -> str:
+    for date in reversed(find_dates(label, Convention())):
+        label = label[: date.start] + label[date.end :]
+    return re.sub(r"[\d%]+", " ", _without_currencies(label))
+
+
+def _without_currencies(plain: str) -> str:
+    return "".join(_between_currencies(plain))
+
+
+def _between_currencies(plain: str) -> Iterator[str]:
+    start = 0
+    # Beside an amount, a short word such as `kr` is a currency too.
+    for currency in find_currencies(f"0.00 {plain.upper()} 0.00") if len(plain) == len(plain.upper()) else ():
+        yield plain[start : currency.start - 5]
+        start = currency.end - 5
+    yield plain[start:]

@@ -1,0 +1,109 @@
+"""A document as rows of cells that know their neighbours, whether or not its format has boxes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from postroom.documents.extract.printed import Convention, fold
+from postroom.documents.text import Box, Text, Unit
+
+_LEADER = re.compile(r"[._·…]{4,}|[-=*]{4,}")
+_SPACED_CELL = re.compile(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
+_MAIL_HEADER = re.compile(r"(From|To|Cc|Date|Subject|Attachment): ")
+# The made-up geometry of a format that has none.
+_HEIGHT, _PITCH, _LETTER, _COLUMN = 10, 17, 5, 10_000
+
+
+class Unclear(Exception):
+    """A field has no candidate, or several. The message says which."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cell:
+    text: str
+    plain: str  # folded, and as long as `text`
+    row: int
+    index: int  # in its row
+    page: int
+    box: Box
+
+    @property
+    def height(self) -> float:
+        return self.box.bottom - self.box.top
+
+    def overlap(self, box: Box) -> float:
+        """The width that both share; negative for the gap between them."""
+        return min(self.box.right, box.right) - max(self.box.left, box.left)
+
+
+class Layout:
+    def __init__(self, text: Text, locale: str | None) -> None:
+        # Where some units have boxes, the others are the mail that the invoice came with.
+        units = [unit for unit in text.units if unit.words]
+        self.has_boxes = bool(units)
+        self.scanned = any(page.ocr for page in text.pages)
+        self._heights = {page.number: page.height for page in text.pages}
+        if not units:
+            is_mail = text.format in ("eml", "email", "mail")
+            units = [unit for unit in text.units if not (is_mail and _MAIL_HEADER.match(unit.text))]
+        self.rows: list[list[Cell]] = []
+        for unit in units:
+            row = len(self.rows)
+            pieces = [(piece, box) for piece, box in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece)]
+            if pieces:
+                self.rows.append(
+                    [
+                        Cell(piece, fold(piece).replace("\xa0", " "), row, index, unit.page or 1, box)
+                        for index, (piece, box) in enumerate(pieces)
+                    ]
+                )
+        self.cells = [cell for row in self.rows for cell in row]
+        self.convention = Convention.of("\n".join(unit.text for unit in units), locale)
+
+    def right(self, cell: Cell) -> Cell | None:
+        row = self.rows[cell.row]
+        return row[cell.index + 1] if cell.index + 1 < len(row) else None
+
+    def left(self, cell: Cell) -> Cell | None:
+        return self.rows[cell.row][cell.index - 1] if cell.index else None
+
+    def below(self, cell: Cell, reach: float = 1.6) -> Cell | None:
+        """The next cell down, if the gap is no more than `reach` times the height of the text."""
+        return self._nearest(cell, self.rows[cell.row + 1 : cell.row + 6], reach)
+
+    def above(self, cell: Cell, reach: float = 1.6) -> Cell | None:
+        return self._nearest(cell, self.rows[max(0, cell.row - 5) : cell.row][::-1], reach)
+
+    def depth(self, cell: Cell) -> float | None:
+        """How far down its page a cell is, from 0 to 1."""
+        height = self._heights.get(cell.page)
+        return cell.box.top / height if height and self.has_boxes else None
+
+    def _nearest(self, cell: Cell, rows: list[list[Cell]], reach: float) -> Cell | None:
+        for row in rows:
+            other = max(row, key=lambda other: other.overlap(cell.box))
+            if other.page == cell.page and other.overlap(cell.box) > 0:
+                gap = max(other.box.top - cell.box.bottom, cell.box.top - other.box.bottom)
+                return other if gap <= reach * max(cell.height, other.height) else None
+        return None
+
+
+def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box]]:
+    if unit.words:
+        words = iter(unit.words)
+        for cell in unit.cells:
+            boxes = [word for _, word in zip(cell.split(), words, strict=False)] or list(unit.words)
+            tallest = max(boxes, key=lambda word: len(word.text))
+            yield _tidy(cell), Box(boxes[0].left, tallest.top, boxes[-1].right, tallest.bottom)
+        return
+    top, bottom = row * _PITCH, row * _PITCH + _HEIGHT + bool(unit.level)
+    if "\t" in unit.text:
+        for column, cell in enumerate(unit.cells):
+            yield _tidy(cell), Box(column * _COLUMN, top, (column + 0.9) * _COLUMN, bottom)
+    else:
+        for found in _SPACED_CELL.finditer(unit.text):
+            yield _tidy(found[0]), Box(found.start() * _LETTER, top, found.end() * _LETTER, bottom)
+
+
+def _tidy(text: str) -> str:
+    return _LEADER.sub(" ", text).strip()

@@ -1,0 +1,96 @@
+"""The currency of the total, and the account to pay it into."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from postroom.documents.extract.invoice_reader.figures import Figure
+from postroom.documents.extract.invoice_reader.layout import Layout, Unclear
+from postroom.documents.extract.invoice_reader.vocabulary import phrases
+from postroom.documents.extract.printed import find_currencies
+
+_IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[ \xa0]?[A-Z\d]){11,30}")
+_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+
+
+def find_currency(layout: Layout, totals: list[Figure], taxed: bool, locale: str | None) -> str:
+    """What stands beside the total, narrowed by the rest of the document where it is only a symbol."""
+    everywhere = _readings(cell.text for cell in layout.cells)
+    beside = _readings(text for total in totals for text in _around(layout, total))
+    found = beside or _readings(_declared(layout)) or everywhere
+    if not found:
+        raise Unclear("no currency is printed")
+    codes = set.intersection(*found)
+    if not codes:
+        raise Unclear("the document has amounts in several currencies, and the total names no single one")
+    if len(codes) > 1 and (named := {code for each in everywhere if len(each) == 1 for code in each} & codes):
+        codes = named
+    elif len(codes) > 1:
+        codes = _by_country(layout, codes, taxed, locale)
+    if len(codes) != 1:
+        raise Unclear("the currency's symbol is that of several countries, and no code says which")
+    return codes.pop()
+
+
+def _readings(texts: Iterable[str]) -> list[set[str]]:
+    return [set(currency.readings) for text in texts for currency in find_currencies(text)]
+
+
+def _around(layout: Layout, total: Figure) -> Iterator[str]:
+    if find_currencies(total.cell.text):
+        yield total.cell.text
+        return
+    left, right = layout.left(total.cell), layout.right(total.cell)
+    if left and (len(left.text) < 5 or left.plain == total.label):
+        yield f"{left.text} 0.00"
+    if right and len(right.text) < 5:
+        yield f"0.00 {right.text}"
+
+
+def _declared(layout: Layout) -> Iterator[str]:
+    for cell in layout.cells:
+        if phrases("currency").match(cell.plain):
+            yield " ".join(each.text for each in (cell, layout.right(cell), layout.below(cell)) if each)
+
+
+def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
+    """A bare `$` is the US dollar unless the document points to another country that uses the sign."""
+    plain = "\n".join(cell.plain for cell in layout.cells)
+    hinted = _currencies_of(locale) & codes
+    if "USD" not in codes:
+        return hinted
+    signs = {code for code in ("CAD", "AUD", "NZD", "SGD") if phrases(code).search(plain)}
+    in_us = any(_US_ADDRESS.search(cell.text) for cell in layout.cells)
+    if signs:
+        # Exporters there often bill in US dollars, but then they charge no local tax.
+        return signs if not in_us and (taxed or signs == hinted) else set()
+    if phrases("other_dollar").search(plain) and not in_us:
+        return hinted - {"USD"}
+    return {"USD"} if in_us else hinted or {"USD"}
+
+
+def _currencies_of(locale: str | None) -> set[str]:
+    from babel import Locale
+    from babel.numbers import get_territory_currencies
+
+    territory = Locale.parse(locale.replace("-", "_")).territory if locale else None
+    return set(get_territory_currencies(territory)) if territory else set()
+
+
+def find_iban(layout: Layout) -> str | None:
+    """The only valid IBAN, unless the text around it speaks of debiting: then it is the buyer's."""
+    from stdnum import iban
+
+    found: dict[str, int] = {}
+    for cell in layout.cells:
+        for match in _IBAN.finditer(cell.text):
+            compact = re.sub(r"\s", "", match[0])
+            prefixes = (compact[:length] for length in range(15, len(compact) + 1))
+            if valid := next((each for each in prefixes if iban.is_valid(each, check_country=False)), None):
+                found.setdefault(valid, cell.row)
+        if len(found) > 1:
+            return None
+    for number, row in found.items():
+        near = " ".join(cell.plain for cells in layout.rows[max(0, row - 4) : row + 3] for cell in cells)
+        if not phrases("direct_debit").search(near):
+            return number
+    return None

@@ -1,0 +1,293 @@
+"""The table of lines. Where it ends and which column adds up are left for the sums to choose."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from postroom.documents.extract.invoice_reader.figures import SUMS, Figure, Role, amount_in, role_of
+from postroom.documents.extract.invoice_reader.layout import Cell, Layout
+from postroom.documents.extract.invoice_reader.vocabulary import phrases
+from postroom.documents.extract.printed import find_dates, find_numbers
+from postroom.documents.text import Box
+
+_MOST_ENDS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    box: Box
+    last_row: int
+    title: str
+
+    @property
+    def kind(self) -> str:
+        role = role_of(self.title)
+        if role in (Role.TAX, Role.ALLOWANCE):
+            return "other"
+        for kind in ("price", "quantity", "amount", "cost"):
+            if phrases(f"{kind}_column").search(self.title):
+                is_unit_price = kind in ("quantity", "amount") and phrases("cost_column").search(self.title)
+                return "cost" if is_unit_price else kind
+        is_text = phrases("description_column").search(self.title)
+        return "description" if is_text and not phrases("code_column").search(self.title) else "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    amount: Figure
+    columns: tuple[Column, ...]  # empty in a table with no headings
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """One reading of the table: the first `count` priced rows of one column."""
+
+    column: list[Line]
+    count: int
+    sum: Decimal
+
+    @property
+    def last_row(self) -> int:
+        return self.column[self.count - 1].amount.cell.row
+
+
+@dataclass
+class Table:
+    readings: list[Lines] = field(default_factory=list)
+    rows: set[int] = field(default_factory=set)  # of headings, and of what are lines in every reading
+
+    def body(self, figures: list[Figure]) -> range:
+        """The rows from the table's start to the first total after it; what follows is the footer."""
+        sums = [figure.cell.row for figure in figures if figure.role & (Role.TOTAL | Role.DUE)]
+        firsts = [lines.column[0].amount.cell.row for lines in self.readings]
+        start = min([*self.rows, *firsts] or sums[-1:] or [1 << 30])
+        return range(start, min((row for row in sums if row >= start), default=start) + 1)
+
+
+def find_table(layout: Layout, figures: list[Figure]) -> Table:
+    by_row: dict[int, list[Figure]] = defaultdict(list)
+    for figure in figures:
+        by_row[figure.cell.row].append(figure)
+    headings = {row: found for row in range(len(layout.rows)) if (found := _headings(layout, row, by_row))}
+    table = Table(rows=set(headings))
+    for from_right in range(3 if headings else 0):
+        _read_column(layout, by_row, headings, from_right, table)
+    if not table.readings:
+        _read_list(by_row, table)
+    return table
+
+
+def _headings(layout: Layout, row: int, by_row: dict[int, list[Figure]]) -> tuple[Column, ...]:
+    cells = layout.rows[row]
+    if len(cells) < 2 or row in by_row or any(len(cell.text) > 60 for cell in cells):
+        return ()
+    columns = [Column(cell.box, row, cell.plain) for cell in cells]
+    if not {column.kind for column in columns} & {"description", "quantity", "price"}:
+        return ()
+    for other in (row - 1, row + 1):  # a heading may take two lines
+        if 0 <= other < len(layout.rows) and other not in by_row and layout.has_boxes:
+            for cell in layout.rows[other]:
+                gap = max(cell.box.top - cells[0].box.bottom, cells[0].box.top - cell.box.bottom)
+                if gap < 0.35 * cell.height and cell.page == cells[0].page:
+                    _add_heading(columns, cell)
+    kinds = [column.kind for column in columns]
+    is_table = len(set(kinds) - {"other"}) > 1 and {"amount", "cost", "price"} & set(kinds)
+    return tuple(sorted(columns, key=lambda column: column.box.left)) if is_table else ()
+
+
+def _add_heading(columns: list[Column], cell: Cell) -> None:
+    shared = [column for column in columns if cell.overlap(column.box) > 0]
+    if not shared:
+        columns.append(Column(cell.box, cell.row, cell.plain))
+    elif len(shared) == 1:
+        box, title = shared[0].box, shared[0].title
+        title = f"{cell.plain} {title}" if cell.box.top < box.top else f"{title} {cell.plain}"
+        columns[columns.index(shared[0])] = Column(box, max(cell.row, shared[0].last_row), title)
+
+
+def column_of(cell: Cell, columns: tuple[Column, ...]) -> Column:
+    return max(columns, key=lambda column: cell.overlap(column.box))
+
+
+def _read_column(
+    layout: Layout,
+    by_row: dict[int, list[Figure]],
+    headings: dict[int, tuple[Column, ...]],
+    from_right: int,
+    table: Table,
+) -> None:
+    """Adds a reading for each row at which the lines of one column of amounts might end."""
+    lines: list[Line] = []
+    ends: dict[int, Decimal] = {}
+    total, summed = Decimal(0), False
+    columns: tuple[Column, ...] = ()
+    priced: list[Column] = []
+    for row in range(min(headings), len(layout.rows)):
+        if row in headings:
+            columns = headings[row]
+            priced = [column for column in columns if column.kind in ("amount", "cost")]
+            priced = priced or [column for column in columns if column.kind == "price"]
+        if row not in by_row or from_right >= len(priced):
+            continue
+        role = _role_of_row(layout, by_row[row], columns)
+        if role & Role.ASIDE:
+            continue
+        if role and lines and len(ends) < _MOST_ENDS:
+            ends[len(lines)] = total
+        amounts = [each for each in by_row[row] if column_of(each.cell, columns) == priced[-1 - from_right]]
+        # After a subtotal, only a row as full as a line starts another section; the rest adjust the subtotal.
+        summed = bool(role & (SUMS | Role.TAX) and lines) or (
+            summed and (bool(role) or len(layout.rows[row]) < 3)
+        )
+        if role & (SUMS | Role.TAX) or summed or not amounts:
+            continue
+        if amount_in(amounts[-1].cell, layout.convention) is not None:
+            lines.append(Line(amounts[-1], columns))
+            total += amounts[-1].value
+            if not role and not ends:
+                table.rows.add(row)
+    table.readings += [Lines(lines, count, total) for count, total in ends.items()]
+
+
+def _role_of_row(layout: Layout, figures: list[Figure], columns: tuple[Column, ...]) -> Role:
+    """The role of a row that is, or may be, no line."""
+    last = figures[-1]
+    if last.by_heading:
+        is_other_table = last.heading and not any(last.heading in column.title for column in columns)
+        return last.role | Role.TAX if is_other_table and role_of(last.heading) else Role.NONE
+    has_quantity = any(
+        column_of(cell, columns).kind == "quantity" and re.fullmatch(r"-?\d[\d.,]* ?[a-z.]*", cell.plain)
+        for cell in layout.rows[last.cell.row][:-1]
+    )
+    return Role.NONE if has_quantity and not role_of(last.label) & SUMS else last.role
+
+
+def _read_list(by_row: dict[int, list[Figure]], table: Table) -> None:
+    """With no headings, the lines are the unbroken run of priced rows just above a sum."""
+    lines: list[Line] = []
+    for row, figures in by_row.items():
+        last = figures[-1]
+        if lines and row > lines[-1].amount.cell.row + 2:
+            lines = []
+        if lines and last.role & (SUMS | Role.TAX) and not last.by_heading:
+            later = [each[-1] for number, each in by_row.items() if number > row]
+            if sum(bool(each.label and not each.role) and _has_cents(each) for each in later) < 3:
+                total = sum((line.amount.value for line in lines), Decimal(0))
+                table.readings.append(Lines(lines, len(lines), total))
+            return
+        is_money = _has_cents(last) or not last.cell.text[-1].isdigit()
+        if last.label and is_money and (last.by_heading or not last.role & (SUMS | Role.TAX)):
+            lines.append(Line(last, ()))
+
+
+def _has_cents(figure: Figure) -> bool:
+    return figure.value.as_tuple().exponent == -2
+
+
+def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
+    """The lines as data, or None if one of them has no description."""
+    chosen = lines.column[: lines.count]
+    items = []
+    for line, rows in zip(chosen, _rows_of(layout, chosen), strict=True):
+        description = _description(layout, line, rows)
+        if not description:
+            return None
+        items.append(
+            {"description": description, **_factors(layout, line, rows), "amount": line.amount.value}
+        )
+    return items
+
+
+def _rows_of(layout: Layout, lines: list[Line]) -> Iterator[list[int]]:
+    """The rows of each line: its own, and those that a wrapped description adds below or around it."""
+    priced = {line.amount.cell.row for line in lines}
+    taken = priced | {column.last_row for line in lines for column in line.columns}
+
+    def run(start: int, step: int, limit: int) -> list[int]:
+        rows: list[int] = []
+        row = start + step
+        while len(rows) < limit and 0 <= row < len(layout.rows) and row not in taken:
+            upper, lower = (layout.rows[each][0] for each in sorted((row, row - step)))
+            if (
+                upper.page != lower.page
+                or not -2 * lower.height < lower.box.top - upper.box.bottom < 0.5 * lower.height
+            ):
+                break
+            if any(role_of(cell.plain) & (SUMS | Role.ASIDE) for cell in layout.rows[row]):
+                break
+            rows.append(row)
+            row += step
+        return rows
+
+    for line in lines:
+        own = line.amount.cell.row
+        before = run(own, -1, 4)
+        after = run(own, 1, 8)
+        if before and before[-1] - 1 in priced:
+            before = []
+        taken.update(before, after)
+        yield sorted([*before, own, *after])
+
+
+def _description(layout: Layout, line: Line, rows: list[int]) -> str:
+    def is_text(cell: Cell) -> bool:
+        is_date = any(
+            date.end - date.start == len(cell.text) for date in find_dates(cell.text, layout.convention)
+        )
+        return (
+            bool(re.search(r"[^\W\d]{2}", cell.text))
+            and not is_date
+            and amount_in(cell, layout.convention) is None
+        )
+
+    own = line.amount.cell
+    if not line.columns:
+        cells = [cell.text for cell in layout.rows[own.row][: own.index] if is_text(cell)]
+        return max(cells, key=len, default=own.text[: len(line.amount.label)].strip(" :$€£-"))
+    named = [column for column in line.columns if column.kind == "description"]
+    texts: dict[Column, list[Cell]] = defaultdict(list)
+    for row in rows:
+        for cell in filter(is_text, layout.rows[row]):
+            column = column_of(cell, line.columns)
+            # A long description runs on under the next heading.
+            column = next(
+                (each for each in named if each.box.left <= cell.box.left + 2 < each.box.right), column
+            )
+            if column.kind in ("description", "other"):
+                texts[column].append(cell)
+    best = max(
+        texts, key=lambda each: (each in named, sum(len(cell.text) for cell in texts[each])), default=None
+    )
+    return " ".join(cell.text for cell in texts[best]) if best else ""
+
+
+def _factors(layout: Layout, line: Line, rows: list[int]) -> dict[str, Decimal]:
+    """The quantity and the unit price, if they stand under their headings and make the amount."""
+    quantities, prices, rates = [], [], [Decimal(0)]
+    amount = line.amount
+    near = [cell for row in rows if abs(row - amount.cell.row) <= 1 for cell in layout.rows[row]]
+    for cell in sorted(near, key=lambda cell: cell.row != amount.cell.row) if line.columns else ():
+        column, numbers = column_of(cell, line.columns), find_numbers(cell.text, layout.convention)
+        if cell is amount.cell or len(numbers) != 1 or (value := numbers[0].value) is None:
+            continue
+        if "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
+            rates.append(abs(value))
+        elif column.kind == "quantity":
+            quantities.append(value)
+        elif column.kind in ("price", "cost"):
+            prices.append(value)
+        elif column.kind == "amount" and not any(each.kind == "quantity" for each in line.columns):
+            quantities.append(value)  # `Amount` also heads a count
+    for quantity in quantities:
+        for price in prices:
+            product, slack = abs(quantity * price), Decimal("0.005") * (abs(quantity) + 1)
+            changes = (
+                change for rate in rates for change in (product * rate / 100, -product * rate / 100, -rate)
+            )
+            if any(abs(product + change - abs(amount.value)) <= slack for change in changes):
+                return {"quantity": quantity, "unit_price": price}
+    has_column = any(column.kind == "quantity" for column in line.columns)
+    return {"quantity": quantities[0]} if has_column and quantities and not prices else {}
