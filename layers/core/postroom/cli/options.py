@@ -20,6 +20,13 @@ SchemaFlag = Annotated[
 TemplateFlag = Annotated[
     str | None, typer.Option(help="A DOCX, HTML or Markdown file, or purchase-approval or intake-summary.")
 ]
+StackWorkflowFlag = Annotated[str, typer.Option(help="One of those that `postroom workflows` lists.")]
+StoredSchemaFlag = Annotated[
+    str | None, typer.Option(help="An uploaded JSON Schema's key, or invoice (the default) or intake.")
+]
+StoredTemplateFlag = Annotated[
+    str | None, typer.Option(help="An uploaded template's key, or purchase-approval or intake-summary.")
+]
 LocalesFlag = Annotated[str | None, typer.Option(help="Languages to translate into, such as ja,nl,es.")]
 FormatFlag = Annotated[str | None, typer.Option(help="pdf turns a Markdown or HTML form into a PDF.")]
 FieldsFlag = Annotated[
