@@ -1,0 +1,152 @@
+"""Finding a string in a document, whatever its case, spacing and punctuation, but never inside a token."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from postroom.documents.extract.layout import Layout, Sighting, Span
+from postroom.documents.extract.printed import fold
+
+# Scripts that are written without spaces: each character may start or end a phrase.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+_TOKEN = re.compile(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
+_BETWEEN_DIGITS = re.compile(r"\s*([-/.,:])\s*")
+_GOES_ON = re.compile(r"[-/_][^\W_]|[.,:]\d")
+_CAME_FROM = re.compile(r"(?:[^\W_][-/_]|\d[.,:])$")
+_LOOKALIKES = str.maketrans("oil|sbz", "0111582")
+
+_KEY_LENGTH = 64
+_WRAP_REACH = 3  # how many lines below a cell its continuation may stand
+_COMMON = 100  # a word on more lines than this is no lead for a phrase that has a word on none
+
+
+def _pieces(string: str, lookalikes: bool) -> Iterator[tuple[str, int, int]]:
+    """Each token as it is compared, and its span. Punctuation counts only between digits."""
+    last = None
+    for token in _TOKEN.finditer(string):
+        plain = unicodedata.normalize("NFKC", token[0]).casefold()
+        if lookalikes:
+            plain = fold(plain).replace("rn", "m").translate(_LOOKALIKES)
+        elif last and last[0][-1].isdigit() and plain[0].isdigit():
+            mark = _BETWEEN_DIGITS.fullmatch(fold(string[last.end() : token.start()]))
+            yield mark[1] if mark else "", last.end(), last.end()
+        yield plain, *token.span()
+        last = token
+
+
+class Phrases:
+    """An index of the tokens, run together. With `lookalikes`, O is 0, l is 1 and so on."""
+
+    def __init__(self, layout: Layout, *, lookalikes: bool = False) -> None:
+        self._layout, self._lookalikes = layout, lookalikes
+        # From an offset in the run-together string to the document's own, for each token's two ends.
+        self._begins: dict[int, int] = {}
+        self._ends: dict[int, int] = {}
+        self._lines: dict[str, list[int]] = defaultdict(list)
+        parts, length = [], 0
+        for plain, start, end in _pieces(layout.string, lookalikes):
+            if end > start:
+                self._begins[length], self._ends[length + len(plain)] = start, end
+                self._lines[plain].append(start)
+            parts.append(plain)
+            length += len(plain)
+        self._flat = "".join(parts)
+        self._sorted = sorted(self._begins, key=self._key)
+
+    def _key(self, at: int) -> str:
+        return self._flat[at : at + _KEY_LENGTH]
+
+    @cached_property
+    def _flat_offsets(self) -> tuple[list[int], list[int]]:
+        return list(self._begins.values()), list(self._begins)
+
+    def find(self, phrase: str) -> list[Sighting]:
+        tokens = [plain for plain, _, _ in _pieces(phrase, self._lookalikes)]
+        wanted = "".join(tokens)
+        if wanted:
+            found = sorted(self._unbroken(phrase, wanted)) or sorted(self._wrapped(wanted, tokens))
+        else:
+            found = [
+                (each.span(),) for each in re.finditer(re.escape(phrase), self._layout.string) if each[0]
+            ]
+        return [self._layout.sighting(*spans, approximate=self._lookalikes) for spans in found]
+
+    def _unbroken(self, phrase: str, wanted: str) -> Iterator[tuple[Span, ...]]:
+        lead = wanted[:_KEY_LENGTH]
+        for index in range(bisect_left(self._sorted, lead, key=self._key), len(self._sorted)):
+            at = self._sorted[index]
+            if not self._flat.startswith(lead, at):
+                return
+            if at + len(wanted) in self._ends and self._flat.startswith(wanted, at):
+                span = self._begins[at], self._ends[at + len(wanted)]
+                if self._stands_alone(phrase, *span):
+                    yield (span,)
+
+    def _stands_alone(self, phrase: str, start: int, end: int) -> bool:
+        """A code must be whole: `2026` is not printed in `INV-2026-7`, nor `1234` in two cells 12 and 34."""
+        string = self._layout.string
+        words = string[start:end].split()
+        if len(phrase) < 15 and " " not in phrase and re.search(r"\d[\t\n]\d", string[start:end]):
+            return False
+        is_code = len(words) == 1 and (words[0].isupper() or any(map(str.isdigit, words[0])))
+        goes_on = _GOES_ON.match(fold(string[end : end + 2]))
+        came_from = _CAME_FROM.search(fold(string[max(0, start - 2) : start]))
+        return not (goes_on and (is_code or string[end - 1].isdigit())) and not (
+            came_from and (is_code or string[start].isdigit())
+        )
+
+    def _wrapped(self, wanted: str, tokens: list[str]) -> Iterator[tuple[Span, ...]]:
+        """The phrase as a cell that goes on below, with other cells between its parts in reading order."""
+        words = [token for token in tokens if token.isalnum()]
+        known = [self._lines[word] for word in words if word in self._lines]
+        if len(words) < 2 or not known:
+            return
+        rarest = min(known, key=len)
+        if len(known) < len(words) and len(rarest) > _COMMON:
+            return
+        layout, (offsets, flats) = self._layout, self._flat_offsets
+        reach = min(len(words), 12) + _WRAP_REACH
+        units = {layout.unit_at(start).id for start in rarest}
+        for unit in {each for last in units for each in range(max(0, last - reach), last + 1)}:
+            for index in range(*(bisect_left(offsets, layout.starts[each]) for each in (unit, unit + 1))):
+                if self._flat.startswith(words[0], flats[index]) and (
+                    spans := self._follow(wanted, flats[index], [])
+                ):
+                    yield spans
+
+    def _follow(self, rest: str, at: int, before: list[Span]) -> tuple[Span, ...]:
+        """The spans that spell `rest` from the token at `at` on, or none."""
+        layout, (offsets, flats) = self._layout, self._flat_offsets
+        start = self._begins[at]
+        unit = layout.unit_at(start).id
+        this = next(cell for cell in layout.cells(unit) if cell[1] > start)
+        cell_end = this[1]
+        agreed = sum(takewhile(bool, map(str.__eq__, rest, self._flat[at : at + len(rest)])))
+        if agreed == len(rest) and at + agreed in self._ends:
+            return (*before, (start, self._ends[at + agreed]))
+        stops = (size for size in range(agreed, 0, -1) if self._ends.get(at + size, cell_end + 1) <= cell_end)
+        if not (size := next(stops, 0)):
+            return ()
+        end = self._ends[at + size]
+        # A line of a cell ends with the cell, or where the row's figures begin.
+        if not re.match(r"\W*(?:\d|$)", layout.string[end:cell_end]):
+            return ()
+        rest = rest[size:].lstrip("-/.,:")
+        for below in range(unit + 1, min(unit + 1 + _WRAP_REACH, len(layout.text.units))):
+            for cell in layout.cells(below):
+                index = bisect_left(offsets, cell[0])
+                leads = (
+                    index < len(flats) and offsets[index] < cell[1] and self._flat[flats[index]] == rest[:1]
+                )
+                fits = leads and self._in_one_column(this, cell)
+                if fits and (spans := self._follow(rest, flats[index], [*before, (start, end)])):
+                    return spans
+        return ()
+
+    def _in_one_column(self, upper: Span, lower: Span) -> bool:
+        above, below = self._layout.box(upper), self._layout.box(lower)
+        return above is None or below is None or (below.left < above.right and above.left < below.right)

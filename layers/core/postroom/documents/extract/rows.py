@@ -1,0 +1,203 @@
+"""Row coverage: a list must have one item for each row of the table in which its items were found."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+
+from postroom.documents.extract.conformance import shown
+from postroom.documents.extract.finder import Finder
+from postroom.documents.extract.grounding import Grounding
+from postroom.documents.extract.layout import CELL
+from postroom.documents.extract.printed import fold
+from postroom.documents.extract.sums import Tally
+from postroom.documents.extract.walk import Path, json_path
+from postroom.documents.text import Unit
+from postroom.errors import Problem
+
+_FIGURE = re.compile(r"[-(]?(?:[a-z]{0,3}[$€£¥₹]?) ?-?\d[\d.,'/ \xa0-]*\)? ?(?:[$€£¥₹%円]|[a-z]{1,4}\.?)?")
+_BARE_FIGURE = re.compile(r"[-($€£¥₹]*\d[\d.,'-]*[)$€£¥₹%円]?")
+_BETWEEN_FIGURES = re.compile(r"[$€£¥₹%x×@=*-]|[a-z]{1,4}\.?")
+_FRACTION = re.compile(r"\d[.,]\d\d(?![\d.,/])")
+_CARRIED = re.compile(
+    r"\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|report\b\W*\d|suma y sigue)"
+)
+_TOTALS = re.compile(
+    r"\W*(?:(?:grand|page|net|gross|invoice|sous)[ -])?(?:(?:sub-?)?tota+l|\w*summe|gesamt\w*|vat|tax|mwst|ust|tva"
+    r"|btw|iva|balance|amount due|netto\w*|brutto\w*|小計|合計)\b"
+)
+_GAP = 8  # lines of something else, such as a long description, after which a table is over
+_LETTERHEAD = 30  # further lines that may stand at a page's edge
+
+
+@dataclass(frozen=True, slots=True)
+class _Shape:
+    cells: int
+    figures: int
+    has_fraction: bool
+
+
+def _shape(text: str) -> _Shape:
+    plain = fold(text)
+    cells = plain.split("\t") if "\t" in plain else CELL.findall(plain)
+    figures = [cell for cell in cells if _FIGURE.fullmatch(cell.strip())]
+    if len(cells) == 1:
+        # Nothing marks the columns, so the figures are the words at the end of the line.
+        figures = []
+        for word in reversed(plain.split()):
+            if _BARE_FIGURE.fullmatch(word):
+                figures.append(word)
+            elif not _BETWEEN_FIGURES.fullmatch(word):
+                break
+    return _Shape(len(cells), len(figures), any(map(_FRACTION.search, figures)))
+
+
+class _Table:
+    """The table in which a list's items were found."""
+
+    def __init__(self, units: tuple[Unit, ...], rows: list[int], claimed: set[int]) -> None:
+        self._units, self._rows, self._claimed = units, rows, claimed
+        self._shape = cache(lambda unit: _shape(units[unit].text))
+        counts = Counter(map(self._shape, rows))
+        # A stray item, found in a sentence or among the totals, says nothing of the table.
+        self._shapes = [shape for shape, count in counts.items() if 10 * count >= max(counts.values())]
+        self._shapes = [shape for shape in self._shapes if shape.cells > 1 or shape.figures]
+        self._wide = any(shape.figures > 1 for shape in self._shapes)
+        self._wordy = not any(shape.figures for shape in self._shapes)
+        above = range(rows[0] - 1, max(-1, rows[0] - 200), -1)
+        self._header = next((units[unit].text for unit in above if self._is_header(unit)), None)
+
+    def skipped(self) -> list[int]:
+        if not self._shapes:
+            return []
+        first, last = self._rows[0], self._rows[-1]
+        before = list(self._outwards(first, range(first - 1, -1, -1)))
+        between = [unit for unit in range(first, last) if self._is_row(unit)]
+        if self._wordy:
+            # Where no row has a figure, only its place at the top tells the header from the rest.
+            header = self._units[before.pop()].text if before else None
+            between = [unit for unit in between if self._units[unit].text != header]
+            self._header = header
+        after = self._outwards(last, range(last + 1, len(self._units)))
+        return [unit for unit in (*reversed(before), *between, *after) if unit not in self._claimed]
+
+    def _is_row(self, unit: int) -> bool:
+        shape, text = self._shape(unit), fold(self._units[unit].text)
+        if self._wordy:
+            return any(shape.cells == known.cells for known in self._shapes)
+        fits = any(
+            max(known.figures - (known.figures > 3), 1) <= shape.figures <= known.figures + 1
+            and abs(shape.cells - known.cells) <= (1 if known.figures > 1 else 0)
+            and shape.has_fraction >= known.has_fraction
+            for known in self._shapes
+        )
+        # An item may be called "Tax advice", but then it has every column.
+        is_total = _TOTALS.match(text) and not (self._wide and shape in self._shapes and shape.figures > 2)
+        return fits and not is_total and not _CARRIED.match(text)
+
+    def _is_header(self, unit: int) -> bool:
+        shape = self._shape(unit)
+        is_broad = any(shape.cells >= max(2, known.cells - 1) for known in self._shapes)
+        return is_broad and not self._wordy and not any(map(str.isdigit, self._units[unit].text))
+
+    def _outwards(self, edge: int, onward: Iterable[int]) -> Iterator[int]:
+        """The rows beyond the first or last item, up to where the table ends. It may go on overleaf."""
+        page, patience = self._units[edge].page, 0 if self._wordy else _GAP
+        for index in onward:
+            unit = self._units[index]
+            if unit.page != page:
+                page, patience = unit.page, 0 if self._wordy else _GAP + _LETTERHEAD
+            if unit.text == self._header:
+                patience = _GAP if index > edge else -1
+            elif patience >= 0 and self._is_row(index):
+                patience = 0 if self._wordy else _GAP
+                yield index
+            elif self._ends_at(index) and patience <= _GAP:
+                patience = -1
+            else:
+                patience -= 1
+
+    def _ends_at(self, unit: int) -> bool:
+        """Another table's header; or the totals, where they look like rows."""
+        return self._is_header(unit) or (not self._wide and bool(_TOTALS.match(fold(self._units[unit].text))))
+
+
+def row_problems(
+    grounding: Grounding, finder: Finder, proofs: list[Tally], unread: set[int]
+) -> list[Problem]:
+    """`proofs` are the sums that hold, which show that some rows of a table cannot be items.
+
+    Nothing is expected of the `unread` units.
+    """
+    units = finder.layout.text.units
+    claimed = {place.unit for path, place in grounding.places.items() if _is_in_list(path)} | unread
+    problems = list(_repeats(grounding, finder))
+    for listing, items in grounding.rows.items():
+        rows = sorted(set(items.values()))
+        others = _header_rows(grounding, finder, rows)
+        skipped = (
+            _Table(units, rows, claimed | others).skipped() if finder.layout.text.format != "xml" else []
+        )
+        proof = next((each for each in proofs if any(path[:-2] == listing for path in each.operands)), None)
+        if skipped := _unexplained(skipped, proof, finder) if proof else skipped:
+            first = units[skipped[0]]
+            where = f" on page {first.page}" if first.page else ""
+            count = "1 row of its table:" if len(skipped) == 1 else f"{len(skipped)} rows of its table, first"
+            problems.append(
+                Problem(json_path(listing), f"skips {count} {shown(' '.join(first.text.split()))}{where}")
+            )
+    return problems
+
+
+def _is_in_list(path: Path) -> bool:
+    return any(isinstance(step, int) for step in path)
+
+
+def _header_rows(grounding: Grounding, finder: Finder, rows: list[int]) -> set[int]:
+    """The lines of fields outside the lists, such as a total. A full row is no such line."""
+    units = finder.layout.text.units
+    full = {shape for row in rows if (shape := _shape(units[row].text)).figures > 1}
+    found = (place.unit for path, place in grounding.places.items() if not _is_in_list(path))
+    return {unit for unit in found if _shape(units[unit].text) not in full}
+
+
+def _unexplained(skipped: list[int], proof: Tally, finder: Finder) -> list[int]:
+    """When the items add up, a skipped row can only be one if the sum is unmoved by it, or was only carried."""
+    last_total = max((each.unit for each in finder.number(proof.stated)), default=-1)
+    amounts = {unit: found[-1].value for unit in skipped if (found := finder.amounts(unit))}
+    values = set(amounts.values())
+    if 0 <= last_total < max(skipped, default=-1) and _is_carried(proof.stated, finder):
+        return [unit for unit in skipped if unit > last_total]
+    return [unit for unit, amount in amounts.items() if amount != Decimal(0) and -amount in values]
+
+
+def _is_carried(value: Decimal, finder: Finder) -> bool:
+    units = finder.layout.text.units
+    return any(units[each.unit].page != units[-1].page for each in finder.number(value))
+
+
+def _repeats(grounding: Grounding, finder: Finder) -> Iterator[Problem]:
+    """Two identical items need two rows, or one row that prints them twice."""
+    values: dict[Path, list[tuple[Path, object]]] = defaultdict(list)
+    for path, value in grounding.values.items():
+        at = max((index for index, step in enumerate(path) if isinstance(step, int)), default=-1)
+        values[path[: at + 1]].append((path[at + 1 :], value))
+    for listing, items in grounding.rows.items():
+        seen: Counter[object] = Counter()
+        for index, row in items.items():
+            key = row, frozenset(values[(*listing, index)])
+            seen[key] += 1
+            if seen[key] > 1 and seen[key] > _times_printed(
+                grounding, finder, (*listing, index), key[1], row
+            ):
+                yield Problem(json_path((*listing, index)), "repeats an item that the document has only once")
+
+
+def _times_printed(
+    grounding: Grounding, finder: Finder, item: Path, values: Iterable[tuple[Path, object]], row: int
+) -> int:
+    line = " ".join(finder.layout.text.units[row].text.split())
+    places = (grounding.places.get((*item, *rest)) for rest, _ in values)
+    return min(line.count(finder.layout.quote(place)) for place in places if place)

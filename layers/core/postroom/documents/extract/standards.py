@@ -1,0 +1,13 @@
+"""Who gave an answer, and how strictly it is to be judged."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Reader = Literal["einvoice", "model", "builtin", "asserted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Standards:
+    grounding: Literal["refuse", "warn", "off"] = "refuse"
+    require_operands: bool = True
+    locale: str | None = None

@@ -1,0 +1,128 @@
+"""Walking data together with its schema, so that each value comes with what the schema says of it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeGuard
+
+from jsonschema import Draft202012Validator, validators
+from referencing import Registry
+from referencing.jsonschema import DRAFT202012
+
+from postroom import jsondata
+
+Schema = Mapping[str, Any]
+Path = tuple[str | int, ...]
+
+
+def is_number(value: object) -> TypeGuard[int | Decimal]:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def _is_integer(_: object, value: object) -> bool:
+    return is_number(value) and value == Decimal(value).to_integral_value()
+
+
+SchemaValidator: type[Draft202012Validator] = validators.extend(  # type: ignore[no-untyped-call]
+    Draft202012Validator, type_checker=Draft202012Validator.TYPE_CHECKER.redefine("integer", _is_integer)
+)
+
+
+def json_path(path: Path) -> str:
+    return "$" + "".join(
+        f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{jsondata.dumps(step)}]"
+        for step in path
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A value, its place, and every subschema that applies to it."""
+
+    path: Path
+    value: Any
+    schemas: tuple[Schema, ...]
+
+    def says(self, keyword: str) -> Any:
+        return next((schema[keyword] for schema in self.schemas if keyword in schema), None)
+
+    def each(self, keyword: str) -> list[Any]:
+        """The entries of a list keyword, such as `required`, over all the subschemas."""
+        return [entry for schema in self.schemas for entry in schema.get(keyword, ())]
+
+    def subschemas(self, step: str | int) -> list[Any]:
+        """What is declared for one member or item."""
+        found = [sub for schema in self.schemas for sub in _declared(schema, step)]
+        rest = "unevaluatedItems" if isinstance(step, int) else "unevaluatedProperties"
+        return found or [schema[rest] for schema in self.schemas if rest in schema]
+
+
+def _declared(schema: Schema, step: str | int) -> list[Any]:
+    if isinstance(step, int):
+        found, rest = schema.get("prefixItems", [])[step : step + 1], "items"
+    else:
+        patterns = schema.get("patternProperties", {})
+        found, rest = [sub for key, sub in patterns.items() if re.search(key, step)], "additionalProperties"
+        if step in schema.get("properties", ()):
+            found.append(schema["properties"][step])
+    return found or ([schema[rest]] if rest in schema else [])
+
+
+class Walker:
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+        self._validator = SchemaValidator(schema, registry=Registry())
+
+    def resolve(self, reference: str) -> Any:
+        return self._resolver.lookup(reference).contents
+
+    def root(self, data: Any = None) -> Field:
+        return Field((), data, tuple(self._applicable(self._schema, data)))
+
+    def describe(self, subschema: Schema) -> Field:
+        return Field((), None, tuple(self._applicable(subschema, None)))
+
+    def child(self, parent: Field, step: str | int, value: Any = None) -> Field:
+        schemas = (each for sub in parent.subschemas(step) for each in self._applicable(sub, value))
+        return Field((*parent.path, step), value, tuple(schemas))
+
+    def accepts_null(self, parent: Field, key: str) -> bool:
+        declared = parent.subschemas(key)
+        return bool(declared) and all(self._fits(sub, None) for sub in declared)
+
+    def fields(self, data: Any) -> Iterator[Field]:
+        """Every value, containers included, each before what it contains."""
+        waiting = [self.root(data)]
+        while waiting:
+            field = waiting.pop()
+            yield field
+            waiting += reversed([self.child(field, step, value) for step, value in members(field.value)])
+
+    def _fits(self, schema: Any, value: Any) -> bool:
+        return self._validator.evolve(schema=schema).is_valid(value)
+
+    def _applicable(self, schema: Any, value: Any) -> Iterator[Schema]:
+        if not isinstance(schema, Mapping):
+            return
+        yield schema
+        inner = [self.resolve(schema[key]) for key in ("$ref", "$dynamicRef") if key in schema]
+        inner += schema.get("allOf", ())
+        for keyword in ("anyOf", "oneOf"):
+            branches = schema.get(keyword, ())
+            fitting = [branch for branch in branches if value is not None and self._fits(branch, value)]
+            inner += fitting or branches
+        if "if" in schema:
+            inner.append(schema.get("then" if self._fits(schema["if"], value) else "else"))
+        if isinstance(value, dict):
+            inner += (sub for key, sub in schema.get("dependentSchemas", {}).items() if key in value)
+        for sub in inner:
+            yield from self._applicable(sub, value)
+
+
+def members(value: Any) -> list[tuple[Any, Any]]:
+    """The members of an object or the items of a list, each with its step; nothing for a scalar."""
+    if isinstance(value, dict):
+        return list(value.items())
+    return list(enumerate(value)) if isinstance(value, list) else []

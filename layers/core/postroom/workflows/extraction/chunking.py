@@ -1,0 +1,101 @@
+"""The `chunk` step."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from postroom.documents.extract import chunks
+from postroom.documents.extract.chunks import Excerpt, UnitRange
+from postroom.documents.extract.standards import Reader
+from postroom.documents.text import Text
+from postroom.engine import Estimate, Facts, Module, NonRetryableError, RuntimeContext, Span, Validator
+from postroom.workflows.extraction.envelopes import Passage
+from postroom.workflows.extraction.lanes import MAIN, Lane, LaneOptions, SchemaOption, load_lanes
+from postroom.workflows.extraction.validators import ChunkCoverage
+from postroom.workflows.reading import SourceText
+
+
+class SplitText(Module):
+    """Chooses each lane's reader, and cuts the text into chunks for the model."""
+
+    kind: Literal["split_text"] = "split_text"
+
+    host = "doc_extract_fields"
+    max_model_calls = 0
+
+    max_units: int = Field(chunks.MAX_UNITS, ge=1, description="Lines, rows and paragraphs in a chunk.")
+    max_characters: int = Field(chunks.MAX_CHARACTERS, ge=100, description="Characters in a chunk.")
+    validators: list[Literal["coverage"]] = Field(["coverage"], description="What the chunks must pass.")
+
+    def split(self, ctx: RuntimeContext, text: Text) -> list[UnitRange]:
+        """A subclass with another way to cut overrides this."""
+        return chunks.split(text, self.max_units, self.max_characters)
+
+    def run(
+        self,
+        ctx: RuntimeContext,
+        source: SourceText,
+        schema: SchemaOption = "invoice",
+        lanes: Mapping[str, str | LaneOptions] | None = None,
+        readers: Sequence[Reader] = ("einvoice", "model", "builtin"),
+        locale: str | None = None,
+        asserted: dict[str, Any] | None = None,
+    ) -> list[Passage | Lane]:
+        from postroom.workflows.extraction.readers import InvoiceReaders
+
+        text, loaded = source.text, load_lanes(schema, lanes or {}, ctx.files.read, locale)
+        chooser = InvoiceReaders(ctx, text, locale)
+        chosen: list[Reader] = [
+            "asserted" if asserted is not None and lane.name == MAIN else chooser.choose(lane, readers)
+            for lane in loaded
+        ]
+        cuts = self.split(ctx, text) if "model" in chosen else []
+        if "model" in chosen and not cuts:
+            raise NonRetryableError(f"{self.kind} gave no chunks")
+        passages: list[Passage] = []
+        for lane, reader in zip(loaded, chosen, strict=True):
+            passages += _passages(
+                lane, reader, text, cuts if reader == "model" else [UnitRange(0, len(text.units))]
+            )
+            ctx.note(lane.named("reader"), reader)
+            ctx.note(lane.named("schema"), lane.schema_id)
+        return [*passages, *loaded]
+
+    def chain(self, input: Any) -> Sequence[Validator]:
+        return [ChunkCoverage() for _ in self.validators]
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        lanes = 1 + len(options.get("lanes") or ())
+        most: int | None = 1
+        if facts.has_model is not False and "model" in options.get("readers", ["model"]):
+            most = self._most_chunks(facts)
+        # A lane passes itself on, and its passages.
+        return Estimate(children=Span(2 * lanes, most and lanes * (1 + most)))
+
+    def _most_chunks(self, facts: Facts) -> int | None:
+        if facts.char_count is None:
+            return None
+        # A PDF's lines are not counted, but each has a character and a line break.
+        units = facts.unit_count or (facts.char_count + 1) // 2
+        if units <= self.max_units and facts.char_count < self.max_characters:
+            return 1
+        return min(
+            units, 2 * units // max(1, self.max_units) + 4 * facts.char_count // self.max_characters + 2
+        )
+
+
+def _passages(lane: Lane, reader: Reader, text: Text, ranges: list[UnitRange]) -> list[Passage]:
+    return [
+        Passage(
+            lane_name=lane.name,
+            lane=lane,
+            reader=reader,
+            index=index,
+            count=len(ranges),
+            covers=(ranges[index],),
+            text=excerpt.text,
+            table_header=excerpt.header,
+        )
+        for index, excerpt in enumerate(Excerpt(text).cut(ranges))
+    ]

@@ -1,0 +1,68 @@
+"""What passes between the steps of extraction."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from postroom import jsondata
+from postroom.documents.extract.chunks import UnitRange
+from postroom.documents.extract.standards import Reader, Standards
+from postroom.engine import Entity
+from postroom.workflows.extraction.lanes import Lane
+from postroom.workflows.reading import PackedText
+
+
+class _InLane(Entity):
+    id_from = ("lane_name", "index")
+
+    lane_name: str
+    lane: Lane
+    reader: Reader
+    index: int = 0  # its place among the lane's chunks
+    count: int = 1
+    covers: tuple[UnitRange, ...]
+
+    @property
+    def label(self) -> str:
+        return (
+            self.lane_name if self.count == 1 else f"{self.lane_name}, chunk {self.index + 1} of {self.count}"
+        )
+
+
+class Passage(_InLane):
+    """One chunk, for one lane's reader. Only the model reads a document in several."""
+
+    text: PackedText
+    table_header: str = ""
+
+
+class Reading(_InLane):
+    """A lane's answer for one chunk or, once merged, for the document, with where it came from."""
+
+    data: Any = Field(repr=False)
+    media_type: Literal["application/json"] = "application/json"
+    module: str
+    standards: Standards = Standards()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def content(self) -> bytes:
+        # A lone surrogate, which JSON can spell and UTF-8 cannot, is written as its escape.
+        return f"{jsondata.dumps(self.data, indent=2)}\n".encode(errors="backslashreplace")
+
+    def revised(self, data: Any, module: str, **changes: Any) -> Self:
+        return self.model_copy(update={"data": data, "module": module, **changes})
+
+
+class Fields(Entity):
+    """A lane's accepted data, for the steps that follow."""
+
+    id_from = ("lane",)
+
+    lane: str = ""  # empty for the main one
+    data: dict[str, Any]
+    json_schema: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        return self.lane or "fields"

@@ -1,0 +1,103 @@
+"""The shipped validators, and the base of the modules that name them in an option."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+from weakref import WeakKeyDictionary
+
+from postroom.documents.extract.chunks import UnitRange, coverage_problems
+from postroom.engine import Answer, Enrichment, Module, Problem, RuntimeContext, Validator
+from postroom.workflows.extraction.envelopes import Passage, Reading
+from postroom.workflows.extraction.lanes import load_schema
+
+if TYPE_CHECKING:
+    from postroom.documents.extract.review import Review
+
+ValidatorName = Literal["schema", "sums", "grounding", "rows"]
+EVERY_VALIDATOR: list[ValidatorName] = ["schema", "sums", "grounding", "rows"]
+
+# One attempt's validators share one index of the document.
+_REVIEWS: "WeakKeyDictionary[RuntimeContext, Review]" = WeakKeyDictionary()
+
+
+def reading_of(answer: Answer) -> Reading:
+    return next(each for each in answer.outputs if isinstance(each, Reading))
+
+
+def _review(ctx: RuntimeContext, answer: Answer) -> "Review":
+    from postroom.documents.extract.review import Review
+
+    if ctx not in _REVIEWS:
+        reading = reading_of(answer)
+        text = answer.input.text if isinstance(answer.input, Passage) else answer.named["source"].text
+        by_code = reading.reader in ("einvoice", "builtin")
+        annotations = load_schema("invoice", ctx.files.read) if by_code else None
+        schema = reading.lane.json_schema
+        _REVIEWS[ctx] = Review(
+            reading.data, schema, text, reading.reader, reading.standards, reading.covers, annotations
+        )
+    return _REVIEWS[ctx]
+
+
+class WholeAnswer(Validator):
+    """One check of an answer for the whole document."""
+
+    name: ValidatorName
+
+    def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
+        review = _review(ctx, answer)
+        checks = {
+            "schema": review.shape,
+            "sums": review.sums,
+            "grounding": review.grounding,
+            "rows": review.rows,
+        }
+        problems = checks[self.name]()
+        lane = reading_of(answer).lane
+        while review.warnings:
+            ctx.warn(lane.about(review.warnings.pop(0)))
+        return problems
+
+
+class PartialSchema(Validator):
+    """One chunk's answer has the schema's shape, though any field may be absent."""
+
+    def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
+        from postroom.documents.extract.conformance import schema_problems
+        from postroom.documents.extract.schema import partial
+
+        reading = reading_of(answer)
+        return schema_problems(reading.data, {"type": "object"} | partial(reading.lane.json_schema))
+
+
+class ChunkCoverage(Validator):
+    """Each lane's chunks are in order, and hold every unit once."""
+
+    def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
+        by_lane: dict[str, list[UnitRange]] = {}
+        for passage in (each for each in answer.outputs if isinstance(each, Passage)):
+            by_lane.setdefault(passage.lane_name, []).extend(passage.covers)
+        count = len(answer.input.text.units)
+        return dict.fromkeys(each for ranges in by_lane.values() for each in coverage_problems(ranges, count))
+
+
+class Evidence(Validator):
+    """Refuses nothing. It ends the last chain, and records where each accepted value stands."""
+
+    def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Enrichment]:
+        reading = reading_of(answer)
+        places = _review(ctx, answer).evidence()
+        if reading.reader == "asserted":
+            places = [place | {"asserted_by": ctx.scope.principal} for place in places]
+        yield Enrichment(name=reading.lane.named("fields"), value=places)
+
+
+class Stage(Module):
+    """A step of extraction whose answer is a `Reading`."""
+
+    host = "doc_extract_fields"
+    max_children = 1
+
+    validators: list[ValidatorName] = EVERY_VALIDATOR
+
+    def chain(self, input: Any) -> Sequence[Validator]:
+        return [WholeAnswer(name=name) for name in self.validators]
