@@ -1,6 +1,7 @@
 """EXPLAIN: what a run would do, and between which bounds its work and cost would lie. It stores nothing."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 
 from pydantic import BaseModel, ConfigDict
@@ -8,12 +9,13 @@ from pydantic import BaseModel, ConfigDict
 from postroom.documents.facts import Facts
 from postroom.documents.formats import IMAGE_FORMATS, MEDIA_TYPES
 from postroom.engine.decide import Decision, decide, named_options
+from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.forecast import NONE, ONE, Estimate, Span
-from postroom.engine.module import count_units
+from postroom.engine.module import Module, count_units, signature
 from postroom.engine.options import option_value
 from postroom.engine.plan import PROBE, Plan, Step
 from postroom.engine.workflow import Workflow
-from postroom.errors import InvalidInput
+from postroom.errors import InvalidInput, LimitExceeded
 from postroom.inference import Inference
 from postroom.inference.prices import Price, price_of
 
@@ -52,6 +54,26 @@ class Forecast(BaseModel):
         return Forecast(**{name: value + getattr(other, name) for name, value in self})
 
 
+@dataclass(frozen=True)
+class Ceiling:
+    """The most that a trigger lets one document cost. It refuses one that is sure to cost more."""
+
+    tokens: int | None = None
+    dollars: Decimal | None = None
+
+    def enforce(self, forecast: Forecast) -> None:
+        if self.tokens is not None and forecast.tokens.low > self.tokens:
+            raise LimitExceeded(
+                f"this document needs at least {forecast.tokens.low:,} tokens, "
+                f"over the trigger's ceiling of {self.tokens:,}"
+            )
+        if self.dollars is not None and forecast.dollars.low > self.dollars:
+            raise LimitExceeded(
+                f"this document costs at least ${forecast.dollars.low:.4f}, "
+                f"over the trigger's ceiling of ${self.dollars}"
+            )
+
+
 class ExplainedStep(Decision):
     forecast: Forecast
 
@@ -87,34 +109,41 @@ def facts_of_format(format: str, inference: Inference) -> Facts:
     )
 
 
-def explain(
-    workflow: Workflow, facts: Facts, inference: Inference, prices: Mapping[str, Price] | None = None
-) -> Explanation:
-    children: dict[str, Span] = {}
+def explain(workflow: Workflow, facts: Facts, inference: Inference) -> Explanation:
+    estimates: dict[str, Estimate] = {}
     steps = []
     for decision in decide(workflow, facts):
         forecast = Forecast()
         if decision.name != PROBE and decision.outcome == "run":
             step = workflow.plan.step(decision.name)
-            module, inputs = workflow.module_of(step), _inputs(workflow, step, children)
-            estimate = module.estimate(facts, inputs, named_options(workflow, step))
-            children[step.name] = estimate.children
+            module, inputs = workflow.module_of(step), _inputs(workflow, step, estimates)
+            estimate = estimates[step.name] = module.estimate(facts, inputs, named_options(workflow, step))
             forecast = Forecast(units=count_units(type(module), inputs))
             if inference.configured:
-                forecast += _spending(estimate, price_of(inference.models.get(estimate.profile, ""), prices))
+                forecast += _spending(estimate, price_of(inference.models.get(estimate.profile, "")))
         steps.append(ExplainedStep(**dict(decision), forecast=forecast))
     total = sum((step.forecast for step in steps), Forecast())
     return Explanation(workflow=workflow.name, facts=facts, steps=steps, forecast=total)
 
 
-def _inputs(workflow: Workflow, step: Step, children: Mapping[str, Span]) -> Span:
+def _inputs(workflow: Workflow, step: Step, estimates: Mapping[str, Estimate]) -> Span:
     if step.input.option:
         value = option_value(workflow, step.input.option)
         return Span(len(value), len(value)) if isinstance(value, list | tuple) else ONE
     if not step.input.steps:
         return ONE
-    made = sum((children.get(name, NONE) for name in step.input.steps), NONE)
-    return made if workflow.plan.passes_everything(step) else Span(0, made.high)
+    wanted = signature(type(workflow.module_of(step))).input.types
+    producers = [workflow.plan.step(name) for name in step.input.steps if name in estimates]
+    return sum((_taken(workflow.module_of(each), estimates[each.name], wanted) for each in producers), NONE)
+
+
+def _taken(producer: Module, estimate: Estimate, wanted: tuple[type[Entity], ...]) -> Span:
+    """How many of a producer's children are of a wanted type."""
+    if wanted and all(kind.kind in estimate.by_kind for kind in wanted):
+        return sum((estimate.by_kind[kind.kind] for kind in wanted), NONE)
+    made = signature(type(producer)).returns or (Entity,)
+    everything = all(issubclass(kind, (*(wanted or [Entity]), Output, Enrichment)) for kind in made)
+    return estimate.children if everything else Span(0, estimate.children.high)
 
 
 def _spending(estimate: Estimate, price: Price | None) -> Forecast:

@@ -1,6 +1,7 @@
 """Intervals, for saying how much work a run will be before it starts."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +48,5 @@ class Estimate:
     input_tokens: Span = NONE
     output_tokens: Span = NONE
     profile: str = ""
+    # Where the children are of several kinds: bounds for one kind, for a step that takes only that.
+    by_kind: Mapping[str, Span] = field(default_factory=dict)

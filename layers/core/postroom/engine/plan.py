@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.guards import Guard
 from postroom.engine.module import Module, ToolName, signature
 
@@ -80,13 +79,6 @@ class Plan:
 
     def step(self, name: str) -> Step:
         return next(step for step in self.steps if step.name == name)
-
-    def passes_everything(self, step: Step) -> bool:
-        """Whether `step` takes every type of entity that its producers pass on."""
-        wanted = tuple(kind for member in step.members for kind in signature(member).input.types) or Entity
-        made = [signature(member).returns for name in step.input.steps for member in self.step(name).members]
-        passed = [kind for kinds in made for kind in kinds or [Entity] if kind not in (Output, Enrichment)]
-        return all(issubclass(kind, wanted) for kind in passed)
 
     @cached_property
     def id(self) -> str:

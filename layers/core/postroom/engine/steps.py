@@ -19,7 +19,7 @@ from postroom.engine import pool
 from postroom.engine.context import RuntimeContext
 from postroom.engine.decide import decide, named_options
 from postroom.engine.entity import ENTITY_TYPES, Enrichment, Node, Output
-from postroom.engine.explain import measure
+from postroom.engine.explain import Ceiling, explain, measure
 from postroom.engine.handoff import Handoff, Progress
 from postroom.engine.host import Host
 from postroom.engine.module import Module, cut_into_units, signature
@@ -52,11 +52,13 @@ class WorkflowChanged(NonRetryableError):
     code = "workflow_changed"
 
 
-def probe(workflow: Workflow, host: Host) -> Progress:
+def probe(workflow: Workflow, host: Host, ceiling: Ceiling | None = None) -> Progress:
     with recorded(host, PROBE) as record:
         host.authorize()
         record.facts = measure(host.read_source(), host.inference)
         record.decisions = decide(workflow, record.facts)
+        if ceiling:
+            ceiling.enforce(explain(workflow, record.facts, host.inference).forecast)
         runs = {decision.name: decision.outcome == "run" for decision in record.decisions}
         return Progress(plan=workflow.plan.id, facts=record.facts, runs=runs)
 

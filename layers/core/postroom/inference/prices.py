@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Mapping
 from decimal import Decimal
 from importlib.resources import files
 
@@ -35,8 +34,8 @@ def configured_prices() -> dict[str, Price]:
         ) from None
 
 
-def price_of(model: str, prices: Mapping[str, Price] | None = None) -> Price | None:
+def price_of(model: str) -> Price | None:
     """By the longest name that the id contains, which finds dated and Bedrock ids too."""
-    prices = configured_prices() if prices is None else prices
+    prices = configured_prices()
     names = [name for name in prices if re.search(rf"{re.escape(name)}(?!-?\d{{1,2}}\b)", model)]
     return prices[max(names, key=len)] if names else None

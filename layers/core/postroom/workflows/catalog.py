@@ -14,6 +14,8 @@ from postroom.errors import InvalidInput, NotFound
 DEFAULT_WORKFLOW = "process-upload"
 SHIPPED = {
     DEFAULT_WORKFLOW: "postroom.workflows.process_upload:ProcessUpload",
+    "ingest": "postroom.workflows.ingest:Ingest",
+    "ingest-with-facts": "postroom.workflows.ingest:IngestWithFacts",
 }
 ENTRY_POINTS = "postroom.workflows"
 # Comma-separated `module:Class` or `path.py:Class`. A deployment sets it from cdk.json.
