@@ -1,7 +1,6 @@
 """Locales as people type them, and what an output needs to know about one."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -33,11 +32,6 @@ def check_locale(text: str) -> str:
         if region and region.upper() not in english.territories:
             raise InvalidInput(f"the locale {text!r} names no known region")
     return tag + variants
-
-
-def check_locales(texts: Iterable[str]) -> list[str]:
-    """Canonical, in order, each once."""
-    return list(dict.fromkeys(map(check_locale, texts)))
 
 
 def lineage(locale: str) -> list[str]:

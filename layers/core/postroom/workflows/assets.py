@@ -28,4 +28,6 @@ def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> b
 
 def load_template(name: str, format: str, read_file: ReadFile) -> Template:
     """A shipped template is a Word file, with a twin in HTML from which its PDF is made."""
-    return Template.of(load_asset(name, "templates", ".html" if format == "pdf" else ".docx", read_file), name)
+    return Template.of(
+        load_asset(name, "templates", ".html" if format == "pdf" else ".docx", read_file), name
+    )

@@ -1,9 +1,9 @@
 """The `form` step."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from postroom.documents.locales import check_locale
 from postroom.documents.render import Rendered, render
@@ -14,11 +14,19 @@ from postroom.workflows.assets import load_template
 from postroom.workflows.extraction import Fields
 
 
-def locale_option(text: str) -> str:
+def _checked(text: str) -> str:
     try:
         return check_locale(text)
     except InvalidInput as error:
         raise ValueError(str(error)) from None
+
+
+Locale = Annotated[str, AfterValidator(_checked)]
+# Null is as good as empty.
+TemplateOption = Annotated[str, BeforeValidator(lambda name: "" if name is None else name)]
+FormatOption = Annotated[
+    Literal["", "pdf"], BeforeValidator(lambda name: "" if name is None else str(name).lower())
+]
 
 
 def as_output(rendered: Rendered, *words: str) -> Output:
@@ -30,11 +38,9 @@ class FillForm(Module):
     """Fills the template with the main lane's fields."""
 
     kind: Literal["fill_form"] = "fill_form"
-    locale: str = Field("en", description="The locale in which the form writes money, numbers and dates.")
+    locale: Locale = Field("en", description="The locale in which the form writes money, numbers and dates.")
 
     host = "doc_render"
-
-    _check_locale = field_validator("locale")(locale_option)
 
     def run(self, ctx: RuntimeContext, fields: Fields, template: str, format: str) -> Output | None:
         if fields.lane:

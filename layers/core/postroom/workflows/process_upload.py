@@ -1,10 +1,13 @@
 """The main job: a document becomes data, a filled form and its translations."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from postroom.documents.render import check_template
 from postroom.engine import Workflow, WorkflowContext
+from postroom.workflows.assets import load_template
 from postroom.workflows.extraction import (
     ExtractFields,
     LaneName,
@@ -16,8 +19,11 @@ from postroom.workflows.extraction import (
     SchemaOption,
     SplitText,
     WriteFields,
+    load_schema,
 )
+from postroom.workflows.form import FillForm, FormatOption, TemplateOption
 from postroom.workflows.reading import ReadText
+from postroom.workflows.translation import LocalesOption, Translate
 
 
 class ProcessUpload(Workflow):
@@ -27,8 +33,17 @@ class ProcessUpload(Workflow):
         "invoice", alias="schema", description="A shipped name, a document, or the JSON Schema itself."
     )
     lanes: dict[LaneName, str | LaneOptions] = Field({}, description="Further schemas to extract, by name.")
-    locale: LocaleHint = Field(None, description="How to read dates and numbers that the document leaves open.")
+    locale: LocaleHint = Field(
+        None, description="How to read dates and numbers that the document leaves open."
+    )
     fields: dict[str, Any] | None = Field(None, description="A person's values, used instead of extracting.")
+    template: TemplateOption = Field(
+        "", description="A shipped name or a document. Without one there is no form."
+    )
+    locales: LocalesOption = Field(
+        [], description="Translate the form into these, or the source if there is no form."
+    )
+    format: FormatOption = Field("", description="`pdf` turns a Markdown or HTML form into a PDF.")
 
     text: ReadText = ReadText()
     chunk: SplitText = SplitText()
@@ -36,6 +51,8 @@ class ProcessUpload(Workflow):
     merge: MergeInOrder | MergeByModel = MergeInOrder()
     normalize: Normalize = Normalize()
     output: WriteFields = WriteFields()
+    form: FillForm = FillForm()
+    translate: Translate = Translate()
 
     async def run(self, ctx: WorkflowContext) -> None:
         text = await ctx.call(self.text)
@@ -51,4 +68,25 @@ class ProcessUpload(Workflow):
         parts = await ctx.map(self.extract, chunks, asserted=self.fields)
         merged = await ctx.call(self.merge, parts, source=text)
         normal = await ctx.call(self.normalize, merged, source=text)
-        await ctx.call(self.output, normal, name="fields", lanes=chunks)
+        fields = await ctx.call(self.output, normal, name="fields", lanes=chunks)
+        await ctx.call(
+            self.form, fields, template=self.template, format=self.format, requires=["options.template"]
+        )
+        await ctx.map(
+            self.translate, self.locales, text=text, fields=fields, template=self.template, format=self.format
+        )
+
+    def check(self, read_file: Callable[[str], bytes]) -> None:
+        schema = load_schema(self.schema_, read_file)
+        for lane in self.lanes.values():
+            load_schema(lane if isinstance(lane, str) else lane.schema_, read_file)
+        if self.template:
+            check_template(
+                load_template(self.template, self.format, read_file), schema, format=self.format or None
+            )
+
+    @model_validator(mode="after")
+    def _pdf_needs_a_form(self) -> Self:
+        if self.format and not self.template:
+            raise ValueError('the format "pdf" is that of a form, so it needs a template')
+        return self

@@ -1,7 +1,9 @@
 """The `translate` step."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from postroom import jsondata
 from postroom.documents.locales import lineage
@@ -9,11 +11,19 @@ from postroom.engine import Estimate, Facts, Module, Output, RuntimeContext, Spa
 from postroom.engine.forecast import NONE, UNKNOWN
 from postroom.workflows.assets import HERE, load_template, shipped
 from postroom.workflows.extraction import Fields
-from postroom.workflows.form import as_output
+from postroom.workflows.form import Locale, as_output
 from postroom.workflows.reading import SourceText
 
 if TYPE_CHECKING:
     from postroom.documents.translate.translator import Translator
+
+MAX_LOCALES = 40
+LocalesOption = Annotated[
+    list[Locale],
+    Field(max_length=MAX_LOCALES),
+    BeforeValidator(lambda locales: [] if locales is None else locales),
+    AfterValidator(lambda locales: list(dict.fromkeys(locales))),
+]
 
 
 def is_shipped(template: str) -> bool:

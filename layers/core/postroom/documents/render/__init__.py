@@ -85,6 +85,11 @@ def render(
 def check_template(template: Template, schema: Schema | None = None, *, format: str | None = None) -> None:
     """Raise `InvalidInput` for whatever can be known to be wrong without data."""
     _compile(template, schema, format)
+    if format == "pdf":
+        from postroom.documents.read.plain import decode
+        from postroom.documents.render.pdf import checked_page
+
+        checked_page(decode(template.content), template.format, is_template=True)
 
 
 def _compile(template: Template, schema: Schema | None, format: str | None) -> "WordTemplate | TextTemplate":

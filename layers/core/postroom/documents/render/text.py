@@ -117,7 +117,8 @@ class TextTemplate:
 def address_escape(before: str) -> Escape:
     """For a value in a link's address, after the text `before`. Only a whole address keeps its structure."""
     if MARK.sub("", before).strip():
-        return lambda value: quote(value, safe="@", errors="replace")
+        safe = "+/=" if before.endswith(";base64,") else "@"
+        return lambda value: quote(value, safe=safe, errors="replace")
     return _whole_address
 
 

@@ -93,9 +93,7 @@ class Translator:
         if missing and self._inference.configured:
             known |= self._ask(missing, owner)
         elif missing and optional:
-            self.warnings.append(
-                f"no model configured: fields marked x-translate are not translated to {self.locale}"
-            )
+            self.warnings.append("no model configured: the fields marked x-translate stay as they are")
         elif missing:
             raise NoModel(self._why_a_model(missing, wording))
         return rewrite(Rewriter((found | known).__getitem__, self.locale, self._glossary.spans))
