@@ -2,7 +2,7 @@
 
 import typer
 
-from postroom.cli import explain, render, run, text
+from postroom.cli import evaluate, explain, render, run, text
 
 app = typer.Typer(
     name="postroom",
@@ -17,4 +17,5 @@ ON_THIS_MACHINE = "On this machine"
 app.command(rich_help_panel=ON_THIS_MACHINE)(run.run)
 app.command(rich_help_panel=ON_THIS_MACHINE)(explain.explain)
 app.command(rich_help_panel=ON_THIS_MACHINE)(text.text)
+app.command("eval", rich_help_panel=ON_THIS_MACHINE)(evaluate.evaluate)
 app.command(rich_help_panel=ON_THIS_MACHINE)(render.render)

@@ -53,7 +53,8 @@ def _names_columns(unit: Unit) -> bool:
 
 def split(text: Text, max_units: int = MAX_UNITS, max_characters: int = MAX_CHARACTERS) -> list[UnitRange]:
     """At least one range. A cut falls between pages if that leaves the chunk half full."""
-    units, ranges, start = text.units, [], 0
+    units, start = text.units, 0
+    ranges: list[UnitRange] = []
     scanned = {page.number for page in text.pages if page.ocr}
     while True:
         end, size, images = start, 0, set()

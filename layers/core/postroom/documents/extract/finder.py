@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from postroom.documents.extract.layout import Layout, Sighting
 from postroom.documents.extract.phrases import Phrases
@@ -166,9 +166,7 @@ class Finder:
         ):
             yield mended, True
 
-    def _sighting(
-        self, unit: Unit, match: Match[Decimal] | Match[object], value: object, approximate: bool
-    ) -> Sighting:
+    def _sighting(self, unit: Unit, match: Match[Any], value: object, approximate: bool) -> Sighting:
         start = self.layout.starts[unit.id]
         also = tuple(str(other) for other in match.readings if other != value)
         return Sighting(unit.id, ((start + match.start, start + match.end),), also, approximate)

@@ -20,6 +20,7 @@ _CAME_FROM = re.compile(r"(?:[^\W_][-/_]|\d[.,:])$")
 _LOOKALIKES = str.maketrans("oil|sbz", "0111582")
 
 _KEY_LENGTH = 64
+_LONG_CODE = 20  # characters, from which a code may break between two digits
 _WRAP_REACH = 3  # how many lines below a cell its continuation may stand
 _COMMON = 100  # a word on more lines than this is no lead for a phrase that has a word on none
 
@@ -67,37 +68,40 @@ class Phrases:
     def find(self, phrase: str) -> list[Sighting]:
         tokens = [plain for plain, _, _ in _pieces(phrase, self._lookalikes)]
         wanted = "".join(tokens)
-        if wanted:
-            found = sorted(self._unbroken(phrase, wanted)) or sorted(self._wrapped(wanted, tokens))
-        else:
-            found = [
-                (each.span(),) for each in re.finditer(re.escape(phrase), self._layout.string) if each[0]
-            ]
-        return [self._layout.sighting(*spans, approximate=self._lookalikes) for spans in found]
+        if not wanted:
+            marks = re.finditer(re.escape(phrase), self._layout.string) if phrase.strip() else ()
+            return [self._layout.sighting(each.span()) for each in marks]
+        for candidates in (self._unbroken(wanted), self._wrapped(wanted, tokens)):
+            if found := sorted(spans for spans in candidates if self._stands_alone(phrase, spans)):
+                return [self._sighting(phrase, spans) for spans in found]
+        return []
 
-    def _unbroken(self, phrase: str, wanted: str) -> Iterator[tuple[Span, ...]]:
+    def _sighting(self, phrase: str, spans: tuple[Span, ...]) -> Sighting:
+        """With the full stop or bracket that ends the phrase, as in `Ltd.`"""
+        start, end = spans[-1]
+        closed = not phrase[-1].isalnum() and self._layout.string.startswith(phrase[-1], end)
+        return self._layout.sighting(*spans[:-1], (start, end + closed), approximate=self._lookalikes)
+
+    def _unbroken(self, wanted: str) -> Iterator[tuple[Span, ...]]:
         lead = wanted[:_KEY_LENGTH]
         for index in range(bisect_left(self._sorted, lead, key=self._key), len(self._sorted)):
             at = self._sorted[index]
             if not self._flat.startswith(lead, at):
                 return
             if at + len(wanted) in self._ends and self._flat.startswith(wanted, at):
-                span = self._begins[at], self._ends[at + len(wanted)]
-                if self._stands_alone(phrase, *span):
-                    yield (span,)
+                yield ((self._begins[at], self._ends[at + len(wanted)]),)
 
-    def _stands_alone(self, phrase: str, start: int, end: int) -> bool:
+    def _stands_alone(self, phrase: str, spans: tuple[Span, ...]) -> bool:
         """A code must be whole: `2026` is not printed in `INV-2026-7`, nor `1234` in two cells 12 and 34."""
-        string = self._layout.string
-        words = string[start:end].split()
-        if len(phrase) < 15 and " " not in phrase and re.search(r"\d[\t\n]\d", string[start:end]):
+        string, start, end = self._layout.string, spans[0][0], spans[-1][1]
+        printed = "\n".join(string[slice(*span)] for span in spans)
+        if " " not in phrase and len(phrase) < _LONG_CODE and re.search(r"\d[\t\n]\d", printed):
             return False
-        is_code = len(words) == 1 and (words[0].isupper() or any(map(str.isdigit, words[0])))
-        goes_on = _GOES_ON.match(fold(string[end : end + 2]))
+        is_code = len(printed.split()) == 1 and (printed.isupper() or re.search(r"[\d_]", printed))
+        if _GOES_ON.match(fold(string[end : end + 2])) and (is_code or printed[-1].isdigit()):
+            return False
         came_from = _CAME_FROM.search(fold(string[max(0, start - 2) : start]))
-        return not (goes_on and (is_code or string[end - 1].isdigit())) and not (
-            came_from and (is_code or string[start].isdigit())
-        )
+        return not (came_from and (is_code or printed[0].isdigit()))
 
     def _wrapped(self, wanted: str, tokens: list[str]) -> Iterator[tuple[Span, ...]]:
         """The phrase as a cell that goes on below, with other cells between its parts in reading order."""

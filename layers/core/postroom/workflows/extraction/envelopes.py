@@ -66,3 +66,8 @@ class Fields(Entity):
     @property
     def label(self) -> str:
         return self.lane or "fields"
+
+
+def passage_id(lane_name: str, index: int) -> str:
+    identity: dict[str, Any] = {"lane_name": lane_name, "index": index}
+    return Passage.model_construct(**identity).id

@@ -16,7 +16,7 @@ from postroom.engine import (
     Span,
     Validator,
 )
-from postroom.workflows.extraction.envelopes import Fields, Passage, Reading
+from postroom.workflows.extraction.envelopes import Fields, Reading, passage_id
 from postroom.workflows.extraction.extracting import ModelStage
 from postroom.workflows.extraction.lanes import MAIN, Lane
 from postroom.workflows.extraction.validators import Evidence, Stage, ValidatorName
@@ -67,7 +67,7 @@ class Merge(Stage):
             raise Rejected([Problem("", f"incomplete without {which}")], rest)
         ctx.warn(first.lane.about(f"the result is partial: it lacks {which}"))
         for index in missing:
-            ctx.excuse(Passage.model_construct(lane_name=first.lane_name, index=index).id)
+            ctx.excuse(passage_id(first.lane_name, index))
 
 
 class MergeInOrder(Merge):
