@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any
 
 import simplejson
-from pydantic_core import to_jsonable_python
 
 _BYTES = "\0bytes"
 
@@ -42,6 +41,8 @@ def unpack(content: bytes) -> Any:
 
 
 def _packed(value: object) -> Any:
+    from pydantic_core import to_jsonable_python  # the trigger Lambda never gets this far
+
     return (
         {_BYTES: base64.b64encode(value).decode()} if isinstance(value, bytes) else to_jsonable_python(value)
     )

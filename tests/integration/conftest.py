@@ -1,0 +1,106 @@
+"""A stack's storage on moto, with one team in it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import boto3
+import pytest
+from moto import mock_aws
+
+from postroom.repository import bootstrap
+from postroom.repository.items import Member
+from postroom.repository.store import Store
+from postroom.repository.table import Put
+
+ACCOUNT, REGION = "123456789012", "us-east-1"
+OUTPUTS = {
+    "Table": "postroom",
+    "Bucket": "postroom-documents",
+    "WorkBucket": "postroom-work",
+    "StateMachinePrefix": f"arn:aws:states:{REGION}:{ACCOUNT}:stateMachine:postroom-",
+}
+OWNER_IDENTITY = "AWS:AIDAEXAMPLEOWNER"
+
+
+@dataclass
+class Clock:
+    ahead: timedelta = timedelta()
+
+    def __call__(self):
+        return datetime.now(UTC) + self.ahead
+
+    def advance(self, **span):
+        self.ahead += timedelta(**span)
+
+
+@pytest.fixture(scope="session")
+def aws_session():
+    """Shared, since each new session reads botocore's service models again."""
+    return boto3.Session(aws_access_key_id="test", aws_secret_access_key="test", region_name=REGION)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def store(aws_session, clock):
+    """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
+    with mock_aws(config={"core": {"reset_boto3_session": False}}):
+        store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)
+        create_storage(store)
+        create_state_machine(store, "process-upload")
+        yield store
+
+
+@pytest.fixture
+def owner(store):
+    """The owner of the team `acme`, whose direct uploads come from OWNER_IDENTITY."""
+    member = bootstrap.create_team(store, "acme", "Olive")
+    bootstrap.register_identity(store, member, OWNER_IDENTITY)
+    return member
+
+
+@pytest.fixture
+def add_member(store, owner):
+    def add(name, role="member", team="acme"):
+        member = Member(team=team, name=name, role=role)
+        store.table.write(Put(member))
+        return member
+
+    return add
+
+
+def create_storage(store):
+    def keys(prefix):
+        return [
+            {"AttributeName": f"{prefix}pk", "KeyType": "HASH"},
+            {"AttributeName": f"{prefix}sk", "KeyType": "RANGE"},
+        ]
+
+    store.client("dynamodb").create_table(
+        TableName=store.table_name,
+        BillingMode="PAY_PER_REQUEST",
+        KeySchema=keys(""),
+        AttributeDefinitions=[
+            {"AttributeName": f"{index}{part}", "AttributeType": "S"}
+            for index in ("", "gsi1", "gsi2")
+            for part in ("pk", "sk")
+        ],
+        GlobalSecondaryIndexes=[
+            {"IndexName": index, "KeySchema": keys(index), "Projection": {"ProjectionType": "ALL"}}
+            for index in ("gsi1", "gsi2")
+        ],
+    )
+    store.s3.create_bucket(Bucket=store.bucket)
+    store.s3.put_bucket_versioning(Bucket=store.bucket, VersioningConfiguration={"Status": "Enabled"})
+    store.s3.create_bucket(Bucket=store.work_bucket)
+
+
+def create_state_machine(store, workflow):
+    store.step_functions.create_state_machine(
+        name=f"postroom-{workflow}",
+        definition='{"StartAt": "probe", "States": {"probe": {"Type": "Succeed"}}}',
+        roleArn=f"arn:aws:iam::{ACCOUNT}:role/postroom",
+    )
