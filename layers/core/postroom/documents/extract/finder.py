@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 from postroom.documents.extract.layout import Layout, Sighting
@@ -24,7 +23,6 @@ _MAY_LEAD = re.compile(r"(?:\b[A-Z]{3}|\b(?:RM|Rs|Rp|R|kr|Fr)|(?:\b|\d)[xX])$")
 _MISREAD_NUMBER = re.compile(r"(?<![^\W\d])(?<!\d)[\dOoIlSBZ|]+(?:[.,/-] ?[\dOoIlSBZ|]+)*(?![^\W\d])")
 _DIGITS_MEANT = str.maketrans("OoIl|SBZ", "00111582")
 _SUM_REACH = 4  # how many lines apart the parts of a summed amount may stand
-_SIMILAR = 85  # percent, for words that OCR has read
 
 
 class Figure(NamedTuple):
@@ -49,13 +47,20 @@ class Finder:
 
     def parts_of(self, value: Decimal) -> list[Sighting]:
         """Two or three amounts that stand close together and add up to the value, as taxes at two rates do."""
-        for first in reversed(range(len(self.figures))):
-            near = [figure for row in self.figures[first : first + _SUM_REACH + 1] for figure in row]
-            amounts = [each for each in near if _is_amount(each) and 0 < abs(each.value) < abs(value)][:16]
-            for parts in (*combinations(amounts, 2), *combinations(amounts, 3)):
-                spans = {part.sighting.spans[0] for part in parts}
-                if len(spans) == len(parts) and abs(sum(part.value for part in parts)) == abs(value):
-                    return [self.layout.sighting(*sorted(spans))]
+        wanted = abs(value)
+        rows = [
+            [each for each in self.amounts(unit) if 0 < abs(each.value) < wanted]
+            for unit in range(len(self.figures))
+        ]
+        for unit in reversed(range(len(rows))):
+            near = [each for row in rows[unit : unit + _SUM_REACH + 1] for each in row[-4:]]
+            for at, first in enumerate(near[: len(rows[unit][-4:])]):
+                rest = {abs(each.value): each for each in near[at + 1 :]}
+                for parts in ([first], *([first, second] for second in near[at + 1 :])):
+                    last = rest.get(wanted - sum(abs(part.value) for part in parts))
+                    spans = sorted({part.sighting.spans[0] for part in (*parts, last) if part})
+                    if len(spans) > len(parts):
+                        return [self.layout.sighting(*spans)]
         return []
 
     def date(self, value: date) -> list[Sighting]:
@@ -134,28 +139,10 @@ class Finder:
     def _lookalike_phrases(self) -> Phrases:
         return Phrases(self.layout, lookalikes=True)
 
-    @cached_property
-    def _scanned_lines(self) -> dict[int, str]:
-        units = self.layout.text.units
-        return {unit.id: unit.text.lower() for unit in units if unit.page in self.layout.scanned}
-
     def _misread_phrase(self, phrase: str) -> list[Sighting]:
-        """Lookalike characters may stand for each other, and a long name may have a letter or two wrong."""
-        lines = self._scanned_lines
-        if not lines:
-            return []
-        if found := [each for each in self._lookalike_phrases.find(phrase) if each.unit in lines]:
-            return found
-        from rapidfuzz import fuzz
-
-        wanted, digits = phrase.lower(), re.findall(r"\d+", phrase)
-        for unit, line in lines.items() if len(wanted) >= 8 else ():
-            near = fuzz.partial_ratio_alignment(wanted, line.ljust(len(wanted)), score_cutoff=_SIMILAR)
-            if near and re.findall(r"\d+", line[near.dest_start : near.dest_end]) == digits:
-                start = self.layout.starts[unit]
-                span = start + near.dest_start, start + min(near.dest_end, len(line))
-                found.append(self.layout.sighting(span, approximate=True))
-        return found
+        scanned, units = self.layout.scanned, self.layout.text.units
+        found = self._lookalike_phrases.find(phrase) if scanned else []
+        return [each for each in found if units[each.unit].page in scanned]
 
     def _spellings(self, unit: Unit) -> Iterator[tuple[str, bool]]:
         """The unit's text and, if OCR read it, the same with its figures mended, at the same length."""
@@ -186,7 +173,7 @@ def _standing(string: str, match: Match[Decimal]) -> Standing:
     printed, before = string[match.start : match.end], string[max(0, match.start - 4) : match.start]
     if _PERCENT.match(string, match.end):
         return "percent"
-    if re.search(r"[.,]\d\d\D*$", printed):
+    if re.search(r"[.,]\d\d\D*$", printed) and not re.search(r"\d[a-wyz]$", before):
         return "alone"
     joined = _JOINED_BEFORE.search(before) and not _MAY_LEAD.search(before)
     if joined or (_JOINED_AFTER.match(string, match.end) and string[match.end] not in "xX"):

@@ -29,6 +29,7 @@ _UNIT = attrgetter("unit")
 class Grounding:
     values: dict[Path, Any] = field(default_factory=dict)
     places: dict[Path, Sighting] = field(default_factory=dict)
+    times_printed: dict[Path, int] = field(default_factory=dict)
     # For each list, the unit on which each of its items stands.
     rows: dict[Path, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     problems: list[Problem] = field(default_factory=list)
@@ -44,6 +45,7 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
         found = _sightings(leaf, finder) or _with_other_sign(leaf, finder, data, result)
         if found:
             groups[_item_of(leaf.path)][leaf.path] = found
+            result.times_printed[leaf.path] = len(found)
         else:
             result.problems.append(Problem(json_path(leaf.path), _absence(leaf, finder)))
     header = groups.pop((), {})
@@ -150,14 +152,15 @@ def _absence(leaf: Field, finder: Finder) -> str:
 
 
 def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Grounding) -> None:
-    """Each item goes on the row that holds most of its values: if there is a choice, the next free one."""
+    """Each item goes on the row that holds most of its values, figures above all; of equals, the next free."""
     previous: dict[Path, int] = {}
-    taken: set[tuple[Path, int]] = set()
+    taken: dict[Path, set[int]] = defaultdict(set)
     for item, values in items.items():
         listing = item[:-1]
-        row = _best_row(list(values.values()), previous.get(listing, -1), listing, taken)
+        figures = [found for path, found in values.items() if is_number(result.values[path])]
+        row = _best_row(list(values.values()), figures, previous.get(listing, -1), taken[listing])
         previous[listing] = result.rows[listing][int(item[-1])] = row
-        taken.add((listing, row))
+        taken[listing].add(row)
         used: set[Sighting] = set()
         # From the right, so that an amount takes the last column and leaves an equal unit price the one before.
         for path, found in reversed(values.items()):
@@ -167,7 +170,9 @@ def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Groundin
             used.add(result.places[path])
 
 
-def _best_row(values: list[list[Sighting]], after: int, listing: Path, taken: set[tuple[Path, int]]) -> int:
+def _best_row(
+    values: list[list[Sighting]], figures: list[list[Sighting]], after: int, taken: set[int]
+) -> int:
     rarest = min(values, key=len)
     # An item's figures may stand a line or two from its rarest value, and the list may be out of order.
     leads = [*_from(rarest, after + 1), *_from(rarest, after), *rarest[:_CANDIDATES]]
@@ -175,10 +180,11 @@ def _best_row(values: list[list[Sighting]], after: int, listing: Path, taken: se
     candidates |= {_nearest(found, lead).unit for lead in candidates for found in values}
     candidates |= {each.unit for found in values for each in _from(found, after + 1)}
 
-    def merit(row: int) -> tuple[int, int, bool, bool, int]:
+    def merit(row: int) -> tuple[int, ...]:
         distances = [abs(_nearest(found, row).unit - row) for found in values]
         close = sum(distance <= _CANDIDATES for distance in distances)
-        return close, distances.count(0), (listing, row) not in taken, row > after, -row
+        on_row = distances.count(0) + sum(bool(_on(found, row)) for found in figures)
+        return close, on_row, row not in taken, row > after, -row
 
     return max(candidates, key=merit)
 

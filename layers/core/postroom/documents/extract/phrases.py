@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from postroom.documents.extract.layout import Layout, Sighting, Span
 from postroom.documents.extract.printed import fold
@@ -17,7 +17,8 @@ _TOKEN = re.compile(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-
 _BETWEEN_DIGITS = re.compile(r"\s*([-/.,:])\s*")
 _GOES_ON = re.compile(r"[-/_][^\W_]|[.,:]\d")
 _CAME_FROM = re.compile(r"(?:[^\W_][-/_]|\d[.,:])$")
-_LOOKALIKES = str.maketrans("oil|sbz", "0111582")
+# No two digits are ever taken for each other.
+_LOOKALIKES = str.maketrans("odqiljsbzgcv", "0001115826eu")
 
 _KEY_LENGTH = 64
 _LONG_CODE = 20  # characters, from which a code may break between two digits
@@ -31,7 +32,7 @@ def _pieces(string: str, lookalikes: bool) -> Iterator[tuple[str, int, int]]:
     for token in _TOKEN.finditer(string):
         plain = unicodedata.normalize("NFKC", token[0]).casefold()
         if lookalikes:
-            plain = fold(plain).replace("rn", "m").translate(_LOOKALIKES)
+            plain = fold(plain).replace("rn", "m").replace("vv", "w").translate(_LOOKALIKES)
         elif last and last[0][-1].isdigit() and plain[0].isdigit():
             mark = _BETWEEN_DIGITS.fullmatch(fold(string[last.end() : token.start()]))
             yield mark[1] if mark else "", last.end(), last.end()
@@ -83,13 +84,16 @@ class Phrases:
         return self._layout.sighting(*spans[:-1], (start, end + closed), approximate=self._lookalikes)
 
     def _unbroken(self, wanted: str) -> Iterator[tuple[Span, ...]]:
-        lead = wanted[:_KEY_LENGTH]
-        for index in range(bisect_left(self._sorted, lead, key=self._key), len(self._sorted)):
-            at = self._sorted[index]
-            if not self._flat.startswith(lead, at):
-                return
+        for at in self._starting(wanted[:_KEY_LENGTH]):
             if at + len(wanted) in self._ends and self._flat.startswith(wanted, at):
                 yield ((self._begins[at], self._ends[at + len(wanted)]),)
+
+    def _starting(self, lead: str) -> Iterator[int]:
+        """The tokens from which the document goes on with `lead`."""
+        for index in range(bisect_left(self._sorted, lead, key=self._key), len(self._sorted)):
+            if not self._flat.startswith(lead, self._sorted[index]):
+                return
+            yield self._sorted[index]
 
     def _stands_alone(self, phrase: str, spans: tuple[Span, ...]) -> bool:
         """A code must be whole: `2026` is not printed in `INV-2026-7`, nor `1234` in two cells 12 and 34."""
@@ -105,22 +109,24 @@ class Phrases:
 
     def _wrapped(self, wanted: str, tokens: list[str]) -> Iterator[tuple[Span, ...]]:
         """The phrase as a cell that goes on below, with other cells between its parts in reading order."""
-        words = [token for token in tokens if token.isalnum()]
-        known = [self._lines[word] for word in words if word in self._lines]
-        if len(words) < 2 or not known:
+        for at in self._possible_starts(wanted, [token for token in tokens if token.isalnum()]):
+            if spans := self._follow(wanted, at, []):
+                yield spans
+
+    def _possible_starts(self, wanted: str, words: list[str]) -> Iterator[int]:
+        if len(words) == 1:
+            yield from islice(self._starting(wanted[:6]), _COMMON if len(wanted) >= 12 else 0)
             return
-        rarest = min(known, key=len)
+        known = [self._lines[word] for word in words if word in self._lines]
+        rarest = min(known, key=len, default=[])
         if len(known) < len(words) and len(rarest) > _COMMON:
             return
         layout, (offsets, flats) = self._layout, self._flat_offsets
         reach = min(len(words), 12) + _WRAP_REACH
         units = {layout.unit_at(start).id for start in rarest}
         for unit in {each for last in units for each in range(max(0, last - reach), last + 1)}:
-            for index in range(*(bisect_left(offsets, layout.starts[each]) for each in (unit, unit + 1))):
-                if self._flat.startswith(words[0], flats[index]) and (
-                    spans := self._follow(wanted, flats[index], [])
-                ):
-                    yield spans
+            first, end = (bisect_left(offsets, layout.starts[each]) for each in (unit, unit + 1))
+            yield from (at for at in flats[first:end] if self._flat.startswith(words[0], at))
 
     def _follow(self, rest: str, at: int, before: list[Span]) -> tuple[Span, ...]:
         """The spans that spell `rest` from the token at `at` on, or none."""

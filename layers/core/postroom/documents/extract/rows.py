@@ -29,6 +29,7 @@ _TOTALS = re.compile(
     r"|btw|iva|balance|amount due|netto\w*|brutto\w*|小計|合計)\b"
 )
 _GAP = 8  # lines of something else, such as a long description, after which a table is over
+_SENTENCE = 8  # words
 _LETTERHEAD = 30  # further lines that may stand at a page's edge
 
 
@@ -61,9 +62,15 @@ class _Table:
         self._units, self._rows, self._claimed = units, rows, claimed
         self._shape = cache(lambda unit: _shape(units[unit].text))
         counts = Counter(map(self._shape, rows))
+        usual, most = counts.most_common(1)[0]
         # A stray item, found in a sentence or among the totals, says nothing of the table.
-        self._shapes = [shape for shape, count in counts.items() if 10 * count >= max(counts.values())]
-        self._shapes = [shape for shape in self._shapes if shape.cells > 1 or shape.figures]
+        self._shapes = [
+            shape
+            for shape, count in counts.items()
+            if 10 * count >= most
+            and (shape.cells > 1 or shape.figures)
+            and shape.has_fraction >= usual.has_fraction
+        ]
         self._wide = any(shape.figures > 1 for shape in self._shapes)
         self._wordy = not any(shape.figures for shape in self._shapes)
         above = range(rows[0] - 1, max(-1, rows[0] - 200), -1)
@@ -88,7 +95,7 @@ class _Table:
         if self._wordy:
             return any(shape.cells == known.cells for known in self._shapes)
         fits = any(
-            max(known.figures - (known.figures > 3), 1) <= shape.figures <= known.figures + 1
+            max(known.figures - (known.figures > 2), 1) <= shape.figures <= known.figures + 1
             and abs(shape.cells - known.cells) <= (1 if known.figures > 1 else 0)
             and shape.has_fraction >= known.has_fraction
             for known in self._shapes
@@ -104,20 +111,23 @@ class _Table:
 
     def _outwards(self, edge: int, onward: Iterable[int]) -> Iterator[int]:
         """The rows beyond the first or last item, up to where the table ends. It may go on overleaf."""
-        page, patience = self._units[edge].page, 0 if self._wordy else _GAP
+        gap = 0 if self._wordy else _GAP
+        page, patience, ended, overleaf = self._units[edge].page, gap, False, False
         for index in onward:
-            unit = self._units[index]
+            unit, shape = self._units[index], self._shape(index)
             if unit.page != page:
-                page, patience = unit.page, 0 if self._wordy else _GAP + _LETTERHEAD
+                page, patience, ended, overleaf = unit.page, gap and gap + _LETTERHEAD, False, True
+            is_twin = shape in self._shapes
+            # A row of many figures is told by its shape alone; a plainer one must also stand close by.
+            in_reach = (is_twin and shape.figures > 2) or (patience >= 0 and (is_twin or not overleaf))
             if unit.text == self._header:
-                patience = _GAP if index > edge else -1
-            elif patience >= 0 and self._is_row(index):
-                patience = 0 if self._wordy else _GAP
+                patience, ended, overleaf = gap, index < edge, False
+            elif not ended and in_reach and self._is_row(index):
+                patience, overleaf = gap, False
                 yield index
-            elif self._ends_at(index) and patience <= _GAP:
-                patience = -1
             else:
                 patience -= 1
+                ended |= self._ends_at(index) and patience < gap
 
     def _ends_at(self, unit: int) -> bool:
         """Another table's header; or the totals, where they look like rows."""
@@ -141,7 +151,9 @@ def row_problems(
             _Table(units, rows, claimed | others).skipped() if finder.layout.text.format != "xml" else []
         )
         proof = next((each for each in proofs if any(path[:-2] == listing for path in each.operands)), None)
-        if skipped := _unexplained(skipped, proof, finder) if proof else skipped:
+        if proof:
+            skipped = _unexplained(skipped, proof, finder) or _real_table(units, rows, claimed | others)
+        if skipped:
             first = units[skipped[0]]
             where = f" on page {first.page}" if first.page else ""
             count = "1 row of its table:" if len(skipped) == 1 else f"{len(skipped)} rows of its table, first"
@@ -149,6 +161,17 @@ def row_problems(
                 Problem(json_path(listing), f"skips {count} {shown(' '.join(first.text.split()))}{where}")
             )
     return problems
+
+
+def _real_table(units: tuple[Unit, ...], rows: list[int], claimed: set[int]) -> list[int]:
+    """The document's priced rows, if every item was taken from a sentence instead. Such items can add up."""
+    if not all(
+        _shape(units[row].text).cells == 1 and len(units[row].text.split()) >= _SENTENCE for row in rows
+    ):
+        return []
+    shapes = ((unit, _shape(unit.text)) for unit in units if unit.id not in claimed)
+    priced = (unit for unit, shape in shapes if shape.cells > 2 and shape.figures > 1 and shape.has_fraction)
+    return [unit.id for unit in priced if not _TOTALS.match(fold(unit.text))]
 
 
 def _is_in_list(path: Path) -> bool:
@@ -185,19 +208,19 @@ def _repeats(grounding: Grounding, finder: Finder) -> Iterator[Problem]:
         at = max((index for index, step in enumerate(path) if isinstance(step, int)), default=-1)
         values[path[: at + 1]].append((path[at + 1 :], value))
     for listing, items in grounding.rows.items():
-        seen: Counter[object] = Counter()
+        on_row: Counter[object] = Counter()
+        in_all: Counter[object] = Counter()
         for index, row in items.items():
-            key = row, frozenset(values[(*listing, index)])
-            seen[key] += 1
-            if seen[key] > 1 and seen[key] > _times_printed(
-                grounding, finder, (*listing, index), key[1], row
-            ):
-                yield Problem(json_path((*listing, index)), "repeats an item that the document has only once")
-
-
-def _times_printed(
-    grounding: Grounding, finder: Finder, item: Path, values: Iterable[tuple[Path, object]], row: int
-) -> int:
-    line = " ".join(finder.layout.text.units[row].text.split())
-    places = (grounding.places.get((*item, *rest)) for rest, _ in values)
-    return min(line.count(finder.layout.quote(place)) for place in places if place)
+            item = frozenset(values[(*listing, index)])
+            on_row[row, item] += 1
+            in_all[item] += 1
+            if in_all[item] == 1:
+                continue
+            found = [path for rest, _ in item if (path := (*listing, index, *rest)) in grounding.places]
+            line = " ".join(finder.layout.text.units[row].text.split())
+            here = min(line.count(finder.layout.quote(grounding.places[path])) for path in found)
+            anywhere = min(grounding.times_printed[path] for path in found)
+            if on_row[row, item] > max(1, here) or in_all[item] > anywhere:
+                yield Problem(
+                    json_path((*listing, index)), "repeats an item more often than the document does"
+                )
