@@ -12,8 +12,9 @@ from typing import Any
 from postroom.documents.extract.invoice_reader.figures import find_figures
 from postroom.documents.extract.invoice_reader.header import Header
 from postroom.documents.extract.invoice_reader.layout import Layout, Unclear
+from postroom.documents.extract.invoice_reader.lines import line_items
 from postroom.documents.extract.invoice_reader.money import find_currency, find_iban
-from postroom.documents.extract.invoice_reader.table import find_table, line_items
+from postroom.documents.extract.invoice_reader.table import find_table
 from postroom.documents.extract.invoice_reader.totals import find_totals
 from postroom.documents.extract.invoice_reader.vendor import find_vendor
 from postroom.documents.text import Text

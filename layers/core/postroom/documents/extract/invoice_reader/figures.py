@@ -12,8 +12,9 @@ from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import Convention, find_currencies, find_dates, find_numbers
 
 _MEANINGS = (
-    "total subtotal net gross tax due paid allowance charge rounding carried earlier_balance early_payment"
-).split()
+    *("total", "subtotal", "net", "gross", "tax", "withheld", "due", "paid"),
+    *("allowance", "charge", "rounding", "earlier_balance"),
+)
 _LONGEST_LABEL = 120
 
 
@@ -74,24 +75,30 @@ def role_of(label: str) -> Role:
     """What a label says of its amount. A sum's label must be plain: `Total care plan` is a product."""
     if len(label) > _LONGEST_LABEL:
         return Role.NONE
-    label = _without_values(label)
-    qualifier = phrases("with", "without").search(label)
-    cut = qualifier.start() if qualifier else len(label)
-    head, tail = (_meanings(part) for part in (label[:cut], label[cut:]))
-    if (head | tail) & {"carried", "early_payment"}:
+    if phrases("carried", "early_payment").search(label):
         return Role.ASIDE
-    if "earlier_balance" in head:
-        return Role.EARLIER_BALANCE
+    label = _without_values(label)
+    # In `Total (incl. VAT)` and `Discount (VAT 19%)`, the first words say what the amount is.
+    qualifier = phrases("with", "without").search(label)
+    bracket = re.search(r"(?<=[a-z]) *\(", label)
+    cut = min((found.start() for found in (qualifier, bracket) if found), default=len(label))
+    head, tail = _meanings(label[:cut]), _meanings(label[cut:])
     role = _role_of_head(head)
-    if qualifier and phrases("without").match(label, cut):
+    if qualifier and phrases("without").fullmatch(qualifier[0]):
         role = Role.SUBTOTAL if tail and (not head or role & SUMS) else role
     elif qualifier and "tax" in head | tail and not role & (Role.CHARGE | Role.ALLOWANCE | Role.PAID):
         role |= Role.TAX | (Role.TOTAL if not head or "total" in head else Role.NONE)
+    elif not qualifier and role in (Role.TOTAL, Role.NONE):
+        role = _role_of_head(head | tail)
     unknown = re.findall(r"[^\W\d]{2,}", phrases(*_MEANINGS, "filler").sub("", label[:cut]))
     return Role.NONE if len(unknown) > 4 else role & ~SUMS if unknown else role
 
 
 def _role_of_head(meanings: set[str]) -> Role:
+    if "earlier_balance" in meanings:
+        return Role.EARLIER_BALANCE
+    if "withheld" in meanings:
+        return Role.ALLOWANCE
     if "tax" in meanings and not meanings & {"net", "gross", "subtotal"}:
         return Role.TAX
     if "due" in meanings:
@@ -103,6 +110,7 @@ def _role_of_head(meanings: set[str]) -> Role:
     if "allowance" in meanings:
         return Role.ALLOWANCE
     if "charge" in meanings:
+        # `Charges` are also what a service's bill calls its lines.
         also_total = Role.TOTAL if {"total", "subtotal"} <= meanings else Role.NONE
         return Role.CHARGE | also_total | (Role.SUBTOTAL if "subtotal" in meanings else Role.NONE)
     if meanings & {"net", "subtotal"}:
@@ -157,7 +165,7 @@ def _split(text: str, plain: str, convention: Convention) -> tuple[str, Decimal]
     has_cents = re.search(r"[.,](\d\d|-)\D*$", plain[number.start : number.end])
     if label and not (has_cents or find_currencies(text[max(0, number.start - 5) :]) or ":" in before[-3:]):
         return None
-    if re.search(r"\d[-/:]$", before) or abs(value) >= 10**12:
+    if re.search(r"\d[-/:]$", before) or re.search(r"\d{8}", plain[number.start : number.end]):
         return None
     is_separator = number.loose_sign and label and plain[number.start] == "-"
     return label, -value if is_separator else value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 from postroom.documents.extract.printed import Convention, fold
 from postroom.documents.text import Box, Text, Unit
@@ -44,8 +45,7 @@ class Layout:
         self.scanned = any(page.ocr for page in text.pages)
         self._heights = {page.number: page.height for page in text.pages}
         if not units:
-            is_mail = text.format in ("eml", "email", "mail")
-            units = [unit for unit in text.units if not (is_mail and _MAIL_HEADER.match(unit.text))]
+            units = _without_mail(text.units) if text.format == "eml" else list(text.units)
         self.rows: list[list[Cell]] = []
         for unit in units:
             row = len(self.rows)
@@ -58,6 +58,7 @@ class Layout:
                     ]
                 )
         self.cells = [cell for row in self.rows for cell in row]
+        self.text_height = median([cell.height for cell in self.cells] or [0])
         self.convention = Convention.of("\n".join(unit.text for unit in units), locale)
 
     def right(self, cell: Cell) -> Cell | None:
@@ -88,6 +89,12 @@ class Layout:
         return None
 
 
+def _without_mail(units: tuple[Unit, ...]) -> list[Unit]:
+    """A mail's attachments, or else its body. Its sender and date may be those of whoever passed it on."""
+    first = next((at for at, unit in enumerate(units) if unit.text.startswith("Attachment: ")), 0)
+    return [unit for unit in units[first:] if not _MAIL_HEADER.match(unit.text)]
+
+
 def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box]]:
     if unit.words:
         words = iter(unit.words)
@@ -96,7 +103,7 @@ def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box]]:
             tallest = max(boxes, key=lambda word: len(word.text))
             yield _tidy(cell), Box(boxes[0].left, tallest.top, boxes[-1].right, tallest.bottom)
         return
-    top, bottom = row * _PITCH, row * _PITCH + _HEIGHT + bool(unit.level)
+    top, bottom = row * _PITCH, row * _PITCH + _HEIGHT * (1.5 if unit.level == 1 else 1)
     if "\t" in unit.text:
         for column, cell in enumerate(unit.cells):
             yield _tidy(cell), Box(column * _COLUMN, top, (column + 0.9) * _COLUMN, bottom)

@@ -2,15 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
 
 from postroom.documents.extract.invoice_reader.figures import SUMS, Figure, Role, amount_in, role_of
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
-from postroom.documents.extract.printed import find_dates, find_numbers
 from postroom.documents.text import Box
 
 _MOST_ENDS = 200
@@ -73,7 +70,7 @@ def find_table(layout: Layout, figures: list[Figure]) -> Table:
         by_row[figure.cell.row].append(figure)
     headings = {row: found for row in range(len(layout.rows)) if (found := _headings(layout, row, by_row))}
     table = Table(rows=set(headings))
-    for from_right in range(3 if headings else 0):
+    for from_right in range(4 if headings else 0):
         _read_column(layout, by_row, headings, from_right, table)
     if not table.readings:
         _read_list(by_row, table)
@@ -128,8 +125,7 @@ def _read_column(
     for row in range(min(headings), len(layout.rows)):
         if row in headings:
             columns = headings[row]
-            priced = [column for column in columns if column.kind in ("amount", "cost")]
-            priced = priced or [column for column in columns if column.kind == "price"]
+            priced = [each for each in columns if each.kind in ("amount", "cost") or each is columns[-1]]
         if row not in by_row or from_right >= len(priced):
             continue
         role = _role_of_row(layout, by_row[row], columns)
@@ -185,109 +181,3 @@ def _read_list(by_row: dict[int, list[Figure]], table: Table) -> None:
 
 def _has_cents(figure: Figure) -> bool:
     return figure.value.as_tuple().exponent == -2
-
-
-def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
-    """The lines as data, or None if one of them has no description."""
-    chosen = lines.column[: lines.count]
-    items = []
-    for line, rows in zip(chosen, _rows_of(layout, chosen), strict=True):
-        description = _description(layout, line, rows)
-        if not description:
-            return None
-        items.append(
-            {"description": description, **_factors(layout, line, rows), "amount": line.amount.value}
-        )
-    return items
-
-
-def _rows_of(layout: Layout, lines: list[Line]) -> Iterator[list[int]]:
-    """The rows of each line: its own, and those that a wrapped description adds below or around it."""
-    priced = {line.amount.cell.row for line in lines}
-    taken = priced | {column.last_row for line in lines for column in line.columns}
-
-    def run(start: int, step: int, limit: int) -> list[int]:
-        rows: list[int] = []
-        row = start + step
-        while len(rows) < limit and 0 <= row < len(layout.rows) and row not in taken:
-            upper, lower = (layout.rows[each][0] for each in sorted((row, row - step)))
-            if (
-                upper.page != lower.page
-                or not -2 * lower.height < lower.box.top - upper.box.bottom < 0.5 * lower.height
-            ):
-                break
-            if any(role_of(cell.plain) & (SUMS | Role.ASIDE) for cell in layout.rows[row]):
-                break
-            rows.append(row)
-            row += step
-        return rows
-
-    for line in lines:
-        own = line.amount.cell.row
-        before = run(own, -1, 4)
-        after = run(own, 1, 8)
-        if before and before[-1] - 1 in priced:
-            before = []
-        taken.update(before, after)
-        yield sorted([*before, own, *after])
-
-
-def _description(layout: Layout, line: Line, rows: list[int]) -> str:
-    def is_text(cell: Cell) -> bool:
-        is_date = any(
-            date.end - date.start == len(cell.text) for date in find_dates(cell.text, layout.convention)
-        )
-        return (
-            bool(re.search(r"[^\W\d]{2}", cell.text))
-            and not is_date
-            and amount_in(cell, layout.convention) is None
-        )
-
-    own = line.amount.cell
-    if not line.columns:
-        cells = [cell.text for cell in layout.rows[own.row][: own.index] if is_text(cell)]
-        return max(cells, key=len, default=own.text[: len(line.amount.label)].strip(" :$€£-"))
-    named = [column for column in line.columns if column.kind == "description"]
-    texts: dict[Column, list[Cell]] = defaultdict(list)
-    for row in rows:
-        for cell in filter(is_text, layout.rows[row]):
-            column = column_of(cell, line.columns)
-            # A long description runs on under the next heading.
-            column = next(
-                (each for each in named if each.box.left <= cell.box.left + 2 < each.box.right), column
-            )
-            if column.kind in ("description", "other"):
-                texts[column].append(cell)
-    best = max(
-        texts, key=lambda each: (each in named, sum(len(cell.text) for cell in texts[each])), default=None
-    )
-    return " ".join(cell.text for cell in texts[best]) if best else ""
-
-
-def _factors(layout: Layout, line: Line, rows: list[int]) -> dict[str, Decimal]:
-    """The quantity and the unit price, if they stand under their headings and make the amount."""
-    quantities, prices, rates = [], [], [Decimal(0)]
-    amount = line.amount
-    near = [cell for row in rows if abs(row - amount.cell.row) <= 1 for cell in layout.rows[row]]
-    for cell in sorted(near, key=lambda cell: cell.row != amount.cell.row) if line.columns else ():
-        column, numbers = column_of(cell, line.columns), find_numbers(cell.text, layout.convention)
-        if cell is amount.cell or len(numbers) != 1 or (value := numbers[0].value) is None:
-            continue
-        if "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
-            rates.append(abs(value))
-        elif column.kind == "quantity":
-            quantities.append(value)
-        elif column.kind in ("price", "cost"):
-            prices.append(value)
-        elif column.kind == "amount" and not any(each.kind == "quantity" for each in line.columns):
-            quantities.append(value)  # `Amount` also heads a count
-    for quantity in quantities:
-        for price in prices:
-            product, slack = abs(quantity * price), Decimal("0.005") * (abs(quantity) + 1)
-            changes = (
-                change for rate in rates for change in (product * rate / 100, -product * rate / 100, -rate)
-            )
-            if any(abs(product + change - abs(amount.value)) <= slack for change in changes):
-                return {"quantity": quantity, "unit_price": price}
-    has_column = any(column.kind == "quantity" for column in line.columns)
-    return {"quantity": quantities[0]} if has_column and quantities and not prices else {}

@@ -112,12 +112,13 @@ def _sums(figures: list[Figure], sign: int) -> dict[Decimal, list[tuple[Step, ..
     sums = defaultdict(list)
     for each in sorted(sets, key=len):
         sums[sum((step.value for step in each), Decimal(0))].append(each)
-    return {value: found[:8] for value, found in sums.items()}
+    return {value: found[:24] for value, found in sums.items()}
 
 
 def _steps(figure: Figure, sign: int) -> Iterator[Step]:
     if figure.role & Role.TAX:
-        yield Step(figure, "tax", figure.value)
+        if sign * figure.value > 0:
+            yield Step(figure, "tax", figure.value)
     elif figure.role & Role.ALLOWANCE:
         yield Step(figure, "allowances", -sign * abs(figure.value))
     elif figure.role & Role.CHARGE:
@@ -179,10 +180,12 @@ def _currencies(figure: Figure) -> set[str]:
 
 
 def _merit(proof: Proof) -> tuple[bool, bool, bool, int, int]:
-    """The proof that accounts for most of the invoice, in the fewest terms."""
+    """The proof that accounts for most of the invoice: its lines, its tax, and each row on the way."""
     is_printed = bool(proof.subtotal and proof.subtotal.role & Role.SUBTOTAL)
-    stages = len({step.field for step in proof.steps})
-    return bool(proof.lines), bool(proof.sum_of("tax")), is_printed, stages * is_printed, -len(proof.steps)
+    start = proof.lines.last_row if proof.lines else proof.subtotal.cell.row if proof.subtotal else 0
+    on_the_way = {step.field for step in proof.steps if start < step.figure.cell.row < proof.total.cell.row}
+    adjustments = sum(step.field in on_the_way - {"tax"} for step in proof.steps)
+    return bool(proof.lines), bool(proof.sum_of("tax")), is_printed, adjustments, -len(proof.steps)
 
 
 def _amounts(proof: Proof, others: list[Proof], figures: list[Figure]) -> dict[str, Decimal]:

@@ -1,0 +1,131 @@
+"""The lines of the table as data: description, quantity, unit price and amount."""
+
+import re
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any
+
+from postroom.documents.extract.invoice_reader.figures import SUMS, Role, amount_in, role_of
+from postroom.documents.extract.invoice_reader.layout import Cell, Layout
+from postroom.documents.extract.invoice_reader.table import Column, Line, Lines, column_of
+from postroom.documents.extract.printed import find_dates, find_numbers
+
+# Gaps between rows, as shares of the text's height.
+_WRAPPED = 0.65
+_NOTICEABLE = 0.15
+_MOST_ROWS = 30
+
+
+def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
+    """None if one of the lines has no description."""
+    chosen = lines.column[: lines.count]
+    items: list[dict[str, Any]] = []
+    for line, rows in zip(chosen, _rows_of(layout, chosen), strict=True):
+        description = _description(layout, line, rows)
+        if not description:
+            return None
+        items.append(
+            {"description": description, **_factors(layout, line, rows), "amount": line.amount.value}
+        )
+    # A column of positions may stand so close that it joins the descriptions.
+    places = [re.match(rf"0*{place}\.? (?=.)", item["description"]) for place, item in enumerate(items, 1)]
+    if len(items) > 1 and all(places):
+        for item in items:
+            item["description"] = item["description"].split(" ", 1)[1]
+    return items
+
+
+def _rows_of(layout: Layout, lines: list[Line]) -> list[list[int]]:
+    """The rows of each line: its own, and those that a wrapped description adds below or around it."""
+    rows = [[line.amount.cell.row] for line in lines]
+    stops = {own[0] for own in rows} | {column.last_row for line in lines for column in line.columns}
+    for index, line in enumerate(lines):
+        own = line.amount.cell.row
+        if not index or rows[index - 1][-1] < own - 1:
+            free = own - 1 - rows[index - 1][-1] if index else 4 * bool(line.columns)
+            rows[index][:0] = reversed(_run(layout, own, -1, stops, min(free, 4)))
+        below = _run(layout, own, 1, stops, _MOST_ROWS)
+        if below and index + 1 < len(lines) and below[-1] + 1 == rows[index + 1][0]:
+            # The rows reach the next line, so they part at the widest gap; with none, they all hang from this.
+            gaps = [_gap(layout, row) for row in (*below, below[-1] + 1)]
+            below = below[: max(at for at, gap in enumerate(gaps) if gap > max(gaps) - _NOTICEABLE)]
+        rows[index] += below
+    return rows
+
+
+def _run(layout: Layout, start: int, step: int, stops: set[int], limit: int) -> list[int]:
+    rows = []
+    for row in range(start + step, start + step * (limit + 1), step):
+        if row in stops or not 0 <= row < len(layout.rows) or _gap(layout, max(row, row - step)) > _WRAPPED:
+            break
+        if any(role_of(cell.plain) & (SUMS | Role.ASIDE) for cell in layout.rows[row]):
+            break
+        rows.append(row)
+    return rows
+
+
+def _gap(layout: Layout, row: int) -> float:
+    """Between a row and the one above it."""
+    upper, lower = (max(layout.rows[each], key=lambda cell: len(cell.text)) for each in (row - 1, row))
+    return (lower.box.top - upper.box.bottom) / max(lower.height, 1) if upper.page == lower.page else 99
+
+
+def _description(layout: Layout, line: Line, rows: list[int]) -> str:
+    def is_text(cell: Cell) -> bool:
+        is_date = any(
+            date.end - date.start == len(cell.text) for date in find_dates(cell.text, layout.convention)
+        )
+        return (
+            bool(re.search(r"[^\W\d]{2}", cell.text))
+            and not is_date
+            and amount_in(cell, layout.convention) is None
+        )
+
+    own = line.amount.cell
+    if not line.columns:
+        cells = [cell.text for cell in layout.rows[own.row][: own.index] if is_text(cell)]
+        return max(cells, key=len, default=own.text[: len(line.amount.label)].strip(" :$€£-"))
+    named = [column for column in line.columns if column.kind == "description"]
+    texts: dict[Column, list[Cell]] = defaultdict(list)
+    for row in rows:
+        for cell in filter(is_text, layout.rows[row]):
+            column = column_of(cell, line.columns)
+            # A long description runs on under the next heading.
+            column = next(
+                (each for each in named if each.box.left <= cell.box.left + 2 < each.box.right), column
+            )
+            if column.kind in ("description", "other"):
+                texts[column].append(cell)
+    best = max(
+        texts, key=lambda each: (each in named, sum(len(cell.text) for cell in texts[each])), default=None
+    )
+    return " ".join(cell.text for cell in texts[best]) if best else ""
+
+
+def _factors(layout: Layout, line: Line, rows: list[int]) -> dict[str, Decimal]:
+    """The quantity and the unit price, if they stand under their headings and make the amount."""
+    quantities, prices, rates = [], [], [Decimal(0)]
+    amount = line.amount
+    near = [cell for row in rows if abs(row - amount.cell.row) <= 1 for cell in layout.rows[row]]
+    for cell in sorted(near, key=lambda cell: cell.row != amount.cell.row) if line.columns else ():
+        column, numbers = column_of(cell, line.columns), find_numbers(cell.text, layout.convention)
+        if cell is amount.cell or len(numbers) != 1 or (value := numbers[0].value) is None:
+            continue
+        if "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
+            rates.append(abs(value))
+        elif column.kind == "quantity":
+            quantities.append(value)
+        elif column.kind in ("price", "cost"):
+            prices.append(value)
+        elif column.kind == "amount" and not any(each.kind == "quantity" for each in line.columns):
+            quantities.append(value)  # `Amount` also heads a count
+    for quantity in quantities:
+        for price in prices:
+            product, slack = abs(quantity * price), Decimal("0.005") * (abs(quantity) + 1)
+            changes = (
+                change for rate in rates for change in (product * rate / 100, -product * rate / 100, -rate)
+            )
+            if any(abs(product + change - abs(amount.value)) <= slack for change in changes):
+                return {"quantity": quantity, "unit_price": price}
+    has_column = any(column.kind == "quantity" for column in line.columns)
+    return {"quantity": quantities[0]} if has_column and quantities and not prices else {}
