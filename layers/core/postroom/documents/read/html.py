@@ -12,10 +12,24 @@ from postroom.documents.read.xml import Element, check_depth
 
 _NOT_SHOWN = frozenset(["title", "script", "style", "template", "datalist", "xml"])
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCKS = frozenset(
-    "address article aside blockquote body br caption center dd details div dl dt fieldset figcaption figure"
-    " footer form header hr legend li main nav ol p pre section summary table td th tr ul".split()
-).union(_HEADINGS)
+_BLOCKS = {
+    *("address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div"),
+    *(
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+    ),
+    *("nav", "ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul", *_HEADINGS),
+}
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _MAX_SPAN = 64
 
@@ -99,7 +113,7 @@ class _Reader:
         for child in element:
             if child.tag in ("thead", "tbody", "tfoot") and _is_shown(child):
                 self._table(child)
-            elif child.tag == "tr" and _is_shown(child) and _is_data_row(child):
+            elif child.tag == "tr" and _is_shown(child) and _is_data_row(child, hanging):
                 self.flush()
                 self._draft.add_row(_cells(child, hanging))
             else:
@@ -107,10 +121,10 @@ class _Reader:
             self._pending.append(child.tail or "")
 
 
-def _is_data_row(row: Element) -> bool:
+def _is_data_row(row: Element, hanging: Counter[int]) -> bool:
     """Not one that merely lays out a page, as mails' rows do."""
     loose = "".join([row.text or "", *(cell.tail or "" for cell in row)]).strip()
-    return not loose and len(row) > 1 and next(row.iter("table", *_HEADINGS), None) is None
+    return not loose and len(row) + len(+hanging) > 1 and next(row.iter("table", *_HEADINGS), None) is None
 
 
 def _cells(row: Element, hanging: Counter[int]) -> list[str]:

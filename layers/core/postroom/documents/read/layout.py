@@ -135,7 +135,8 @@ def _extent_of_columns(band: list[Line], edge: float) -> tuple[int, int]:
 
     def is_row(line: Line) -> bool:
         sides = [[word for word in line if (word.left < edge) == left] for left in (True, False)]
-        return all(sides) and not any(_is_wordy(stretch) for stretch in _stretches(line))
+        continues = line[0].text[0].islower() or line[0].text.endswith(".")
+        return all(sides) and not continues and not any(_is_wordy(stretch) for stretch in _stretches(line))
 
     def is_priced(line: Line) -> bool:
         return bool(_AMOUNT.search(line_text(line)))

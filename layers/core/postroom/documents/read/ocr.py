@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +15,14 @@ from postroom.documents.read.layout import in_reading_order
 from postroom.documents.text import Word
 from postroom.errors import NonRetryableError
 
-_LANGUAGES = ("eng", "deu", "fra", "nld", "spa")  # those of them that are installed are used
+# A second language takes half as long again, so a page is read with one only if it shows its words.
+_TELLING_WORDS = {
+    "deu": {"rechnung", "betrag", "datum", "und", "der", "die", "bitte", "summe", "mwst", "gmbh", "menge"},
+    "fra": {"facture", "montant", "tva", "ttc", "les", "des", "pour", "vous", "prix", "paiement"},
+    "nld": {"factuur", "bedrag", "btw", "totaal", "het", "een", "van", "voor", "aantal"},
+    "spa": {"factura", "importe", "iva", "fecha", "los", "del", "para", "precio", "cantidad"},
+}
+_NO_EXTRA = "A page is a scan and needs OCR. Install the extra: pip install 'postroom[ocr]'."
 _LEGIBLE = 75  # Tesseract's confidence, out of 100
 
 
@@ -38,11 +45,14 @@ class Recognized(NamedTuple):
 
 
 def recognize(picture: Image.Image) -> Recognized:
-    with _tesseract() as api:
+    with _tesseract("eng") as api:
         page = _straightened(picture.convert("L"), api)
         scale = _enlargement(page)
         large = page.resize((round(page.width * scale), round(page.height * scale)), Image.Resampling.BICUBIC)
-        lines = _read(api, _evenly_lit(large))
+        lines = _read(api, large)
+    if language := _language_of(word.text for line in lines for word, _ in line):
+        with _tesseract(f"{language}+eng") as api:
+            lines = _read(api, large)
     found = Recognized(in_reading_order([[word for word, _ in line] for line in lines]), *large.size)
     return Recognized(found.scaled(1 / scale).lines, *page.size)
 
@@ -50,37 +60,43 @@ def recognize(picture: Image.Image) -> Recognized:
 def straightened(picture: Image.Image) -> Image.Image:
     """The picture as `recognize` turns it. Without the OCR extra its tilt is still taken out."""
     try:
-        with _tesseract() as api:
+        with _tesseract("eng") as api:
             return _straightened(picture, api)
     except OcrUnavailable:
         return _level(picture)
 
 
 @contextmanager
-def _tesseract() -> Iterator[Any]:
+def _tesseract(languages: str) -> Iterator[Any]:
     # Tesseract's own threads slow it down on the one or two cores that a Lambda has.
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")
-    missing = OcrUnavailable(
-        "A page is a scan and needs OCR. Install the extra: pip install 'postroom[ocr]'."
-    )
     try:
         import tesserocr
     except ImportError:
-        raise missing from None
-    # The data wheels unpack into the environment's prefix, or into the root of a Lambda layer.
-    folders = (Path(root, "share", "tessdata") for root in (sys.prefix, *filter(None, sys.path)))
-    folder = next((folder for folder in folders if (folder / "eng.traineddata").is_file()), None)
-    if folder is None:
-        raise missing
-    languages = "+".join(name for name in _LANGUAGES if (folder / f"{name}.traineddata").is_file())
-    with tesserocr.PyTessBaseAPI(str(folder), languages, tesserocr.PSM.SINGLE_BLOCK) as api:
+        raise OcrUnavailable(_NO_EXTRA) from None
+    with tesserocr.PyTessBaseAPI(str(_data_folder()), languages, tesserocr.PSM.SINGLE_BLOCK) as api:
         api.SetVariable("debug_file", os.devnull)
         yield api
 
 
+def _data_folder() -> Path:
+    """The data wheels unpack into the environment's prefix, or into the root of a Lambda layer."""
+    for root in (sys.prefix, *filter(None, sys.path)):
+        if Path(root, "share/tessdata/eng.traineddata").is_file():
+            return Path(root, "share/tessdata")
+    raise OcrUnavailable(_NO_EXTRA)
+
+
+def _language_of(words: Iterable[str]) -> str | None:
+    seen = {word.lower().strip(".,:") for word in words}
+    language = max(_TELLING_WORDS, key=lambda name: len(seen & _TELLING_WORDS[name]))
+    is_installed = (_data_folder() / f"{language}.traineddata").is_file()
+    return language if is_installed and len(seen & _TELLING_WORDS[language]) > 1 else None
+
+
 def _read(api: Any, image: Image.Image) -> list[list[tuple[Word, float]]]:
     """Each line's words with their confidence. A word is as tall as its line, as in a PDF."""
-    api.SetImageBytes(image.tobytes(), image.width, image.height, 1, image.width)
+    api.SetImageBytes(_evenly_lit(image).tobytes(), image.width, image.height, 1, image.width)
     api.Recognize()
     lines: dict[tuple[str, ...], list[tuple[Word, float]]] = {}
     for row in api.GetTSVText(0).split("\n"):
@@ -100,13 +116,17 @@ def _at_one_height(line: list[tuple[Word, float]]) -> list[tuple[Word, float]]:
 
 
 def _straightened(picture: Image.Image, api: Any) -> Image.Image:
-    level = _level(picture)
-    upright = _legibility(api, level)
-    if upright > 0.5:
-        return level
-    turned = [_level(picture.rotate(angle, expand=True)) for angle in (90, 180, 270)]
-    score, best = max(((_legibility(api, each), each) for each in turned), key=lambda pair: pair[0])
-    return best if score > max(2 * upright, 0.25) else level
+    """Tries the quarter turns, likeliest first, and keeps the picture as it is unless one reads far better."""
+    ink = _ink(picture.convert("L"))
+    is_sideways = _sharpness(ink.rotate(90, expand=True)) > 2 * _sharpness(ink)
+    scores = {}
+    for angle in (90, 270, 0, 180) if is_sideways else (0, 180, 90, 270):
+        turned = _level(picture.rotate(angle, expand=True))
+        scores[angle] = _legibility(api, turned)
+        if scores[angle] > 0.35:
+            return turned
+    best = max(scores, key=lambda angle: scores[angle])
+    return _level(picture.rotate(best if scores[best] > max(2 * scores[0], 0.2) else 0, expand=True))
 
 
 def _legibility(api: Any, picture: Image.Image) -> float:
@@ -125,14 +145,17 @@ def _level(picture: Image.Image) -> Image.Image:
     ink = _ink(picture.convert("L"))
 
     def sharpness(angle: float) -> int:
-        rows = _row_ink(ink.rotate(angle, Image.Resampling.BILINEAR))
-        return sum((below - above) ** 2 for above, below in pairwise(rows))
+        return _sharpness(ink.rotate(angle, Image.Resampling.BILINEAR))
 
     rough = max(sorted(range(-8, 9), key=abs), key=sharpness)
     angle = max((rough + fifths / 5 for fifths in (0, -1, 1, -2, 2)), key=sharpness)
     if abs(angle) < 0.3:
         return picture
     return picture.rotate(angle, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def _sharpness(ink: Image.Image) -> int:
+    return sum((below - above) ** 2 for above, below in pairwise(_row_ink(ink)))
 
 
 def _ink(gray: Image.Image) -> Image.Image:
@@ -147,11 +170,14 @@ def _row_ink(ink: Image.Image) -> bytes:
 
 def _enlargement(page: Image.Image) -> float:
     """Tesseract misreads small print, so a screenshot or a thumbnail is enlarged first."""
-    return min(3.0, max(1.0, 2000 / max(page.size)))
+    return 1 if max(page.size) >= 1400 else min(3, 1800 / max(page.size))
 
 
 def _evenly_lit(gray: Image.Image) -> Image.Image:
-    """Lifts the shadows of a photo, which one threshold for the whole page would turn black."""
+    """Lifts a photo's shadows and darkens faded print, since Tesseract has one threshold for a whole page."""
     paper = gray.resize((64, 64), Image.Resampling.BOX).filter(ImageFilter.MaxFilter(9))
     shade = ImageOps.invert(paper.filter(ImageFilter.BoxBlur(2))).resize(gray.size, Image.Resampling.BILINEAR)
-    return ImageChops.add(gray, shade)
+    lit = ImageChops.add(gray, shade)
+    # The darkest third of the ink becomes black; a fixed share of the page would be paper on a sparse one.
+    inked = sum(lit.histogram()[:235]) / (lit.width * lit.height)
+    return ImageOps.autocontrast(lit, (min(1.5, 100 * inked / 3), 0))

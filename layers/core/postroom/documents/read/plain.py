@@ -4,15 +4,22 @@ from postroom.documents import limits
 from postroom.documents.read.draft import Draft
 from postroom.errors import UnreadableDocument
 
+# With every code page on offer, a short Western text is too often taken for another: £ comes out as Ł.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "mac-roman", "cp850", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+)
+
 
 def decode(content: bytes) -> str:
     """The text that the bytes hold, in whichever common encoding they have."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    match = from_bytes(content).best()
-    if match is None:
-        raise UnreadableDocument("The file's text encoding is unknown. Save it as UTF-8.")
-    return str(match)
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    try:
+        return content.decode(encoding or "utf-8")
+    except UnicodeDecodeError as error:
+        raise UnreadableDocument("The file's text encoding is unknown. Save it as UTF-8.") from error
 
 
 def read_plain(content: bytes, draft: Draft) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any, cast
 
 from lxml import etree
 
@@ -45,7 +46,7 @@ def stream_xml(content: bytes, name: str) -> Iterator[Element]:
             held += block.count(b"<")
             limits.XML_TAGS.check(held)
             parser.feed(block)
-            for _, element in parser.read_events():
+            for _, element in cast("Iterator[tuple[str, Any]]", parser.read_events()):
                 yield element
                 element.getparent().remove(element)
                 held = 0
