@@ -126,7 +126,9 @@ class Table:
         if _size(listing.prefix) > _MAX_SORT_KEY:
             return Page([], None)
         within = Path(f"{listing.index}pk") == listing.partition
-        if listing.prefix:
+        if listing.start:
+            within &= Path(f"{listing.index}sk").between(listing.start, listing.prefix + "\U0010ffff")
+        elif listing.prefix:
             within &= Path(f"{listing.index}sk").startswith(listing.prefix)
         request = _expressions(KeyConditionExpression=within, FilterExpression=where)
         request |= {"IndexName": listing.index} if listing.index else {"ConsistentRead": True}
@@ -165,9 +167,19 @@ class Table:
             raise
         return []
 
+    def put_many(self, items: Iterable[Item]) -> None:
+        """Without conditions, and not all or nothing."""
+        self._write_batches({"PutRequest": {"Item": _stored(item)}} for item in items)
+
+    def delete_many(self, items: Iterable[Item]) -> None:
+        self._write_batches({"DeleteRequest": {"Key": _raw(item.place())}} for item in items)
+
     def delete_all(self, listing: Listing[Item]) -> None:
-        for batch in batched(self.all(listing), 25):
-            wanted = {self._name: [{"DeleteRequest": {"Key": _raw(item.place())}} for item in batch]}
+        self.delete_many(self.all(listing))
+
+    def _write_batches(self, requests: Iterable[dict[str, Any]]) -> None:
+        for batch in batched(requests, 25):
+            wanted = {self._name: batch}
             for _ in tries():
                 if not (wanted := self._client.batch_write_item(RequestItems=wanted).get("UnprocessedItems")):
                     break

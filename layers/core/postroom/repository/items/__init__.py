@@ -4,6 +4,7 @@ from postroom.repository.items.base import Item, Key, Listing, digest, new_id, n
 from postroom.repository.items.documents import Derivation, Document, Grant, Ticket, Version
 from postroom.repository.items.runs import Fire, Pin, QueueEntry, Run, StepRow, Trigger
 from postroom.repository.items.teams import AuditEntry, DailyUsage, Identity, Member, Team, TeamName, Token
+from postroom.repository.items.tree import EvidenceRow, NodeEdit, NodeRow
 from postroom.repository.items.wording import GlossaryTerm, MemoryEntry
 
 __all__ = [
@@ -11,6 +12,7 @@ __all__ = [
     "DailyUsage",
     "Derivation",
     "Document",
+    "EvidenceRow",
     "Fire",
     "GlossaryTerm",
     "Grant",
@@ -20,6 +22,8 @@ __all__ = [
     "Listing",
     "Member",
     "MemoryEntry",
+    "NodeEdit",
+    "NodeRow",
     "Pin",
     "QueueEntry",
     "Run",
