@@ -20,15 +20,15 @@ Scope = Literal[
     "workflows:write",
     "workflows:run",
 ]
-# No scope names the last two, so a token with scopes can neither widen itself nor change the team.
-Action = Scope | Literal["team:manage", "team:budget"]
+# No scope names the last three, so a token with scopes can neither widen itself nor change the team.
+Action = Scope | Literal["tokens:own", "team:manage", "team:budget"]
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
 ROLES: dict[str, frozenset[Action]] = {
-    "owner": frozenset({*SCOPES, "team:manage", "team:budget"}),
-    "admin": frozenset({*SCOPES, "team:manage"}),
-    "member": frozenset(SCOPES) - {"workflows:write"},
-    "viewer": frozenset({"files:read", "workflows:read"}),
+    "owner": frozenset({*SCOPES, "tokens:own", "team:manage", "team:budget"}),
+    "admin": frozenset({*SCOPES, "tokens:own", "team:manage"}),
+    "member": frozenset({*SCOPES, "tokens:own"}) - {"workflows:write"},
+    "viewer": frozenset({"files:read", "workflows:read", "tokens:own"}),
 }
 VISIBILITIES = ("private", "shared", "team")
 CAPABILITIES = ("view", "edit", "manage")  # each includes those before it
@@ -79,6 +79,12 @@ def may(who: Principal, action: Action, document: Document | None, now: datetime
 def require(who: Principal, action: Action, document: Document | None, now: datetime) -> None:
     if refused := refusal(who, action, document, now):
         raise refused
+
+
+def require_rank(who: Principal, role: str) -> None:
+    """Nobody makes, changes or acts as a member whose role allows more than their own."""
+    if not ROLES[role] <= ROLES[who.role]:
+        raise Forbidden(f"the role {role} is above your own, {who.role}")
 
 
 def capability(who: Principal, document: Document, now: datetime) -> str | None:

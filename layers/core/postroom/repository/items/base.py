@@ -80,6 +80,7 @@ class Listing(Generic[I_co]):
     prefix: str = ""
     index: Literal["", "gsi1", "gsi2"] = ""
     newest_first: bool = False
+    start: str = ""  # leaves out the sort keys before this one
 
 
 class Item(Model):

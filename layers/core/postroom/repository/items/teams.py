@@ -6,7 +6,7 @@ import secrets
 from datetime import date, datetime
 from typing import Any, Self
 
-from pynamodb.attributes import UnicodeAttribute, UnicodeSetAttribute, UTCDateTimeAttribute
+from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UnicodeSetAttribute, UTCDateTimeAttribute
 
 from postroom.repository.items.base import Item, Json, Key, Listing, Whole, new_id, stamp
 
@@ -68,6 +68,9 @@ class Token(Item, discriminator="token"):
     name = UnicodeAttribute(default="")
     scopes = Json[list[str] | None](null=True)  # None narrows nothing
     expires_at = UTCDateTimeAttribute(null=True)
+    # A console session is short, but may make tokens that last as long as the one that let it in.
+    session = BooleanAttribute(default=False)
+    access_until = UTCDateTimeAttribute(null=True)
 
     @classmethod
     def mint(
