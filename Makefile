@@ -3,6 +3,11 @@ BIN := .venv/bin
 # Trust the machine's certificates, so that installs work behind a TLS proxy.
 export UV_SYSTEM_CERTS ?= 1
 
+COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pin"
+EMULATOR := layers/core/postroom/local/emulator-requirements
+# The largest deployment: it must still fit in Lambda.
+EVERY_LAYER := {"model": "claude-haiku-4-5", "pdf": true}
+
 .PHONY: install demo test lint pin
 
 install: .venv/.installed
@@ -22,7 +27,14 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/postroom cdk synth --quiet --context stage=lint --context postroom='$(EVERY_LAYER)'
+	$(BIN)/cfn-lint cdk.out/postroom-lint.template.json
 
+# A layer takes its versions from requirements.txt, so what is tested is what is deployed.
 pin:
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
-		--custom-compile-command "make pin" --all-extras --group dev pyproject.toml -o requirements.txt
+	$(COMPILE) --all-extras --group dev pyproject.toml -o requirements.txt
+	for layer in layers/*/requirements.in; do \
+		$(COMPILE) --constraint requirements.txt $$layer -o $${layer%.in}.txt || exit; \
+	done
+	$(COMPILE) $(EMULATOR).in -o $(EMULATOR).txt

@@ -2,7 +2,7 @@
 
 import typer
 
-from postroom.cli import evaluate, explain, render, run, text
+from postroom.cli import evaluate, explain, local, render, run, text
 
 app = typer.Typer(
     name="postroom",
@@ -19,3 +19,9 @@ app.command(rich_help_panel=ON_THIS_MACHINE)(explain.explain)
 app.command(rich_help_panel=ON_THIS_MACHINE)(text.text)
 app.command("eval", rich_help_panel=ON_THIS_MACHINE)(evaluate.evaluate)
 app.command(rich_help_panel=ON_THIS_MACHINE)(render.render)
+
+THE_STACK = "The stack"
+app.command(rich_help_panel=THE_STACK)(local.demo)
+app.command(rich_help_panel=THE_STACK)(local.local)
+app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.deploy)
+app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.cdk)

@@ -1,0 +1,1 @@
+"""Deploying from this machine: to AWS, or to an emulator on loopback."""

@@ -1,0 +1,166 @@
+"""Running ministack, an AWS emulator, on a loopback port."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import boto3
+import botocore.session
+from botocore.config import Config
+
+from postroom.errors import InvalidInput, PostroomError
+from postroom.local.cache import cached
+from postroom.local.processes import kill_group, last_lines
+from postroom.local.toolchain import uv
+
+HERE = Path(__file__).parent
+REGION = "us-east-1"
+START_SECONDS = 180
+STOP_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Emulator:
+    url: str
+    # ministack runs functions on this machine's Python; LocalStack runs them in Lambda's own image.
+    is_ministack: bool = True
+    process: "subprocess.Popen[bytes] | None" = None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What points an AWS client here, and away from every real profile and credential."""
+        return {
+            "AWS_ENDPOINT_URL": self.url,
+            "AWS_ENDPOINT_URL_S3": self.url,
+            "AWS_ACCESS_KEY_ID": "test",
+            "AWS_SECRET_ACCESS_KEY": "test",
+            "AWS_REGION": REGION,
+            "AWS_DEFAULT_REGION": REGION,
+            "AWS_CONFIG_FILE": os.devnull,
+            "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "NO_PROXY": urlsplit(self.url).hostname or "",
+            "no_proxy": urlsplit(self.url).hostname or "",
+        }
+
+    def session(self) -> boto3.Session:
+        """It reads no profile and uses no proxy. Its clients still need this `url`."""
+        unset = {"profile": None, "config_file": os.devnull, "credentials_file": os.devnull}
+        core = botocore.session.Session({name: (None, None, value, None) for name, value in unset.items()})
+        core.set_default_client_config(Config(proxies={}))
+        return boto3.Session("test", "test", region_name=REGION, botocore_session=core)
+
+    def api_url(self, deployed: str) -> str:
+        """The API by path, since names under `localhost` do not resolve everywhere."""
+        api_id = (urlsplit(deployed).hostname or "").partition(".")[0]
+        return f"{self.url}/_aws/execute-api/{api_id}" + ("" if self.is_ministack else "/%24default")
+
+
+def running_emulator(url: str) -> Emulator:
+    """One that somebody else started."""
+    url = url.rstrip("/")
+    if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
+        raise InvalidInput(f"--endpoint takes a URL such as http://127.0.0.1:4566, not {url!r}")
+    if not _answers(url, "/_localstack/health"):
+        raise InvalidInput(f"no LocalStack or ministack answers at {url}")
+    return Emulator(url, is_ministack=_answers(url, "/_ministack/health"))
+
+
+@contextmanager
+def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False) -> Iterator[Emulator]:
+    """Our own, until the block ends. With `data`, it keeps its state and its port there."""
+    python = _install()
+    port = _port(data)
+    with log.open("wb") as output, tempfile.TemporaryDirectory(prefix="postroom-") as scratch:
+        process = subprocess.Popen(
+            [python, "-I", HERE / "patched_ministack.py"],
+            env=_settings(port, Path(scratch), data) | {"AUTH": str(enforce_iam)},
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        )
+        try:
+            emulator = Emulator(f"http://127.0.0.1:{port}", process=process)
+            deadline = time.monotonic() + START_SECONDS
+            while not _answers(emulator.url, "/_ministack/health"):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise PostroomError(f"the emulator did not start:\n{last_lines(log.read_text())}")
+                time.sleep(0.1)
+            yield emulator
+        finally:
+            try:
+                # Closing its input asks it to save its state and stop.
+                with suppress(subprocess.TimeoutExpired):
+                    process.communicate(timeout=STOP_SECONDS if data else 0)
+            finally:
+                kill_group(process)
+
+
+def _install() -> Path:
+    """In an environment of its own, since it pins botocore."""
+    pins = HERE / "emulator-requirements.txt"
+
+    def install(folder: Path) -> None:
+        what = "installing the emulator"
+        uv(what, "venv", "--python", sys.executable, folder)
+        uv(what, "pip", "install", "--python", folder, "--compile-bytecode", "--requirements", pins)
+
+    return cached("ministack", [pins.read_bytes(), sys.version, sys.base_prefix], install) / "bin" / "python"
+
+
+def _port(data: Path | None) -> int:
+    """The last one if it is free, so that saved links keep working."""
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", int((data / "port").read_text()) if data else 0))
+        except (OSError, ValueError):
+            probe.bind(("127.0.0.1", 0))
+        port: int = probe.getsockname()[1]
+    if data:
+        data.mkdir(exist_ok=True)
+        (data / "port").write_text(str(port))
+    return port
+
+
+def _settings(port: int, scratch: Path, data: Path | None) -> dict[str, str]:
+    # Functions inherit the emulator's environment, so it gets only what reaching a model may take.
+    passed = ("PATH", "LANG", "HTTPS_PROXY", "https_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR")
+    settings = {name: os.environ[name] for name in passed if name in os.environ} | {
+        "BIND_HOST": "127.0.0.1",
+        "GATEWAY_PORT": str(port),
+        "MINISTACK_HOST": "127.0.0.1",
+        "IOT_MTLS_ENABLED": "0",
+        "SFTP_ENABLED": "0",
+        "DOCKER_HOST": f"unix://{scratch}/no-docker",
+        "HOME": str(scratch),
+        "TMPDIR": str(scratch),
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    if data:
+        settings |= {"PERSIST_STATE": "1", "STATE_DIR": str(data / "services")}
+        settings |= {"S3_PERSIST": "1", "S3_DATA_DIR": str(data / "s3")}
+    return settings
+
+
+def _answers(url: str, path: str) -> bool:
+    parts = urlsplit(url)
+    try:
+        connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(
+            parts.netloc, timeout=10
+        )
+        connection.request("GET", path, headers={"Connection": "close"})
+        with connection.getresponse() as response:
+            return response.status == 200
+    except (OSError, HTTPException):
+        return False

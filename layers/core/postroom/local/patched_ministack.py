@@ -1,0 +1,117 @@
+"""Starts ministack, with the changes that make its Lambdas behave as AWS's do.
+
+It runs as a script in the emulator's own environment, so it imports nothing of Postroom. It reaches into
+private code, which is why ministack is pinned; tests/e2e/test_emulator.py covers each change.
+"""
+
+import hashlib
+import io
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+import zipfile
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from ministack import app
+from ministack.core import lambda_runtime
+from ministack.services import lambda_svc
+
+WORKERS_PER_FUNCTION = max(3, min(8, os.cpu_count() or 1))
+RAISED = "__raised__"
+
+
+def _edit_worker(old: str, new: str) -> None:
+    assert lambda_runtime._PYTHON_WORKER_SCRIPT.count(old) == 1, f"ministack's worker has changed: {old}"
+    lambda_runtime._PYTHON_WORKER_SCRIPT = lambda_runtime._PYTHON_WORKER_SCRIPT.replace(old, new)
+
+
+def bound_workers() -> None:
+    """A burst would start a process for every event, until the machine hangs."""
+    execute = lambda_svc._execute_function_warm
+    slots: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(WORKERS_PER_FUNCTION))
+    lock = threading.Lock()
+
+    def in_turn(function: dict[str, Any], *arguments: Any) -> Any:
+        with lock:
+            slot = slots[function.get("config", function)["FunctionName"]]
+        with slot:
+            return execute(function, *arguments)
+
+    lambda_svc._execute_function_warm = in_turn
+
+
+def name_errors() -> None:
+    """Every exception would be `Runtime.HandlerError`, which no Retry names, and would end its worker."""
+    _edit_worker(
+        '{"status": "error", "error": str(e), "trace": traceback.format_exc()}',
+        f'{{"status": "ok", "result": {{"{RAISED}": [type(e).__name__, str(e), traceback.format_exc()]}}}}',
+    )
+    execute = lambda_svc._execute_function_warm
+
+    def named(*arguments: Any) -> Any:
+        result = execute(*arguments)
+        if isinstance(result["body"], dict) and RAISED in result["body"]:
+            name, message, trace = result["body"][RAISED]
+            body = {"errorType": name, "errorMessage": message}
+            return {"body": body, "error": True, "log": f"{result['log']}\n{trace}"}
+        return result
+
+    lambda_svc._execute_function_warm = named
+
+
+def hide_own_packages() -> None:
+    """A function could import what only the emulator has, and then fail on AWS."""
+    _edit_worker(
+        "def run():\n", 'def run():\n    sys.path[:] = [p for p in sys.path if "site-packages" not in p]\n'
+    )
+
+
+def unpack_layers_once() -> None:
+    """Each new worker would unpack its own copy of every layer. It gets a note of where one lies instead."""
+    resolve = lambda_svc._resolve_layer_zip
+    lock = threading.Lock()
+
+    def note(attachment: Any) -> bytes:
+        layer = resolve(attachment)
+        folder = Path(tempfile.gettempdir(), f"layer-{hashlib.sha1(layer).hexdigest()}")
+        with lock:
+            if not folder.exists():
+                zipfile.ZipFile(io.BytesIO(layer)).extractall(folder)
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr("where", str(folder))
+        return packed.getvalue()
+
+    lambda_svc._resolve_layer_zip = note
+    line = '        _py = os.path.join(_ld, "python")\n'
+    _edit_worker(line, '        _ld = open(os.path.join(_ld, "where")).read()\n' + line)
+
+
+def stop_with_parent() -> None:
+    """The parent holds our standard input open, so it closes however the parent ends."""
+    while os.read(0, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(60)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    bound_workers()
+    name_errors()
+    hide_own_packages()
+    unpack_layers_once()
+    threading.Thread(target=stop_with_parent, daemon=True).start()
+    try:
+        app.main()
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
+        # Workers would outlive the server.
+        os.killpg(0, signal.SIGKILL)

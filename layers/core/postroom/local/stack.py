@@ -1,0 +1,115 @@
+"""The deployed stack on this machine, with a team that is ready to use."""
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from postroom.errors import Conflict, InvalidInput
+from postroom.local.deploy import Announce, deploy
+from postroom.local.emulator import Emulator, ministack, running_emulator
+from postroom.repository import bootstrap
+from postroom.repository.items import Token
+from postroom.repository.store import Store
+
+FORMAT_VERSION = 1
+TEAM = "demo"
+# Who an emulator says wrote an object: ministack, then LocalStack.
+DIRECT_WRITERS = ("EXAMPLE", "AIDAJDPLRKLG7UEXAMPLE")
+
+
+@dataclass(frozen=True)
+class ReadyStack:
+    emulator: Emulator
+    outputs: Mapping[str, str]
+    store: Store
+    token: str
+
+    @property
+    def api_url(self) -> str:
+        return self.emulator.api_url(self.outputs["ApiUrl"])
+
+
+@contextmanager
+def local_stack(
+    state: Path,
+    settings: Mapping[str, Any],
+    announce: Announce,
+    *,
+    endpoint: str | None = None,
+    keep: bool = True,
+) -> Iterator[ReadyStack]:
+    """`state/stack.json` exists for as long as the stack is ready. With `keep`, its data outlives it."""
+    with ExitStack() as cleanup:
+        cleanup.enter_context(_claimed(state))
+        if endpoint:
+            emulator = running_emulator(endpoint)
+        else:
+            announce("Starting the AWS emulator")
+            data = state.absolute() / "emulator" if keep else None
+            emulator = cleanup.enter_context(ministack(state / "emulator.log", data))
+        outputs = deploy(emulator, settings, announce)
+        announce("Creating a team and its trigger")
+        store = Store.from_outputs(outputs, emulator.session(), emulator.url)
+        if settings.get("model"):
+            key = os.getenv("ANTHROPIC_API_KEY") or "unset"
+            store.client("secretsmanager").put_secret_value(SecretId=outputs["KeySecret"], SecretString=key)
+        stack = ReadyStack(emulator, outputs, store, _set_up_team(store, state / "token"))
+        cleanup.callback((state / "stack.json").unlink, missing_ok=True)
+        _describe(stack, state / "stack.json")
+        yield stack
+
+
+@contextmanager
+def _claimed(state: Path) -> Iterator[None]:
+    try:
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock = (state / "lock").open("w")
+    except OSError as error:
+        raise InvalidInput(f"cannot keep state in {state}: {error.strerror}") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Conflict(
+                f"a stack is already running from {state}; stop it, or give another --state"
+            ) from None
+        # Left by one that was killed.
+        (state / "stack.json").unlink(missing_ok=True)
+        yield
+
+
+def _set_up_team(store: Store, saved_token: Path) -> str:
+    owner = bootstrap.create_team(store, TEAM)
+    token = saved_token.read_text() if saved_token.exists() else ""
+    if not (token and store.table.get(Token.at_secret(token))):
+        for writer in DIRECT_WRITERS:
+            bootstrap.register_identity(store, owner, writer, "Direct uploads")
+        bootstrap.create_example_trigger(store, owner)
+        token = bootstrap.create_token(store, owner, "postroom local")
+        _write_privately(saved_token, token)
+    return token
+
+
+def _describe(stack: ReadyStack, path: Path) -> None:
+    description = {
+        "format_version": FORMAT_VERSION,
+        "endpoint_url": stack.emulator.url,
+        "api_url": stack.api_url,
+        "bucket": stack.store.bucket,
+        "team": TEAM,
+        "token": stack.token,
+        "outputs": stack.outputs,
+    }
+    _write_privately(path, json.dumps(description, indent=2) + "\n")
+
+
+def _write_privately(path: Path, text: str) -> None:
+    partial = path.with_suffix(".partial")
+    partial.touch(mode=0o600)
+    partial.write_text(text)
+    partial.replace(path)

@@ -1,0 +1,35 @@
+"""The HTTP API: every route, and the console, go to one function."""
+
+import json
+
+from aws_cdk import aws_apigatewayv2 as gateway
+from aws_cdk import aws_apigatewayv2_integrations as integrations
+from constructs import Construct
+
+from stacks.functions import Functions
+from stacks.nag import accept
+from stacks.settings import Settings
+
+# No path and no query: they may hold a document's name.
+LOGGED = ("requestId", "requestTime", "httpMethod", "status", "responseLatency", "identity.sourceIp")
+
+
+class Api(Construct):
+    def __init__(self, scope: Construct, settings: Settings, functions: Functions) -> None:
+        super().__init__(scope, "Api")
+        integration = integrations.HttpLambdaIntegration("Function", functions.make("api"))
+        self.http = gateway.HttpApi(self, "Http", api_name=settings.name, default_integration=integration)
+        self.url = self.http.api_endpoint
+        stage = self.http.default_stage and self.http.default_stage.node.default_child
+        assert isinstance(stage, gateway.CfnStage)
+        stage.default_route_settings = gateway.CfnStage.RouteSettingsProperty(
+            throttling_rate_limit=settings.api_requests_per_second,
+            throttling_burst_limit=2 * settings.api_requests_per_second,
+        )
+        stage.access_log_settings = gateway.CfnStage.AccessLogSettingsProperty(
+            destination_arn=functions.log_group(self).log_group_arn,
+            format=json.dumps({name: f"$context.{name}" for name in LOGGED}),
+        )
+        accept(
+            self.http, "APIG4", "The function checks the bearer token; the console's own files are public."
+        )

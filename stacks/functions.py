@@ -1,0 +1,172 @@
+"""Making a function: its code, layers, environment, log and role."""
+
+import json
+from collections.abc import Sequence
+
+from aws_cdk import AssetHashType, Aws, Duration, RemovalPolicy
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_logs as logs
+from aws_cdk import aws_secretsmanager as secrets
+from constructs import Construct
+
+from stacks.bundles import LAMBDA_PYTHON, Bundle, Bundler, check_size
+from stacks.nag import accept, accept_wildcard
+from stacks.needs import NEEDS, Needs
+from stacks.settings import Settings
+from stacks.storage import Storage
+from stacks.users_code import Shipment
+
+METRICS_NAMESPACE = "Postroom"
+RUNTIME = lambda_.Runtime(f"python{LAMBDA_PYTHON}", lambda_.RuntimeFamily.PYTHON)
+WILDCARDS = {
+    "s3": "Objects of this stack's own bucket, whose keys users choose.",
+    "states": "This stage's own state machines and their executions.",
+    "bedrock": "The configured model, in whichever region its inference profile picks.",
+}
+
+
+class Functions(Construct):
+    def __init__(
+        self, scope: Construct, settings: Settings, storage: Storage, shipment: Shipment, bundler: Bundler
+    ) -> None:
+        super().__init__(scope, "Functions")
+        self._settings, self._storage, self._shipment, self._bundler = settings, storage, shipment, bundler
+        self._code = bundler.code(shipment.files, [*settings.requirements, *shipment.requirements])
+        self._layers: dict[str, tuple[Bundle, lambda_.LayerVersion]] = {}
+        self.made: dict[str, lambda_.Function] = {}
+        self.role_arns: list[str] = []
+        self.machine_prefix = self._states_arn("stateMachine")
+        self.key = self._key_secret() if settings.needs_key else None
+
+    def make(self, name: str) -> lambda_.Function:
+        needs = NEEDS[name]
+        layers = [self._layer(layer) for layer in ("core", *needs.layers) if self._is_on(layer)]
+        check_size(name, [self._code, *(bundle for bundle, _ in layers)])
+        scope = Construct(self, name)
+        log = self.log_group(scope)
+        role = iam.Role(scope, "Role", assumed_by=iam.ServicePrincipal("lambda.amazonaws.com"))
+        log.grant_write(role)
+        self._grant(role, needs)
+        function = lambda_.Function(
+            scope,
+            "Function",
+            function_name=f"{self._settings.name}-{name}",
+            runtime=RUNTIME,
+            code=_code(self._code),
+            handler=f"functions.{name}.handler.handler",
+            layers=[layer for _, layer in layers],
+            memory_size=needs.megabytes,
+            timeout=Duration.seconds(needs.seconds),
+            environment=self._environment(),
+            role=role,
+            log_group=log,
+        )
+        if "model" in needs.layers and self._settings.model:
+            self._allow_model(function, role)
+        accept(function, "L1", f"The layers' wheels are built and tested for Python {LAMBDA_PYTHON}.")
+        self.made[name] = function
+        self.role_arns.append(role.role_arn)
+        return function
+
+    def log_group(self, scope: Construct) -> logs.LogGroup:
+        group = logs.LogGroup(scope, "Log", removal_policy=RemovalPolicy.DESTROY)
+        resource = group.node.default_child
+        assert isinstance(resource, logs.CfnLogGroup)
+        resource.retention_in_days = self._settings.log_retention_days
+        return group
+
+    def _is_on(self, layer: str) -> bool:
+        settings = self._settings
+        switches = {
+            "ocr": settings.ocr,
+            "pdf": settings.pdf,
+            "model": settings.model,
+            "steps": settings.step_requirements,
+        }
+        return bool(switches.get(layer, True))
+
+    def _layer(self, name: str) -> tuple[Bundle, lambda_.LayerVersion]:
+        if name not in self._layers:
+            if name == "steps":
+                bundle = self._bundler.layer_of(name, self._settings.step_requirements)
+            else:
+                bundle = self._bundler.layer(name)
+            layer = lambda_.LayerVersion(
+                self, f"{name}Layer", layer_version_name=f"{self._settings.name}-{name}", code=_code(bundle)
+            )
+            self._layers[name] = bundle, layer
+        return self._layers[name]
+
+    def _environment(self) -> dict[str, str]:
+        variables = {
+            "POSTROOM_STAGE": self._settings.stage,
+            "POSTROOM_TABLE": self._storage.table.table_name,
+            "POSTROOM_BUCKET": self._storage.documents_name,
+            "POSTROOM_WORK_BUCKET": self._storage.work_name,
+            "POSTROOM_STATE_MACHINE_PREFIX": self.machine_prefix,
+            "POSTROOM_WORKFLOWS": ",".join(self._shipment.specs),
+            "POSTROOM_PRICES": json.dumps(self._settings.prices) if self._settings.prices else "",
+            "POWERTOOLS_SERVICE_NAME": self._settings.name,
+            "POWERTOOLS_METRICS_NAMESPACE": METRICS_NAMESPACE,
+            **self._settings.models,
+        }
+        return {name: value for name, value in variables.items() if value}
+
+    def _grant(self, role: iam.Role, needs: Needs) -> None:
+        table = self._storage.table.table_arn
+        _allow(role, "dynamodb", needs.table, table, f"{table}/index/gsi1", f"{table}/index/gsi2")
+        for name, actions in (
+            (self._storage.documents_name, needs.documents),
+            (self._storage.work_name, needs.work),
+        ):
+            bucket = f"arn:{Aws.PARTITION}:s3:::{name}"
+            _allow(role, "s3", [action for action in actions if "Object" in action], f"{bucket}/*")
+            _allow(role, "s3", [action for action in actions if "Bucket" in action], bucket)
+        for action in needs.states:
+            kind = "stateMachine" if action == "StartExecution" else "execution"
+            _allow(role, "states", (action,), f"{self._states_arn(kind)}*")
+
+    def _allow_model(self, function: lambda_.Function, role: iam.Role) -> None:
+        if self._settings.model_url:
+            function.add_environment("ANTHROPIC_BASE_URL", self._settings.model_url)
+        if self.key:
+            function.add_environment("POSTROOM_KEY_SECRET", self.key.secret_arn)
+            _allow(role, "secretsmanager", ("GetSecretValue",), self.key.secret_arn)
+        for model in self._settings.bedrock_models:
+            _allow(role, "bedrock", ("InvokeModel",), *_bedrock_arns(model))
+
+    def _key_secret(self) -> secrets.Secret:
+        secret = secrets.Secret(self, "ModelKey", description="The Anthropic API key, as plain text.")
+        accept(secret, "SMG4", "Anthropic issues the key, so Secrets Manager cannot rotate it.")
+        return secret
+
+    def _states_arn(self, kind: str) -> str:
+        return f"arn:{Aws.PARTITION}:states:{Aws.REGION}:{Aws.ACCOUNT_ID}:{kind}:{self._settings.name}-"
+
+
+def _allow(role: iam.Role, service: str, actions: Sequence[str], *resources: str) -> None:
+    if not actions:
+        return
+    named = [f"{service}:{action}" for action in actions]
+    role.add_to_policy(iam.PolicyStatement(actions=named, resources=list(resources)))
+    for resource in resources:
+        if "*" in resource:
+            accept_wildcard(role, resource, WILDCARDS[service])
+
+
+def _bedrock_arns(model: str) -> list[str]:
+    """An inference profile, such as `eu.anthropic.…`, sends a request on to its model in any of its regions."""
+    name = model.rpartition("/")[2]
+    foundation = name[name.index("anthropic.") :] if "anthropic." in name else "anthropic.*"
+    profile = f"arn:{Aws.PARTITION}:bedrock:{Aws.REGION}:{Aws.ACCOUNT_ID}:inference-profile/{model}"
+    return [
+        model if model.startswith("arn:") else profile,
+        f"arn:{Aws.PARTITION}:bedrock:*::foundation-model/{foundation}",
+    ]
+
+
+def _code(bundle: Bundle) -> lambda_.Code:
+    return lambda_.Code.from_asset(
+        str(bundle.zip), asset_hash=bundle.hash, asset_hash_type=AssetHashType.CUSTOM
+    )

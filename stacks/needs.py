@@ -1,0 +1,64 @@
+"""What each function needs, and so all that it gets: memory, time, layers and rights."""
+
+from dataclasses import dataclass
+
+READ = ("GetObject", "GetObjectVersion")
+ITEMS = ("GetItem", "BatchGetItem", "Query", "PutItem", "UpdateItem", "DeleteItem", "ConditionCheckItem")
+ITEMS_AND_ERASE = (*ITEMS, "BatchWriteItem")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needs:
+    megabytes: int
+    seconds: int
+    # Besides `core`. Those that the settings turn off are left out.
+    layers: tuple[str, ...] = ()
+    # Actions on each bucket, the table and Step Functions.
+    documents: tuple[str, ...] = ()
+    work: tuple[str, ...]
+    table: tuple[str, ...] = ITEMS
+    states: tuple[str, ...]
+
+
+# Without the right to list, a missing key is a 403 instead of a 404.
+def _tool(*layers: str) -> Needs:
+    return Needs(
+        megabytes=1769,  # one whole processor
+        seconds=900,
+        layers=("documents", *layers),
+        documents=(*READ, "PutObject", "ListBucket"),
+        work=("GetObject", "PutObject", "ListBucket"),
+        states=("DescribeExecution",),
+    )
+
+
+NEEDS = {
+    "trigger": Needs(
+        megabytes=512,
+        seconds=120,
+        documents=(*READ, "ListBucket", "ListBucketVersions"),
+        work=("DeleteObject", "ListBucket"),
+        table=ITEMS_AND_ERASE,
+        states=("StartExecution",),
+    ),
+    "dispatch": Needs(
+        megabytes=512,
+        seconds=120,
+        work=("GetObject", "PutObject", "ListBucket"),
+        states=("StartExecution", "DescribeExecution"),
+    ),
+    "api": Needs(
+        megabytes=1769,
+        seconds=29,
+        layers=("documents",),
+        documents=(*READ, "PutObject", "DeleteObjectVersion", "ListBucket", "ListBucketVersions"),
+        work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
+        table=ITEMS_AND_ERASE,
+        states=("StartExecution", "DescribeExecution", "StopExecution"),
+    ),
+    "doc_text": _tool("ocr", "model"),
+    "doc_extract_fields": _tool("model"),
+    "doc_render": _tool("pdf"),
+    "doc_translate": _tool("model", "pdf"),
+    "custom_step": _tool("ocr", "model", "steps"),
+}
