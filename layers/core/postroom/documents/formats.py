@@ -63,7 +63,7 @@ _HTML = re.compile(
 _MAIL_HEADER = re.compile(r"^([\w-]+):", re.MULTILINE)
 _MAIL_ONLY_HEADERS = {"mime-version", "message-id", "received", "content-type", "return-path"}
 _MARKDOWN = re.compile(
-    r"^#{1,6} +\S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
+    r"^#{1,6} \S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
     re.MULTILINE,
 )
 
