@@ -21,9 +21,7 @@ _FIGURE = re.compile(r"[-(]?(?:[a-z]{0,3}[$€£¥₹]?) ?-?\d[\d.,'/ \xa0-]*\)?
 _BARE_FIGURE = re.compile(r"[-($€£¥₹]*\d[\d.,'-]*[)$€£¥₹%円]?")
 _BETWEEN_FIGURES = re.compile(r"[$€£¥₹%x×@=*-]|[a-z]{1,4}\.?")
 _FRACTION = re.compile(r"\d[.,]\d\d(?![\d.,/])")
-_CARRIED = re.compile(
-    r"\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|report\b\W*\d|suma y sigue)"
-)
+_CARRIED = re.compile(r"\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|suma y sigue)")
 _TOTALS = re.compile(
     r"\W*(?:(?:grand|page|net|gross|invoice|sous)[ -])?(?:(?:sub-?)?tota+l|\w*summe|gesamt\w*|vat|tax|mwst|ust|tva"
     r"|btw|iva|balance|amount due|netto\w*|brutto\w*|小計|合計)\b"

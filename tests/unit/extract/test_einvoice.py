@@ -1,0 +1,57 @@
+from decimal import Decimal
+
+import pytest
+
+from postroom.documents.extract.einvoice import read_einvoice
+from postroom.errors import Rejected
+from tests.unit.extract.invoices import answer, cii, item, ubl
+
+
+@pytest.mark.parametrize("xml", [ubl(), cii(), cii(version=1)], ids=["UBL", "CII", "ZUGFeRD 1"])
+def test_each_syntax_gives_the_same_fields(xml):
+    assert read_einvoice(xml).data == answer(document_type="invoice")
+
+
+@pytest.mark.parametrize("xml", [ubl(root="CreditNote"), cii(type_code=381)], ids=["UBL", "CII"])
+def test_a_credit_note_is_read_with_its_lines_and_its_type(xml):
+    assert read_einvoice(xml).data == answer(document_type="credit_note")
+
+
+def test_what_a_minimal_profile_lacks_is_absent():
+    minimal = answer("line_items", "subtotal", "due_date")
+    assert read_einvoice(cii(minimal)).data == minimal | {"document_type": "invoice"}
+
+
+def test_a_price_per_hundred_becomes_a_price_per_unit():
+    screws = {
+        "description": "Screws",
+        "quantity": 200,
+        "unit_price": Decimal("4.50"),
+        "per": 100,
+        "amount": 9,
+    }
+    assert read_einvoice(cii(answer(line_items=[screws]))).data["line_items"] == [
+        item("Screws", 200, "0.045")
+    ]
+
+
+def test_an_account_that_is_no_iban_is_left_out():
+    def account(number):
+        inner = f"<a:PayeeFinancialAccount><b:ID>{number}</b:ID></a:PayeeFinancialAccount>"
+        return read_einvoice(ubl(extra=f"<a:PaymentMeans>{inner}</a:PaymentMeans>")).data.get("iban")
+
+    assert account("GB33 BUKB 2020 1555 5555 55") == "GB33BUKB20201555555555"
+    assert account("55555555") is None
+
+
+@pytest.mark.parametrize(
+    ("mistake", "fault"),
+    [
+        ({"total": "120,00"}, r"\$.total: .* not a number"),
+        ({"total": "NaN"}, r"\$.total: .* not a number"),
+        ({"date": "2026-13-01"}, r"\$.date: .* not a date"),
+    ],
+)
+def test_a_malformed_value_is_refused_by_name(mistake, fault):
+    with pytest.raises(Rejected, match=fault):
+        read_einvoice(ubl(answer(**mistake)))

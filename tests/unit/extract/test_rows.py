@@ -1,0 +1,102 @@
+from decimal import Decimal
+
+import pytest
+
+from postroom.documents.extract.review import Review
+from tests.unit.extract.invoices import INVOICE, LINES, answer, item, long_invoice, text_of
+
+NO_SUMS = {"type": "object", "properties": {"line_items": INVOICE["properties"]["line_items"]}}
+ITEMS = answer()["line_items"]
+
+
+def faults(items, *pages, schema=NO_SUMS):
+    return [str(problem) for problem in Review({"line_items": items}, schema, text_of(*pages)).all()]
+
+
+@pytest.mark.parametrize("separator", ["\t", "   ", " | ", " "])
+@pytest.mark.parametrize("skipped", range(3))
+def test_a_skipped_row_is_refused_with_no_sums_declared(skipped, separator):
+    lines = [separator.join(filter(None, line.split("\t"))) for line in LINES]
+    assert faults(ITEMS, lines) == []
+    [fault] = faults(ITEMS[:skipped] + ITEMS[skipped + 1 :], lines)
+    assert fault.startswith(f'$.line_items: skips 1 row of its table: "{ITEMS[skipped]["description"]}')
+
+
+@pytest.mark.parametrize(
+    ("kept", "count"),
+    [(slice(0, 34), 766), (slice(0, 799), 1), (slice(68, None), 68), (slice(0, None, 2), 400)],
+)
+def test_a_short_list_from_an_800_row_table_is_refused(kept, count):
+    pages, right = long_invoice(800)
+    [fault] = faults(right["line_items"][kept], *pages)
+    assert f"skips {count} row" in fault
+
+
+def test_repeated_headers_and_carried_sums_are_not_rows():
+    pages, right = long_invoice(100)
+    assert faults(right["line_items"], *pages) == []
+
+
+def test_a_carried_sum_does_not_prove_a_short_list():
+    pages, right = long_invoice(100)
+    first_page = right["line_items"][:34]
+    short = answer(
+        "due_date", "subtotal", "tax", line_items=first_page, total=sum(e["amount"] for e in first_page)
+    )
+    assert "skips 66 rows" in str(Review(short, INVOICE, text_of(*pages)).rows()[0])
+
+
+def test_two_identical_rows_are_two_items_and_no_more():
+    lines = [*LINES[:8], *LINES[7:]]
+    assert faults([*ITEMS[:2], *ITEMS[1:]], lines) == []
+    assert "skips 1 row" in faults(ITEMS, lines)[0]
+    assert faults([*ITEMS[:2], *ITEMS[1:]], LINES) == [
+        "$.line_items[2]: repeats an item more often than the document does"
+    ]
+
+
+def test_rows_that_cancel_out_may_not_be_skipped_though_the_sums_hold():
+    text = text_of([*LINES[:9], "Deposit\t1\t0.30\t0.30", "Deposit back\t1\t-0.30\t-0.30", *LINES[9:]])
+    assert "skips 2 rows" in str(Review(answer(), INVOICE, text).all()[0])
+    whole = answer(line_items=[*ITEMS, item("Deposit", 1, "0.30"), item("Deposit back", 1, "-0.30")])
+    assert Review(whole, INVOICE, text).all() == []
+
+
+def test_a_row_that_the_sums_rule_out_is_no_item():
+    text = text_of([*LINES[:7], "of which levy\t1\t0.40\t0.40", *LINES[7:]])
+    assert Review(answer(), INVOICE, text).all() == []
+
+
+def test_another_table_is_not_this_lists_business():
+    payments = ["Payment\tCount\tEach\tPaid", "Voucher\t2\t10.00\t20.00"]
+    assert faults(ITEMS, [*LINES, *payments]) == []
+
+
+def test_in_a_table_of_two_columns_the_totals_are_not_rows():
+    lines = [
+        "Item\tAmount",
+        "Survey\t80.00",
+        "Report\t20.00",
+        "Subtotal\t100.00",
+        "Postage\t5.00",
+        "Total\t105.00",
+    ]
+    items = [{"description": "Survey", "amount": 80}, {"description": "Report", "amount": Decimal(20)}]
+    assert faults(items, lines) == []
+    assert "Report" in faults(items[:1], lines)[0]
+
+
+def test_a_table_of_words_is_covered_too():
+    schema = {"properties": {"line_items": {"items": {"properties": {"name": {}, "role": {}}}}}}
+    lines = [
+        "Crew list",
+        "Name\tRole",
+        "Ada Finch\tSkipper",
+        "Bo Marsh\tMate",
+        "Cy Reed\tCook",
+        "Signed at Leith",
+    ]
+    crew = [dict(zip(("name", "role"), line.split("\t"), strict=True)) for line in lines[2:5]]
+    assert faults(crew, lines, schema=schema) == []
+    assert "Ada Finch" in faults(crew[1:], lines, schema=schema)[0]
+    assert "Cy Reed" in faults(crew[:2], lines, schema=schema)[0]
