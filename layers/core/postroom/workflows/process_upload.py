@@ -19,7 +19,7 @@ from postroom.workflows.extraction import (
     SchemaOption,
     SplitText,
     WriteFields,
-    load_schema,
+    load_lanes,
 )
 from postroom.workflows.form import FillForm, FormatOption, TemplateOption
 from postroom.workflows.reading import ReadText
@@ -77,12 +77,12 @@ class ProcessUpload(Workflow):
         )
 
     def check(self, read_file: Callable[[str], bytes]) -> None:
-        schema = load_schema(self.schema_, read_file)
-        for lane in self.lanes.values():
-            load_schema(lane if isinstance(lane, str) else lane.schema_, read_file)
+        main, *_ = load_lanes(self.schema_, self.lanes, read_file)
         if self.template:
             check_template(
-                load_template(self.template, self.format, read_file), schema, format=self.format or None
+                load_template(self.template, self.format, read_file),
+                main.json_schema,
+                format=self.format or None,
             )
 
     @model_validator(mode="after")

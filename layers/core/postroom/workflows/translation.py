@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from postroom import jsondata
 from postroom.documents.locales import lineage
 from postroom.engine import Estimate, Facts, Module, Output, RuntimeContext, Span
-from postroom.engine.forecast import NONE, UNKNOWN
+from postroom.engine.forecast import NONE
 from postroom.workflows.assets import HERE, load_template, shipped
 from postroom.workflows.extraction import Fields
 from postroom.workflows.form import Locale, as_output
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from postroom.documents.translate.translator import Translator
 
 MAX_LOCALES = 40
+SPARSE_PAGE, FULL_PAGE = 200, 8_000  # characters of a scanned page
 LocalesOption = Annotated[
     list[Locale],
     Field(max_length=MAX_LOCALES),
@@ -71,20 +72,27 @@ class Translate(Module):
         return output
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
-        """The memory may hold everything, so the least is always nothing."""
-        from postroom.documents.translate.ask import most_spent
-
-        template = options["template"]
+        """A form may need nothing. The least for a source is that of its first translation, as prose."""
         if not facts.has_model:
             return Estimate(children=NONE)
-        if facts.char_count is None or (template and not is_shipped(template)):
-            return Estimate(NONE, UNKNOWN, UNKNOWN, UNKNOWN)
-        # A form's field values are among the source's characters.
-        texts = [facts.char_count, sum(map(len, shipped_wording("en")))] if template else [facts.char_count]
-        calls, sent, received = (
-            inputs * Span(0, sum(each)) for each in zip(*map(most_spent, texts), strict=True)
+        from postroom.documents.translate.ask import most_spent
+        from postroom.documents.translate.translator import MAX_CHARACTERS, MAX_WORDING
+
+        template = options["template"]
+        size = facts.char_count or (facts.page_count or 0) * FULL_PAGE or MAX_CHARACTERS
+        # Tags and JSON double a text, and can quadruple one of short table cells.
+        payloads = [4 * min(size, MAX_CHARACTERS)]
+        if template:
+            wording = sum(map(len, shipped_wording("en"))) if is_shipped(template) else MAX_WORDING
+            payloads = [2 * min(size, MAX_CHARACTERS), 2 * wording]
+        least = 0 if template else (facts.char_count or (facts.page_count or 0) * SPARSE_PAGE) // 16
+        calls, sent, received = map(sum, zip(*map(most_spent, payloads), strict=True))
+        return Estimate(
+            NONE,
+            inputs * Span(min(least, 1), calls),
+            inputs * Span(least, sent),
+            inputs * Span(least, received),
         )
-        return Estimate(NONE, calls, sent, received)
 
 
 def _translate_form(

@@ -13,7 +13,7 @@ from postroom.documents import word
 from postroom.documents.read.xml import parse_xml
 from postroom.documents.render import docx_blocks
 from postroom.documents.render.fill import Filler
-from postroom.documents.render.tags import Tag, Tags
+from postroom.documents.render.tags import TAG, Tag, Tags
 from postroom.documents.render.text import LINE_BREAK, address_escape
 from postroom.documents.word import TC, TR, Element, P, R, T, W
 
@@ -33,7 +33,8 @@ class WordTemplate:
         for name, label, root in stories:
             self._links_to_fields(name, root)
             self._mark(root, label)
-        self._refuse_in_drawings()
+        for name in self._package.drawings():
+            self._refuse_tags_in(parse_xml(self._package.parts[name]), "a chart or SmartArt")
         nested = [self._tags.nest(self._tags.in_order(_text_of(root))) for _, _, root in stories]
         self._tags.refuse_faults()
         for (name, _, root), outermost in zip(stories, nested, strict=True):
@@ -65,6 +66,8 @@ class WordTemplate:
                 self._mark_stream(nodes, partial(_describe, paragraph, label, numbers[paragraph]))
         for value in cast("list[Any]", _TEXT_ATTRIBUTES(root)):
             self._mark_attribute(value.getparent(), value.attrname, label)
+        if not self._tags.faults:
+            self._refuse_tags_in(root, f"an equation or a drawing in {label}")
 
     def _mark_stream(self, nodes: list[Element], describe: Callable[[], str]) -> None:
         whole = "".join(node.text or "" for node in nodes)
@@ -112,13 +115,11 @@ class WordTemplate:
                     _as_field(link, f"{address}#{anchor}" if anchor else address)
         self._package.put(name, relationships)
 
-    def _refuse_in_drawings(self) -> None:
-        for name in self._package.drawings():
-            text = _text_of(parse_xml(self._package.parts[name]))
-            for found in re.findall(r"\{\{[^{}]{0,60}\}*", text):
-                self._tags.faults.add(
-                    Tag(found, "a chart or SmartArt", "comment"), "use a text box or a table"
-                )
+    def _refuse_tags_in(self, root: Element, place: str) -> None:
+        for found in TAG.finditer(_text_of(root)):
+            self._tags.faults.add(
+                Tag(found[0], place, "comment"), "it is not filled there; use a text box or a table"
+            )
 
 
 def _text_of(root: Element) -> str:

@@ -35,18 +35,18 @@ def place(root: Element, outermost: list[Tag], tags: Tags) -> bool:
     fences = _cut_out_fences(root, tags)
     blocks = list(_blocks(outermost))
     rows: dict[Element, list[tuple[Element, bool]]] = {}
-    moves: list[tuple[Element, Element]] = []
+    moves: list[tuple[Element, int]] = []  # by depth, since one move may split the element of the next
     for block in blocks:
         own = [fences[tag] for tag in block.fences]
         ancestor = _common_ancestor(own)
         if _spans_cells(ancestor, own):
             _plan_rows(block, own, rows, tags)
         elif all(_can_rise(fence, ancestor) for fence in own):
-            moves += [(fence, _level(block, fence, own, ancestor)) for fence in own]
+            moves += [(fence, _depth(_level(block, fence, own, ancestor))) for fence in own]
         else:
             tags.faults.add(block, "it must end in the same table, text box or running text as it begins in")
-    for fence, level in moves:
-        _rise(fence, level)
+    for fence, depth in moves:
+        _rise(fence, depth)
     for row, own_fences in rows.items():
         _move_beside_row(row, own_fences)
     repeated = [_prepare_to_repeat(block, fences, tags) for block in blocks if block.kind == "each"]
@@ -107,12 +107,12 @@ def _cut_out_fences(root: Element, tags: Tags) -> dict[Tag, Element]:
             fence.addnext(rest)
             fences[tag] = fence
     for fence in fences.values():
-        _rise(fence, parent_of(parent_of(fence)))
+        _rise(fence, _depth(fence) - 2)
     for tag in [tag for tag in fences if tag.kind == "comment"]:
         fence = fences.pop(tag)
         paragraph = nearest(fence, P)
         if paragraph is not None and paragraph.getnext() is not None and not _shows(paragraph):
-            _rise(fence, parent_of(paragraph))
+            _rise(fence, _depth(paragraph) - 1)
             fences[tag] = fence
     return fences
 
@@ -172,9 +172,13 @@ def _shows(*elements: Element) -> bool:
     )
 
 
-def _rise(fence: Element, level: Element) -> None:
-    """Split each element between the fence and `level` in two, and drop the halves that are left empty."""
-    while (first := parent_of(fence)) is not level and level in first.iterancestors():
+def _depth(element: Element) -> int:
+    return sum(1 for _ in element.iterancestors())
+
+
+def _rise(fence: Element, depth: int) -> None:
+    """Split each element above the fence until its parent is at `depth`, and drop the halves left empty."""
+    while _depth(first := parent_of(fence)) > depth:
         second = first.makeelement(
             first.tag, {str(k): str(v) for k, v in first.items() if not str(k).endswith("Id")}
         )
@@ -244,7 +248,7 @@ def _move_beside_row(row: Element, planned: list[tuple[Element, bool]]) -> None:
     for fence in fences:
         table = nearest(fence, TBL)
         assert table is not None
-        _rise(fence, table)
+        _rise(fence, _depth(table))
 
 
 def _follows_table(paragraph: Element) -> bool:

@@ -112,6 +112,8 @@ class Filler:
 
     def _repeat(self, tag: Tag, scope: Scope) -> list[dict[str, object]]:
         items, shape, _ = _look_up(tag.name, scope)
+        if items is None and len(tag.fences) > 2:
+            return []  # its else says what to print
         if items is None:
             raise ValueError("" if tag in self._faults else _why_missing(tag.name, scope))
         if not isinstance(items, list):

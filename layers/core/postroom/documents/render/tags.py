@@ -61,6 +61,9 @@ class Faults:
     def add(self, tag: Tag, reason: str) -> None:
         self._found.setdefault(f"{tag.source} ({tag.where})", reason)
 
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
     def __contains__(self, tag: Tag) -> bool:
         return f"{tag.source} ({tag.where})" in self._found
 

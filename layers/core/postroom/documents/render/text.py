@@ -16,7 +16,7 @@ LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
 _LINE_OF_MARKS = re.compile(rf"^[ \t]*+(?:{MARK.pattern}[ \t]*+)++(?:\n|\Z)", re.MULTILINE)
 _ADDRESSES = {"href", "src", "action", "formaction", "poster", "cite", "data", "xlink:href"}
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|!\Z|(?<=\s)#(?=#*\s*\Z)")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|!\Z|(?<!\S)#(?=#*\s*\Z)")
 _MARKDOWN_HTML = re.compile(r"<(?![\s0-9=])|<(?=[^\s<>]*@)|&(?=#?\w*(?:;|\Z))")
 _BLOCK_SYNTAX = re.compile(r"\A(?:[0-9]{1,9}(?=[.)](?:\s|\Z))|(?=[>=]|[#+-]+(?:\s|\Z)))")
 _LINE_OPENING = re.compile(r"[\s>*+.)0-9\ufdd0\ufdd1-]*")

@@ -101,10 +101,8 @@ def quoted(segment: str) -> str:
     return f'"{segment}"' if len(segment) <= 60 else f'"{segment[:57]}..."'
 
 
-def most_spent(characters: int) -> tuple[int, int, int]:
-    """The most calls, input tokens and output tokens for a text, if every batch is asked twice."""
-    # Tags and JSON can make short table cells four times as long, and a character can be a token.
-    payload = 4 * characters
+def most_spent(payload: int) -> tuple[int, int, int]:
+    """The most calls, input tokens and output tokens for so many characters of JSON, each batch asked twice."""
     calls = 2 * (payload // (BATCH_CHARACTERS - MAX_SEGMENT) + 1)
     return calls, 2 * payload + calls * len(INSTRUCTIONS), 2 * payload + calls * _JSON_PER_SEGMENT
 

@@ -18,7 +18,7 @@ from postroom.documents.word import RPR, Element, P, R, T, W
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _WRAPPERS = {W + name for name in ("hyperlink", "smartTag", "sdt", "customXml", "dir", "bdo")}
 _FIELD = W + "fldChar"
-_CUTS = (W + "tab", W + "ptab")
+_CUTS = {W + name for name in ("tab", "ptab", "footnoteRef", "endnoteRef", "annotationRef")}
 _HYPHENS = {W + "noBreakHyphen": "\u2011", W + "softHyphen": ""}
 # Word varies these from run to run unasked. They are not formatting that a sentence should be split over.
 _INCIDENTAL = {W + name for name in ("lang", "noProof", "rtl", "cs", "bCs", "iCs", "szCs")}
@@ -64,7 +64,7 @@ def _rewrite_label(nodes: list[Element], rewriter: Rewriter) -> None:
 def _rewrite_paragraph(paragraph: Element, rewriter: Rewriter) -> None:
     nodes = [node for node in paragraph.iter(T) if word.nearest(node, P) is paragraph]
     text = "".join(node.text or "" for node in nodes)
-    if not any(map(str.isalpha, text)):
+    if not any(map(str.isalpha, TAG.sub("", text))):
         return
     word.gather(nodes, [(*tag.span(), tag[0]) for tag in TAG.finditer(text)])
     base = _commonest_properties(nodes)
@@ -170,7 +170,8 @@ def _unit_items(unit: list[_Piece], base: str) -> Iterator[Item]:
         yield Mark("cut", unit)
     else:
         is_whole_field = _field_edge(unit[0]) == "begin" and _field_edge(unit[-1]) == "end"
-        yield Mark("boundary" if content.tag == _FIELD and not is_whole_field else "atom", unit)
+        is_boundary = content.tag in (_FIELD, W + "br", W + "cr") and not is_whole_field
+        yield Mark("boundary" if is_boundary else "atom", unit)
 
 
 def _empty(holder: Element) -> None:

@@ -50,7 +50,7 @@ def rewrite(source: str, rewriter: Rewriter) -> str:
         elif kind == "end" and opened and opened[-1][0] == name:
             paragraph.append(Mark("close", opened.pop()[1]))
         elif name in _INLINE | _ATOMS or (name in _VERBATIM and name != "pre"):
-            paragraph.append(Mark("boundary" if kind == "end" else "atom", text))
+            paragraph.append(Mark("boundary" if kind == "end" or name == "br" else "atom", text))
         else:
             said = rewriter.paragraph(paragraph)
             output += [*(written if said is None else map(_write, said)), text]

@@ -1,7 +1,6 @@
 """Translating documents, templates and forms into one locale."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
 
 from postroom.documents import formats
 from postroom.documents.locales import check_locale, lineage
@@ -16,7 +15,7 @@ from postroom.errors import LimitExceeded
 from postroom.inference import Inference, NoModel
 
 MAX_CHARACTERS = 500_000
-Result = TypeVar("Result")
+MAX_WORDING = 100_000  # characters of a template
 
 
 class Translator:
@@ -33,7 +32,9 @@ class Translator:
         self, template: Template, owner: str | None, wording: Mapping[str, str] | None = None
     ) -> Template:
         """The template with its wording translated and its tags as they were. `wording` is shipped with it."""
-        content = self._rewrite(_rewriting(template.content, template.format), owner, wording or {})
+        content = self._rewrite(
+            _rewriting(template.content, template.format), owner, wording or {}, MAX_WORDING
+        )
         return Template(content, template.format)
 
     def fill(
@@ -54,7 +55,7 @@ class Translator:
 
         plain = render(template, data, schema=schema, locale=self.locale, reword=note)
         distinct = list(dict.fromkeys(values))
-        said = self._rewrite(lambda rewriter: list(map(rewriter.text, distinct)), owner, {}, optional=True)
+        said = self._values(distinct, owner)
         if said == distinct and format != "pdf":
             return plain
         reword = dict(zip(distinct, said, strict=True)).__getitem__
@@ -70,33 +71,44 @@ class Translator:
             )
         extension = {"docx": "docx", "html": "html", "markdown": "md"}.get(found, "txt")
         source = text.encode() if extension == "txt" else content
-        return Rendered(self._rewrite(_rewriting(source, extension), owner, {}), extension)
+        return Rendered(self._rewrite(_rewriting(source, extension), owner, {}, MAX_CHARACTERS), extension)
 
     def _rewrite(
-        self,
-        rewrite: Callable[[Rewriter], Result],
-        owner: str | None,
-        wording: Mapping[str, str],
-        optional: bool = False,
-    ) -> Result:
+        self, rewrite: Callable[[Rewriter], bytes], owner: str | None, wording: Mapping[str, str], limit: int
+    ) -> bytes:
         """Go through the text twice: to learn its segments, and to replace them."""
+        known, missing = self._translate(self._segments(rewrite, limit), owner, wording)
+        if missing:
+            raise NoModel(self._why_a_model(missing, wording))
+        return rewrite(Rewriter(known.__getitem__, self.locale, self._glossary.spans))
+
+    def _values(self, values: list[str], owner: str) -> list[str]:
+        """Without a model, a form is still worth having with its values as they are."""
+        segments = self._segments(lambda rewriter: list(map(rewriter.text, values)), MAX_CHARACTERS)
+        known, missing = self._translate(segments, owner, {})
+        if missing:
+            self.warnings.append("no model configured: the fields marked x-translate stay as they are")
+        rewriter = Rewriter(lambda segment: known.get(segment, segment), self.locale, self._glossary.spans)
+        return list(map(rewriter.text, values)) if known else values
+
+    def _segments(self, rewrite: Callable[[Rewriter], object], limit: int) -> list[str]:
         found: dict[str, str] = {}
         rewrite(
             Rewriter(lambda segment: found.setdefault(segment, segment), self.locale, self._glossary.spans)
         )
-        if sum(map(len, found)) > MAX_CHARACTERS:
-            raise LimitExceeded(
-                f"the text is longer than the {MAX_CHARACTERS:,} characters that are translated"
-            )
-        known = self._known(list(found), owner, wording)
-        missing = [segment for segment in found if segment not in known]
+        if sum(map(len, found)) > limit:
+            raise LimitExceeded(f"the text is longer than the {limit:,} characters that are translated")
+        return list(found)
+
+    def _translate(
+        self, segments: list[str], owner: str | None, wording: Mapping[str, str]
+    ) -> tuple[dict[str, str], list[str]]:
+        """The translations, and the segments that have none for want of a model."""
+        known = self._known(segments, owner, wording)
+        missing = [segment for segment in segments if segment not in known]
         if missing and self._inference.configured:
-            known |= self._ask(missing, owner)
-        elif missing and optional:
-            self.warnings.append("no model configured: the fields marked x-translate stay as they are")
-        elif missing:
-            raise NoModel(self._why_a_model(missing, wording))
-        return rewrite(Rewriter((found | known).__getitem__, self.locale, self._glossary.spans))
+            return known | self._ask(missing, owner), []
+        return known, missing
 
     def _known(
         self, segments: Sequence[str], owner: str | None, wording: Mapping[str, str]

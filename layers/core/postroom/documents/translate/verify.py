@@ -29,7 +29,9 @@ def fault_in(segment: str, translation: str, glossary: Glossary | None = None) -
     if any(said.count(brace) > words.count(brace) for brace in "{}"):
         return "the translation adds a brace"
     if _touching(translation) > _touching(segment):
-        return "the translation alters a protected value by writing against it"
+        return (
+            "the translation alters a protected value by writing a digit, a sign or another value against it"
+        )
     for term in glossary.missing_from(segment, translation) if glossary else []:
         return f"the glossary has {term.target!r} for {term.source!r}, and the translation does not use it"
     return None
