@@ -1,5 +1,6 @@
 """The `postroom` command. Exit codes: 0 done; 1 refused or failed, with the cause on stderr; 2 wrong usage."""
 
+import io
 import sys
 
 from postroom.errors import PostroomError
@@ -10,7 +11,9 @@ def main() -> None:
     from postroom.cli.terminal import complain
 
     try:
-        app()
+        if isinstance(sys.stdout, io.TextIOWrapper):  # documents have more characters than an ASCII locale
+        sys.stdout.reconfigure(encoding="utf-8")
+    app()
     except PostroomError as error:
         complain(str(error))
         sys.exit(1)
