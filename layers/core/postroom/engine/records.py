@@ -13,7 +13,7 @@ from postroom.inference import Usage
 
 FORMAT_VERSION = 1
 
-RunStatus = Literal["running", "succeeded", "refused", "failed"]
+RunStatus = Literal["queued", "running", "succeeded", "refused", "failed", "cancelled"]
 StepStatus = Literal["pending", "running", "succeeded", "refused", "failed", "skipped"]
 
 

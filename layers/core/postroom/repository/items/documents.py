@@ -77,11 +77,12 @@ class Document(Item, discriminator="document"):
     # The rest is for outputs.
     source_id = UnicodeAttribute(null=True)
     source_key = UnicodeAttribute(null=True)
-    stewards = Json[list[str]](default=list)  # the owners of its sources, who can always manage it
+    stewards = Json[list[str]](default=list)  # the owner of its first source can always manage it
     owner_until = UTCDateTimeAttribute(null=True)  # when the owner's grant on the source expires
     own_sharing = BooleanAttribute(
         default=False
     )  # a person shared it by itself, so a re-run leaves that alone
+    lineage = Json[list[str]](default=list)  # the triggers that led to it
     claimed_rank = UnicodeAttribute(default="")
     claimed_by = UnicodeAttribute(default="")
     rank = UnicodeAttribute(default="")  # the highest that was committed
@@ -93,6 +94,15 @@ class Document(Item, discriminator="document"):
     @property
     def has_bytes(self) -> bool:
         return self.version_id is not None
+
+    def show(self, version: "Version") -> None:
+        """Make this version the current one."""
+        if self.version_id != version.version_id:
+            self.latest_run_id = None
+        self.version_id, self.updated_at = version.version_id, version.created_at
+        self.content_type, self.size = version.content_type, version.size
+        self.run_id, self.step = version.run_id, version.step
+        self.source_version_id = version.source_version_id
 
     @classmethod
     def begin(cls, team: str, key: str, former: "Document | None") -> Self:

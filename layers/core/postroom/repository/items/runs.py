@@ -6,6 +6,7 @@ from typing import Any
 from pynamodb.attributes import BinaryAttribute, BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
 from postroom.repository.items.base import Item, Json, Key, Listing, Whole, digest, new_id, stamp
+from postroom.repository.items.documents import Document
 
 STATUSES = ("queued", "running", "succeeded", "refused", "failed", "cancelled")
 # Options are stored in the trigger and in each run, and an item holds 400 KB.
@@ -101,6 +102,10 @@ class Run(Item, discriminator="run"):
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    @property
+    def source(self) -> Key[Document]:
+        return Document.at(self.team, self.document_id)
 
     @property
     def finished(self) -> bool:

@@ -1,0 +1,39 @@
+"""The handler of every tool Lambda. They differ in their layers and rights, and in the steps that they are sent."""
+
+import os
+from functools import cache
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from functions.runtime import count, logger, metrics, store
+from postroom.inference import Inference
+from postroom.repository import tasks
+from postroom.workflows.catalog import find_workflow
+
+KEY_MAX_AGE = 60
+_find_workflow = cache(find_workflow)
+
+
+@logger.inject_lambda_context(clear_state=True)
+@metrics.log_metrics
+def handler(event: dict[str, Any], context: LambdaContext) -> Any:
+    count("Tasks")
+    run = tasks.run_for(store(), event)
+    logger.append_keys(
+        run_id=run.id, team=run.team, step=event.get("step", "probe"), batch=event.get("batch")
+    )
+    inference = Inference.from_environment(_model_key if os.getenv("POSTROOM_KEY_SECRET") else None)
+    try:
+        result = tasks.do(store(), run, event, inference, _find_workflow)
+    except Exception as error:
+        logger.warning("failed", action=event["action"], error=type(error).__name__, code=str(error))
+        raise
+    logger.info("done", action=event["action"])
+    return result
+
+
+def _model_key() -> str:
+    from aws_lambda_powertools.utilities import parameters
+
+    return str(parameters.get_secret(os.environ["POSTROOM_KEY_SECRET"], max_age=KEY_MAX_AGE)).strip()

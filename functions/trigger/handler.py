@@ -1,0 +1,61 @@
+"""S3 events: each version is catalogued, and queues a run for each trigger that it meets."""
+
+from datetime import datetime
+from typing import Any
+from urllib.parse import unquote_plus
+
+from aws_lambda_powertools.utilities.data_classes.s3_event import S3Event, S3EventRecord
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from functions.runtime import Unhandled, count, logger, metrics, store
+from postroom.repository import deletes, intake
+from postroom.repository.writers import Change, sortable
+
+
+class NotVersioned(Exception):
+    """Versioning is off, so one upload cannot be told from the next."""
+
+
+@logger.inject_lambda_context(clear_state=True)
+@metrics.log_metrics
+def handler(event: dict[str, Any], context: LambdaContext) -> None:
+    errors = []
+    # S3's test event has no records.
+    for record in S3Event(event).records if "Records" in event else []:
+        try:
+            outcome = _handle(record)
+        except Exception as error:  # the other records still get their turn
+            errors.append(error)
+        else:
+            logger.info(outcome, event=record.event_name, version_id=record.s3.get_object.version_id)
+    count("Events")
+    if errors:
+        raise Unhandled(errors)
+
+
+def _handle(record: S3EventRecord) -> str:
+    written = record.s3.get_object
+    place = intake.split_key(unquote_plus(written["key"]))
+    if not place or record.s3.bucket.name != store().bucket:
+        return "ignored"
+    if written.version_id in (None, "null"):
+        raise NotVersioned
+    change = Change(
+        *place, str(written.version_id), sortable(written.sequencer), record.user_identity.principal_id
+    )
+    if record.event_name == "ObjectRemoved:DeleteMarkerCreated":
+        return deletes.receive_marker(store(), change, datetime.fromisoformat(record.event_time))
+    if record.event_name == "ObjectRemoved:Delete":
+        return deletes.receive_removal(store(), change)
+    if not record.event_name.startswith("ObjectCreated:"):
+        return "ignored"
+    receipt = intake.receive(store(), change)
+    for fire in receipt.fires:
+        logger.info(
+            "queued" if fire.run_id else "not started",
+            run_id=fire.id,
+            team=fire.team,
+            trigger=fire.trigger_id,
+        )
+        count("RunsQueued" if fire.run_id else "FiresNotStarted")
+    return receipt.outcome
