@@ -56,7 +56,7 @@ class Tree:
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._run = store, run
         self._tree = tree_of(run.team, run.document_id, run.version_id)
-        self._common = {"team": run.team, "tree": self._tree, "run_id": run.id}
+        self._common: dict[str, Any] = {"team": run.team, "tree": self._tree, "run_id": run.id}
 
     def save_nodes(self, rows: Sequence[Mapping[str, Any]]) -> None:
         from postroom.engine import File
