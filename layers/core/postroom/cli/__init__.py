@@ -10,10 +10,10 @@ def main() -> None:
     from postroom.cli.app import app
     from postroom.cli.terminal import complain
 
-    try:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # documents have more characters than an ASCII locale
+    if isinstance(sys.stdout, io.TextIOWrapper):  # documents have more characters than an ASCII locale
         sys.stdout.reconfigure(encoding="utf-8")
-    app()
+    try:
+        app()
     except PostroomError as error:
         complain(str(error))
         sys.exit(1)
