@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from lxml.etree import _Element as Element
 
 MAX_CHARACTERS = 10_000_000
-MAX_ELEMENTS = 100_000
+MAX_ELEMENTS = 40_000  # a table of some 6,000 rows; fullbleed slows faster than a table grows
 MAX_DEPTH = 50
 
 _FONTS = {
@@ -100,7 +100,7 @@ def checked_page(source: str, format: str, *, is_template: bool = False) -> "Ele
     """The page as a tree. Raises `InvalidInput` if it refers to anything outside itself."""
     from lxml import etree
 
-    if len(source) > MAX_CHARACTERS or source.count("<") + source.count("|") > 2 * MAX_ELEMENTS:
+    if len(source) > MAX_CHARACTERS or source.count("<") // 2 + source.count("|") > MAX_ELEMENTS:
         raise LimitExceeded(
             f"a PDF holds at most {MAX_CHARACTERS:,} characters and {MAX_ELEMENTS:,} elements"
         )
@@ -170,6 +170,10 @@ def _help_layout(body: "Element") -> None:
         if any(len(word) > 30 for text in cell.itertext() for word in text.split()):
             for element in (cell, *cell.iterancestors("table")):
                 element.set("class", " ".join(dict.fromkeys([*element.get("class", "").split(), "unbroken"])))
+    for rule in body.iter("hr"):
+        # fullbleed draws no <hr>.
+        rule.tag = "div"
+        rule.set("class", f"{rule.get('class', '')} rule")
     for holder in list(body.iter(*_BLOCKS, "body", "td", "th")):
         has_words = (holder.text or "").strip() or any((child.tail or "").strip() for child in holder)
         if has_words and (holder.tag in ("li", "body") or any(child.tag in _BLOCKS for child in holder)):

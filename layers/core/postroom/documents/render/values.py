@@ -55,9 +55,11 @@ def _number(number: Decimal, shape: Shape, locale: str, currency: object) -> str
         if not is_money:
             return format_decimal(number, locale=conventions(locale), decimal_quantization=False)
         if isinstance(currency, str) and _CURRENCY_CODE.fullmatch(currency.upper()):
-            return format_currency(
+            amount = format_currency(
                 number, currency.upper(), locale=conventions(locale), decimal_quantization=False
             )
+            # The locale data asks for a space between a code and a digit, and babel leaves it out.
+            return re.sub(r"(?<=[A-Z])(?=[0-9])", "\xa0", amount)
         amount = format_decimal(number, "#,##0.00", locale=conventions(locale), decimal_quantization=False)
     return f"{amount}\xa0{currency}" if currency else amount
 
