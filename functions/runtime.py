@@ -31,5 +31,5 @@ def count(name: str, value: int = 1) -> None:
 def name_of(error: Exception) -> str:
     if isinstance(error, ClientError):
         return f"{error.response.get('Error', {}).get('Code')} from {error.operation_name}"
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} at {frame.filename}:{frame.lineno}"
+    frames = reversed(traceback.extract_tb(error.__traceback__)[-3:])
+    return f"{type(error).__name__} at " + " < ".join(f"{frame.filename}:{frame.lineno}" for frame in frames)

@@ -7,10 +7,13 @@ import boto3
 import pytest
 from moto import mock_aws
 
+from functions import runtime
 from postroom.repository import bootstrap
-from postroom.repository.items import Member
+from postroom.repository.access import Principal
+from postroom.repository.items import Identity, Member
 from postroom.repository.store import Store
 from postroom.repository.table import Put
+from tests.integration.pipeline import OWNER_IDENTITY, Pipeline
 
 ACCOUNT, REGION = "123456789012", "us-east-1"
 OUTPUTS = {
@@ -19,7 +22,6 @@ OUTPUTS = {
     "WorkBucket": "postroom-work",
     "StateMachinePrefix": f"arn:aws:states:{REGION}:{ACCOUNT}:stateMachine:postroom-",
 }
-OWNER_IDENTITY = "AWS:AIDAEXAMPLEOWNER"
 
 
 @dataclass
@@ -67,6 +69,32 @@ def add_member(store, owner):
     def add(name, role="member", team="acme"):
         member = Member(team=team, name=name, role=role)
         store.table.write(Put(member))
+        return member
+
+    return add
+
+
+@pytest.fixture
+def pipeline(store, owner, monkeypatch):
+    """The handlers, pointed at `store`, with the small workflow `loud` deployed too."""
+    monkeypatch.setenv("POSTROOM_WORKFLOWS", "tests.integration.pipeline:Loud")
+    monkeypatch.setattr(runtime.metrics.provider, "namespace", "Postroom")
+    monkeypatch.setattr(Store, "from_environment", lambda: store)
+    runtime.store.cache_clear()
+    create_state_machine(store, "loud")
+    yield Pipeline(store)
+    runtime.store.cache_clear()
+
+
+@pytest.fixture
+def add_uploader(store, add_member):
+    """A member with an IAM identity. Pass its `identity` to `pipeline.upload`."""
+
+    def add(name, role="member", scopes=None):
+        member = add_member(name, role)
+        member.identity, member.who = f"AWS:AROA{name.upper()}:session", Principal.of(member, scopes)
+        identity = Identity(team="acme", id=f"AROA{name.upper()}", member_id=member.id, scopes=scopes)
+        store.table.write(Put(identity))
         return member
 
     return add

@@ -27,7 +27,7 @@ SCOPES: tuple[Scope, ...] = get_args(Scope)
 ROLES: dict[str, frozenset[Action]] = {
     "owner": frozenset({*SCOPES, "tokens:own", "team:manage", "team:budget"}),
     "admin": frozenset({*SCOPES, "tokens:own", "team:manage"}),
-    "member": frozenset({*SCOPES, "tokens:own"}) - {"workflows:write"},
+    "member": frozenset({*(scope for scope in SCOPES if scope != "workflows:write"), "tokens:own"}),
     "viewer": frozenset({"files:read", "workflows:read", "tokens:own"}),
 }
 VISIBILITIES = ("private", "shared", "team")

@@ -9,6 +9,7 @@ from postroom.repository.executions import Execution, describe, reopen, run_of
 from postroom.repository.items import AuditEntry, QueueEntry, Run, Team, TeamName
 from postroom.repository.store import Store
 from postroom.repository.table import Put, Update, Write
+from postroom.repository.tree import Tree
 
 MAX_RESTARTS = 3
 PAUSE = timedelta(minutes=15)
@@ -86,6 +87,8 @@ def settle(store: Store, run: Run, execution: Execution) -> Run | None:
     closed.error_code, closed.error_message = (error.code, error.message[:4000]) if error else (None, None)
     if (source := store.table.get(run.source)) and source.id == run.document_id and not source.deleted:
         manifests.save_manifest(store, closed, manifest)
+        if status == "succeeded":
+            Tree(store, run).prune({step.name for step in manifest.steps})
     summary = [
         Run.error_code.set(closed.error_code),
         Run.error_message.set(closed.error_message),

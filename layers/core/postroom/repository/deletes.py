@@ -4,7 +4,8 @@ from datetime import datetime
 
 from postroom.repository import objects
 from postroom.repository.access import may
-from postroom.repository.items import AuditEntry, Document, MemoryEntry, Team, Version, digest
+from postroom.repository.items import AuditEntry, Document, Listing, MemoryEntry, Team, Version, digest
+from postroom.repository.items.tree import tree_of
 from postroom.repository.store import Store
 from postroom.repository.table import ABSENT, Put, Write, revised, tries
 from postroom.repository.writers import Change, by_identity
@@ -112,3 +113,5 @@ def _erase_records(store: Store, document: Document) -> None:
     objects.records(store, document.team, document.id).erase()
     objects.work(store, document.team, document.id).erase()
     store.table.delete_all(MemoryEntry.of(document.team, document.id))
+    for version in store.table.all(Version.of_key(document.place()), Version.document_id == document.id):
+        store.table.delete_all(Listing(tree_of(document.team, document.id, version.version_id)))

@@ -87,7 +87,7 @@ def _claimed(state: Standing, former: Document | None, key: str, id: str, now: d
     if document.claimed_rank == rank_of(run) and document.claimed_by != id:
         raise Conflict(f"the workflow gives two different outputs the key {key}, so one would be lost")
     if not (document.own_sharing and document.source_id == source.id):
-        document.owner, document.owner_until = member.member_id, _access_ends(member, source, now)
+        document.owner, document.owner_until = member.member_id, access_ends(member, source, now)
         document.visibility = source.visibility
         document.grants = [grant for grant in source.grants if grant.live(now)]
         document.own_sharing = False
@@ -109,7 +109,7 @@ def _may_supersede(member: Principal, output: Document, source: Document, now: d
     return output.owner == member.member_id or (not output.owner and may(member, "files:write", output, now))
 
 
-def _access_ends(member: Principal, source: Document, now: datetime) -> datetime | None:
+def access_ends(member: Principal, source: Document, now: datetime) -> datetime | None:
     """Owning an output must not outlast the grant that let the member read its source."""
     if capability(member, source, _NEVER):
         return None

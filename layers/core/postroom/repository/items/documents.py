@@ -175,7 +175,7 @@ class Version(Item, discriminator="version"):
         return self.at(Document.at(self.team, self.document_id), self.version_id)
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
-        listing = Listing[Version](f"versions#{self.team}#{self.document_id}", index="gsi1")
+        listing: Listing[Version] = Listing(f"versions#{self.team}#{self.document_id}", index="gsi1")
         return [(listing, f"{stamp(self.created_at)}#{self.sequencer}")]
 
 
