@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, WithJsonSchema
 
 from postroom.documents.facts import Facts
 from postroom.documents.formats import IMAGE_FORMATS, MEDIA_TYPES
@@ -20,6 +21,8 @@ from postroom.inference import Inference
 from postroom.inference.prices import Price, price_of
 
 EXTENSIONS = {"jpg": "jpeg", "tif": "tiff", "md": "markdown", "txt": "text", "htm": "html"}
+# It is written with `jsondata`, and so as a number.
+Amount = Annotated[Decimal, WithJsonSchema({"type": "number"})]
 
 
 class Dollars(BaseModel):
@@ -27,8 +30,8 @@ class Dollars(BaseModel):
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    low: Decimal = Decimal(0)
-    high: Decimal | None = Decimal(0)
+    low: Amount = Decimal(0)
+    high: Amount | None = Decimal(0)
 
     def __add__(self, other: "Dollars") -> "Dollars":
         high = None if self.high is None or other.high is None else self.high + other.high

@@ -1,0 +1,13 @@
+"""API Gateway's events: every route of the HTTP API."""
+
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from functions.runtime import logger, store
+from postroom.api.app import handle
+
+
+@logger.inject_lambda_context(clear_state=True)
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    return handle(event, store())

@@ -1,0 +1,109 @@
+"""Answering one event: who is calling, what they sent, and what a failure looks like."""
+
+import base64
+import traceback
+from collections.abc import Mapping
+from typing import Any
+
+from aws_lambda_powertools import Logger
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValidationError
+from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
+
+from postroom import errors, jsondata
+from postroom.api import routes  # noqa: F401  (importing them declares them)
+from postroom.api.body import check_values, parse_body
+from postroom.api.routing import JSON, PUBLIC_PATHS, Call, answer, openapi_document, resolver, route
+from postroom.api.shapes import Error
+from postroom.repository.store import Store
+from postroom.repository.table import Contended
+from postroom.repository.tokens import Unauthorized
+
+logger = Logger()
+
+STATUSES: dict[type[Exception], int] = {
+    Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.LimitExceeded: 413,
+    Contended: 429,
+}
+# Nothing that the API returns may be cached, or taken by a browser for a page.
+HEADERS = {
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
+}
+
+
+def is_for_api(event: Mapping[str, Any]) -> bool:
+    return f"{event['rawPath']}/".startswith("/api/")
+
+
+def handle(event: Mapping[str, Any], store: Store) -> dict[str, Any]:
+    try:
+        reply = _resolve(
+            Call(store, APIGatewayProxyEventV2({**event, "rawPath": event["rawPath"].rstrip("/")}))
+        )
+    except Exception as error:
+        # What goes wrong within a route comes to `_failure` through the resolver instead.
+        failure = _failure(error)
+        reply = {"statusCode": failure.status_code, "headers": failure.headers, "body": failure.body}
+    return reply | {"headers": HEADERS | reply["headers"]}
+
+
+@route("GET", "/openapi.json", public=True)
+def get_openapi(call: Call) -> Any:
+    """This document"""
+    return openapi_document()
+
+
+def _resolve(call: Call) -> dict[str, Any]:
+    event = call.event
+    if event.path not in PUBLIC_PATHS:
+        logger.append_keys(team=call.who.team, member=call.who.member_id)
+    check_values([event.path, event.query_string_parameters], "the address")
+    sent = event.body or ""
+    body = parse_body(
+        base64.b64decode(sent) if event.is_base64_encoded else sent.encode(errors="surrogatepass")
+    )
+    # The body is JSON whatever it is declared to be: `curl -d` calls it a form.
+    headers = {**{name.lower(): value for name, value in event.headers.items()}, "content-type": JSON}
+    plain = {**event.raw_event, "headers": headers, "body": jsondata.dumps(body), "isBase64Encoded": False}
+    resolver.context["call"] = call
+    return resolver.resolve(plain, None)  # type: ignore[arg-type]
+
+
+def _failure(error: Exception) -> Response[str]:
+    if isinstance(error, RequestValidationError):
+        error = errors.InvalidInput("; ".join(map(_sentence, error.errors()[:5])))
+    if not isinstance(error, errors.PostroomError):
+        # Its message may quote a document, so the log has only its kind and where it was raised.
+        logger.error(
+            "a request failed", kind=type(error).__name__, frames=traceback.format_tb(error.__traceback__)
+        )
+        return answer(Error(code="internal", message="something went wrong; the API's log says where"), 500)
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
+    response = answer(Error(code=error.code, message=str(error).encode(errors="replace").decode()), status)
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _no_route(_: Exception) -> Response[str]:
+    event = resolver.current_event
+    return _failure(
+        errors.NotFound(f"there is no route {event.http_method} {event.path}; see /api/openapi.json")
+    )
+
+
+def _sentence(problem: Mapping[str, Any]) -> str:
+    where = ".".join(map(str, problem["loc"][1:])) or "the body"
+    if problem["type"] == "extra_forbidden":
+        return f"{where}: there is no such field"
+    return f"{where}: {problem['msg'].removeprefix('Value error, ').replace('Input should be', 'expected')}"
+
+
+resolver.exception_handler(Exception)(_failure)
+resolver.not_found(_no_route)

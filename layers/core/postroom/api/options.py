@@ -1,0 +1,24 @@
+"""Checking a workflow's name and options, as the caller, before anything is spent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from postroom.api.routing import Call
+from postroom.engine import Workflow
+from postroom.errors import InvalidInput, NotFound
+from postroom.repository.catalogue import document_at
+from postroom.repository.downloads import read_content
+from postroom.repository.fires import options_of
+from postroom.workflows.catalog import find_workflow
+
+
+def configured(call: Call, name: str, input: Mapping[str, Any]) -> tuple[Workflow, dict[str, Any]]:
+    """With the options as they are to be stored."""
+    options = options_of(input)
+    try:
+        workflow = find_workflow(name).configure(options)
+        workflow.check(lambda key: read_content(call.store, document_at(call.store, call.who, key)))
+    except NotFound as error:
+        # A 404 would say that the trigger or the document is missing.
+        raise InvalidInput(str(error)) from None
+    return workflow, options

@@ -1,0 +1,29 @@
+"""The routes, a module for each topic. A route converts; the rules are in `postroom.repository`."""
+
+from postroom.api.routes import (
+    content,
+    documents,
+    people,
+    runs,
+    sharing,
+    team,
+    tree,
+    triggers,
+    uploads,
+    wording,
+    workflows,
+)
+
+__all__ = [
+    "content",
+    "documents",
+    "people",
+    "runs",
+    "sharing",
+    "team",
+    "tree",
+    "triggers",
+    "uploads",
+    "wording",
+    "workflows",
+]

@@ -1,0 +1,217 @@
+"""Members, their tokens and upload identities, and signing in."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import Field
+
+from postroom.api.routing import Call, route
+from postroom.api.shapes import Answer, Id, Label, Moment, Name, Page, Request, Role
+from postroom.repository import items, people, tokens
+from postroom.repository.access import ROLES, Scope, may
+from postroom.repository.paging import Window
+
+
+class Member(Answer):
+    id: str
+    name: str
+    role: Role
+    created_at: datetime
+
+
+class Me(Member):
+    team: str
+    token_id: str
+    scopes: list[str] | None
+    expires_at: datetime | None
+    permissions: list[str] = Field(
+        description="What the role and the scopes allow: scopes, and tokens:own, team:manage and team:budget."
+    )
+
+
+class NewMember(Request):
+    name: Name
+    role: Role = "member"
+
+
+class MemberChange(Request):
+    name: Name | None = None
+    role: Role | None = None
+
+
+class Credential(Answer):
+    id: str
+    member_id: str
+    member_name: str | None = None
+    name: str
+    scopes: list[str] | None = Field(description="Null narrows nothing.")
+    created_at: datetime
+
+
+class Token(Credential):
+    expires_at: datetime | None
+
+
+class IssuedToken(Token):
+    token: str = Field(description="Shown this once.")
+
+
+class NewCredential(Request):
+    member_id: Id | None = Field(None, description="By default the caller.")
+    name: Label = Field("", description="What it is for.")
+    scopes: list[Scope] | None = Field(None, description="Without them it may do all that the role may.")
+
+    @property
+    def scope_list(self) -> list[str] | None:
+        return None if self.scopes is None else sorted(set(self.scopes))
+
+
+class NewToken(NewCredential):
+    expires_at: Moment | None = None
+
+
+class NewIdentity(NewCredential):
+    principal_id: Id = Field(description="The IAM user's or role's unique id: AIDA… or AROA….")
+
+
+class NewSignInCode(Request):
+    member_id: Id | None = Field(None, description="By default the caller.")
+
+
+class SignInCode(Answer):
+    code: str = Field(description="The link is the API's address and then /#code=CODE.")
+    expires_at: datetime
+
+
+class NewSession(Request):
+    code: Id
+
+
+C = TypeVar("C", bound=Credential)
+
+
+@route("GET", "/me")
+def get_me(call: Call) -> Me:
+    """Who the token belongs to, and what it may do"""
+    who, token = call.who, call.bearer.token
+    return Me(
+        **dict(Member.model_validate(call.bearer.member)),
+        team=who.team,
+        token_id=token.id,
+        scopes=token.scopes,
+        expires_at=token.expires_at,
+        permissions=[
+            action for action in sorted(ROLES["owner"]) if may(who, action, None, call.store.clock())
+        ],
+    )
+
+
+@route("GET", "/members")
+def list_members(call: Call, window: Window) -> Page[Member]:
+    """The team's members"""
+    found = people.list_members(call.store, call.who, window)
+    return Page(items=[Member.model_validate(member) for member in found.items], next=call.next(found))
+
+
+@route("POST", "/members", 201)
+def create_member(call: Call, body: NewMember) -> Member:
+    """Add a member, with a role no higher than the caller's"""
+    return Member.model_validate(people.add_member(call.store, call.who, body.name, body.role))
+
+
+@route("GET", "/members/<id>")
+def get_member(call: Call, id: str) -> Member:
+    """One member"""
+    return Member.model_validate(people.get_member(call.store, call.who, id))
+
+
+@route("PATCH", "/members/<id>")
+def change_member(call: Call, id: str, body: MemberChange) -> Member:
+    """Change a member's name or role"""
+    return Member.model_validate(people.change_member(call.store, call.who, id, body.name, body.role))
+
+
+@route("DELETE", "/members/<id>", 204)
+def delete_member(call: Call, id: str) -> None:
+    """Remove a member, with their tokens and identities
+
+    Their documents stay. The last owner cannot be removed.
+    """
+    people.remove_member(call.store, call.who, id)
+
+
+@route("GET", "/tokens")
+def list_tokens(call: Call, window: Window) -> Page[Token]:
+    """The caller's tokens; for an owner or admin, everyone's"""
+    found = tokens.list_tokens(call.store, call.who, window)
+    return Page(items=_named(call, Token, found.items), next=call.next(found))
+
+
+@route("POST", "/tokens", 201)
+def create_token(call: Call, body: NewToken) -> IssuedToken:
+    """Make a token
+
+    It takes a token without scopes, and the new one expires no later than that.
+    """
+    member_id = body.member_id or call.who.member_id
+    made = tokens.create_token(
+        call.store, call.bearer, member_id, body.name, body.scope_list, body.expires_at
+    )
+    return _issued(call, *made)
+
+
+@route("DELETE", "/tokens/<id>", 204)
+def revoke_token(call: Call, id: str) -> None:
+    """Revoke a token; its next request is refused"""
+    tokens.revoke_token(call.store, call.bearer, id)
+
+
+@route("GET", "/identities")
+def list_identities(call: Call, window: Window) -> Page[Credential]:
+    """The IAM users and roles whose direct uploads count as a member's"""
+    found = people.list_identities(call.store, call.who, window)
+    return Page(items=_named(call, Credential, found.items), next=call.next(found))
+
+
+@route("POST", "/identities", 201)
+def create_identity(call: Call, body: NewIdentity) -> Credential:
+    """Register an IAM user or role as a member's upload identity"""
+    member_id = body.member_id or call.who.member_id
+    identity = people.add_identity(
+        call.store, call.who, member_id, body.principal_id, body.name, body.scope_list
+    )
+    return _named(call, Credential, [identity])[0]
+
+
+@route("DELETE", "/identities/<id>", 204)
+def delete_identity(call: Call, id: str) -> None:
+    """Remove an upload identity"""
+    people.remove_identity(call.store, call.who, id)
+
+
+@route("POST", "/sign-in-codes", 201)
+def create_sign_in_code(call: Call, body: NewSignInCode) -> SignInCode:
+    """Make a code that signs a browser in, once and within ten minutes"""
+    code, secret = tokens.create_sign_in_code(call.store, call.bearer, body.member_id or call.who.member_id)
+    return SignInCode(code=secret, expires_at=code.expires_at)
+
+
+@route("POST", "/sessions", 201, public=True)
+def create_session(call: Call, body: NewSession) -> IssuedToken:
+    """Exchange a sign-in code for a token that lasts twelve hours
+
+    To sign out, revoke that token.
+    """
+    return _issued(call, *tokens.sign_in(call.store, body.code))
+
+
+def _issued(call: Call, token: items.Token, secret: str) -> IssuedToken:
+    return IssuedToken(**dict(_named(call, Token, [token])[0]), token=secret)
+
+
+def _named(call: Call, model: type[C], rows: Sequence[items.Token | items.Identity]) -> list[C]:
+    names = people.names_of(call.store, rows[0].team, (row.member_id for row in rows)) if rows else {}
+    return [
+        model.model_validate(row).model_copy(update={"member_name": names.get(row.member_id)}) for row in rows
+    ]

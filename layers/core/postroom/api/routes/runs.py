@@ -1,0 +1,186 @@
+"""Starting, following and correcting runs."""
+
+from typing import Annotated, Any
+
+from aws_lambda_powertools.event_handler.openapi.params import Header, Query
+from pydantic import Field
+
+from postroom import jsondata
+from postroom.api.options import configured
+from postroom.api.routing import Call, route
+from postroom.api.shapes import Answer, Count, Dollars, Id, Key, Name, Page, Request, RunStatus
+from postroom.api.views import Run, show_runs
+from postroom.engine.records import Manifest, Published, StepReport
+from postroom.errors import Conflict, InvalidInput, Problem
+from postroom.repository import catalogue, history, items, manifests, runs
+from postroom.repository.access import Action
+from postroom.repository.paging import Window, slice_of
+from postroom.workflows.catalog import DEFAULT_WORKFLOW
+
+IdempotencyHeader = Annotated[str | None, Header(alias="idempotency-key", max_length=200)]
+
+
+class OnDocument(Request):
+    document_id: Id | None = None
+    key: Key | None = Field(None, description="Instead of `document_id`.")
+    version_id: Id | None = Field(None, description="By default the current version.")
+    workflow: Name = DEFAULT_WORKFLOW
+    input: dict[str, Any] = Field({}, description="The workflow's options.")
+
+    def document(self, call: Call, action: Action) -> items.Document:
+        if self.document_id:
+            return catalogue.get_document(call.store, call.who, self.document_id, action)
+        if self.key:
+            return catalogue.document_at(call.store, call.who, self.key, action)
+        raise InvalidInput("name the document by its document_id or its key")
+
+
+class NewRun(OnDocument):
+    fields: dict[str, Any] | None = Field(
+        None, description="The caller's own values, used instead of extracting."
+    )
+    idempotency_key: Id | None = Field(
+        None, description="The same key gives the same run, and starts no other."
+    )
+    max_tokens: Count | None = None
+    max_dollars: Dollars | None = None
+
+
+class Rerun(Request):
+    input: dict[str, Any] = Field({}, description="Options to replace; the others stay as the run had them.")
+    fields: dict[str, Any] | None = Field(
+        None, description="The caller's own values, used instead of extracting."
+    )
+    idempotency_key: Id | None = None
+
+
+class RunDetail(Run):
+    input: dict[str, Any]
+    console_url: str | None = Field(description="Its execution in the Step Functions console.")
+    steps: list[StepReport]
+    outputs: list[Published]
+    warnings: list[str]
+
+
+class RejectedAnswer(Answer):
+    step: str
+    label: str
+    problems: list[Problem]
+    attempts: int
+    answer: Any = Field(description="What was rejected. Correct it and give it to a re-run as `fields`.")
+
+
+@route("GET", "/runs")
+def list_runs(
+    call: Call,
+    window: Window,
+    status: RunStatus | None = None,
+    document_id: str | None = None,
+    trigger_id: str | None = None,
+    workflow: str | None = None,
+    prefix: Annotated[str | None, Query(max_length=1024, description="Of the source's key.")] = None,
+    attention: Annotated[
+        bool, Query(description="Only refused runs that no later run has followed.")
+    ] = False,
+) -> Page[Run]:
+    """The runs on documents that the caller can read, newest first"""
+    only = history.RunFilter(document_id, trigger_id, workflow, status, prefix, attention)
+    found = history.list_runs(call.store, call.who, only, window)
+    return Page(items=show_runs(call, found.items), next=call.next(found))
+
+
+@route("POST", "/runs", 201)
+def create_run(call: Call, body: NewRun, idempotency_key: IdempotencyHeader = None) -> RunDetail:
+    """Run a workflow on one document, as the caller, by the same path as a trigger"""
+    document = body.document(call, "workflows:run")
+    input = body.input if body.fields is None else body.input | {"fields": body.fields}
+    workflow, options = configured(call, body.workflow, input)
+    run = runs.start_by_hand(
+        call.store,
+        call.who,
+        document,
+        workflow.name,
+        options,
+        idempotency_key=body.idempotency_key or idempotency_key,
+        version_id=body.version_id,
+        max_tokens=body.max_tokens,
+        max_dollars=body.max_dollars,
+    )
+    return _detail(call, run)
+
+
+@route("GET", "/runs/<id>")
+def get_run(call: Call, id: str) -> RunDetail:
+    """One run, step by step"""
+    return _detail(call, history.get_run(call.store, call.who, id)[0])
+
+
+@route("GET", "/runs/<id>/manifest")
+def get_manifest(call: Call, id: str) -> Manifest:
+    """A run's record: steps, reader, model, attempts, warnings, rejections, tokens and time"""
+    return manifests.manifest_of(call.store, history.get_run(call.store, call.who, id)[0])
+
+
+@route("GET", "/runs/<id>/rejections")
+def list_rejections(call: Call, window: Window, id: str) -> Page[RejectedAnswer]:
+    """The answers that a run's validators rejected, each with its problems"""
+    run, _ = history.get_run(call.store, call.who, id)
+    numbered = list(enumerate(manifests.manifest_of(call.store, run).rejections))
+    found = slice_of(numbered, window, lambda pair: f"{pair[0]:09}")
+    shown = [
+        RejectedAnswer(
+            **each.model_dump(include={"step", "label", "problems", "attempts"}),
+            answer=jsondata.loads(manifests.kept_answer(call.store, run, each.answer))
+            if each.answer
+            else None,
+        )
+        for _, each in found.items
+    ]
+    return Page(items=shown, next=call.next(found))
+
+
+@route("POST", "/runs/<id>/cancel")
+def cancel_run(call: Call, id: str) -> RunDetail:
+    """Cancel a queued or running run; outputs already written stay"""
+    run, _ = history.get_run(call.store, call.who, id, "workflows:run")
+    return _detail(call, runs.cancel(call.store, call.who, run))
+
+
+@route("POST", "/runs/<id>/rerun", 201)
+def rerun(call: Call, id: str, body: Rerun, idempotency_key: IdempotencyHeader = None) -> RunDetail:
+    """Run it again as the caller, on the document's current version
+
+    With `fields`, this corrects a refused run and carries on to the form.
+    """
+    run, source = history.get_run(call.store, call.who, id, "workflows:run")
+    input = run.input | body.input
+    if source.version_id != run.version_id and (body.fields or input.get("fields")) is not None:
+        raise Conflict("the document has a newer version, and the fields were written for the older one")
+    again = NewRun(
+        document_id=source.id,
+        version_id=source.version_id,
+        workflow=run.workflow,
+        input=input,
+        fields=body.fields,
+        idempotency_key=body.idempotency_key,
+        max_tokens=run.max_tokens,
+        max_dollars=run.max_dollars,
+    )
+    return create_run(call, again, idempotency_key)
+
+
+def _detail(call: Call, run: items.Run) -> RunDetail:
+    manifest = manifests.manifest_of(call.store, run)
+    return RunDetail(
+        **dict(show_runs(call, [run])[0]),
+        input=run.input,
+        console_url=_console_url(call.store.execution_arn(run)) if run.started_at else None,
+        steps=manifest.steps,
+        outputs=manifest.outputs,
+        warnings=manifest.warnings,
+    )
+
+
+def _console_url(execution_arn: str) -> str:
+    region = execution_arn.split(":")[3]
+    return f"https://{region}.console.aws.amazon.com/states/home?region={region}#/v2/executions/details/{execution_arn}"

@@ -1,0 +1,107 @@
+"""A team's usage, budget and audit log."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from postroom.api.routing import Call, route
+from postroom.api.shapes import Answer, Count, Page, Request
+from postroom.repository import audit, automation, queue
+from postroom.repository.access import require
+from postroom.repository.items import DailyUsage, QueueEntry
+from postroom.repository.paging import Window, gather
+from postroom.repository.people import names_of
+
+MAX_QUEUED_COUNTED = 1000
+
+
+class TeamUsage(Answer):
+    day: str = Field(description="The budget's day, by UTC.")
+    used_tokens: int
+    daily_tokens: int
+    remaining_tokens: int
+    run_tokens: int = Field(description="The most that one run may spend.")
+    concurrency: int = Field(description="The most runs at once.")
+    running: int
+    queued: int = Field(description=f"Counted up to {MAX_QUEUED_COUNTED}.")
+    waiting: str | None = Field(description="Why no further run can start now.")
+    paused: bool = Field(description="The model's provider has reached its spend cap.")
+
+
+class Day(Answer):
+    day: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    tokens: int
+
+
+class BudgetChange(Request):
+    daily_tokens: Count | None = None
+    run_tokens: Annotated[Count, Field(ge=1)] | None = None
+    concurrency: Annotated[int, Field(ge=1, le=1000, strict=True)] | None = None
+    resume: bool = Field(False, description="End a pause that the provider's spend cap began.")
+
+
+class AuditEntry(Answer):
+    id: str
+    created_at: datetime
+    actor: str = Field(description="A member's id; empty for the stack itself or an AWS operator.")
+    actor_name: str | None = None
+    action: str
+    subject: str
+    detail: dict[str, Any]
+
+
+def usage_of(call: Call) -> TeamUsage:
+    budget = queue.budget(call.store, call.who.team)
+    team = budget.team
+    return TeamUsage(
+        day=budget.now.date().isoformat(),
+        used_tokens=budget.used,
+        daily_tokens=team.daily_tokens,
+        remaining_tokens=budget.remaining,
+        run_tokens=team.run_tokens,
+        concurrency=team.cap,
+        running=len(team.running),
+        queued=len(call.store.table.page(QueueEntry.of(team.team), limit=MAX_QUEUED_COUNTED).items),
+        waiting=budget.waiting,
+        paused=budget.paused,
+    )
+
+
+@route("GET", "/usage")
+def get_usage(call: Call) -> TeamUsage:
+    """Today's tokens, the budget and the queue"""
+    require(call.who, "workflows:read", None, call.store.clock())
+    return usage_of(call)
+
+
+@route("GET", "/usage/days")
+def list_days(call: Call, window: Window) -> Page[Day]:
+    """What each day spent, newest first"""
+    require(call.who, "workflows:read", None, call.store.clock())
+    found = gather(call.store, DailyUsage.of(call.who.team), window)
+    return Page(items=[Day.model_validate(day) for day in found.items], next=call.next(found))
+
+
+@route("PATCH", "/budget")
+def change_budget(call: Call, body: BudgetChange) -> TeamUsage:
+    """Change the daily budget, a run's ceiling or the cap; runs that were waiting start at once"""
+    limits = {"daily_tokens": body.daily_tokens, "run_tokens": body.run_tokens, "cap": body.concurrency}
+    given = {name: value for name, value in limits.items() if value is not None}
+    automation.change_budget(call.store, call.who, given, resume=body.resume)
+    return usage_of(call)
+
+
+@route("GET", "/audit")
+def list_audit(call: Call, window: Window) -> Page[AuditEntry]:
+    """Changes to sharing, people, tokens, triggers and the budget, and failed fires, newest first"""
+    found = audit.list_audit(call.store, call.who, window)
+    names = names_of(call.store, call.who.team, (entry.actor for entry in found.items))
+    shown = [
+        AuditEntry.model_validate(entry).model_copy(update={"actor_name": names.get(entry.actor)})
+        for entry in found.items
+    ]
+    return Page(items=shown, next=call.next(found))

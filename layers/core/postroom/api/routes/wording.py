@@ -1,0 +1,119 @@
+"""The glossary and the translation memory."""
+
+from typing import Annotated
+
+from aws_lambda_powertools.event_handler.openapi.params import Query
+from pydantic import Field, StringConstraints
+
+from postroom.api.routing import Call, route
+from postroom.api.shapes import Answer, Id, Label, Name, Page, Request
+from postroom.repository import items, wording
+from postroom.repository.paging import Window
+
+Segment = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
+
+
+class NewTerm(Request):
+    source: Name
+    target: Name
+    locale: Label | None = Field(None, description="`es` covers `es-MX` too; null covers every locale.")
+
+
+class Term(Answer):
+    id: str
+    source: str
+    target: str
+    locale: str | None
+
+
+class Correction(Request):
+    translation: Segment = Field(description="It must keep the source's tags, such as <x1/>.")
+
+
+class NewCorrection(Correction):
+    source: Segment
+    locale: Name
+    document_id: Id | None = Field(
+        None, description="For one document's own text; null for the team's wording."
+    )
+
+
+class MemoryEntry(Answer):
+    id: str
+    locale: str
+    source: str = Field(description="Protected values and formatting stand in it as tags.")
+    translation: str
+    corrected: bool
+    corrected_by: str | None
+    document_id: str | None
+
+
+@route("GET", "/glossary")
+def list_terms(call: Call, window: Window) -> Page[Term]:
+    """The terms that every translation must use"""
+    found = wording.list_terms(call.store, call.who, window)
+    return Page(items=[Term.model_validate(term) for term in found.items], next=call.next(found))
+
+
+@route("POST", "/glossary", 201)
+def save_term(call: Call, body: NewTerm) -> Term:
+    """Add a term, or replace its target in that locale"""
+    return Term.model_validate(wording.save_term(call.store, call.who, body.source, body.target, body.locale))
+
+
+@route("DELETE", "/glossary/<id>", 204)
+def delete_term(call: Call, id: str) -> None:
+    """Remove a term"""
+    wording.remove_term(call.store, call.who, id)
+
+
+@route("GET", "/memory")
+def list_memory(
+    call: Call,
+    window: Window,
+    locale: str | None = None,
+    document_id: Annotated[
+        str | None, Query(description="That document's entries instead of the team's.")
+    ] = None,
+) -> Page[MemoryEntry]:
+    """The translation memory
+
+    A document's own text is listed only by that document, for those who can read it.
+    """
+    found = wording.list_entries(call.store, call.who, document_id, locale, window)
+    return Page(items=list(map(_show, found.items)), next=call.next(found))
+
+
+@route("POST", "/memory", 201)
+def create_correction(call: Call, body: NewCorrection) -> MemoryEntry:
+    """Say how a segment is to be translated; it wins over the model and the shipped wording"""
+    return _show(
+        wording.correct(call.store, call.who, body.document_id, body.locale, body.source, body.translation)
+    )
+
+
+@route("PATCH", "/memory/<id>")
+def correct_entry(call: Call, id: str, body: Correction) -> MemoryEntry:
+    """Correct an entry"""
+    old = wording.get_entry(call.store, call.who, id)
+    return _show(
+        wording.correct(call.store, call.who, old.document_id, old.locale, old.segment, body.translation)
+    )
+
+
+@route("DELETE", "/memory/<id>", 204)
+def delete_entry(call: Call, id: str) -> None:
+    """Forget an entry, so that its segment is translated afresh"""
+    wording.forget(call.store, call.who, id)
+
+
+def _show(entry: items.MemoryEntry) -> MemoryEntry:
+    return MemoryEntry(
+        id=entry.id,
+        locale=entry.locale,
+        source=entry.segment,
+        translation=entry.translation,
+        corrected=entry.corrected,
+        corrected_by=entry.corrected_by,
+        document_id=entry.document_id,
+    )
