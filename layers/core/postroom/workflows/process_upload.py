@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from postroom.documents.render import check_template
 from postroom.engine import Workflow, WorkflowContext
-from postroom.workflows.assets import load_template
+from postroom.workflows.assets import load_template, shipped
 from postroom.workflows.extraction import (
     ExtractFields,
     LaneName,
@@ -30,7 +30,10 @@ class ProcessUpload(Workflow):
     """Extracts a document's fields, fills a form with them and translates it."""
 
     schema_: SchemaOption = Field(
-        "invoice", alias="schema", description="A shipped name, a document, or the JSON Schema itself."
+        "invoice",
+        alias="schema",
+        description="A shipped name, a document, or the JSON Schema itself.",
+        examples=list(shipped("schemas", ".json")),
     )
     lanes: dict[LaneName, str | LaneOptions] = Field({}, description="Further schemas to extract, by name.")
     locale: LocaleHint = Field(
@@ -38,7 +41,9 @@ class ProcessUpload(Workflow):
     )
     fields: dict[str, Any] | None = Field(None, description="A person's values, used instead of extracting.")
     template: TemplateOption = Field(
-        "", description="A shipped name or a document. Without one there is no form."
+        "",
+        description="A shipped name or a document. Without one there is no form.",
+        examples=list(shipped("templates", ".docx")),
     )
     locales: LocalesOption = Field(
         [], description="Translate the form into these, or the source if there is no form."
