@@ -54,7 +54,7 @@ class Node(Entity):
     id_from: ClassVar[tuple[str, ...]] = ("parent_id", "position")
 
     parent_id: str | None = None
-    position: int = 0
+    position: int = Field(default=0, ge=0)
     title: str = ""
     content: str = ""
 

@@ -1,0 +1,125 @@
+"""`postroom run`, `explain` and `text`."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from postroom.cli import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+INVOICE = EXAMPLES / "invoice.pdf"
+CHAIN = ("--template", "purchase-approval", "--locales", "JA, nl,es")
+
+
+@pytest.fixture
+def postroom(tmp_path, monkeypatch, capfd):
+    """Several files fork workers, so they get a process of their own."""
+
+    def postroom(*words, apart=False):
+        command = [str(word) for word in (Path(sys.executable).with_name("postroom"), *words)]
+        if apart:
+            return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", command)
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(command, ended.value.code, *capfd.readouterr())
+
+    return postroom
+
+
+def written(tmp_path):
+    return {path.name for path in (tmp_path / "out").glob("*")}
+
+
+def test_the_whole_chain_needs_no_model_and_does_what_explain_said(postroom, tmp_path):
+    said = json.loads(postroom("explain", INVOICE, *CHAIN, "--json").stdout)
+    assert written(tmp_path) == set()
+    done = postroom("run", INVOICE, *CHAIN)
+    assert (done.returncode, "einvoice reader" in done.stdout) == (0, True)
+    family = ["extracted.json", "form.docx", "form.ja.docx", "form.nl.docx", "form.es.docx", "manifest.json"]
+    assert written(tmp_path) >= {f"invoice.pdf.{suffix}" for suffix in family}
+    manifest = json.loads((tmp_path / "out/invoice.pdf.manifest.json").read_text())
+    columns = ("name", "outcome", "reason", "scope")
+    assert [[step[key] for key in columns] for step in said["steps"]] == [
+        [step[key] for key in columns] for step in manifest["steps"]
+    ]
+    assert said["forecast"]["model_calls"] == {"low": 0, "high": 0}
+
+
+def test_outputs_already_written_stay_when_a_step_fails(postroom, tmp_path):
+    (tmp_path / "form.md").write_text("Pay {{totl}}")
+    done = postroom("run", INVOICE, "--template", "form.md")
+    assert (done.returncode, "totl" in done.stderr) == (1, True)
+    assert "invoice.pdf.extracted.json" in written(tmp_path)
+    assert "invoice.pdf.form.md" not in written(tmp_path)
+
+
+def test_one_bad_file_does_not_stop_the_rest(postroom, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    names = ["a (2).pdf", "c++ 50%.pdf", "請求書.pdf"]
+    for name in names:
+        shutil.copy(INVOICE, inbox / name)
+    (inbox / "b.pdf").write_bytes(b"%PDF-1.7 and no more")
+    done = postroom("run", "inbox", apart=True)
+    assert (done.returncode, "3 succeeded, 1 failed" in done.stdout, "b.pdf" in done.stderr) == (
+        1,
+        True,
+        True,
+    )
+    assert written(tmp_path) >= {f"{name}.extracted.json" for name in names}
+    assert not any(name.startswith("b.pdf") for name in written(tmp_path))
+
+
+def test_a_file_that_crashes_its_process_does_not_stop_the_rest(postroom, tmp_path):
+    (tmp_path / "crash.py").write_text(
+        "import os\nfrom typing import Literal\nfrom postroom.engine import *\n"
+        "class Read(Module):\n"
+        "    kind: Literal['read'] = 'read'\n    initial = True\n"
+        "    def run(self, ctx, file: File):\n        return os._exit(9) if file.name == 'b' else None\n"
+        "class Crash(Workflow):\n    read: Read = Read()\n"
+        "    async def run(self, ctx):\n        await ctx.call(self.read)\n"
+    )
+    for name in "abcd":
+        (tmp_path / name).write_text("words")
+    done = postroom("run", *"abcd", "--workflow", "crash.py:Crash", apart=True)
+    assert "3 succeeded, 1 failed" in done.stdout
+    assert "b: the process that read this file crashed" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "cause"),
+    [
+        (["run", "missing.pdf"], 1, "cannot read missing.pdf"),
+        (["run", INVOICE, "--locales", "jp"], 1, "jp"),
+        (["run", INVOICE, "--set", "extract.attempts=true"], 1, "extract.attempts: expected a valid integer"),
+        (["run", INVOICE, "--workflow", "nope"], 1, "there is no workflow 'nope'"),
+        (["run", INVOICE, "--locales", "fr"], 1, "no model configured"),
+        (["run", INVOICE, "--set", "attempts"], 2, "GROUP.KEY=VALUE"),
+        (["explain"], 2, "FILE"),
+    ],
+)
+def test_a_mistake_is_named(postroom, words, code, cause):
+    done = postroom(*words)
+    assert (done.returncode, cause in done.stderr) == (code, True), done.stderr
+
+
+def test_explain_answers_for_a_format_and_reaches_below_a_fan_out(postroom):
+    table = postroom(
+        "explain", "--as", "xlsx", "--workflow", "ingest", "--set", "sheet_records.max_rows=5"
+    ).stdout
+    assert "@children_of(sheets)" in table
+    assert "max_rows=5" in table
+    assert "options.facts.enabled is false, and facts runs only when it is true" in table
+    assert "s_sheets --> s_sheet_records" in postroom("explain", "--graph", "--workflow", "ingest").stdout
+
+
+def test_text_prints_no_control_codes(postroom, tmp_path):
+    (tmp_path / "note.txt").write_text("Total \x1b[2J12.00\n")
+    printed = postroom("text", "note.txt").stdout
+    assert "12.00" in printed
+    assert "\x1b" not in printed
