@@ -132,6 +132,15 @@ def test_fake_bold_ligatures_and_leaders_read_as_plain_words():
     assert lines(samples.pdf(page)) == ["Total 94.50", "Office chairs\t12.00"]
 
 
+def test_close_numbers_stay_apart_and_a_spaced_out_title_is_closed_up():
+    def page(canvas):
+        canvas.drawString(60, 720, "C R E D I T   N O T E")
+        canvas.drawString(60, 700, "12")
+        canvas.drawString(76.2, 700, "100.00")
+
+    assert lines(samples.pdf(page)) == ["CREDIT NOTE", "12 100.00"]
+
+
 def test_japanese_is_read():
     pdfmetrics.registerFont(UnicodeCIDFont("HeiseiMin-W3"))
     rows = ["請求書", "合計金額\t1,200円"]

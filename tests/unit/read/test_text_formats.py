@@ -52,6 +52,7 @@ def test_the_bytes_tell_the_format_and_the_probe_agrees_with_the_text(format, bu
         ),
         ("Señor Muñoz, año 2026", "cp1252"),
         ("Tea £3.50", "cp1252"),
+        ("Płatność przelewem, dziękujemy za zamówienie", "cp1250"),
         ("€ 5", "utf-8"),
         ("請求書\n合計金額は1000円です。", "cp932"),
         ("Счёт на оплату, итого 100 рублей", "cp1251"),
@@ -114,6 +115,10 @@ def test_markdown_keeps_headings_and_rows():
         ("row", "Item\tPrice"),
         ("row", "Ink\t8.25"),
     ]
+
+
+def test_markdown_keeps_list_numbers_as_typed():
+    assert str(read(b"# Sailings\n\n3. March\n14. March")) == "Sailings\n3. March\n14. March"
 
 
 def test_xml_gives_each_value_with_its_path():

@@ -83,7 +83,7 @@ def sniff(content: bytes) -> str:
     # Some servers write a few bytes of their own before the header, and PDF viewers allow it.
     if re.search(rb"%PDF-\d\.\d\s", head[:1024]) and re.search(rb"\d 0 obj", head):
         return "pdf"
-    if not text.strip() or len(_CONTROL.findall(text)) > len(text) / 100:
+    if not text.strip() or len(_CONTROL.findall(text)) > 2 + len(text) / 100:
         return "unknown"
     return _text_format(text)
 

@@ -12,7 +12,8 @@ from postroom.documents.text import Page, Text, Unit, Word
 
 Kind = Literal["line", "row", "paragraph", "heading"]
 
-_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+# A terminal's colour codes, control characters, soft hyphens and the like.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
 @dataclass

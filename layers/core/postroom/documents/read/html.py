@@ -45,7 +45,12 @@ def read_markdown(content: bytes, draft: Draft) -> None:
     limits.ROWS.check(text.count("\n"))
     # Past its own nesting limit the parser drops text, so that limit is set where ours refuses the file.
     options = {"breaks": True, "maxNesting": limits.XML_DEPTH.most + 1}
-    add_html(MarkdownIt("js-default", options).render(text), draft)
+    markdown = MarkdownIt("js-default", options)
+    tokens = markdown.parse(text)
+    for token in tokens:
+        if token.type == "list_item_open" and token.info:  # as typed: "14. March" is not the second item
+            token.attrSet("value", token.info)
+    add_html(markdown.renderer.render(tokens, markdown.options, {}), draft)
 
 
 def add_html(html: str, draft: Draft) -> None:
@@ -100,6 +105,7 @@ class _Reader:
         for child in element:
             if child.tag == "li":
                 self.flush()
+                number = _number(child, "value") if child.get("value") else number
                 self._marker = f"{number}. " if element.tag == "ol" else "• "
                 number += 1
             if child.tag == "sup" and (child.text or "")[:1].isdigit():

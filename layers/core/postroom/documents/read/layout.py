@@ -67,7 +67,7 @@ def _lines(words: Iterable[Word]) -> list[Line]:
         else:
             lines.append([word])
             middle, height = own_middle, own_height
-    return [_without_doubles(sorted(line, key=lambda word: word.left)) for line in lines]
+    return [_closed_up(_without_doubles(sorted(line, key=lambda word: word.left))) for line in lines]
 
 
 def _without_doubles(line: Line) -> Line:
@@ -77,6 +77,23 @@ def _without_doubles(line: Line) -> Line:
         if word.text != before.text or word.left - before.left > 0.4 * (word.right - word.left):
             kept.append(word)
     return kept
+
+
+def _closed_up(line: Line) -> Line:
+    """A title that is spaced out, as `C R E D I T  N O T E` is, becomes words again."""
+    closed: Line = []
+    for is_letter, group in groupby(line, key=lambda word: len(word.text) == 1 and word.text.isupper()):
+        run = list(group)
+        gaps = [word.left - before.right for before, word in pairwise(run)] if is_letter else []
+        if len(gaps) < 4 or min(gaps) > _CELL_GAP * (run[0].bottom - run[0].top):
+            closed += run
+            continue
+        widest = 1.6 * sorted(gaps)[len(gaps) // 2]
+        cuts = [index for index, gap in enumerate(gaps, 1) if gap > widest]
+        for start, end in pairwise([0, *cuts, len(run)]):
+            text = "".join(word.text for word in run[start:end])
+            closed.append(run[start]._replace(text=text, right=run[end - 1].right))
+    return closed
 
 
 def in_reading_order(lines: list[Line], columns: int = _MAX_COLUMNS) -> list[Line]:

@@ -36,25 +36,27 @@ class Recognized(NamedTuple):
     lines: list[list[Word]]
     width: float
     height: float
+    was_turned: bool
 
     def scaled(self, factor: float) -> "Recognized":
         lines = [
             [Word(word.text, *(edge * factor for edge in word[1:])) for word in line] for line in self.lines
         ]
-        return Recognized(lines, self.width * factor, self.height * factor)
+        return self._replace(lines=lines, width=self.width * factor, height=self.height * factor)
 
 
 def recognize(picture: Image.Image) -> Recognized:
     with _tesseract("eng") as api:
-        page = _straightened(picture.convert("L"), api)
+        gray = picture.convert("L")
+        page = _straightened(gray, api)
         scale = _enlargement(page)
         large = page.resize((round(page.width * scale), round(page.height * scale)), Image.Resampling.BICUBIC)
         lines = _read(api, large)
     if language := _language_of(word.text for line in lines for word, _ in line):
         with _tesseract(f"{language}+eng") as api:
             lines = _read(api, large)
-    found = Recognized(in_reading_order([[word for word, _ in line] for line in lines]), *large.size)
-    return Recognized(found.scaled(1 / scale).lines, *page.size)
+    words = in_reading_order([[word for word, _ in line] for line in lines])
+    return Recognized(words, large.width, large.height, was_turned=page is not gray).scaled(1 / scale)
 
 
 def straightened(picture: Image.Image) -> Image.Image:
@@ -121,12 +123,12 @@ def _straightened(picture: Image.Image, api: Any) -> Image.Image:
     is_sideways = _sharpness(ink.rotate(90, expand=True)) > 2 * _sharpness(ink)
     scores = {}
     for angle in (90, 270, 0, 180) if is_sideways else (0, 180, 90, 270):
-        turned = _level(picture.rotate(angle, expand=True))
+        turned = _level(picture.rotate(angle, expand=True) if angle else picture)
         scores[angle] = _legibility(api, turned)
         if scores[angle] > 0.35:
             return turned
     best = max(scores, key=lambda angle: scores[angle])
-    return _level(picture.rotate(best if scores[best] > max(2 * scores[0], 0.2) else 0, expand=True))
+    return _level(picture.rotate(best, expand=True) if scores[best] > max(2 * scores[0], 0.2) else picture)
 
 
 def _legibility(api: Any, picture: Image.Image) -> float:
@@ -160,7 +162,7 @@ def _sharpness(ink: Image.Image) -> int:
 
 def _ink(gray: Image.Image) -> Image.Image:
     """A small picture that is bright where the page is darker than its surroundings."""
-    small = gray.reduce(max(max(gray.size) // 700, 1))
+    small = gray.reduce(max(gray.size) // 900 + 1)
     return ImageChops.subtract(small.filter(ImageFilter.BoxBlur(6)), small, scale=0.25, offset=-24)
 
 

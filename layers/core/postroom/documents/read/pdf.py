@@ -1,7 +1,7 @@
 """PDF: each page from its text layer, or by OCR where that is missing or garbled."""
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
     from postroom import inference
 
+Size = tuple[float, float]
+
 _OCR_DPI = 300
 
 
@@ -38,17 +40,23 @@ class _Layer(NamedTuple):
 
 
 def read_pdf(content: bytes, draft: Draft) -> None:
+    # OCR comes last, so that a file with too many scans is refused before any is read.
+    pages: list[tuple[Size, list[Line]]] = []
+    scans: set[int] = set()
     with open_pdf(content) as pdf:
         outline = _outline(pdf)
-        if len(pdf) > limits.OCR_PAGES.most:
-            limits.OCR_PAGES.check(_count_scans(pdf))
-        for index, layer in enumerate(_layers(pdf, range(len(pdf)))):
-            words = layer.words()
-            size, lines = words.size, words.lines()
+        for index in range(len(pdf)):
+            with _layer(pdf, index) as layer:
+                words = layer.words()
+            pages.append((words.size, words.lines()))
             if layer.needs_ocr:
-                size, lines = _with_ocr(layer, words)
-            draft.start_page(*size, ocr=layer.needs_ocr)
-            draft.add_lines(lines, outline.get(index, {}))
+                scans.add(index)
+                limits.OCR_PAGES.check(len(scans))
+    for index, (size, lines) in enumerate(pages):
+        if index in scans:
+            size, lines = _with_ocr(_picture(content, index, 0)[0], size, lines)
+        draft.start_page(*size, ocr=index in scans)
+        draft.add_lines(lines, outline.get(index))
     draft.warnings += _unread_attachments(content)
 
 
@@ -56,9 +64,10 @@ def probe_pdf(content: bytes) -> Facts:
     with open_pdf(content) as pdf:
         outline = _outline(pdf)
         chars = scans = 0
-        for layer in _layers(pdf, range(len(pdf))):
-            chars += len(" ".join(layer.text.split()))
-            chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
+        for index in range(len(pdf)):
+            with _layer(pdf, index) as layer:
+                chars += len(" ".join(layer.text.split()))
+                chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
             scans += layer.needs_ocr
             limits.OCR_PAGES.check(scans)
         return Facts(
@@ -77,51 +86,50 @@ def pdf_page(content: bytes, number: int, longest_side: int) -> "inference.Image
     with open_pdf(content) as pdf:
         if not 1 <= number <= len(pdf):
             return None
-        for layer in _layers(pdf, range(number - 1, number)):
-            words = layer.words()
-            if layer.needs_ocr:
-                picture = ocr.straightened(_scan(layer, words))
-            else:
-                picture = pdf_scan.draw(layer.page, longest_side / max(words.size), words.turns)
-    return encode(picture, longest_side)
+    picture, is_scan = _picture(content, number - 1, longest_side)
+    return encode(ocr.straightened(picture) if is_scan else picture, longest_side)
 
 
-def _layers(pdf: pdfium.PdfDocument, indexes: range) -> Iterator[_Layer]:
-    """One page at a time, so that memory does not grow with their number."""
-    for index in indexes:
-        with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
-            text = page_text(textpage)
-            if pdf_scan.is_garbled(textpage, text):
-                yield _Layer(page, textpage, "", True)
-            else:
-                yield _Layer(page, textpage, text, pdf_scan.has_scanned_part(page, textpage, text))
+@contextmanager
+def _layer(pdf: pdfium.PdfDocument, index: int) -> Iterator[_Layer]:
+    with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
+        text = page_text(textpage)
+        if pdf_scan.is_garbled(textpage, text):
+            yield _Layer(page, textpage, "", True)
+        else:
+            yield _Layer(page, textpage, text, pdf_scan.has_scanned_part(page, textpage, text))
 
 
-def _count_scans(pdf: pdfium.PdfDocument) -> int:
-    return sum(layer.needs_ocr for layer in _layers(pdf, range(len(pdf))))
-
-
-def _scan(layer: _Layer, words: PageWords) -> "Image":
+def _picture(content: bytes, index: int, longest_side: int) -> tuple["Image", bool]:
+    """The page, and whether it needs OCR. If it does, it is drawn at the size that OCR wants instead."""
     from postroom.documents.read.picture import MAX_PIXELS
 
-    width, height = words.size
-    scale = min(_OCR_DPI / 72, (MAX_PIXELS / (width * height)) ** 0.5, 20_000 / max(width, height))
-    return pdf_scan.draw(layer.page, scale, words.turns)
+    # Opened anew for each page: pdfium keeps every image that it has decoded, and OCR must not hold its lock.
+    with open_pdf(content, again=True) as pdf, _layer(pdf, index) as layer:
+        words = layer.words()
+        width, height = (max(side, 1) for side in words.size)
+        scale = longest_side / max(width, height)
+        if layer.needs_ocr:
+            scale = min(_OCR_DPI / 72, (MAX_PIXELS / (width * height)) ** 0.5, 20_000 / max(width, height))
+        return pdf_scan.draw(layer.page, scale, words.turns), layer.needs_ocr
 
 
-def _with_ocr(layer: _Layer, words: PageWords) -> tuple[tuple[float, float], list[Line]]:
+def _with_ocr(picture: "Image", size: Size, lines: list[Line]) -> tuple[Size, list[Line]]:
     """The page as OCR reads it, but with the text layer's exact words wherever it has them."""
     from postroom.documents.read import ocr
 
-    picture = _scan(layer, words)
     page = ocr.recognize(picture)
-    was_turned = (page.width, page.height) != picture.size
-    page = page.scaled(words.size[0] / picture.width)
-    typed = [word for line in words.lines() for word in line]
-    if was_turned or not typed:
-        return (page.width, page.height), page.lines
-    scanned = [word for line in page.lines for word in line if not any(_overlap(word, own) for own in typed)]
-    return words.size, arrange(typed + scanned)
+    page = page.scaled(size[0] / picture.width)
+    typed = [word for line in lines for word in line]
+    if not page.was_turned and typed:
+        scanned = [
+            word for line in page.lines for word in line if not any(_overlap(word, own) for own in typed)
+        ]
+        return size, arrange(typed + scanned)
+    # On a page that was turned, boxes cannot say which words are the same. Typed lines that OCR missed follow.
+    seen = {word.text for line in page.lines for word in line}
+    missed = [line for line in lines if any(word.text not in seen for word in line)]
+    return (page.width, page.height), page.lines + missed
 
 
 def _overlap(word: Word, other: Word) -> bool:

@@ -24,8 +24,10 @@ _BEST_RATIO = 1032  # of deflate
 
 
 @contextmanager
-def open_pdf(content: bytes) -> Iterator[pdfium.PdfDocument]:
-    _check_streams(content)
+def open_pdf(content: bytes, *, again: bool = False) -> Iterator[pdfium.PdfDocument]:
+    """`again` says that these bytes were opened before, and so are known to be within the limits."""
+    if not again:
+        _check_streams(content)
     if content.rfind(b"%%EOF") < content.rfind(b"endobj"):  # pdfium would show what is left of it
         raise UnreadableDocument(_DAMAGED)
     with _LOCK:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_ushort, string_at
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -17,6 +18,7 @@ from postroom.documents.text import Word
 
 # pdfium marks a hyphen at the end of a line with one of these, and leaves out the line break.
 _WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_DIGIT = re.compile(r"\d")
 _LEADER = re.compile(r"[._·…]{5,}")  # leads the eye to a value, or is there to be written on
 _SPELLED_OUT = {0x02: "-", 0xFFFE: "-", 0xAD: "-"} | {
     code: unicodedata.normalize("NFKC", chr(code))
@@ -75,7 +77,7 @@ class PageWords:
             found = self._found[turns]
             # pdfium breaks the line between letters that were placed one by one, unless they run level.
             broken = turns == last_turns and text[end : match.start()] == "\r\n"
-            for start, stop, rect in self._pieces(match.start(), match.end(), turns):
+            for start, stop, rect in self._pieces(match, turns):
                 word = text[start:stop]
                 if not word.isascii() or word[-1] == "\x02":
                     word = (
@@ -83,7 +85,7 @@ class PageWords:
                         .encode("utf-16", "surrogatepass")
                         .decode("utf-16", "replace")
                     )
-                if broken and _follows(found[-1][1], rect, turns, 0.08):
+                if broken and abs(_gap(found[-1][1], rect, turns)) < 0.08:
                     before, before_rect = found.pop()
                     word, rect = before + word, _union(before_rect, rect)
                 found.append((word, rect))
@@ -99,22 +101,26 @@ class PageWords:
         mirrored = raw.FPDFText_GetFontSize(self._textpage, index) < 0
         return int(2 * mirrored - round(quarters)) % 4
 
-    def _pieces(self, start: int, stop: int, turns: int) -> Iterator[tuple[int, int, Rect]]:
-        """Two boxes settle an ordinary word. Only one that is spread too wide is measured letter by letter."""
-        first, last = self._char(start), self._char(stop - 1)
-        if stop - start == 1 or _follows(first, last, turns, 0.05 + 0.62 * (stop - start - 2), overlap=0.6):
-            yield start, stop, _union(first, last)
+    def _pieces(self, match: re.Match[str], turns: int) -> Iterator[tuple[int, int, Rect]]:
+        """Splits where pdfium left out a space, which could glue a quantity to a price.
+
+        Two boxes settle an ordinary word. One with digits, or spread too wide, is measured letter by letter.
+        """
+        start, stop = match.span()
+        if stop - start == 1:
+            yield start, stop, self._char(start)
             return
-        whole = before = first
-        for index in range(start + 1, stop):
-            rect = self._char(index)
-            if _follows(before, rect, turns, 0.6, overlap=2):
-                whole = _union(whole, rect)
-            else:
-                yield start, index, whole
-                start, whole = index, rect
-            before = rect
-        yield start, stop, whole
+        if not _DIGIT.search(match[0]):
+            first, last = self._char(start), self._char(stop - 1)
+            if -0.6 <= _gap(first, last, turns) <= 0.05 + 0.62 * (stop - start - 2):
+                yield start, stop, _union(first, last)
+                return
+        rects = [self._char(index) for index in range(start, stop)]
+        gaps = [_gap(before, rect, turns) for before, rect in pairwise(rects)]
+        widest = 0.15 + min(max(min(gaps), 0), 0.45)  # letters may be spaced out evenly
+        cuts = [index for index, gap in enumerate(gaps, 1) if not -2 <= gap <= widest]
+        for begin, end in pairwise([0, *cuts, len(rects)]):
+            yield start + begin, start + end, _union(*rects[begin:end])
 
     def _char(self, index: int) -> Rect:
         rect = self._rect
@@ -153,19 +159,20 @@ class PageWords:
             top += height
 
 
-def _follows(before: Rect, rect: Rect, turns: int, gap: float, overlap: float = 0.1) -> bool:
-    """Whether `rect` goes on from `before` along one line, within a gap given in line heights."""
+def _gap(before: Rect, rect: Rect, turns: int) -> float:
+    """How far along the line `rect` follows `before`, in line heights; infinite if it is on another line."""
     if turns == _SLANTED:
-        return True
+        return 0
     along, across = (1, 0) if turns % 2 else (0, 1)
-    height = max(before[across + 2] - before[across], rect[across + 2] - rect[across])
+    height = max(before[across + 2] - before[across], rect[across + 2] - rect[across], 0.01)
     drift = abs(rect[across] + rect[across + 2] - before[across] - before[across + 2]) / 2
     distance = rect[along] - before[along + 2] if turns < 2 else before[along] - rect[along + 2]
-    return drift <= 0.45 * height and -overlap * height <= distance <= gap * height
+    return distance / height if drift <= 0.45 * height else math.inf
 
 
-def _union(a: Rect, b: Rect) -> Rect:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+def _union(*rects: Rect) -> Rect:
+    lefts, bottoms, rights, tops = zip(*rects, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def filled_values(page: pdfium.PdfPage) -> Iterator[tuple[str, Rect]]:

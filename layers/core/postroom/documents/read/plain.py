@@ -4,20 +4,24 @@ from postroom.documents import limits
 from postroom.documents.read.draft import Draft
 from postroom.errors import UnreadableDocument
 
-# With every code page on offer, a short Western text is too often taken for another: £ comes out as Ł.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "mac-roman", "cp850", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
+    *("cp1252", "cp1250", "mac-roman", "cp850", "cp1251", "cp932", "euc-jp", "gb18030", "big5", "cp949"),
 )
+# One odd letter is too little to overrule the commonest code page: £ would come out as Ł.
+_HEAD_START = {"Windows-1252": 0.05}
 
 
 def decode(content: bytes) -> str:
     """The text that the bytes hold, in whichever common encoding they have."""
     import chardet
 
-    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    guesses = chardet.detect_all(
+        content, ignore_threshold=True, include_encodings=_ENCODINGS, max_bytes=len(content) + 1
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] + _HEAD_START.get(str(guess["encoding"]), 0))
     try:
-        return content.decode(encoding or "utf-8")
+        return content.decode(best["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         raise UnreadableDocument("The file's text encoding is unknown. Save it as UTF-8.") from error
 
