@@ -142,6 +142,8 @@ def _regularity(lines: list[str], delimiter: str) -> int:
 
 def _is_punctuation(table: list[list[str]], start: int) -> bool:
     """Whether the separators are those of sentences, or the decimal commas of a list of amounts."""
+    if sum(bool(re.search(r"\S {3,}\S", row[0])) for row in table) > len(table) / 2:
+        return True  # the columns are made of spaces
     priced = [bool(re.search(r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])", ",".join(row))) for row in table]
     if priced[0] or (start and sum(priced) > len(table) / 2 and table[0][1].startswith(" ")):
         return True
