@@ -43,7 +43,7 @@ def statement(pages: int) -> bytes:
             f"Ruled notebooks, batch {page}-{row}\t{row} boxes\t4.50\t{4.5 * row:.2f}" for row in range(40)
         ]
 
-    return samples.pdf(*map(rows, range(pages)))
+    return bytes(samples.pdf(*map(rows, range(pages))))
 
 
 def with_postroom(content: bytes) -> int:
