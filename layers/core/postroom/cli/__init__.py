@@ -12,6 +12,12 @@ def main() -> None:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # documents have more characters than an ASCII locale
         sys.stdout.reconfigure(encoding="utf-8")
+    # Loading the other commands takes 50 ms, which `postroom run` should not pay.
+    local = [[each.name or getattr(each.callback, "__name__", "")] for each in app.registered_commands]
+    if sys.argv[1:2] not in local:
+        from postroom.cli.remote_commands import add_remote_commands
+
+        add_remote_commands(app)
     try:
         app()
     except PostroomError as error:

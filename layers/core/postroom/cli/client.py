@@ -6,9 +6,10 @@ import time
 import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, urlencode, urlsplit
 
 from postroom import jsondata
 from postroom.cli.connection import Connection, find_connection
@@ -19,6 +20,7 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 60
 PAUSES = (0.5, 1, 2, 4, 8)
 PAGE_SIZE = 200
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 ERRORS = {400: InvalidInput, 401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict}
 # A throttled request was not acted on, so it can always be sent again; after the others only a read can.
 THROTTLED = (429,)
@@ -122,7 +124,7 @@ def _send(
     pauses = iter(PAUSES)
     while True:
         try:
-            with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as reply:
+            with _opener(urlsplit(request.full_url).hostname).open(request, timeout=TIMEOUT_SECONDS) as reply:
                 return read(reply)
         except urllib.error.HTTPError as error:
             with error:
@@ -133,6 +135,12 @@ def _send(
             raise
         except (OSError, http.client.HTTPException) as error:
             raise PostroomError(f"cannot reach {request.host}: {getattr(error, 'reason', error)}") from None
+
+
+@cache
+def _opener(host: str | None) -> urllib.request.OpenerDirector:
+    """A stack on this machine is never reached through a proxy."""
+    return urllib.request.build_opener(urllib.request.ProxyHandler({} if host in LOOPBACK else None))
 
 
 def _refusal(request: urllib.request.Request, error: urllib.error.HTTPError) -> PostroomError:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from postroom import jsondata
-from postroom.cli.remote import connect, progress
+from postroom.cli.remote import AT_ONCE, connect, progress
 from postroom.cli.terminal import complain
 from postroom.errors import InvalidInput, NotFound
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 # The column that names the document. No schema is likely to have a field of this name.
 SOURCE = "_source"
 FORMULA_STARTS = ("=", "+", "-", "@")
-DOWNLOADS_AT_ONCE = 8
 
 
 class Format(StrEnum):
@@ -56,8 +55,11 @@ def export(
         # Excel takes a file for UTF-8 only if it has the byte order mark; a pipe is better without.
         content = as_csv(records).encode("utf-8-sig" if out else "utf-8")
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(content)
+        try:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            out.write_bytes(content)
+        except OSError as error:
+            raise InvalidInput(f"cannot write {out}: {error.strerror}") from None
         complain(f"{len(records)} rows are in {out}", "done")
     else:
         sys.stdout.buffer.write(content)
@@ -104,7 +106,7 @@ def _fetch(client: "Client", prefix: str, suffix: str) -> list[dict[str, Any]]:
         source = {SOURCE: output["key"].removesuffix(suffix)}
         return source | (data if isinstance(data, dict) else {"value": data}) | source
 
-    with progress("Exporting", len(outputs)) as advance, ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as pool:
+    with progress("Exporting", len(outputs)) as advance, ThreadPoolExecutor(AT_ONCE) as pool:
         return list(pool.map(record, outputs))
 
 

@@ -22,6 +22,7 @@ Columns = Mapping[str, str | Callable[[Any], object]]
 DocumentArgument = Annotated[str, typer.Argument(metavar="KEY", help="A document's key, or its id.")]
 ExpiresFlag = Annotated[str | None, typer.Option(help="In 30m, 12h or 7d, or on a date such as 2030-01-31.")]
 LimitFlag = Annotated[int, typer.Option(min=1, help="Show at most this many.")]
+AT_ONCE = 8  # uploads or downloads
 UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 

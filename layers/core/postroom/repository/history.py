@@ -25,7 +25,7 @@ class RunFilter:
     workflow: str | None = None
     status: str | None = None
     prefix: str | None = None
-    attention: bool = False  # refused, and nothing has been run on the document since
+    attention: bool = False  # refused (or of `status`), and nothing has been run on the document since
 
 
 def get_run(store: Store, who: Principal, id: str, action: Action = "workflows:read") -> tuple[Run, Document]:
@@ -47,7 +47,7 @@ def list_runs(store: Store, who: Principal, only: RunFilter, window: Window) -> 
     wanted = [(Run.trigger_id, only.trigger_id), (Run.workflow, only.workflow), (Run.status, only.status)]
     conditions: list[Condition] = [attribute == value for attribute, value in wanted if value]
     conditions += [Run.key.startswith(only.prefix)] if only.prefix else []
-    conditions += [Run.status == "refused"] if only.attention else []
+    conditions += [Run.status == "refused"] if only.attention and not only.status else []
 
     def select(runs: list[Run]) -> list[Run]:
         shown = with_readable_source(store, who, runs)

@@ -11,11 +11,13 @@ from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Count, Dollars, Id, Key, Name, Page, Request, RunStatus
 from postroom.api.views import Run, show_runs
 from postroom.engine.records import Manifest, Published, StepReport
-from postroom.errors import Conflict, InvalidInput, Problem
+from postroom.errors import Conflict, InvalidInput, NotFound, Problem
 from postroom.repository import catalogue, history, items, manifests, runs
 from postroom.repository.access import Action
+from postroom.repository.downloads import read_content
 from postroom.repository.paging import Window, slice_of
-from postroom.workflows.catalog import DEFAULT_WORKFLOW
+from postroom.workflows.catalog import DEFAULT_WORKFLOW, find_workflow
+from postroom.workflows.extraction import load_schema
 
 IdempotencyHeader = Annotated[str | None, Header(alias="idempotency-key", max_length=200)]
 
@@ -80,7 +82,7 @@ def list_runs(
     workflow: str | None = None,
     prefix: Annotated[str | None, Query(max_length=1024, description="Of the source's key.")] = None,
     attention: Annotated[
-        bool, Query(description="Only refused runs that no later run has followed.")
+        bool, Query(description="Only refused runs, or those of `status`, that no later run has followed.")
     ] = False,
 ) -> Page[Run]:
     """The runs on documents that the caller can read, newest first"""
@@ -137,6 +139,19 @@ def list_rejections(call: Call, window: Window, id: str) -> Page[RejectedAnswer]
         for _, each in found.items
     ]
     return Page(items=shown, next=call.next(found))
+
+
+@route("GET", "/runs/<id>/schema")
+def get_schema(call: Call, id: str) -> dict[str, Any]:
+    """The JSON Schema that `fields` must meet in a re-run; a 404 if the workflow takes none"""
+    run, _ = history.get_run(call.store, call.who, id)
+    options = find_workflow(run.workflow).configure(run.input).model_dump(by_alias=True)
+    if not {"schema", "fields"} <= options.keys():
+        raise NotFound(f"the workflow {run.workflow} takes no fields")
+    return load_schema(
+        options["schema"],
+        lambda key: read_content(call.store, catalogue.document_at(call.store, call.who, key)),
+    )
 
 
 @route("POST", "/runs/<id>/cancel")

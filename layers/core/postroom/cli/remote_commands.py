@@ -1,0 +1,48 @@
+"""The table of the commands that talk to a deployed stack."""
+
+from collections.abc import Callable
+
+import typer
+
+from postroom.cli import documents, export, init, runs, share, team, transfer, triggers, wording
+from postroom.cli.app import THE_STACK
+
+PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
+    THE_STACK: {"init": init.init},
+    "Documents": {
+        "put": transfer.put,
+        "get": transfer.get,
+        "ls": documents.ls,
+        "info": documents.info,
+        "evidence": documents.evidence,
+        "rm": documents.rm,
+        "share": share.share,
+        "export": export.export,
+    },
+    "Processing": {
+        "workflows": runs.workflows,
+        "trigger": triggers.app,
+        "runs": runs.app,
+        "glossary": wording.glossary,
+        "memory": wording.memory,
+    },
+    "The team": {
+        "whoami": team.whoami,
+        "console": team.console,
+        "usage": team.usage,
+        "budget": team.budget,
+        "audit": team.audit,
+        "member": team.members,
+        "token": team.tokens,
+        "identity": team.identities,
+    },
+}
+
+
+def add_remote_commands(app: typer.Typer) -> None:
+    for panel, commands in PANELS.items():
+        for name, command in commands.items():
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=panel)
+            else:
+                app.command(name, rich_help_panel=panel)(command)

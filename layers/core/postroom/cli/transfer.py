@@ -1,0 +1,184 @@
+"""`postroom put` and `postroom get`"""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from postroom.cli.following import DEFAULT_TIMEOUT, Follower, TimeoutFlag, WaitFlag, outcome_of
+from postroom.cli.options import JsonFlag
+from postroom.cli.remote import AT_ONCE, connect, progress
+from postroom.cli.share import Visibility
+from postroom.cli.terminal import complain, print_json, say
+from postroom.errors import InvalidInput, NotFound, PostroomError
+
+if TYPE_CHECKING:
+    from postroom.cli.client import Client
+
+
+def put(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders of them.")],
+    to: Annotated[
+        str, typer.Option("--to", "--prefix", help="The folder to put them in.")
+    ] = "inbox/invoices/",
+    key: Annotated[str | None, typer.Option(help="Instead of --to: the whole key, for one file.")] = None,
+    visibility: Annotated[
+        Visibility | None, typer.Option(help="A new document is the team's otherwise.")
+    ] = None,
+    wait: WaitFlag = False,
+    timeout: TimeoutFlag = DEFAULT_TIMEOUT,
+    as_json: JsonFlag = False,
+) -> None:
+    """Upload files. A folder is uploaded with its subfolders, and without hidden files."""
+    planned = _keys_for(files, to, key)
+    client = connect()
+    client.get("/me")  # a bad token is said once, not for each file
+    uploads = _upload_all(client, planned, visibility)
+    follower, ended = Follower(client, timeout), Counter[str]()
+    with progress("Processing", len(uploads)) as advance:
+        for upload in uploads:
+            if wait and "id" in upload:
+                upload |= follower.upload(upload["id"])
+            for status, sentence in _outcomes(upload):
+                ended[status] += 1
+                if status not in ("uploaded", "stored", "succeeded"):
+                    complain(f"{upload['key']}: {sentence}")
+                elif not as_json:
+                    say(f"{upload['key']}: {sentence}")
+            advance()
+    if as_json:
+        print_json(uploads)
+    elif len(uploads) > 1:
+        say(", ".join(f"{count} {status}" for status, count in ended.items()))
+    raise typer.Exit(0 if ended.keys() <= {"uploaded", "stored", "succeeded"} else 1)
+
+
+def get(
+    key: Annotated[
+        str, typer.Argument(metavar="KEY", help="A key, an id, or a prefix that ends in a slash.")
+    ],
+    out: Annotated[
+        str, typer.Option("--out", "-o", help="A folder; for one document also a file, or - for stdout.")
+    ] = ".",
+    outputs: Annotated[bool, typer.Option("--outputs", help="With what was derived from it.")] = False,
+    version: Annotated[str | None, typer.Option(help="An earlier version; see `postroom info`.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Download a document, its outputs, or everything under a prefix."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    is_many = outputs or key.endswith("/")
+    if is_many and (version or out == "-"):
+        raise typer.BadParameter("--version and --out - are for one document")
+    client = connect()
+    documents, folder = _documents_for(client, key, outputs)
+    if out == "-":
+        client.download(documents[0]["id"], sys.stdout.buffer, version)
+        return
+    into_folder = is_many or out.endswith("/") or Path(out).is_dir()
+    targets = [
+        _within(Path(out), each["key"].removeprefix(folder)) if into_folder else Path(out)
+        for each in documents
+    ]
+
+    def save(document: Any, target: Path) -> None:
+        _save(client, document["id"], version, target)
+        advance()
+
+    with progress("Downloading", len(documents)) as advance, ThreadPoolExecutor(AT_ONCE) as pool:
+        list(pool.map(save, documents, targets))
+    for document in documents:
+        if document["stale"]:
+            complain(f"{document['key']} is stale: its source has changed since", "warning")
+    if as_json:
+        print_json([each | {"path": str(path)} for each, path in zip(documents, targets, strict=True)])
+    else:
+        say("\n".join(map(str, targets)))
+
+
+def _keys_for(files: Sequence[Path], to: str, key: str | None) -> dict[str, Path]:
+    prefix = f"{to.strip('/')}/".lstrip("/")
+    planned: dict[str, Path] = {}
+    for given in files:
+        if not given.exists():
+            raise NotFound(f"there is no file {given}")
+        for file in sorted(given.rglob("*")) if given.is_dir() else [given]:
+            name = file.relative_to(given if given.is_dir() else given.parent)
+            if file != given and (not file.is_file() or any(part.startswith(".") for part in name.parts)):
+                continue
+            if planned.setdefault(prefix + name.as_posix(), file) != file:
+                raise InvalidInput(f"two files would have the key {prefix}{name}; upload them apart")
+    if not planned:
+        raise InvalidInput(f"there are no files in {files[0]}")
+    if key and len(planned) > 1:
+        raise typer.BadParameter("--key is for one file; several take --to")
+    return {key: next(iter(planned.values()))} if key else planned
+
+
+def _upload_all(client: "Client", planned: dict[str, Path], visibility: str | None) -> list[dict[str, Any]]:
+    """One that fails does not stop the others."""
+    import mimetypes
+    from concurrent.futures import ThreadPoolExecutor
+
+    def upload(key: str, file: Path) -> dict[str, Any]:
+        content_type = mimetypes.guess_type(file)[0] or "application/octet-stream"
+        try:
+            return {
+                "key": key,
+                "status": "uploaded",
+                "id": client.upload(file, key, content_type, visibility),
+            }
+        except (PostroomError, OSError) as error:
+            return {"key": key, "status": "failed", "reason": str(error)}
+        finally:
+            advance()
+
+    with progress("Uploading", len(planned)) as advance, ThreadPoolExecutor(AT_ONCE) as pool:
+        return list(pool.map(upload, planned.keys(), planned.values()))
+
+
+def _outcomes(upload: dict[str, Any]) -> list[tuple[str, str]]:
+    status = upload["status"]
+    if status != "stored":
+        return [(status, f"{status}: {upload['reason']}" if upload.get("reason") else status)]
+    unstarted = [
+        ("not started", f"not started: {fire['reason']}") for fire in upload["fires"] if not fire["run_id"]
+    ]
+    ran = [(run["status"], outcome_of(run)) for run in upload["runs"]]
+    return unstarted + ran or [("stored", "stored, with no run to follow")]
+
+
+def _documents_for(client: "Client", key: str, outputs: bool) -> tuple[list[Any], str]:
+    """With the part of their keys that local names leave out."""
+    if key.endswith("/"):
+        prefix = key.lstrip("/")
+        if documents := list(client.items("/documents", prefix=prefix)):
+            return documents, prefix
+        raise NotFound(f"there is nothing under {key}")
+    document = client.document(key)
+    derived = client.get(f"/documents/{document['id']}/processing", limit=1)["derived"] if outputs else []
+    return [document, *derived], "".join(document["key"].rpartition("/")[:2])
+
+
+def _within(folder: Path, name: str) -> Path:
+    """S3 takes any key, also one with `..` in it."""
+    parts = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
+    return folder.joinpath(*("__" if part == ".." else part for part in parts or ["_"]))
+
+
+def _save(client: "Client", id: str, version: str | None, target: Path) -> None:
+    """A download that breaks off leaves an existing file as it was."""
+    partial = target.with_name(f".{id}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            client.download(id, file, version)
+        partial.replace(target)
+    except OSError as error:
+        raise PostroomError(f"cannot write {target}: {error.strerror}") from None
+    finally:
+        if partial.exists():
+            partial.unlink()
