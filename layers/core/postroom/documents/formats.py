@@ -147,7 +147,7 @@ def _is_punctuation(table: list[list[str]], start: int) -> bool:
     priced = [bool(re.search(r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])", ",".join(row))) for row in table]
     if priced[0] or (start and sum(priced) > len(table) / 2 and table[0][1].startswith(" ")):
         return True
-    spaced = sum(row[1].startswith(" ") or not row[1] for row in table) > 0.8 * len(table)
+    spaced = sum(row[1].startswith(" ") or row[1:] == [""] for row in table) > 0.8 * len(table)
     wordy = any(len(cell.split()) > 3 for cell in table[0]) or table[0][-1].endswith((".", "!", "?"))
     return spaced and (wordy or len(table[0]) == 2)
 
