@@ -92,7 +92,8 @@ class Bundler:
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
 
-        return self._bundle("code", [*pins, *files, *files.values()], fill)
+        made_from: list[str | bytes] = [*pins, *files, *files.values()]
+        return self._bundle("code", made_from, fill)
 
     def _bundle(self, name: str, made_from: Sequence[str | bytes], fill: Callable[[Path], None]) -> Bundle:
         def build(folder: Path) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 READ = ("GetObject", "GetObjectVersion")
 ITEMS = ("GetItem", "BatchGetItem", "Query", "PutItem", "UpdateItem", "DeleteItem", "ConditionCheckItem")
-ITEMS_AND_ERASE = (*ITEMS, "BatchWriteItem")
+BATCHED_ITEMS = (*ITEMS, "BatchWriteItem")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,7 @@ def _tool(*layers: str) -> Needs:
         layers=("documents", *layers),
         documents=(*READ, "PutObject", "ListBucket"),
         work=("GetObject", "PutObject", "ListBucket"),
+        table=BATCHED_ITEMS,
         states=("DescribeExecution",),
     )
 
@@ -38,7 +39,7 @@ NEEDS = {
         seconds=120,
         documents=(*READ, "ListBucket", "ListBucketVersions"),
         work=("DeleteObject", "ListBucket"),
-        table=ITEMS_AND_ERASE,
+        table=BATCHED_ITEMS,
         states=("StartExecution",),
     ),
     "dispatch": Needs(
@@ -50,14 +51,14 @@ NEEDS = {
     "api": Needs(
         megabytes=1769,
         seconds=29,
-        layers=("documents",),
+        layers=("documents", "ocr"),  # OCR turns a page's picture the way up that its boxes are
         documents=(*READ, "PutObject", "DeleteObjectVersion", "ListBucket", "ListBucketVersions"),
         work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
-        table=ITEMS_AND_ERASE,
+        table=BATCHED_ITEMS,
         states=("StartExecution", "DescribeExecution", "StopExecution"),
     ),
     "doc_text": _tool("ocr", "model"),
-    "doc_extract_fields": _tool("model"),
+    "doc_extract_fields": _tool("ocr", "model"),
     "doc_render": _tool("pdf"),
     "doc_translate": _tool("model", "pdf"),
     "custom_step": _tool("ocr", "model", "steps"),

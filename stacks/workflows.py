@@ -21,7 +21,7 @@ class Workflows(Construct):
         super().__init__(scope, "Workflows")
         self.machines: dict[str, sfn.StateMachine] = {}
         for plan in plans:
-            hosts = sorted({PROBE_HOST, *(step.host for step in plan.steps)})
+            hosts: list[str] = sorted({PROBE_HOST, *(step.host for step in plan.steps)})
             arns = {host: (functions.made.get(host) or functions.make(host)).function_arn for host in hosts}
             body = json.dumps(definition(plan, {host: f"${{{host}}}" for host in hosts}))
             machine = sfn.StateMachine(

@@ -19,6 +19,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--endpoint", metavar="URL", help="deploy the e2e tests' stack to this running emulator")
+    parser.addoption(
+        "--stack-state", metavar="DIR", help="use the stack of `python -m tests.e2e.harness DIR`"
+    )
+
+
 @pytest.fixture
 def model():
     """A scripted model server. `model.inference` talks to it."""

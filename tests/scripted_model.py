@@ -34,11 +34,11 @@ def prompt_of(request):
 class ScriptedModel:
     """A reply is JSON data, a string, `Stopped`, `HttpError`, or a function of the request that gives one."""
 
-    def __init__(self):
+    def __init__(self, port=0):
         self.requests = []
         self._replies = [HttpError(400, "nothing is scripted")]
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), self._handler())
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.environment = {
             "POSTROOM_MODEL": MODEL,

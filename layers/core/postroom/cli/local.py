@@ -71,7 +71,7 @@ def _become_cdk(*arguments: str) -> NoReturn:
     from postroom.local.toolchain import NO_TELEMETRY, app_command, cdk_cli, require_local_extra
 
     require_local_extra()
-    command = [*cdk_cli(), "--app", app_command(), *arguments]
+    command = (*cdk_cli(), "--app", app_command(), *arguments)
     os.execve(command[0], command, os.environ | NO_TELEMETRY)
 
 

@@ -86,7 +86,8 @@ def _claimed(state: Path) -> Iterator[None]:
 def _set_up_team(store: Store, saved_token: Path) -> str:
     owner = bootstrap.create_team(store, TEAM)
     token = saved_token.read_text() if saved_token.exists() else ""
-    if not (token and store.table.get(Token.at_secret(token))):
+    row = Token.at_secret(token)
+    if not (row and store.table.get(row)):
         for writer in DIRECT_WRITERS:
             bootstrap.register_identity(store, owner, writer, "Direct uploads")
         bootstrap.create_example_trigger(store, owner)

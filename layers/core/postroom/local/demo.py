@@ -1,0 +1,63 @@
+"""One invoice through the real stack, from a plain S3 PUT to the saved results."""
+
+import tempfile
+import time
+from pathlib import Path, PurePosixPath
+
+from postroom.engine import Manifest
+from postroom.errors import InvalidInput, PostroomError
+from postroom.local.deploy import Announce
+from postroom.local.stack import TEAM, local_stack
+from postroom.local.toolchain import APP
+from postroom.repository.bootstrap import EXAMPLE_PREFIX
+from postroom.repository.items import Run
+from postroom.repository.manifests import manifest_of
+from postroom.repository.store import Store
+
+INVOICE = APP / "examples" / "invoice.pdf"
+PATIENCE_SECONDS = 300
+
+
+def run_demo(out: Path, announce: Announce) -> tuple[Manifest, list[Path]]:
+    """The run's manifest, and the files saved in `out`."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(f"cannot save the results in {out}: {error.strerror}") from None
+    with (
+        tempfile.TemporaryDirectory(prefix="postroom-") as state,
+        local_stack(Path(state), {}, announce, keep=False) as stack,
+    ):
+        store, key = stack.store, f"{TEAM}/{EXAMPLE_PREFIX}{INVOICE.name}"
+        announce(f"Uploading {INVOICE.name} to s3://{store.bucket}/{key}")
+        store.s3.put_object(Bucket=store.bucket, Key=key, Body=INVOICE.read_bytes())
+        manifest = _follow(store, announce)
+        saved = [_save(store, output.key, out) for output in manifest.outputs]
+        announce("Stopping the emulator")
+    return manifest, saved
+
+
+def _follow(store: Store, announce: Announce) -> Manifest:
+    """Tell of each step as it ends."""
+    told: set[str] = set()
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(0.3)
+        if (run := next(store.table.all(Run.of(TEAM)), None)) is None:
+            continue
+        manifest = manifest_of(store, run)
+        for step in manifest.steps:
+            if step.status == "succeeded" and step.name not in told:
+                told.add(step.name)
+                announce(f"  Step Functions: {step.name} is done")
+        if run.status == "succeeded":
+            return manifest
+        if run.finished:
+            raise PostroomError(f"the run ended as {run.status}: {run.error_message}")
+    raise PostroomError(f"the run did not end within {PATIENCE_SECONDS} seconds")
+
+
+def _save(store: Store, key: str, out: Path) -> Path:
+    path = out / PurePosixPath(key).name
+    path.write_bytes(store.s3.get_object(Bucket=store.bucket, Key=f"{TEAM}/{key}")["Body"].read())
+    return path

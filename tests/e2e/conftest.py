@@ -1,0 +1,50 @@
+"""One stack for all of these tests, started as a user would start it. Each test gets a team of its own."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.e2e.harness import Stack, postroom_local, scripted_environment
+from tests.scripted_model import HttpError, ScriptedModel
+from tests.scripted_translator import translator
+
+
+@pytest.fixture(scope="session")
+def deployed(pytestconfig, tmp_path_factory):
+    if running := pytestconfig.getoption("--stack-state"):
+        stack = Stack(Path(running))
+        model_url = stack.function("doc_extract_fields")["Environment"]["Variables"]["ANTHROPIC_BASE_URL"]
+        with ScriptedModel(urlsplit(model_url).port) as server:
+            yield stack, server
+        return
+    endpoint = pytestconfig.getoption("--endpoint")
+    arguments = ["--endpoint", endpoint] if endpoint else []
+    with (
+        ScriptedModel() as server,
+        postroom_local(
+            tmp_path_factory.mktemp("stack"), *arguments, env=scripted_environment(server)
+        ) as stack,
+    ):
+        yield stack, server
+
+
+@pytest.fixture
+def model(deployed):
+    """The stack's model. Until a test scripts it, it translates and refuses everything else."""
+    _, server = deployed
+    server.script(translator(otherwise=HttpError(400, "nothing is scripted")))
+    return server
+
+
+@pytest.fixture
+def stack(deployed, model):
+    return deployed[0]
+
+
+@pytest.fixture
+def team(stack):
+    """With an owner, a token and the example trigger on inbox/invoices/."""
+    team = stack.new_team()
+    with team.api:
+        yield team
