@@ -170,6 +170,9 @@ def test_an_unknown_locale_is_named():
     [
         ("US$5", "USD"),
         ("CAD$5", "CAD"),
+        ("US $5", "USD"),
+        ("in U.S. Dollars", "USD"),
+        ("in Canadian dollars", "CAD"),
         ("5€", "EUR"),
         ("in Euro", "EUR"),
         ("Total (RM)", "MYR"),

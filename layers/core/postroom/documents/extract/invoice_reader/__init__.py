@@ -41,7 +41,7 @@ def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
 
     totals = None
     with field("total"):
-        totals = find_totals(figures, table)
+        totals = find_totals(figures, table, layout.mentions("no_tax"))
     printed = totals.printed if totals else []
     with field("vendor"):
         answer["vendor"] = find_vendor(layout, table.body(printed or figures))

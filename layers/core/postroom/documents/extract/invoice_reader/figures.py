@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Flag, auto
 from functools import lru_cache
@@ -13,9 +13,10 @@ from postroom.documents.extract.printed import Convention, find_currencies, find
 
 _MEANINGS = (
     *("total", "subtotal", "net", "gross", "tax", "withheld", "due", "paid"),
-    *("allowance", "charge", "rounding", "earlier_balance"),
+    *("allowance", "charge", "rounding", "carried", "earlier_balance"),
 )
 _LONGEST_LABEL = 120
+_HIGHEST_RATE = Decimal("0.28")
 
 
 class Role(Flag):
@@ -46,6 +47,10 @@ class Figure:
     role: Role
     by_heading: bool  # only the heading gives it a role
 
+    @property
+    def has_cents(self) -> bool:
+        return self.value.as_tuple().exponent == -2
+
 
 def amount_in(cell: Cell, convention: Convention) -> Decimal | None:
     """The value of a cell that holds an amount and nothing else."""
@@ -55,19 +60,30 @@ def amount_in(cell: Cell, convention: Convention) -> Decimal | None:
 
 def find_figures(layout: Layout) -> list[Figure]:
     """Every amount that ends a cell."""
-    figures = []
+    figures: list[Figure] = []
     for row in layout.rows:
-        label = ""
+        label, start = "", len(figures)
         for cell in row:
             found = _split(cell.text, cell.plain, layout.convention)
             following = layout.right(cell)
             if not found or (found[0] and following and amount_in(following, layout.convention) is not None):
-                if re.search(r"[^\W\d]{2}", _without_values(cell.plain)):
+                is_count = label and re.fullmatch(r"[\d.,]+ ?[a-z.]+", cell.plain) and role_of(label)
+                if re.search(r"[^\W\d]\.?[^\W\d]", _without_values(cell.plain)) and not is_count:
                     label = cell.plain
                 continue
             label = found[0] or label
             figures.append(_figure(layout, cell, found[1], label, bare=not found[0]))
+        figures[start:] = _as_net_tax_gross(figures[start:])
     return figures
+
+
+def _as_net_tax_gross(row: list[Figure]) -> list[Figure]:
+    """A row named `Total` may sum three columns whose headings are far above."""
+    if len(row) >= 3 and all(figure.role == Role.TOTAL for figure in row[-3:]):
+        net, tax, gross = row[-3:]
+        if net.value + tax.value == gross.value and 0 < abs(tax.value) < abs(net.value) * _HIGHEST_RATE:
+            return [*row[:-3], replace(net, role=Role.SUBTOTAL), replace(tax, role=Role.TAX), gross]
+    return row
 
 
 @lru_cache(maxsize=1024)
@@ -75,7 +91,7 @@ def role_of(label: str) -> Role:
     """What a label says of its amount. A sum's label must be plain: `Total care plan` is a product."""
     if len(label) > _LONGEST_LABEL:
         return Role.NONE
-    if phrases("carried", "early_payment").search(label):
+    if phrases("early_payment").search(label):
         return Role.ASIDE
     label = _without_values(label)
     # In `Total (incl. VAT)` and `Discount (VAT 19%)`, the first words say what the amount is.
@@ -90,13 +106,19 @@ def role_of(label: str) -> Role:
         role |= Role.TAX | (Role.TOTAL if not head or "total" in head else Role.NONE)
     elif not qualifier and role in (Role.TOTAL, Role.NONE):
         role = _role_of_head(head | tail)
-    unknown = re.findall(r"[^\W\d]{2,}", phrases(*_MEANINGS, "filler").sub("", label[:cut]))
-    return Role.NONE if len(unknown) > 4 else role & ~SUMS if unknown else role
+    unknown = unknown_words(label[:cut])
+    return Role.NONE if len(unknown) > 4 else role & ~(SUMS | Role.ASIDE) if unknown else role
+
+
+def unknown_words(label: str) -> list[str]:
+    return re.findall(r"[^\W\d]{2,}", phrases(*_MEANINGS, "filler").sub("", _without_values(label)))
 
 
 def _role_of_head(meanings: set[str]) -> Role:
     if "earlier_balance" in meanings:
         return Role.EARLIER_BALANCE
+    if "carried" in meanings:
+        return Role.ASIDE
     if "withheld" in meanings:
         return Role.ALLOWANCE
     if "tax" in meanings and not meanings & {"net", "gross", "subtotal"}:

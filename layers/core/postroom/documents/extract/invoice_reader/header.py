@@ -14,8 +14,8 @@ from postroom.documents.extract.printed import Match, find_dates
 T = TypeVar("T")
 Dated = tuple[Match[date], Cell]
 
-_KINDS = ("never_invoice", "credit_note", "invoice", "related_document")
-_READABLE = ("credit_note", "invoice")
+_KINDS = ("never_invoice", "credit_note", "invoice", "receipt", "related_document")
+_READABLE = ("credit_note", "invoice", "receipt")
 _OCR_LOOKALIKES = re.compile(r"\d[OoIlSBZ]|[Ool]\d")
 
 
@@ -32,12 +32,12 @@ class Header:
         self._cells = [cell for cell in layout.cells if cell.row not in table_rows]
         self._labels = Labels(layout, self._cells)
         self._table_start = min(table_rows, default=len(layout.rows))
-        self._titles = [title for cell in self._cells if (title := _as_title(cell))]
+        self._titles = [title for cell in self._cells if (title := _as_title(cell, self._is_large(cell)))]
         self._kind, self._title = self._choose_title()
 
     def document_type(self) -> str:
         if self._kind in _READABLE:
-            return self._kind
+            return "credit_note" if self._kind == "credit_note" else "invoice"
         if self._title:
             raise Unclear(f"the document is headed {self._title.text!r}, so it is no invoice or credit note")
         raise Unclear("nothing calls the document an invoice or a credit note")
@@ -65,9 +65,28 @@ class Header:
     def _is_large(self, cell: Cell) -> bool:
         return cell.height > 1.25 * self._layout.text_height
 
+    def _is_in_head(self, cell: Cell) -> bool:
+        """Above the table, or near a later title, where a second invoice would start."""
+        return cell.row < self._table_start or cell.row in self._rows_near_titles
+
+    @cached_property
+    def _rows_near_titles(self) -> set[int]:
+        starts = [each.cell.row for each in self._titles if each.kind == self._kind]
+        return {row for start in starts if start > self._table_start for row in range(start - 2, start + 12)}
+
     def _choose_title(self) -> tuple[str, Cell | None]:
         """The most prominent title. An invoice may cite an order, and a reminder cites an invoice."""
-        titles = [title for title in self._titles if title.cell.row < self._table_start] or self._titles
+        titles = [
+            each for each in self._titles if each.cell.row < self._table_start or self._is_large(each.cell)
+        ]
+        titles = [title for title in titles if title.cell.row < self._table_start] or titles
+        for cell in self._cells:
+            if (
+                cell.row < self._table_start
+                and len(cell.text.split()) < 9
+                and phrases("reminder").search(cell.plain)
+            ):
+                return "never_invoice", cell
         for title in titles:
             if title.kind == "never_invoice" and (
                 title.alone or title is titles[0] or self._is_large(title.cell)
@@ -75,6 +94,13 @@ class Header:
                 return title.kind, title.cell
         labelled = [kind for kind in _READABLE if any(self._labels.find(f"{kind}_number", self._labels.code))]
         own = labelled + [title.kind for title in titles if title.kind in _READABLE]
+        is_titled = any(
+            each.kind in _READABLE and (each.alone or self._is_large(each.cell)) for each in titles
+        )
+        for cell in () if is_titled else self._cells:
+            is_never = phrases("never_invoice").match(cell.plain) and not phrases("date").search(cell.plain)
+            if is_never and cell.row < self._table_start:
+                return "never_invoice", cell
         tallest = max((title.cell.height for title in titles), default=0)
         prominent = [title for title in titles if title.cell.height >= 0.9 * tallest]
         for kind, cell, end, alone in sorted(prominent, key=lambda title: not title.alone):
@@ -91,16 +117,13 @@ class Header:
     def _numbers(self) -> list[tuple[str, Cell]]:
         """The numbers under the plainest kind of label that the document uses."""
         find, code = self._labels.find, self._labels.code
-        own = "credit_note" if self._kind == "credit_note" else "invoice"
+        own = self._kind if self._kind in _READABLE else "invoice"
+        if own == "receipt" and (of_invoice := list(find("invoice_number", code))):
+            return of_invoice
         titled = [found for title in self._titles if title.kind == own for found in self._number_of(title)]
         if labelled := list(find(f"{own}_number", code)):
             return labelled + [found for found in titled if self._is_large(found[1])]
-        return (
-            titled
-            or list(find("document_number", code))
-            or list(self._bare_numbers())
-            or list(find("invoice_number", code))
-        )
+        return titled or list(find("document_number", code)) or list(self._bare_numbers())
 
     def _number_of(self, title: Title) -> Iterator[tuple[str, Cell]]:
         """What stands further from a title is its number only if it is marked as one."""
@@ -116,7 +139,9 @@ class Header:
         """`No. 17` counts only under a title, above the table."""
         for cell in self._cells if self._title else ():
             label = phrases("number").match(cell.plain)
-            if label and label[0] not in ("id", "n") and cell.row < self._table_start:
+            if self._layout.above(cell) is self._title:
+                label = label or phrases("reference").match(cell.plain)
+            if label and label[0] not in ("id", "n") and self._is_in_head(cell):
                 yield from self._labels.after(cell, label.end(), self._labels.code)
 
     @cached_property
@@ -128,8 +153,10 @@ class Header:
             find("issue_date", parse),
             self._dates_of_numbers(),
             filter(self._is_of_document, find("date", parse)),
-            find("invoice_date", parse),
+            # A credit note that cites no invoice may use an invoice's labels for itself.
+            () if any(find("invoice_number", self._labels.code)) else find("invoice_date", parse),
             filter(self._is_of_document, find("creation_date", parse)),
+            find("receipt_date", parse) if self._kind == "receipt" else (),
             self._letter_dates(),
         )
         return next((found for tier in tiers if (found := [match for match, _ in tier])), [])
@@ -137,7 +164,7 @@ class Header:
     def _is_of_document(self, dated: Dated) -> bool:
         """A bare `Date` may be an order's, if it follows its number, or a payment's, if it follows the table."""
         _, cell = dated
-        if cell.row >= self._table_start:
+        if not self._is_in_head(cell):
             return False
         near = self._layout.rows[cell.row][max(0, cell.index - 3) : cell.index + 1]
         before = "  ".join(each.plain for each in near)
@@ -153,6 +180,13 @@ class Header:
             link = re.compile(rf"[ ,/-]*{phrases('dated').pattern}| [/-] ").match(plain, start)
             if link and (found := self._labels.date(text[link.end() :].lstrip(PUNCTUATION))):
                 yield found, cell
+            heading = self._layout.above(row[1]) if len(row) > 1 else None
+            if (
+                heading
+                and phrases("date").fullmatch(heading.plain)
+                and (found := self._labels.date(row[1].text))
+            ):
+                yield found, row[1]
 
     def _letter_dates(self) -> Iterator[Dated]:
         """A date as a letter has it: after a place, or alone with no label near."""
@@ -163,11 +197,11 @@ class Header:
             before = cell.plain[: dates[0].start]
             neighbours = (self._layout.left(cell), self._layout.above(cell, reach=0.8))
             labels = [each for each in neighbours if each and each is not self._title]
-            if not before.strip(" le") and all(re.search(r"\d", each.text) for each in labels):
+            labels = [each for each in labels if not phrases("legal_form").search(each.plain, 3)]
+            is_alone = not before.strip(" le") and all(re.search(r"\d", each.text) for each in labels)
+            after_place = re.fullmatch(r"[a-z -]{3,30}, ?(den|le|a|el)? ?", before)
+            if is_alone or (after_place and not phrases("due_date", "date", "paid", "charge").search(before)):
                 yield dates[0], cell
-            elif re.fullmatch(r"[a-z -]{3,30}, ?(den|le|a|el)? ?", before):
-                if not phrases("due_date", "date", "paid", "charge").search(before):
-                    yield dates[0], cell
 
     @cached_property
     def _due_dates(self) -> list[Match[date]]:
@@ -186,10 +220,10 @@ class Header:
         return fitting[0] if len(fitting) == 1 else None
 
 
-def _as_title(cell: Cell) -> Title | None:
+def _as_title(cell: Cell, is_large: bool) -> Title | None:
     """A cell that names a kind of document, with at most its number after that."""
     plain = cell.plain[:120]
-    lead = re.match(rf"\W*(?:\d\. ?)?(?:{phrases('copy').pattern}\W*)?", plain)
+    lead = re.match(rf"\W*(?:\d\. ?)?(?:{phrases('copy', 'your').pattern}\W*)?", plain)
     spaced_out = re.fullmatch(r"(?:\w ){3,}\w", plain) and plain.replace(" ", "")
     for kind in _KINDS:
         if spaced_out and phrases(kind).fullmatch(spaced_out):
@@ -200,9 +234,15 @@ def _as_title(cell: Cell) -> Title | None:
             rest = plain[end:]
             if not re.search(r"[\w#]", rest):
                 return Title(kind, cell, end, alone=True)
+            if phrases("copy").match(plain):  # `Original invoice no.` cites another
+                return None
             is_glued = re.match(r"[_/-]\w*\d", rest)  # `INVOICE-17` is a number
             number = rf"\W*(?:\(\w+\)\W*)?(?:{phrases('number').pattern}\W*)?(?:(?:[a-z]+ )?\S*\d|$)"
             return Title(kind, cell, end, alone=False) if re.match(number, rest) and not is_glued else None
+    # In large type, it may have other words before it: `Price quotation`.
+    for kind in _KINDS if is_large else ():
+        if (name := phrases(kind).search(plain)) and name.end() == len(plain):
+            return Title(kind, cell, name.end(), alone=True)
     return None
 
 

@@ -14,7 +14,7 @@ Parser = Callable[[str], T | None]
 
 PUNCTUATION = " :.#°'-"
 _LABELS = (
-    *("invoice_number", "credit_note_number", "document_number", "number"),
+    *("invoice_number", "credit_note_number", "receipt_number", "document_number", "number"),
     *("invoice_date", "credit_note_date", "issue_date", "creation_date", "due_date", "date"),
 )
 # A label opens its cell, or follows a separator or another label's value. `Original invoice no.` is none.
@@ -42,7 +42,13 @@ class Labels:
             if (value := parse(rest)) is not None:
                 yield value, cell
             return
+        above = self._layout.above(cell, reach=0.4)
+        is_bare = phrases("number", "date").fullmatch(cell.plain.rstrip(PUNCTUATION))
+        if is_bare and above and phrases("not_the_invoice").fullmatch(above.plain.rstrip("-")):
+            return
         right, under = self._layout.right(cell), self._layout.below(cell)
+        if under and not right and under.text.startswith("/"):  # the label goes on in a second line
+            right, under = self._layout.right(under), None
         if right and (value := parse(right.text.lstrip(PUNCTUATION))) is not None:
             yield value, right
             # What stands alone below a label may be its value, and what is beside it another block's.
@@ -74,10 +80,10 @@ class Labels:
         rest = fold(text[len(code) :]).strip(" .\xa0")
         if re.fullmatch(r"\d+\.\d\d", code) or re.match(r",\d", rest):
             return None  # an amount
-        is_whole = (
-            not rest or rest[0] in "|·•,;(-/" or phrases("dated", *_LABELS).match(rest) or ":" in rest[:25]
-        )
-        return code if is_whole else None
+        # `No. 12, Mill Road` and `Invoice 1 of 2` hold no invoice's number.
+        has_date = phrases("dated").match(rest.lstrip(", ")) and not re.search(r"^\D+\d{1,2}$", rest)
+        has_label = phrases(*_LABELS).match(rest.lstrip(", ")) or ":" in rest[:25]
+        return code if not rest or rest[0] in "|·•;(-/" or has_date or has_label else None
 
     def date(self, text: str) -> Match[date] | None:
         """The date with which a text starts, unless it is the start of a period."""

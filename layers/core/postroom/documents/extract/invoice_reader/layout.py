@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
+from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import Convention, fold
 from postroom.documents.text import Box, Text, Unit
 
@@ -46,6 +47,8 @@ class Layout:
         self._heights = {page.number: page.height for page in text.pages}
         if not units:
             units = _without_mail(text.units) if text.format == "eml" else list(text.units)
+        if text.format == "xlsx":
+            units = [unit for unit in units if unit.kind != "heading"]  # the names of the sheets
         self.rows: list[list[Cell]] = []
         for unit in units:
             row = len(self.rows)
@@ -60,6 +63,9 @@ class Layout:
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
         self.convention = Convention.of("\n".join(unit.text for unit in units), locale)
+
+    def mentions(self, meaning: str) -> bool:
+        return any(phrases(meaning).search(cell.plain) for cell in self.cells)
 
     def right(self, cell: Cell) -> Cell | None:
         row = self.rows[cell.row]

@@ -43,8 +43,8 @@ def _rows_of(layout: Layout, lines: list[Line]) -> list[list[int]]:
         own = line.amount.cell.row
         if not index or rows[index - 1][-1] < own - 1:
             free = own - 1 - rows[index - 1][-1] if index else 4 * bool(line.columns)
-            rows[index][:0] = reversed(_run(layout, own, -1, stops, min(free, 4)))
-        below = _run(layout, own, 1, stops, _MOST_ROWS)
+            rows[index][:0] = reversed(_run(layout, line.amount.cell, -1, stops, min(free, 4)))
+        below = _run(layout, line.amount.cell, 1, stops, _MOST_ROWS)
         if below and index + 1 < len(lines) and below[-1] + 1 == rows[index + 1][0]:
             # The rows reach the next line, so they part at the widest gap; with none, they all hang from this.
             gaps = [_gap(layout, row) for row in (*below, below[-1] + 1)]
@@ -53,12 +53,15 @@ def _rows_of(layout: Layout, lines: list[Line]) -> list[list[int]]:
     return rows
 
 
-def _run(layout: Layout, start: int, step: int, stops: set[int], limit: int) -> list[int]:
+def _run(layout: Layout, amount: Cell, step: int, stops: set[int], limit: int) -> list[int]:
+    start = amount.row
     rows = []
     for row in range(start + step, start + step * (limit + 1), step):
         if row in stops or not 0 <= row < len(layout.rows) or _gap(layout, max(row, row - step)) > _WRAPPED:
             break
-        if any(role_of(cell.plain) & (SUMS | Role.ASIDE) for cell in layout.rows[row]):
+        cells = layout.rows[row]
+        is_priced = any(cell.overlap(amount.box) > 0 and amount_in(cell, layout.convention) for cell in cells)
+        if is_priced or any(role_of(cell.plain) & (SUMS | Role.ASIDE) for cell in cells):
             break
         rows.append(row)
     return rows

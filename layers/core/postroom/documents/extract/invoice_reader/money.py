@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from postroom.documents.extract.invoice_reader.figures import Figure
-from postroom.documents.extract.invoice_reader.layout import Layout, Unclear
+from postroom.documents.extract.invoice_reader.layout import Cell, Layout, Unclear
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import find_currencies
 
@@ -14,7 +14,7 @@ _US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
 
 def find_currency(layout: Layout, totals: list[Figure], taxed: bool, locale: str | None) -> str:
     """What stands beside the total, narrowed by the rest of the document where it is only a symbol."""
-    everywhere = _readings(cell.text for cell in layout.cells)
+    everywhere = _readings(cell.text for cell in layout.cells if _is_about_money(cell))
     beside = _readings(text for total in totals for text in _around(layout, total))
     found = beside or _readings(_declared(layout)) or everywhere
     if not found:
@@ -33,6 +33,20 @@ def find_currency(layout: Layout, totals: list[Figure], taxed: bool, locale: str
 
 def _readings(texts: Iterable[str]) -> list[set[str]]:
     return [set(currency.readings) for text in texts for currency in find_currencies(text)]
+
+
+def _is_about_money(cell: Cell) -> bool:
+    """Elsewhere a code may be a word, as in `CAD drawings`, or name one of several bank accounts."""
+    if not (currencies := find_currencies(cell.text)):
+        return False
+    before, after = cell.plain[: currencies[0].start], cell.plain[currencies[0].end :]
+    is_by_amount = re.search(r"\d[\s(]*$", before) or re.match(r"[\s$-]*\d", after)
+    is_alone = not re.search(r"[a-z]", before + after)
+    return bool(
+        is_by_amount
+        or is_alone
+        or phrases("amount_column", "cost_column", "currency", "stated_in").search(before)
+    )
 
 
 def _around(layout: Layout, total: Figure) -> Iterator[str]:
@@ -54,16 +68,15 @@ def _declared(layout: Layout) -> Iterator[str]:
 
 def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
     """A bare `$` is the US dollar unless the document points to another country that uses the sign."""
-    plain = "\n".join(cell.plain for cell in layout.cells)
     hinted = _currencies_of(locale) & codes
     if "USD" not in codes:
         return hinted
-    signs = {code for code in ("CAD", "AUD", "NZD", "SGD") if phrases(code).search(plain)}
+    signs = {code for code in ("CAD", "AUD", "NZD", "SGD") if layout.mentions(code)}
     in_us = any(_US_ADDRESS.search(cell.text) for cell in layout.cells)
     if signs:
         # Exporters there often bill in US dollars, but then they charge no local tax.
         return signs if not in_us and (taxed or signs == hinted) else set()
-    if phrases("other_dollar").search(plain) and not in_us:
+    if layout.mentions("other_dollar") and not in_us:
         return hinted - {"USD"}
     return {"USD"} if in_us else hinted or {"USD"}
 

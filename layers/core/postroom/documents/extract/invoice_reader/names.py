@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import Convention, find_dates, fold
 
-PARTIES = ("seller", "payee", "buyer", "consignee", "attention")
+PARTIES = ("seller", "payee", "buyer", "consignee", "attention", "honorific")
 SEPARATOR = re.compile(r"\s[-/*]\s|\s?[|·•●▪∙]\s?|[,;]\s|\s\((?!haftung|\w{1,3}\))")
 
 _POSTCODE = re.compile(r"(?<![\w/.#])\d{4,6}(?![\d/.,]\d|\d)|\b[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d]\b")
@@ -46,7 +46,8 @@ def name_in(text: str) -> Name | None:
     if (label := phrases("name").match(plain)) and plain[label.end() :].startswith(":"):
         return name_in(text[label.end() + 1 :])
     stem, end = _extent(text, plain)
-    is_legal, words = stem < end, text[:stem].split()
+    leading = phrases("leading_legal_form").match(plain)
+    is_legal, words = stem < end or bool(leading), text[:stem].split()
     lower = [word for word in words[1:] if word.islower() and not phrases("particle").fullmatch(fold(word))]
     if (
         not 0 < len(words) <= _MOST_WORDS
@@ -54,17 +55,29 @@ def name_in(text: str) -> Name | None:
         or re.search(r"[:@]|\d{4}", plain[:stem])
     ):
         return None
+    if leading and phrases("own_details").search(plain[:stem]):  # `SARL au capital de`
+        return None
     if phrases("third_party", "invoice", "credit_note", "thanks", "tax_number").search(plain[:stem]):
         return None
     if not is_legal and (
-        re.search(r"\d", plain[:stem])
+        plain[:stem].strip() in _countries()
+        or re.search(r"\d", plain[:stem])
         or text[0].islower()
         or phrases("not_a_name", "street").search(plain[:stem])
-        or phrases("never_invoice", "related_document", "name", "country", *PARTIES).fullmatch(plain[:stem])
+        or phrases("never_invoice", "related_document", "name", *PARTIES).fullmatch(plain[:stem])
     ):
         return None
-    key = re.sub(r"[\W_]", "", plain[:stem])
+    key = re.sub(r"[\W_]", "", plain[leading.end() if leading else 0 : stem])
     return Name(text[:end].strip(), key, is_legal) if len(key) > 1 else None
+
+
+@cache
+def _countries() -> frozenset[str]:
+    from babel import Locale
+
+    languages = ("en", "de", "fr", "nl", "es")
+    names = (name for language in languages for name in Locale(language).territories.values())
+    return frozenset([*map(fold, names), "usa", "u.s.a", "uk", "the netherlands", "united states of america"])
 
 
 def _extent(text: str, plain: str) -> tuple[int, int]:
@@ -87,6 +100,6 @@ def _is_form(text: str, form: re.Match[str]) -> bool:
     """`SA` and `AG` are legal forms after a name; `sa`, and `SA 5000` in an address, are not."""
     before, after = text[: form.start()], text[form.end() :]
     is_doubtful = len(form[0]) == 2 and form[0] != "bv"
-    if is_doubtful and (text[form.start()].islower() or re.match(r",? \d{4,5}\W*$|-|\.\w", after)):
+    if is_doubtful and (text[form.start()].islower() or re.match(r",? \d{4,5}\W*$|[\d-]|\.\w", after)):
         return False
     return bool(re.search(r"\S[ \xa0]\(?$", before))

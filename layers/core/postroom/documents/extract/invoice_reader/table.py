@@ -2,10 +2,19 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import lru_cache
 
-from postroom.documents.extract.invoice_reader.figures import SUMS, Figure, Role, amount_in, role_of
+from postroom.documents.extract.invoice_reader.figures import (
+    SUMS,
+    Figure,
+    Role,
+    amount_in,
+    role_of,
+    unknown_words,
+)
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.text import Box
@@ -16,20 +25,23 @@ _MOST_ENDS = 200
 @dataclass(frozen=True, slots=True)
 class Column:
     box: Box
-    last_row: int
+    last_row: int  # of its heading
     title: str
 
     @property
     def kind(self) -> str:
-        role = role_of(self.title)
-        if role in (Role.TAX, Role.ALLOWANCE):
-            return "other"
-        for kind in ("price", "quantity", "amount", "cost"):
-            if phrases(f"{kind}_column").search(self.title):
-                is_unit_price = kind in ("quantity", "amount") and phrases("cost_column").search(self.title)
-                return "cost" if is_unit_price else kind
-        is_text = phrases("description_column").search(self.title)
-        return "description" if is_text and not phrases("code_column").search(self.title) else "other"
+        return _kind(self.title)
+
+
+@lru_cache(maxsize=1024)
+def _kind(title: str) -> str:
+    if role_of(title) in (Role.TAX, Role.ALLOWANCE):
+        return "other"
+    for kind in ("price", "cost", "quantity", "amount"):
+        if phrases(f"{kind}_column").search(title):
+            return kind
+    is_text = phrases("description_column").search(title) and not phrases("code_column").search(title)
+    return "description" if is_text else "other"
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,46 +131,79 @@ def _read_column(
     """Adds a reading for each row at which the lines of one column of amounts might end."""
     lines: list[Line] = []
     ends: dict[int, Decimal] = {}
-    total, summed = Decimal(0), False
+    total = section = Decimal(0)
+    summed = False
+    for row, columns, amount in _column(layout, by_row, headings, from_right):
+        last = by_row[row][-1]
+        role = _role_of_row(last, columns)
+        if role & (Role.ASIDE | Role.EARLIER_BALANCE):
+            continue
+        is_alike = not lines or _starts_alike(layout, row, lines[-1].amount.cell.row)
+        # `Tax advice` is a line if it has a quantity, or starts where the lines do.
+        may_be_line = not role_of(last.label) & SUMS and not (role and (summed or last.by_heading))
+        is_worded = is_alike and not summed and "%" not in last.label and unknown_words(last.label)
+        if (
+            amount
+            and lines
+            and amount.value in (section, total)
+            and phrases("total", "subtotal").search(last.label)
+        ):
+            role = Role.SUBTOTAL  # of a section, whatever else its label says
+        elif may_be_line and (_has_quantity(layout, row, columns) or (is_worded and role == Role.TAX)):
+            role, summed = Role.NONE, False
+        if role and lines and len(ends) < _MOST_ENDS:
+            ends[len(lines)] = total
+        if role & (SUMS | Role.TAX):
+            summed, section = bool(lines), Decimal(0)
+            continue
+        # A fee or a discount is a line if it starts where the lines do, and what follows a sum adjusts it.
+        is_new_table = bool(lines) and lines[-1].columns is not columns
+        is_adjustment = (
+            role == Role.PAID or (role and not is_alike) or (summed and (role or not is_new_table))
+        )
+        if not amount or is_adjustment:
+            continue
+        lines.append(Line(amount, columns))
+        total, section, summed = total + amount.value, section + amount.value, False
+        if not role and not ends:
+            table.rows.add(row)
+    table.readings += [Lines(lines, count, total) for count, total in ends.items()]
+
+
+def _column(
+    layout: Layout, by_row: dict[int, list[Figure]], headings: dict[int, tuple[Column, ...]], from_right: int
+) -> Iterator[tuple[int, tuple[Column, ...], Figure | None]]:
+    """Each row that has figures, the headings over it, and its amount in the chosen column."""
     columns: tuple[Column, ...] = ()
     priced: list[Column] = []
     for row in range(min(headings), len(layout.rows)):
         if row in headings:
             columns = headings[row]
             priced = [each for each in columns if each.kind in ("amount", "cost") or each is columns[-1]]
-        if row not in by_row or from_right >= len(priced):
-            continue
-        role = _role_of_row(layout, by_row[row], columns)
-        if role & Role.ASIDE:
-            continue
-        if role and lines and len(ends) < _MOST_ENDS:
-            ends[len(lines)] = total
-        amounts = [each for each in by_row[row] if column_of(each.cell, columns) == priced[-1 - from_right]]
-        # After a subtotal, only a row as full as a line starts another section; the rest adjust the subtotal.
-        summed = bool(role & (SUMS | Role.TAX) and lines) or (
-            summed and (bool(role) or len(layout.rows[row]) < 3)
-        )
-        if role & (SUMS | Role.TAX) or summed or not amounts:
-            continue
-        if amount_in(amounts[-1].cell, layout.convention) is not None:
-            lines.append(Line(amounts[-1], columns))
-            total += amounts[-1].value
-            if not role and not ends:
-                table.rows.add(row)
-    table.readings += [Lines(lines, count, total) for count, total in ends.items()]
+        if row in by_row and from_right < len(priced):
+            under = (each for each in by_row[row] if column_of(each.cell, columns) == priced[-1 - from_right])
+            bare = [each for each in under if amount_in(each.cell, layout.convention) is not None]
+            yield row, columns, bare[-1] if bare else None
 
 
-def _role_of_row(layout: Layout, figures: list[Figure], columns: tuple[Column, ...]) -> Role:
-    """The role of a row that is, or may be, no line."""
-    last = figures[-1]
-    if last.by_heading:
-        is_other_table = last.heading and not any(last.heading in column.title for column in columns)
-        return last.role | Role.TAX if is_other_table and role_of(last.heading) else Role.NONE
-    has_quantity = any(
-        column_of(cell, columns).kind == "quantity" and re.fullmatch(r"-?\d[\d.,]* ?[a-z.]*", cell.plain)
-        for cell in layout.rows[last.cell.row][:-1]
+def _starts_alike(layout: Layout, row: int, other: int) -> bool:
+    first = layout.rows[row][0]
+    texts = [cell for cell in layout.rows[other][:-1] if not cell.index or re.search(r"[a-z]{4}", cell.plain)]
+    return any(abs(first.box.left - cell.box.left) < first.height for cell in texts)
+
+
+def _role_of_row(last: Figure, columns: tuple[Column, ...]) -> Role:
+    if not last.by_heading:
+        return last.role
+    is_other_table = last.heading and not any(last.heading in column.title for column in columns)
+    return Role.SUBTOTAL if is_other_table and role_of(last.heading) else Role.NONE
+
+
+def _has_quantity(layout: Layout, row: int, columns: tuple[Column, ...]) -> bool:
+    return any(
+        column_of(cell, columns).kind == "quantity" and re.fullmatch(r"-?\d[\d.,]* ?[^\d%]{0,12}", cell.plain)
+        for cell in layout.rows[row][:-1]
     )
-    return Role.NONE if has_quantity and not role_of(last.label) & SUMS else last.role
 
 
 def _read_list(by_row: dict[int, list[Figure]], table: Table) -> None:
@@ -170,14 +215,10 @@ def _read_list(by_row: dict[int, list[Figure]], table: Table) -> None:
             lines = []
         if lines and last.role & (SUMS | Role.TAX) and not last.by_heading:
             later = [each[-1] for number, each in by_row.items() if number > row]
-            if sum(bool(each.label and not each.role) and _has_cents(each) for each in later) < 3:
+            if sum(bool(each.label and not each.role) and each.has_cents for each in later) < 3:
                 total = sum((line.amount.value for line in lines), Decimal(0))
                 table.readings.append(Lines(lines, len(lines), total))
             return
-        is_money = _has_cents(last) or not last.cell.text[-1].isdigit()
+        is_money = last.has_cents or not last.cell.text[-1].isdigit()
         if last.label and is_money and (last.by_heading or not last.role & (SUMS | Role.TAX)):
             lines.append(Line(last, ()))
-
-
-def _has_cents(figure: Figure) -> bool:
-    return figure.value.as_tuple().exponent == -2

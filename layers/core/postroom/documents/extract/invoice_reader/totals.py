@@ -1,45 +1,19 @@
 """The total that the other figures prove, and the amounts that go with it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
 from postroom.documents.extract.invoice_reader.figures import Figure, Role
 from postroom.documents.extract.invoice_reader.layout import Unclear
+from postroom.documents.extract.invoice_reader.proofs import Proof, find_proofs, merit
 from postroom.documents.extract.invoice_reader.table import Lines, Table
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import find_currencies
 
 _CENT = Decimal("0.01")
-# Every subset of the adjustments is tried, so their number is bounded.
-_MOST_ADJUSTMENTS = 11
-_MOST_SUMS = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """A figure as one term of a sum."""
-
-    figure: Figure
-    field: str
-    value: Decimal  # what it adds
-
-
-@dataclass(frozen=True, slots=True)
-class Proof:
-    """`base` and `steps` come to `total`. The base is a printed subtotal, the sum of the lines, or both."""
-
-    total: Figure
-    base: Decimal
-    subtotal: Figure | None
-    lines: Lines | None
-    steps: tuple[Step, ...]
-
-    def sum_of(self, field: str) -> Decimal:
-        return sum((step.value for step in self.steps if step.field == field), Decimal(0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,83 +23,27 @@ class Totals:
     printed: list[Figure]  # each place where the total stands
 
 
-def find_totals(figures: list[Figure], table: Table) -> Totals:
+def find_totals(figures: list[Figure], table: Table, tax_free: bool) -> Totals:
+    """`tax_free` says that the document disclaims tax, so that its net total may be its last."""
     figures = [figure for figure in figures if figure.cell.row not in table.rows]
     candidates = [figure for figure in figures if figure.role & (Role.TOTAL | Role.DUE)]
+    if not candidates and tax_free:
+        candidates = [figure for figure in figures if figure.role & Role.SUBTOTAL and not figure.by_heading]
     if not candidates:
         raise Unclear("no amount is labelled as the total")
     proofs: dict[Decimal, list[Proof]] = defaultdict(list)
-    for proof in _proofs(figures, candidates, table):
+    for proof in find_proofs(figures, candidates, table):
         proofs[proof.total.value].append(proof)
     if not proofs:
         raise Unclear("the lines, subtotal and tax do not add up to any amount labelled as the total")
     total = _final(proofs)
     printed = [figure for figure in candidates if figure.value == total]
     _check_nothing_follows(printed, figures)
-    proof = max(proofs[total], key=_merit)
-    amounts = _amounts(proof, proofs[total], figures)
+    proof = max(proofs[total], key=merit)
+    if not proof.is_explained:  # the total is proven, but what is tax and what is a fee is not
+        return Totals({"total": total}, None, printed)
+    amounts = _amounts(proof, [each for each in proofs[total] if each.is_explained], figures)
     return Totals(amounts | _payments(proof, printed[0], figures), proof.lines, printed)
-
-
-def _proofs(figures: list[Figure], candidates: list[Figure], table: Table) -> Iterator[Proof]:
-    subtotals: dict[Decimal, Figure] = {}
-    for figure in sorted(figures, key=lambda figure: not figure.role & Role.SUBTOTAL):
-        if figure.role & (Role.SUBTOTAL | Role.TOTAL):
-            subtotals.setdefault(figure.value, figure)
-    readings = {lines.sum: lines for lines in sorted(table.readings, key=lambda lines: -lines.count)}
-    totals = {(figure.value, figure.role, figure.by_heading): figure for figure in candidates}
-    if len(totals) > _MOST_SUMS:
-        raise Unclear("too many amounts are labelled as a total")
-    untaxed = any(figure.role == Role.TAX and not figure.value for figure in figures)
-    sums = {sign: _sums(figures, sign) for sign in {1 if value >= 0 else -1 for value, _, _ in totals}}
-    for total in totals.values():
-        for base in subtotals.keys() | readings.keys():
-            subtotal, lines = subtotals.get(base), readings.get(base)
-            for steps in sums[1 if total.value >= 0 else -1].get(total.value - base, ()):
-                if any(step.figure in (total, subtotal) for step in steps) or (steps and not base):
-                    continue
-                if lines and any(_is_line(step.figure, lines) for step in steps):
-                    continue
-                # A total that is merely printed twice proves nothing.
-                is_second = subtotal and subtotal is not total and (untaxed or subtotal.role & Role.SUBTOTAL)
-                if steps or lines or (is_second and base):
-                    yield Proof(total, base, subtotal if steps or is_second else None, lines, steps)
-
-
-def _is_line(figure: Figure, lines: Lines) -> bool:
-    return lines.column[0].amount.cell.row <= figure.cell.row <= lines.last_row
-
-
-def _sums(figures: list[Figure], sign: int) -> dict[Decimal, list[tuple[Step, ...]]]:
-    """The sets of taxes, discounts, charges and roundings, by what they add up to."""
-    distinct = {
-        (figure.value, figure.label, figure.heading if figure.by_heading else ""): steps
-        for figure in figures
-        if figure.value and (steps := list(_steps(figure, sign)))
-    }
-    choices = sorted(
-        distinct.values(), key=lambda steps: (not steps[0].figure.by_heading, steps[0].figure.cell.row)
-    )
-    sets: list[tuple[Step, ...]] = [()]
-    for steps in choices[: -_MOST_ADJUSTMENTS - 1 : -1]:
-        sets += [(*each, step) for each in sets if len(each) < 6 for step in steps]
-    sums = defaultdict(list)
-    for each in sorted(sets, key=len):
-        sums[sum((step.value for step in each), Decimal(0))].append(each)
-    return {value: found[:24] for value, found in sums.items()}
-
-
-def _steps(figure: Figure, sign: int) -> Iterator[Step]:
-    if figure.role & Role.TAX:
-        if sign * figure.value > 0:
-            yield Step(figure, "tax", figure.value)
-    elif figure.role & Role.ALLOWANCE:
-        yield Step(figure, "allowances", -sign * abs(figure.value))
-    elif figure.role & Role.CHARGE:
-        yield Step(figure, "charges", figure.value)
-    elif figure.role & Role.ROUNDING and abs(figure.value) < 1:
-        yield Step(figure, "rounding", figure.value)
-        yield Step(figure, "rounding", -figure.value)
 
 
 def _final(proofs: dict[Decimal, list[Proof]]) -> Decimal:
@@ -162,30 +80,20 @@ def _check_nothing_follows(printed: list[Figure], figures: list[Figure]) -> None
     after = [figure for figure in figures if last.row < figure.cell.row <= last.row + 8]
     settling = Role.PAID | Role.ROUNDING | Role.ASIDE
     changes = {abs(figure.value) for figure in after if figure.value and not figure.role & settling}
+    per_row = Counter(figure.cell.row for figure in after)
     for figure in after + [figure for figure in figures if figure.role == Role.DUE]:
-        if figure.role & (settling | Role.SUBTOTAL) or (
-            own and (other := _currencies(figure)) and not own & other
-        ):
+        is_converted = own and (other := _currencies(figure)) and not own & other
+        if figure.role & (settling | Role.SUBTOTAL) or is_converted:
             continue
-        is_money = figure.role or figure.value.as_tuple().exponent == total.as_tuple().exponent != 0
-        is_more = is_money and abs(figure.value) >= abs(total) + 1
-        is_less = figure.role == Role.TOTAL and not figure.by_heading and abs(total - figure.value) in changes
-        if is_more or (is_less and figure.cell.index == last.index and not figure.heading):
+        is_more = (figure.role or figure.has_cents) and abs(figure.value) >= abs(total) + 1
+        is_lone_total = figure.role == Role.TOTAL and not figure.by_heading and per_row[figure.cell.row] == 1
+        if is_more or (is_lone_total and figure.value and abs(total - figure.value) in changes):
             raise Unclear(f"{total} adds up as the total, but {figure.value} may be the final amount")
 
 
 def _currencies(figure: Figure) -> set[str]:
     found = find_currencies(f"{figure.label.upper()} {figure.cell.text}")
     return {code for currency in found for code in currency.readings}
-
-
-def _merit(proof: Proof) -> tuple[bool, bool, bool, int, int]:
-    """The proof that accounts for most of the invoice: its lines, its tax, and each row on the way."""
-    is_printed = bool(proof.subtotal and proof.subtotal.role & Role.SUBTOTAL)
-    start = proof.lines.last_row if proof.lines else proof.subtotal.cell.row if proof.subtotal else 0
-    on_the_way = {step.field for step in proof.steps if start < step.figure.cell.row < proof.total.cell.row}
-    adjustments = sum(step.field in on_the_way - {"tax"} for step in proof.steps)
-    return bool(proof.lines), bool(proof.sum_of("tax")), is_printed, adjustments, -len(proof.steps)
 
 
 def _amounts(proof: Proof, others: list[Proof], figures: list[Figure]) -> dict[str, Decimal]:
@@ -208,14 +116,24 @@ def _included_tax(proof: Proof, others: list[Proof], taxes: list[Figure]) -> Dec
     if not charged:
         return taxes[0].value
     for tax in charged:
-        rates = [Decimal(rate.replace(",", ".")) for rate in re.findall(r"(\d\d?(?:[.,]\d+)?) ?%", tax.label)]
-        if any(abs(total * rate / (100 + rate) - tax.value) <= 2 * _CENT for rate in rates):
+        if any(abs(total * rate / (100 + rate) - tax.value) <= 2 * _CENT for rate in _rates(tax)):
             return tax.value
-    if included := {tax.value for tax in charged if phrases("with").search(f"{tax.label} {tax.heading}")}:
-        return included.pop() if len({tax.value for tax in charged}) == 1 else None
-    if any(not tax.by_heading for tax in charged) and not phrases("gross", "with").search(proof.total.label):
+    says_so = any(
+        phrases("gross", "with").search(each.label) for each in (*charged, *(o.total for o in others))
+    )
+    labelled = {tax.value for tax in charged if not tax.by_heading}
+    if labelled and not says_so:
         raise Unclear(f"the tax of {charged[0].value} is neither added to {total} nor said to be part of it")
-    return None
+    # Either the sum of several rates is printed too, or each amount has its own rate.
+    whole = sum(labelled, Decimal(0))
+    if len(labelled) == 1 or (len(labelled) > 2 and whole / 2 in labelled):
+        return max(labelled, key=abs)
+    rates = {rate for tax in charged for rate in _rates(tax)}
+    return whole if labelled and len(rates) == len(labelled) and all(map(_rates, charged)) else None
+
+
+def _rates(tax: Figure) -> list[Decimal]:
+    return [Decimal(rate.replace(",", ".")) for rate in re.findall(r"(\d\d?(?:[.,]\d+)?) ?%", tax.label)]
 
 
 def _payments(proof: Proof, total: Figure, figures: list[Figure]) -> dict[str, Decimal]:

@@ -32,12 +32,15 @@ _WEIGHTS = {
 }
 _ENOUGH, _LEAD = 4, 3
 _MOST_NAMES = 50
-_LABEL_END = re.compile(r"(?: ?/ ?[a-z ]+)?\.?\s*(?::\s*|$)")
+_CONTACTS = ("attention", "honorific")
+_PHONE = re.compile(r"\+\d\d|\d{3}\W+\d{3}\W\d{4}")
+_LABEL_END = re.compile(r"(?: ?/ ?[a-z ]+| ?\([a-z ]+\))?\.?\s*(?::\s*|$)")
 
 
 def find_vendor(layout: Layout, body: range) -> str:
     """`body` is the rows from the table's headings to the total."""
-    signs = _Evidence(layout, body).gather()
+    evidence = _Evidence(layout, body)
+    signs = evidence.gather()
     # An account's holder, or a heading in the footer, is no rival on that ground alone.
     scores = {
         name: sum(_WEIGHTS[sign] for sign in found)
@@ -45,7 +48,9 @@ def find_vendor(layout: Layout, body: range) -> str:
         if found not in ({Sign.PAYEE}, {Sign.IN_FOOTER})
     }
     ranked = sorted(scores, key=lambda name: -scores[name])
-    if not ranked or scores[ranked[0]] < _ENOUGH:
+    # A lone name may be the buyer's, under a logo that is only a picture.
+    is_lone = len(ranked) == 1 and not evidence.of_buyer and Sign.ONE_LINE_ADDRESS not in signs[ranked[0]]
+    if not ranked or scores[ranked[0]] < _ENOUGH + is_lone:
         raise Unclear("no name is clearly the seller's")
     if len(ranked) > 1 and scores[ranked[0]] - scores[ranked[1]] < _LEAD:
         raise Unclear(f"the seller may be {ranked[0].text!r} or {ranked[1].text!r}")
@@ -60,12 +65,12 @@ class _Evidence:
         self._buyers: set[str] = set()
         self._buyer_is_named = False
         self._of_seller: set[Cell] = set()
-        self._of_buyer: set[Cell] = set()
+        self.of_buyer: set[Cell] = set()
 
     def gather(self) -> dict[Name, set[Sign]]:
         for cell in self._cells:
             self._read_label(cell)
-        free = [cell for cell in self._cells if cell not in self._of_seller and cell not in self._of_buyer]
+        free = [cell for cell in self._cells if cell not in self._of_seller and cell not in self.of_buyer]
         parties = [(name, cell) for cell in free if (name := self._read_party(cell))]
         self._read_places([(name, cell) for name, cell in parties if name.key not in self._buyers])
         merged: dict[Name, set[Sign]] = {}
@@ -78,11 +83,12 @@ class _Evidence:
 
     def _read_label(self, label: Cell) -> None:
         party, start = _party_label(label)
-        if not party:
+        # Below the table, `To` opens a payment slip that is addressed to the seller.
+        if not party or (label.row >= self._body.stop and len(label.plain[:start].strip(": ")) < 5):
             return
         block = self._labelled_block(label, start)
         above = self._layout.above(label, reach=0.8)
-        if party == "attention" and above and not _party_label(above)[0] and not _is_one_line(above.plain):
+        if party in _CONTACTS and above and not _party_label(above)[0] and not _is_one_line(above.plain):
             block.insert(0, above)
         names = [name_in(cell.text[start:] if cell is label else cell.text) for cell in block[:3]]
         company = next((name for name in names if name and name.is_legal), None)
@@ -90,8 +96,8 @@ class _Evidence:
         if party not in ("seller", "payee"):
             self._buyers.update(each.key for each in (name, *names[:1]) if each)
             if name or (block and not re.search(r"\d", block[0].text)):
-                self._buyer_is_named |= party != "consignee" and (party != "attention" or bool(company))
-                self._of_buyer.update(block)
+                self._buyer_is_named |= party == "buyer" or (party == "attention" and bool(company))
+                self.of_buyer.update(block)
         elif name:
             self._signs[name].add(Sign.LABELLED if party == "seller" else Sign.PAYEE)
             self._of_seller.update(block[:3] if party == "seller" else block[:1])
@@ -104,7 +110,7 @@ class _Evidence:
         for cell in self._block(under, reach=2.2)[:4] if under else ():
             if phrases("name").fullmatch(cell.plain.rstrip(": ")) and (value := self._layout.right(cell)):
                 return [value]
-        if under and _party_label(under)[0] not in ("", "attention"):
+        if under and _party_label(under)[0] not in ("", *_CONTACTS):
             under = None
         if (
             right
@@ -118,10 +124,12 @@ class _Evidence:
     def _block(self, cell: Cell, reach: float = 1.1) -> list[Cell]:
         """A cell and the lines that follow closely below it."""
         block = [cell]
-        while len(block) < 8 and (under := self._layout.below(block[-1], reach)):
-            if under.row in self._body or _party_label(under)[0] not in ("", "attention"):
+        while len(block) < 8:
+            is_complete = any(has_postcode(each.plain) for each in block)
+            under = self._layout.below(block[-1], reach if is_complete else reach + 0.3)
+            if not under or under.row in self._body or _party_label(under)[0] not in ("", *_CONTACTS):
                 break
-            if name_in(under.text) and any(has_postcode(each.plain) for each in block):
+            if is_complete and name_in(under.text):
                 break  # the next address begins
             block.append(under)
         return block
@@ -130,14 +138,20 @@ class _Evidence:
         """The party that a cell names, if the name has a legal form, heads an address or heads the page."""
         name = name_in(cell.text)
         above, left = self._layout.above(cell, reach=1.1), self._layout.left(cell)
-        if not name or (left and left.plain.endswith(":") and not phrases("name").match(left.plain)):
+        if name and name.is_legal and above and _runs_on(above.plain):
+            name = name_in(f"{above.text} {cell.text}")
+        if (
+            not name
+            or _runs_on(cell.plain)
+            or (left and left.plain.endswith(":") and not phrases("name").match(left.plain))
+        ):
             return None
         if any(
             each and len(each.text) < 25 and phrases("third_party").search(each.plain)
             for each in (above, left)
         ):
             return None
-        rest = cell.plain[cell.text.find(name.text) + len(name.text) :]
+        rest = cell.plain[cell.text.find(name.text) + len(name.text) :] if name.text in cell.text else ""
         beside = self._layout.rows[cell.row][cell.index : cell.index + 3]
         is_close = len(beside) == 3 and beside[2].box.left - cell.box.right < 25 * cell.height
         one_line = _is_one_line(
@@ -154,8 +168,7 @@ class _Evidence:
             Sign.LEGAL_FORM: name.is_legal,
             Sign.ONE_LINE_ADDRESS: one_line,
             Sign.OWN_DETAILS: own.search(details),
-            Sign.PHONE: phrases("phone").search(details)
-            or re.search(r"\+\d\d|\d{3}\W+\d{3}\W\d{4}", details),
+            Sign.PHONE: phrases("phone").search(details) or _PHONE.search(details),
             Sign.IN_FOOTER: in_footer,
         }
         self._signs[name].update(sign for sign, applies in signs.items() if applies)
@@ -168,14 +181,14 @@ class _Evidence:
             or _is_one_line(above.plain)
             or block[0].height > 1.3 * above.height
         )
-        if above and not ends_block:
-            return False
-        if one_line or rest:
+        if one_line or rest or (above and not ends_block):
             return one_line
         if any(name and name.is_legal for name in (name_in(each.text) for each in block[1:2])):
             return False
         is_logo = block[0].row < 2 and block[0].height > 1.25 * self._layout.text_height
-        return is_logo or any(has_postcode(each.plain) or "@" in each.text for each in block[1:5])
+        return is_logo or any(
+            has_postcode(each.plain) or "@" in each.text or _PHONE.search(each.text) for each in block[1:7]
+        )
 
     def _read_places(self, parties: list[tuple[Name, Cell]]) -> None:
         """What the position of the parties above the table says."""
@@ -194,11 +207,16 @@ class _Evidence:
     def _read_domains(self, merged: dict[Name, set[Sign]]) -> None:
         for cell in self._cells:
             found = re.findall(r"(www\.|://|@)(?:www\.)?([a-z\d-]{4,63})\.", cell.plain)
-            for mark, domain in found if cell not in self._of_buyer else ():
+            for mark, domain in found if cell not in self.of_buyer else ():
                 is_own = mark != "@" or (self._layout.depth(cell) or 0) > 0.8
                 for name, signs in merged.items():
                     if len(name.key) > 3 and name.is_same(Name(domain, domain.replace("-", ""), False)):
                         signs.add(Sign.OWNS_DOMAIN if is_own else Sign.EMAIL)
+
+
+def _runs_on(plain: str) -> bool:
+    """Whether a name goes on in the next line."""
+    return bool(re.search(r"[a-z]-$", plain) or phrases("conjunction").fullmatch(plain.rsplit(" ", 1)[-1]))
 
 
 def _is_one_line(plain: str) -> bool:
@@ -215,7 +233,7 @@ def _party_label(cell: Cell) -> tuple[str, int]:
             if end := _LABEL_END.match(cell.plain, label.end()):
                 return party, end.end()
             # With no colon, only a label of several words is safe.
-            if party == "attention" or " " in label[0]:
+            if party in _CONTACTS or " " in label[0]:
                 return party, len(cell.plain) - len(cell.plain[label.end() :].lstrip(". "))
     for party in ("seller", "payee"):
         if (label := phrases(party).search(cell.plain)) and re.search(r"[ .]", label[0]):

@@ -8,13 +8,13 @@ from postroom.documents.extract.printed.match import Match, fold
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP JMD TTD BBD BSD BMD BZD FJD KYD NAD XCD BND"
 # Folded spellings, and the codes that they may mean, the likeliest first.
 _SPELLINGS = {
-    "$ dollar dollars": _DOLLARS,
-    "us$ u$s $us": "USD",
-    "c$ ca$ can$ cdn$ $ca": "CAD",
-    "a$ au$": "AUD",
-    "nz$": "NZD",
-    "s$ sg$": "SGD",
-    "hk$": "HKD",
+    "$ dollar": _DOLLARS,
+    "us$ u$s $us usdollar": "USD",
+    "c$ ca$ can$ cdn$ $ca canadiandollar": "CAD",
+    "a$ au$ australiandollar": "AUD",
+    "nz$ newzealanddollar": "NZD",
+    "s$ sg$ singaporedollar": "SGD",
+    "hk$ hongkongdollar": "HKD",
     "nt$": "TWD",
     "mx$ mex$": "MXN",
     "r$": "BRL",
@@ -52,7 +52,10 @@ _ALSO_WORDS = frozenset(
     "all amd bam bob bsd cop cup cve dop ern gel mad mop pen php rub sar scr sos std top try "  # noqa: SIM905
     "fr franken ft kc kr lei r rp rs sterling".split()
 )
-_TOKEN = re.compile(r"\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|[^\w\s]|[円元]")
+_TOKEN = re.compile(
+    r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -]dollars?\b|\b(?:us|nz|hk) \$"
+    r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|[$£¥฿\u20a0-\u20bf円元]"
+)
 _AMOUNT_AFTER = re.compile(r"\.?[ \xa0]?-?\d[\d.,' \xa0]{0,16}[.,](?:\d\d|-|\d{3})(?![\d.])")
 _AMOUNT_BEFORE = re.compile(r"\d(?:[.,]\d\d|[., \xa0]\d{3}|[.,]-)[ \xa0]?$")
 
@@ -75,7 +78,7 @@ def find_currencies(text: str) -> list[Match[str]]:
     plain = fold(text)
     matches = []
     for token in _TOKEN.finditer(plain):
-        name, (start, end) = token[0], token.span()
+        name, (start, end) = re.sub(r"[ .-]|(?<=dollar)s", "", token[0]), token.span()
         capitals = text[start:end].isupper()
         code = name.removesuffix("$").upper()
         if name in _MEANINGS:

@@ -1,0 +1,66 @@
+"""Generated invoices, read from their files and held to the validators that a model's answer meets."""
+
+from email.message import EmailMessage
+from importlib.resources import files
+
+import pytest
+
+from postroom import jsondata
+from postroom.documents.extract.invoice_reader import read_invoice
+from postroom.documents.extract.review import Review
+from postroom.documents.read import read
+from postroom.errors import Rejected
+from tests.unit.invoice_reader.layouts import Invoice, Large
+
+SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.json").read_bytes())
+
+
+def answer_to(content, locale=None):
+    text = read(content)
+    answer = read_invoice(text, locale)
+    assert Review(answer, SCHEMA, text, "builtin").all() == []
+    return answer
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_pdf_is_read_whole(seed):
+    invoice = Invoice(seed)
+    assert answer_to(invoice.pdf(), invoice.locale) == invoice.truth
+
+
+@pytest.mark.parametrize("format", ["text", "csv", "html", "xlsx", "docx"])
+@pytest.mark.parametrize("seed", range(100, 106))
+def test_a_format_with_no_boxes_is_read_whole(format, seed):
+    invoice = Invoice(seed, lines=3)
+    assert answer_to(getattr(invoice, format)(), invoice.locale) == invoice.truth
+
+
+@pytest.mark.parametrize("format", ["pdf", "docx"])
+def test_a_mail_gives_its_attachment_and_not_its_own_sender_or_date(format):
+    invoice = Invoice(7, lines=2)
+    mail = EmailMessage()
+    mail["From"], mail["To"] = "Brindle Foods LLC <ap@brindle.example>", "inbox@example.com"
+    mail["Subject"], mail["Date"] = "Invoice 4", "Mon, 2 Nov 2026 09:00:00 +0000"
+    mail.set_content("Invoice No. 4\nDate: 2 Nov 2026")
+    content = getattr(invoice, format)()
+    mail.add_attachment(content, maintype="application", subtype="octet-stream", filename=f"a.{format}")
+    assert answer_to(bytes(mail), invoice.locale) == invoice.truth
+
+
+@pytest.mark.parametrize("seed", range(200, 260))
+def test_with_any_one_row_missing_nothing_given_is_wrong(seed):
+    invoice = Invoice(seed, lines=3)
+    plain = [row for row in invoice.rows if row and not any(isinstance(text, Large) for text in row.values())]
+    invoice.rows.remove(invoice.random.choice(plain))
+    try:
+        answer = read_invoice(read(invoice.pdf()), invoice.locale)
+    except Rejected as refusal:
+        answer = refusal.answer
+    amounts = [[item["amount"] for item in each.pop("line_items", [])] for each in (answer, invoice.truth)]
+    assert amounts[0] in ([], amounts[1])
+    assert answer.items() <= invoice.truth.items()
+
+
+def test_a_long_invoice_keeps_every_line_in_order():
+    invoice = Invoice(3, lines=400)
+    assert read_invoice(read(invoice.pdf()), invoice.locale)["line_items"] == invoice.truth["line_items"]

@@ -1,0 +1,315 @@
+"""The ways in which an invoice is misread. Each test changes one part of a plain invoice."""
+
+from contextlib import suppress
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from postroom.documents.extract.invoice_reader import read_invoice
+from postroom.documents.text import Page, Text, Unit, Word
+from postroom.errors import Rejected
+
+PARTS = {
+    "seller": "Larkspur Tooling Ltd\n4 Foundry Road\nEastmere 40213\nPhone 0555 014 277",
+    "title": "Invoice",
+    "buyer": "Bill to\nBrindle Foods LLC\n9 Linnet Street\nWexcombe 45402",
+    "number": "Invoice No.: LT-204",
+    "date": "Date: 17 March 2026",
+    "table": "Description\tQty\tPrice\tAmount\nHinge\t4\t20.00\t80.00\nLatch\t2\t10.00\t20.00",
+    "totals": "Subtotal | €100.00\nVAT 20% | €20.00\nTotal | €120.00",
+    "footer": "",
+}
+
+
+def document(scanned=False, **changes):
+    lines = "\n".join((PARTS | changes).values()).replace(" | ", "\t").splitlines()
+    # A label and an amount stand under the last two headings.
+    lines = ["\t\t" + line if line.count("\t") == 1 else line for line in lines if line]
+    units = tuple(Unit(index, line) for index, line in enumerate(lines))
+    return Text("text", units, (Page(1, ocr=scanned),))
+
+
+def answer(locale=None, **changes):
+    return read_invoice(document(**changes), locale)
+
+
+def refusal(field, locale=None, **changes):
+    with pytest.raises(Rejected) as raised:
+        answer(locale, **changes)
+    causes = {problem.path: problem.message for problem in raised.value.problems}
+    assert field not in raised.value.answer
+    return causes[f"$.{field}"]
+
+
+def amounts(**changes):
+    return {field: str(value) for field, value in answer(**changes).items() if isinstance(value, Decimal)}
+
+
+def test_a_refusal_names_the_field_and_the_remedy_and_keeps_the_rest():
+    with pytest.raises(Rejected) as raised:
+        answer(date="")
+    (problem,) = raised.value.problems
+    assert problem.path == "$.date"
+    assert "A model would read it" in problem.message
+    assert raised.value.answer | {"date": "2026-03-17"} == answer()
+
+
+def test_an_empty_document_is_refused():
+    with pytest.raises(Rejected, match=r"\$\.total"):
+        read_invoice(Text("text", ()))
+
+
+SCRAPS = sorted({scrap for part in PARTS.values() for scrap in part.replace("\n", "\t").split("\t")})
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(
+    st.lists(st.lists(st.sampled_from(SCRAPS) | st.text(max_size=6), max_size=5).map("\t".join), max_size=20)
+)
+def test_any_jumble_is_refused_or_has_every_required_field(lines):
+    with suppress(Rejected):
+        read = read_invoice(Text("text", tuple(Unit(index, line) for index, line in enumerate(lines))))
+        assert read.keys() >= {"vendor", "invoice_number", "date", "currency", "total"}
+
+
+class TestVendor:
+    def test_the_buyer_is_not_taken_when_the_seller_is_only_a_logo(self):
+        assert "seller" in refusal("vendor", seller="")
+        assert "seller" in refusal("vendor", seller="", buyer=PARTS["seller"])
+
+    def test_the_footer_names_the_seller_though_the_buyer_comes_first(self):
+        footer = "Larkspur Tooling Ltd · 4 Foundry Road · 40213 Eastmere · Registered in England"
+        buyer = "Brindle Foods LLC\n9 Linnet Street\nWexcombe 45402"
+        assert answer(seller="", buyer=buyer, footer=footer)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_two_unlabelled_addresses_side_by_side_are_refused(self):
+        both = (
+            "Larkspur Ltd\t\tBrindle LLC\n4 Foundry Road\t\t9 Linnet Street\nEastmere 40213\t\tWexcombe 45402"
+        )
+        assert "seller" in refusal("vendor", seller=both, buyer="")
+
+    @pytest.mark.parametrize(
+        "footer",
+        [
+            "Bank details\nHalcyon Mutual plc\nIBAN on request",
+            "Pay to: Cobalt Receivables Inc.",
+            "Powered by Quill Inc.",
+        ],
+    )
+    def test_a_bank_a_factor_or_a_tool_is_not_the_seller(self, footer):
+        assert answer(footer=footer)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_a_name_over_two_lines_is_whole(self):
+        seller = PARTS["seller"].replace("Larkspur ", "Larkspur Casting and\n")
+        assert answer(seller=seller)["vendor"] == "Larkspur Casting and Tooling Ltd"
+
+
+class TestHeader:
+    @pytest.mark.parametrize(
+        "other",
+        [
+            "Order No.: 5512",
+            "Customer number: 5512",
+            "Original invoice no.: 5512",
+            "No. 12, Mill Road",
+            "Invoice 1 of 2",
+        ],
+    )
+    def test_no_other_number_stands_in(self, other):
+        assert "nothing" in refusal("invoice_number", number=other)
+        assert answer(number=f"{other}\nInvoice # 77")["invoice_number"] == "77"
+
+    @pytest.mark.parametrize(
+        "other",
+        [
+            "Due date: 2 April 2026",
+            "Date due 2 April 2026",
+            "Delivery date: 2 April 2026",
+            "Order 5512 Date: 2 April 2026",
+            "Date: 2 April 2026 - 30 April 2026",
+        ],
+    )
+    def test_no_other_date_stands_in(self, other):
+        assert "nothing" in refusal("date", date=other)
+        assert answer(date=f"{other}\nDate: 17 March 2026")["date"] == "2026-03-17"
+
+    def test_day_and_month_are_settled_or_refused(self):
+        assert "2026-04-03 or 2026-03-04" in refusal("date", date="Date: 03/04/2026")
+        assert answer("en-GB", date="Date: 03/04/2026")["date"] == "2026-04-03"
+        assert answer(date="Date: 03/04/2026\nDue date: 03/18/2026")["date"] == "2026-03-04"
+        by_terms = answer(date="Date: 03/04/2026\nDue date: 03/05/2026\nTerms: 30 days")
+        assert (by_terms["date"], by_terms["due_date"]) == ("2026-04-03", "2026-05-03")
+
+    @pytest.mark.parametrize(
+        "title",
+        [
+            "Quotation",
+            "Pro forma invoice",
+            "Delivery note",
+            "Statement for March",
+            "Payment reminder for invoice LT-204",
+        ],
+    )
+    def test_other_documents_are_refused(self, title):
+        assert title in refusal("document_type", title=title)
+
+    def test_an_invoice_may_cite_an_order(self):
+        assert answer(title="Purchase order: 5512\nInvoice")["document_type"] == "invoice"
+
+    def test_a_credit_note_does_not_take_the_number_or_date_of_the_invoice_it_cites(self):
+        cited = {"title": "Credit note", "date": "Invoice date: 2 March 2026"}
+        assert "nothing" in refusal("invoice_number", **cited)
+        assert "nothing" in refusal("date", **cited)
+        read = answer(buyer=f"Credit note no. 31\nDate: 9 March 2026\n{PARTS['buyer']}", **cited)
+        assert (read["document_type"], read["invoice_number"], read["date"]) == (
+            "credit_note",
+            "31",
+            "2026-03-09",
+        )
+
+    @pytest.mark.parametrize("label", ["Invoice No.:", "No."])
+    def test_two_invoices_in_one_file_are_refused(self, label):
+        second = str(document(number=f"{label} LT-205"))
+        assert "LT-204 and LT-205" in refusal("invoice_number", number=f"{label} LT-204", footer=second)
+
+    def test_a_scanned_number_with_a_lookalike_letter_is_refused(self):
+        assert "OCR" in refusal("invoice_number", scanned=True, number="Invoice No.: LT-2O4")
+
+
+class TestTotal:
+    def test_the_amount_due_is_not_the_total(self):
+        totals = PARTS["totals"] + "\nDeposit paid | €50.00\nTotal due | €70.00"
+        assert (
+            amounts(totals=totals).items()
+            >= {"total": "120.00", "prepaid": "50.00", "amount_due": "70.00"}.items()
+        )
+
+    @pytest.mark.parametrize("deduction", ["Deposit paid", "Retainer", "Voucher"])
+    def test_an_amount_due_after_a_deduction_does_not_stand_in_for_it(self, deduction):
+        refusal(
+            "total", totals=f"Subtotal | €100.00\nVAT | €20.00\n{deduction} | -€50.00\nAmount due | €70.00"
+        )
+
+    def test_a_total_before_tax_gives_way_to_the_one_after(self):
+        assert amounts(totals="Total | €100.00\nVAT 20% | €20.00\nAmount due | €120.00")["total"] == "120.00"
+
+    @pytest.mark.parametrize(
+        "rest",
+        ["VAT 20% | €20.00", "Moms | €20.00\nAtt betala | €120.00", "Goodwill | -€10.00\nTotal | €90.00"],
+    )
+    def test_a_total_that_the_document_goes_on_from_is_refused(self, rest):
+        assert "100.00" in refusal("total", totals=f"Total | €100.00\n{rest}")
+
+    def test_an_unknown_term_proves_the_total_and_no_more(self):
+        assert amounts(totals="Subtotal | €100.00\nCounty levy | €6.00\nTotal | €106.00") == {
+            "total": "106.00"
+        }
+
+    def test_figures_that_disagree_are_refused(self):
+        assert "add up" in refusal("total", totals=PARTS["totals"].replace("120.00", "121.00"))
+
+    def test_a_total_that_is_only_repeated_is_not_proven(self):
+        assert "add up" in refusal("total", table="", totals="Total | €120.00\nAmount due | €120.00")
+
+    @pytest.mark.parametrize(
+        "rest", ["Previous balance | €30.00\nTotal due | €150.00", "Total if paid by 27 March | €117.60"]
+    )
+    def test_earlier_balances_and_offers_leave_it_alone(self, rest):
+        assert amounts(totals=f"{PARTS['totals']}\n{rest}") == amounts()
+
+    def test_cash_rounding(self):
+        totals = "Subtotal | €100.00\nVAT | €7.72\nRounding | €0.02\nTotal | €107.70"
+        assert amounts(totals=totals)["rounding"] == "-0.02"
+
+    def test_a_dash_after_a_label_is_no_minus(self):
+        assert amounts(totals="Subtotal - €100.00\nVAT - €20.00\nTotal - €120.00") == amounts()
+
+    def test_a_net_total_is_final_only_where_tax_is_disclaimed(self):
+        refusal("total", totals="Net total | €100.00")
+        assert amounts(totals="Net total | €100.00", footer="Not VAT registered")["total"] == "100.00"
+
+
+class TestLines:
+    def test_lines_that_do_not_add_up_are_left_out(self):
+        assert "line_items" not in answer(table=PARTS["table"].rsplit("\n", 1)[0])
+
+    def test_a_service_that_mentions_tax_is_no_tax(self):
+        table = "Description\t\t\tAmount\nBookkeeping\t\t\t80.00\nVAT return\t\t\t20.00"
+        read = answer(table=table, totals="Total | €100.00")
+        assert [item["description"] for item in read["line_items"]] == ["Bookkeeping", "VAT return"]
+        assert "tax" not in read
+
+    def test_an_earlier_balance_is_no_line(self):
+        refusal("total", table=PARTS["table"] + "\nPrevious balance\t\t\t30.00", totals="Total | €130.00")
+
+    def test_the_totals_of_sections_are_no_lines(self):
+        table = PARTS["table"].replace("\nLatch", "\nTotal for phase one\t\t\t80.00\nLatch")
+        assert answer(table=table) == answer()
+
+    def test_a_price_that_does_not_make_the_amount_is_left_out(self):
+        first, _ = answer(table=PARTS["table"].replace("4\t20.00", "4\t2000.00"))["line_items"]
+        assert first == {"description": "Hinge", "amount": Decimal("80.00")}
+
+    @pytest.mark.parametrize(
+        "tops", [(10, 21, 10, 36, 47, 36), (10, 21, 15.5, 36, 47, 41.5)], ids=["at the top", "centred"]
+    )
+    def test_a_wrapped_description_stays_with_its_amount(self, tops):
+        cells = {-8: [(0, "Description"), (300, "Amount")], 70: [(200, "Total"), (300, "€100.00")]}
+        texts = ("Brass", "hinge", "80.00", "Steel", "latch", "20.00")
+        for top, text in zip(tops, texts, strict=True):
+            cells.setdefault(top, []).append((300 if "." in text else 0, text))
+        units = [
+            Unit(
+                index,
+                "\t".join(text for _, text in row),
+                words=tuple(Word(t, x, top, x + 40, top + 10) for x, t in row),
+            )
+            for index, (top, row) in enumerate(sorted(cells.items()))
+        ]
+        with pytest.raises(Rejected) as raised:
+            read_invoice(Text("pdf", tuple(units)))
+        assert [item["description"] for item in raised.value.answer["line_items"]] == [
+            "Brass hinge",
+            "Steel latch",
+        ]
+
+
+class TestMoney:
+    DOLLARS = PARTS["totals"].replace("€", "$")
+
+    @pytest.mark.parametrize(
+        ("footer", "locale", "code"),
+        [
+            ("", None, "USD"),
+            ("CAD drawings are enclosed", None, "USD"),
+            ("All amounts in NZD", None, "NZD"),
+            ("ABN 11 222 333 444", None, "AUD"),
+            ("Toronto. Prices in US dollars", None, "USD"),
+            ("", "en-CA", "CAD"),
+        ],
+    )
+    def test_a_dollar_sign_is_read_by_the_rest_of_the_document(self, footer, locale, code):
+        assert answer(locale, totals=self.DOLLARS, footer=footer)["currency"] == code
+
+    def test_an_untaxed_dollar_invoice_from_canada_may_be_in_either(self):
+        assert "several countries" in refusal("currency", totals="Total | $100.00", footer="Toronto, Canada")
+
+    def test_the_total_s_own_currency_counts(self):
+        assert answer(footer="For information: VAT in GBP | £17.20")["currency"] == "EUR"
+
+    def test_no_currency_is_assumed(self):
+        assert "no currency" in refusal("currency", totals=PARTS["totals"].replace("€", ""))
+
+    @pytest.mark.parametrize(
+        ("footer", "iban"),
+        [
+            ("IBAN DE89 3704 0044 0532 0130 00 BIC ABCDDEFF", "DE89370400440532013000"),
+            ("IBAN DE88 3704 0044 0532 0130 00", None),
+            ("We will debit DE89 3704 0044 0532 0130 00", None),
+            ("IBAN DE89 3704 0044 0532 0130 00 or NL91 ABNA 0417 1643 00", None),
+        ],
+    )
+    def test_an_iban_is_given_only_if_it_is_valid_alone_and_the_seller_s(self, footer, iban):
+        assert answer(footer=footer).get("iban") == iban
