@@ -9,7 +9,8 @@ import pytest
 
 from postroom import jsondata
 from postroom.documents.extract.chunks import UnitRange
-from postroom.engine import run_file
+from postroom.engine import Span, run_file
+from postroom.engine.explain import explain, measure
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
 from postroom.workflows.extraction import SplitText
@@ -398,6 +399,32 @@ class TestAssertedFields:
     def test_their_sums_only_warn(self, run):
         result = run(PDF, fields=answer(total=121))
         assert (result.data["total"], result.warnings[0][:15]) == (121, "$.total: is 121")
+
+
+class TestForecast:
+    def forecast(self, content, model, **options):
+        facts = measure(content, model.inference)
+        return explain(ProcessUpload.configure(options), facts, model.inference).forecast
+
+    def test_an_einvoice_and_asserted_fields_cost_nothing(self, model):
+        assert self.forecast(ubl(), model).tokens == Span(0, 0)
+        assert self.forecast(PDF, model, fields=answer()).tokens == Span(0, 0)
+        assert self.forecast(hybrid(cii()), model).tokens.low == 0
+
+    def test_the_least_cost_grows_with_the_text_and_the_lanes(self, model):
+        short, long = (self.forecast(content, model).tokens.low for content in (PDF, LONG_PDF))
+        assert 0 < short < long
+        assert self.forecast(LONG_PDF, model, lanes={"more": "intake"}).tokens.low == 2 * long
+
+    def test_it_bounds_a_run_whose_replies_are_cut_short(self, run, model):
+        model.script(
+            lambda ask: Stopped("max_tokens") if prompt_of(ask).count("bracket") > 15 else reading(LONG)(ask)
+        )
+        forecast, result = self.forecast(LONG_PDF, model), run(LONG_PDF)
+        assert result.data == LONG
+        assert result.manifest.usage.calls in forecast.model_calls
+        assert result.manifest.tokens in forecast.tokens
+        assert forecast.tokens.high is not None
 
 
 def test_a_schema_file_that_cannot_be_used_is_named(run, tmp_path):

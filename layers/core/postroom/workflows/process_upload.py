@@ -70,7 +70,9 @@ class ProcessUpload(Workflow):
             locale=self.locale,
             asserted=self.fields,
         )
-        parts = await ctx.map(self.extract, chunks, asserted=self.fields)
+        parts = await ctx.map(
+            self.extract, chunks, schema=self.schema_, lanes=self.lanes, asserted=self.fields
+        )
         merged = await ctx.call(self.merge, parts, source=text)
         normal = await ctx.call(self.normalize, merged, source=text)
         fields = await ctx.call(self.output, normal, name="fields", lanes=chunks)

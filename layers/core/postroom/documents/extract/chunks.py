@@ -11,6 +11,8 @@ from postroom.errors import Problem
 MAX_UNITS = 250
 MAX_CHARACTERS = 40_000
 MAX_SCANNED_PAGES = 10  # each goes to the model as an image too
+MAX_HALVINGS = 4
+_SHORT = 500  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,11 @@ class Excerpt:
     def halves(self) -> list["Excerpt"]:
         count = len(self.text.units)
         return self.cut([UnitRange(0, count // 2), UnitRange(count // 2, count)])
+
+
+def halvings(characters: int | None) -> int:
+    """How often a chunk may be halved because its reply was cut short. A short one gains nothing by it."""
+    return MAX_HALVINGS if characters is None else min(MAX_HALVINGS, (characters // _SHORT).bit_length())
 
 
 def _names_columns(unit: Unit) -> bool:

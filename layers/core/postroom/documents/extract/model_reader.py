@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from postroom import jsondata
-from postroom.documents.extract.chunks import Excerpt
+from postroom.documents.extract.chunks import Excerpt, halvings
 from postroom.documents.extract.conformance import without_nulls
 from postroom.documents.extract.merge import merge
 from postroom.documents.extract.schema import partial
@@ -58,14 +58,17 @@ class ModelReader:
 
     def read(self, excerpt: Excerpt) -> Any:
         """The excerpt's fields. If the reply is cut short, its halves are read instead."""
+        return self._read(excerpt, halvings(len(str(excerpt.text))))
+
+    def _read(self, excerpt: Excerpt, halvings_left: int) -> Any:
         try:
             return self._ask(READING, self._content(excerpt))
         except ReplyCutShort:
-            if len(excerpt.text.units) < 2:
+            if not halvings_left or len(excerpt.text.units) < 2:
                 raise
         if self.warn:
             self.warn("a reply was cut short, so that part of the document was read in halves")
-        data, conflicts = merge([self.read(half) for half in excerpt.halves()])
+        data, conflicts = merge([self._read(half, halvings_left - 1) for half in excerpt.halves()])
         if conflicts:
             raise Rejected(conflicts, data)
         return data

@@ -11,6 +11,7 @@ from postroom.documents.extract.standards import Reader
 from postroom.documents.text import Text
 from postroom.engine import Estimate, Facts, Module, NonRetryableError, RuntimeContext, Span, Validator
 from postroom.workflows.extraction.envelopes import Passage
+from postroom.workflows.extraction.forecast import chunks_per_lane, lanes_by_model
 from postroom.workflows.extraction.lanes import MAIN, Lane, LaneOptions, SchemaOption, load_lanes
 from postroom.workflows.extraction.validators import ChunkCoverage
 from postroom.workflows.reading import SourceText
@@ -66,23 +67,11 @@ class SplitText(Module):
         return [ChunkCoverage() for _ in self.validators]
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
-        lanes = 1 + len(options.get("lanes") or ())
-        most: int | None = 1
-        if facts.has_model is not False and "model" in options.get("readers", ["model"]):
-            most = self._most_chunks(facts)
-        # A lane passes itself on, and its passages.
-        return Estimate(children=Span(2 * lanes, most and lanes * (1 + most)))
-
-    def _most_chunks(self, facts: Facts) -> int | None:
-        if facts.char_count is None:
-            return None
-        # A PDF's lines are not counted, but each has a character and a line break.
-        units = facts.unit_count or (facts.char_count + 1) // 2
-        if units <= self.max_units and facts.char_count < self.max_characters:
-            return 1
-        return min(
-            units, 2 * units // max(1, self.max_units) + 4 * facts.char_count // self.max_characters + 2
-        )
+        by_model, count = lanes_by_model(facts, options.get("readers", ["model"]), options)
+        each = chunks_per_lane(facts, self.max_units, self.max_characters)
+        lanes = Span(count, count)
+        passages = lanes + by_model * Span(each.low - 1, each.high and each.high - 1)
+        return Estimate(passages + lanes, by_kind={Passage.kind: passages, Lane.kind: lanes})
 
 
 def _passages(lane: Lane, reader: Reader, text: Text, ranges: list[UnitRange]) -> list[Passage]:

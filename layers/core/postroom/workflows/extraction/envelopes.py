@@ -22,6 +22,10 @@ class _InLane(Entity):
     count: int = 1
     covers: tuple[UnitRange, ...]
 
+    def place(self) -> dict[str, Any]:
+        """The fields that a reading takes over from its passage."""
+        return {name: getattr(self, name) for name in _InLane.model_fields}
+
     @property
     def label(self) -> str:
         return (

@@ -10,8 +10,9 @@ from postroom.documents.extract.chunks import Excerpt, split
 from postroom.documents.extract.standards import Standards
 from postroom.documents.text import Text
 from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Validator
+from postroom.workflows.extraction import forecast
 from postroom.workflows.extraction.envelopes import Passage, Reading
-from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, load_references
+from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
 from postroom.workflows.extraction.validators import PartialSchema, Stage
 
 if TYPE_CHECKING:
@@ -61,17 +62,22 @@ class ExtractFields(ModelStage):
     )
     require_operands: bool = Field(True, description="Refuse a model's answer that leaves a sum uncheckable.")
 
-    def run(self, ctx: RuntimeContext, passage: Passage, asserted: dict[str, Any] | None = None) -> Reading:
+    def run(
+        self,
+        ctx: RuntimeContext,
+        passage: Passage,
+        asserted: dict[str, Any] | None = None,
+        # These two are for `estimate`: a passage carries its own lane.
+        schema: object = None,
+        lanes: object = None,
+    ) -> Reading:
         from postroom.documents.extract.conformance import without_nulls
 
         data = asserted if passage.reader == "asserted" else self.read(ctx, passage)
         if passage.reader == "asserted":
             ctx.note("asserted_by", ctx.scope.principal)
         return Reading(
-            **{
-                name: getattr(passage, name)
-                for name in ("lane_name", "lane", "reader", "index", "count", "covers")
-            },
+            **passage.place(),
             data=without_nulls(data, passage.lane.json_schema) if passage.count == 1 else data,
             module=self.kind,
             standards=self._standards(passage.lane),
@@ -138,12 +144,13 @@ class ExtractFields(ModelStage):
         return (input.lane.attempts or self.attempts) if input.reader == "model" else 1
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
-        children = Span(0, inputs.high)
-        if facts.has_model is False or "model" not in self.readers:
-            return Estimate(children)
-        # A reply that is cut short is asked for again in halves, so there is no useful upper bound.
-        surely = self.readers[0] == "model" or (
-            facts.has_einvoice is False and self.readers[1:2] == ["model"] and self.readers[0] == "einvoice"
-        )
-        least = int(bool(surely and facts.has_model and options.get("asserted") is None))
-        return Estimate(children, Span(least, None), Span(least, None), Span(least, None), self.profile)
+        by_model, count = forecast.lanes_by_model(facts, self.readers, options)
+        if by_model.high == 0:
+            return Estimate(inputs)
+        own = [each for each in options.get("lanes", {}).values() if isinstance(each, LaneOptions)]
+        attempts = max([self.attempts, *(each.attempts or 0 for each in own)])
+        has_references = bool(self.references) or any(each.references for each in own)
+        # Every other lane is one passage.
+        chunks = Span(by_model.low and inputs.low - (count - by_model.low), inputs.high)
+        spending = forecast.reading(facts, by_model, chunks, attempts, has_references)
+        return replace(spending, children=inputs, profile=self.profile.lower())

@@ -16,9 +16,11 @@ from postroom.engine import (
     Span,
     Validator,
 )
+from postroom.inference.client import MAX_TOKENS
 from postroom.workflows.extraction.envelopes import Fields, Reading, passage_id
 from postroom.workflows.extraction.extracting import ModelStage
-from postroom.workflows.extraction.lanes import MAIN, Lane
+from postroom.workflows.extraction.forecast import PROMPT_TOKENS
+from postroom.workflows.extraction.lanes import MAIN, MAX_ATTEMPTS, MAX_LANES, MAX_REFERENCE_CHARACTERS, Lane
 from postroom.workflows.extraction.validators import Evidence, Stage, ValidatorName
 from postroom.workflows.reading import SourceText
 
@@ -53,6 +55,9 @@ class Merge(Stage):
             covers=tuple(each for reading in readings for each in reading.covers),
             warnings=(*(each for reading in readings for each in reading.warnings), *ctx.said.warnings),
         )
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        return Estimate(Span(min(1, inputs.low), inputs.high and min(inputs.high, 1 + MAX_LANES)))
 
     def _account_for_missing(self, ctx: RuntimeContext, readings: list[Reading]) -> None:
         from postroom.documents.extract.merge import merge
@@ -114,6 +119,15 @@ class MergeByModel(Merge, ModelStage):
     def attempts_for(self, input: list[Reading]) -> int:
         return (input[0].lane.attempts or self.attempts) if len(input) > 1 else 1
 
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        merged = super().estimate(facts, inputs, options).children
+        # Only a lane of two chunks or more can have a conflict.
+        calls = Span(0, inputs.high and min(inputs.high // 2, 1 + MAX_LANES) * MAX_ATTEMPTS)
+        sent = calls * (PROMPT_TOKENS + Span(0, MAX_REFERENCE_CHARACTERS)) + Span(
+            0, MAX_ATTEMPTS
+        ) * inputs * Span(0, MAX_TOKENS)
+        return Estimate(merged, calls, sent, calls * Span(0, MAX_TOKENS), self.profile.lower())
+
 
 class Normalize(Stage):
     """Tidies the spelling of a lane's answer. Its validators have the last word."""
@@ -133,6 +147,9 @@ class Normalize(Stage):
 
     def chain(self, input: Any) -> Sequence[Validator]:
         return [*super().chain(input), Evidence()]
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        return Estimate(children=inputs)
 
 
 class WriteFields(Module):

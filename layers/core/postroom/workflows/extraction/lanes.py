@@ -45,7 +45,9 @@ class LaneOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, serialize_by_alias=True)
 
-    schema_: SchemaOption = Field(alias="schema")
+    schema_: SchemaOption = Field(
+        alias="schema", description="A shipped name, a document, or the schema itself."
+    )
     attempts: int | None = Field(None, ge=1, le=MAX_ATTEMPTS)
     profile: str | None = None
     references: list[str] | None = None

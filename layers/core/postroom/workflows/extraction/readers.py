@@ -78,9 +78,11 @@ class InvoiceReaders:
             if reader == "model" and self.ctx.inference.configured:
                 return [*found, reader]
             if reader == "einvoice" and not foreign and self.xml:
+                # A file that is only XML has no page for another reader to turn to.
+                if self.text.format == "xml":
+                    return [reader]
                 found.append(reader)
-            # XML has no layout to read.
-            if reader == "builtin" and not foreign and not (self.text.format == "xml" and found):
+            if reader == "builtin" and not foreign:
                 found.append(reader)
         if found:
             return found

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 from weakref import WeakKeyDictionary
 
+from pydantic import Field
+
 from postroom.documents.extract.chunks import UnitRange, coverage_problems
 from postroom.engine import Answer, Enrichment, Module, Problem, RuntimeContext, Validator
 from postroom.workflows.extraction.envelopes import Passage, Reading
@@ -97,7 +99,9 @@ class Stage(Module):
     host = "doc_extract_fields"
     max_children = 1
 
-    validators: list[ValidatorName] = EVERY_VALIDATOR
+    validators: list[ValidatorName] = Field(
+        EVERY_VALIDATOR, description="What the answer must pass, in order."
+    )
 
     def chain(self, input: Any) -> Sequence[Validator]:
         return [WholeAnswer(name=name) for name in self.validators]
