@@ -6,9 +6,9 @@ export UV_SYSTEM_CERTS ?= 1
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pin"
 EMULATOR := layers/core/postroom/local/emulator-requirements
 # The largest deployment: it must still fit in Lambda.
-EVERY_LAYER := {"model": "claude-haiku-4-5", "pdf": true}
+EVERY_LAYER := {"model": "claude-haiku-4-5"}
 
-.PHONY: install demo test lint pin
+.PHONY: install demo test lint bench pin
 
 install: .venv/.installed
 
@@ -30,6 +30,10 @@ lint: install
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/postroom cdk synth --quiet --context stage=lint --context postroom='$(EVERY_LAYER)'
 	$(BIN)/cfn-lint cdk.out/postroom-lint.template.json
+
+bench: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.txt --group bench
+	$(BIN)/python -m benchmarks
 
 # A layer takes its versions from requirements.txt, so what is tested is what is deployed.
 pin:
