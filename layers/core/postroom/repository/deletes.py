@@ -4,10 +4,10 @@ from datetime import datetime
 
 from postroom.repository import objects
 from postroom.repository.access import may
-from postroom.repository.items import AuditEntry, Document, Listing, MemoryEntry, Team, Version, digest
+from postroom.repository.items import AuditEntry, Document, Listing, MemoryEntry, Run, Team, Version, digest
 from postroom.repository.items.tree import tree_of
 from postroom.repository.store import Store
-from postroom.repository.table import ABSENT, Put, Write, revised, tries
+from postroom.repository.table import ABSENT, Put, Update, Write, revised, tries
 from postroom.repository.writers import Change, by_identity
 
 
@@ -115,3 +115,7 @@ def _erase_records(store: Store, document: Document) -> None:
     store.table.delete_all(MemoryEntry.of(document.team, document.id))
     for version in store.table.all(Version.of_key(document.place()), Version.document_id == document.id):
         store.table.delete_all(Listing(tree_of(document.team, document.id, version.version_id)))
+    for run in store.table.all(Run.of_document(document.team, document.id)):
+        # The row stays, so that a late event still finds its run. What may quote the document goes.
+        store.table.write(Update(run.place(), [Run.input.set({}), Run.error_message.remove()]))
+        store.table.delete_all(Listing(run.place().pk, "step#"))
