@@ -1,11 +1,13 @@
 """A stack's storage on moto, with one team in it."""
 
+import pickle
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 import boto3
 import pytest
 from moto import mock_aws
+from moto.dynamodb.models import Table as MotoTable
 
 from functions import runtime
 from postroom.repository import bootstrap
@@ -47,8 +49,10 @@ def clock():
 
 
 @pytest.fixture
-def store(aws_session, clock):
+def store(aws_session, clock, monkeypatch):
     """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
+    # moto copies the whole table for each item of a transaction. This is the same copy, ten times as fast.
+    monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: pickle.loads(pickle.dumps(table)), False)
     with mock_aws(config={"core": {"reset_boto3_session": False}}):
         store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)
         create_storage(store)
@@ -132,3 +136,11 @@ def create_state_machine(store, workflow):
         definition='{"StartAt": "probe", "States": {"probe": {"Type": "Succeed"}}}',
         roleArn=f"arn:aws:iam::{ACCOUNT}:role/postroom",
     )
+
+
+@pytest.fixture
+def olive(store, owner):
+    """The owner, calling the API."""
+    from tests.api_caller import Caller
+
+    return Caller.of(store, owner)
