@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
@@ -10,6 +10,9 @@ from functions.runtime import count, logger, metrics, store
 from postroom.inference import Inference
 from postroom.repository import tasks
 from postroom.workflows.catalog import find_workflow
+
+if TYPE_CHECKING:
+    from aws_lambda_powertools.utilities.parameters import SecretsProvider
 
 KEY_MAX_AGE = 60
 _find_workflow = cache(find_workflow)
@@ -34,6 +37,13 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
 
 
 def _model_key() -> str:
-    from aws_lambda_powertools.utilities import parameters
+    return str(
+        _secrets(store().client("secretsmanager")).get(os.environ["POSTROOM_KEY_SECRET"], KEY_MAX_AGE)
+    ).strip()
 
-    return str(parameters.get_secret(os.environ["POSTROOM_KEY_SECRET"], max_age=KEY_MAX_AGE)).strip()
+
+@cache
+def _secrets(client: Any) -> "SecretsProvider":
+    from aws_lambda_powertools.utilities.parameters import SecretsProvider
+
+    return SecretsProvider(boto3_client=client)

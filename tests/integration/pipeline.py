@@ -83,7 +83,7 @@ class Execution:
 
     def advance(self):
         try:
-            result = json.dumps(tool.handler(copy.deepcopy(self.task), CONTEXT))
+            result = json.dumps(self.pipeline.call_tool(self.task))
         except Exception as error:
             self._failures += 1
             if type(error).__name__ in NEVER_RETRIED or self._failures > self.retries:
@@ -122,6 +122,7 @@ class Pipeline:
         self.outside = Store(*names, session=store.session, clock=store.clock)
         self.table = self.outside.table
         self.events, self.executions, self.calls = [], {}, Counter()
+        self._interruptions = []
         # Of varying length, as S3's are.
         self._sequencers = itertools.count(0xFFE)
         for service in ("dynamodb", "s3", "stepfunctions"):
@@ -132,6 +133,19 @@ class Pipeline:
     def _asked(self, params, context, model, **_):
         context["asked"] = dict(params)
         self.calls[model.name] += 1
+        for waiting in self._interruptions:
+            operation, action, where = waiting
+            if operation == model.name and where.items() <= params.items():
+                self._interruptions.remove(waiting)
+                action()
+                break
+
+    def before(self, operation, action, **where):
+        """Let something else happen just before a handler's next such call."""
+        self._interruptions.append((operation, action, where))
+
+    def call_tool(self, task):
+        return tool.handler(copy.deepcopy(task), CONTEXT)
 
     def _answered(self, parsed, context, model, **_):
         asked = context["asked"]

@@ -2,7 +2,7 @@
 
 import typer
 
-from postroom.cli import evaluate, explain, local, render, run, text
+from postroom.cli import evaluate, explain, local, operate, render, run, text
 
 app = typer.Typer(
     name="postroom",
@@ -25,3 +25,5 @@ app.command(rich_help_panel=THE_STACK)(local.demo)
 app.command(rich_help_panel=THE_STACK)(local.local)
 app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.deploy)
 app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.cdk)
+app.command(rich_help_panel=THE_STACK)(operate.doctor)
+app.command(rich_help_panel=THE_STACK)(operate.replay)

@@ -10,12 +10,12 @@ from postroom.repository.items.teams import TEAM_NAME
 from postroom.repository.matching import matching
 from postroom.repository.store import Store
 from postroom.repository.table import Put, Write, revised, tries
-from postroom.repository.writers import Change, identify
+from postroom.repository.writers import Change, Unattributed, identify
 
 
 @dataclass
 class Receipt:
-    outcome: str  # catalogued, refused, repeated or ignored
+    outcome: str  # catalogued, refused, repeated, unattributed or ignored
     fires: list[Fire] = field(default_factory=list)
 
 
@@ -42,6 +42,8 @@ def receive(store: Store, change: Change) -> Receipt:
             document, version, writes = _catalogue(store, change, document, version, triggers)
         except NotFound:
             return Receipt("ignored")  # deleted again before its event came
+        except Unattributed:
+            return Receipt("unattributed")
         if store.table.write(*writes):
             break
     due = [trigger for trigger in triggers if trigger.id in version.triggers]

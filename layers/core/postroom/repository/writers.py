@@ -27,6 +27,10 @@ class Writer:
     visibility: str | None = None
 
 
+class Unattributed(Exception):
+    """The doctor's event, for a version with no ticket. It is left for an operator who can say who wrote it."""
+
+
 def sortable(sequencer: str) -> str:
     """S3's sequencers compare as integers. The doctor's tail, as in `5F.000001`, sorts just after its `5F`."""
     number, dot, tail = sequencer.partition(".")
@@ -56,6 +60,8 @@ def identify(store: Store, change: Change, ticket_text: str | None) -> Writer:
 
 def by_identity(store: Store, change: Change) -> Writer:
     id = Identity.id_of(change.principal_id)
+    if not id:
+        raise Unattributed
     identity = store.table.get(Identity.at(change.team, id))
     if not identity:
         return Writer(unknown=f"the IAM identity {id} is not registered with the team")

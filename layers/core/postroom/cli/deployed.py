@@ -1,0 +1,66 @@
+"""Finding a deployed stack, for the commands that use AWS credentials instead of the API."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from postroom.errors import NotFound, PostroomError
+
+if TYPE_CHECKING:
+    from postroom.local.emulator import Emulator
+    from postroom.repository.store import Store
+
+Stage = Annotated[
+    str | None, typer.Option(help="The stage that was deployed; by default dev, or local on an emulator.")
+]
+Profile = Annotated[str | None, typer.Option(help="An AWS profile.")]
+Region = Annotated[str | None, typer.Option(help="The stack's AWS region.")]
+Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="An emulator instead of AWS.")]
+
+
+@dataclass(frozen=True)
+class Deployed:
+    name: str
+    outputs: Mapping[str, str]
+    store: "Store"
+    emulator: "Emulator | None"
+
+
+@contextmanager
+def deployed(
+    stage: str | None, profile: str | None, region: str | None, endpoint: str | None
+) -> Iterator[Deployed]:
+    """Within the block, an error from AWS becomes a message."""
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    try:
+        yield _find(f"postroom-{stage or ('local' if endpoint else 'dev')}", profile, region, endpoint)
+    except (BotoCoreError, ClientError) as error:
+        raise PostroomError(f"cannot do that with these AWS credentials: {error}") from None
+
+
+def _find(name: str, profile: str | None, region: str | None, endpoint: str | None) -> Deployed:
+    import boto3
+    from botocore.exceptions import ClientError
+
+    from postroom.local.emulator import running_emulator
+    from postroom.repository.store import Store
+
+    emulator = running_emulator(endpoint) if endpoint else None
+    session = emulator.session() if emulator else boto3.Session(profile_name=profile, region_name=region)
+    url = emulator.url if emulator else None
+    try:
+        [stack] = session.client("cloudformation", endpoint_url=url).describe_stacks(StackName=name)["Stacks"]
+    except ClientError as error:
+        if error.response["Error"]["Code"] != "ValidationError":
+            raise
+        raise NotFound(
+            f"there is no stack {name} in {session.region_name}; deploy it, or give --stage"
+        ) from None
+    outputs = {each["OutputKey"]: each["OutputValue"] for each in stack.get("Outputs", [])}
+    if "ApiUrl" not in outputs:
+        raise NotFound(f"the stack {name} is not ready: it is {stack['StackStatus']}")
+    return Deployed(name, outputs, Store.from_outputs(outputs, session, url), emulator)

@@ -1,0 +1,145 @@
+"""`postroom doctor` and `postroom replay`, for whoever operates the stack."""
+
+import json
+from contextlib import AbstractContextManager
+from dataclasses import asdict
+from datetime import timedelta
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from postroom.cli.connection import LOCAL_STACK
+from postroom.cli.deployed import Deployed, Endpoint, Profile, Region, Stage, deployed
+from postroom.cli.options import JsonFlag
+from postroom.cli.terminal import complain, print_json, print_table, say
+from postroom.errors import InvalidInput, NotFound
+
+if TYPE_CHECKING:
+    from postroom.repository.doctor import Finding
+    from postroom.repository.replay import Missed
+
+SHOWN = 20
+
+
+def doctor(
+    team: Annotated[str | None, typer.Option(help="Only this team.")] = None,
+    feed: Annotated[
+        bool, typer.Option("--feed", help="Give the missed versions to the trigger function.")
+    ] = False,
+    writer: Annotated[
+        str,
+        typer.Option(
+            metavar="IAM_ID", help="With --feed: the registered identity that direct uploads count as."
+        ),
+    ] = "",
+    grace: Annotated[int, typer.Option(min=0, metavar="SECONDS", help="Leave out younger versions.")] = 300,
+    stage: Stage = None,
+    profile: Profile = None,
+    region: Region = None,
+    endpoint: Endpoint = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a deployment, and find S3 versions whose event was never handled. Exits 1 if there is a problem."""
+    from postroom.repository.doctor import examine, team_names
+
+    if writer and not feed:
+        raise typer.BadParameter("it goes with --feed", param_hint="--writer")
+    with _stack(stage, profile, region, endpoint) as stack:
+        teams = team_names(stack.store)
+        if team and team not in teams:
+            raise NotFound(f"{stack.name} has no team {team}; it has {', '.join(teams) or 'none'}")
+        teams = [team] if team else teams
+        findings, missed = examine(stack.store, stack.outputs, teams), []
+        for name in teams:
+            its_findings, its_missed = _events(stack, name, timedelta(seconds=grace), feed, writer)
+            findings += its_findings
+            missed += its_missed
+    if as_json:
+        print_json(
+            {
+                "stack": stack.name,
+                "findings": list(map(asdict, findings)),
+                "missed": list(map(asdict, missed)),
+            }
+        )
+    else:
+        _show(stack.name, findings, missed)
+    if any(finding.level == "problem" for finding in findings):
+        raise typer.Exit(1)
+
+
+def _events(
+    stack: Deployed, team: str, grace: timedelta, feed: bool, writer: str
+) -> tuple[list["Finding"], list["Missed"]]:
+    from postroom.repository import replay
+    from postroom.repository.doctor import Finding
+    from postroom.repository.items import Identity
+
+    check, findings = f"{team}: events", []
+    missed = list(replay.missed_versions(stack.store, team, grace))
+    advice = "run `postroom replay`, then `postroom doctor --feed`"
+    if missed and feed:
+        if writer and not stack.store.table.get(Identity.at(team, Identity.id_of(writer))):
+            raise InvalidInput(f"{writer} is not an identity of the team {team}; register it, or give --team")
+        errors = replay.feed(stack.store, stack.outputs, missed, writer)
+        fed, missed = len(missed), list(replay.missed_versions(stack.store, team, grace))
+        if fed > len(missed):
+            findings.append(
+                Finding(check, "note", f"missed versions that are now handled: {fed - len(missed)}")
+            )
+        advice = "S3 does not keep who wrote a direct upload, so say it with --writer"
+        if errors:
+            advice = f"the trigger function failed with {errors[0]}"
+    if missed:
+        findings.append(
+            Finding(check, "problem", f"versions whose event was never handled: {len(missed)}; {advice}")
+        )
+    return findings or [Finding(check, "ok")], missed
+
+
+def _show(name: str, findings: list["Finding"], missed: list["Missed"]) -> None:
+    print_table([name, "", ""], ((each.check, each.level, each.detail) for each in findings))
+    if missed:
+        say("")
+        rows = (
+            (f"{each.team}/{each.key}", each.version_id, f"{each.written_at:%Y-%m-%d %H:%M}")
+            for each in missed[:SHOWN]
+        )
+        print_table(["Missed", "Version", "Written (UTC)"], rows)
+    if len(missed) > SHOWN:
+        say(f"and {len(missed) - SHOWN:,} more, which --json lists")
+
+
+def replay(
+    stage: Stage = None,
+    profile: Profile = None,
+    region: Region = None,
+    endpoint: Endpoint = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give the events in the failure queue to the trigger function again. Nothing runs twice."""
+    from postroom.repository.replay import replay
+
+    handled, failed = 0, []
+    with _stack(stage, profile, region, endpoint) as stack:
+        for message in replay(stack.store, stack.outputs):
+            if message.error:
+                failed.append(asdict(message))
+                complain(f"message {message.message_id} stays in the queue: {message.error}")
+            else:
+                handled += 1
+    if as_json:
+        print_json({"stack": stack.name, "replayed": handled, "failed": failed})
+    else:
+        say(f"{stack.name}: {handled} replayed, {len(failed)} left in the failure queue")
+    if failed:
+        raise typer.Exit(1)
+
+
+def _stack(
+    stage: str | None, profile: str | None, region: str | None, endpoint: str | None
+) -> AbstractContextManager[Deployed]:
+    """With nothing said, the stack that `postroom local` runs in this folder, if it does."""
+    if not (stage or profile or region or endpoint) and LOCAL_STACK.is_file():
+        endpoint = json.loads(LOCAL_STACK.read_bytes())["endpoint_url"]
+    return deployed(stage, profile, region, endpoint)
