@@ -100,3 +100,21 @@ def test_a_table_of_words_is_covered_too():
     assert faults(crew, lines, schema=schema) == []
     assert "Ada Finch" in faults(crew[1:], lines, schema=schema)[0]
     assert "Cy Reed" in faults(crew[:2], lines, schema=schema)[0]
+
+
+def test_a_list_may_be_declared_a_selection():
+    schema = {"properties": {"line_items": NO_SUMS["properties"]["line_items"] | {"x-selection": True}}}
+    assert faults(ITEMS[:1], LINES, schema=schema) == []
+
+
+def test_the_ticked_boxes_of_a_form_are_no_table():
+    form = ["Referred by\tA friend", "Town\tLeith", "[x]\tSurvey", "[ ]\tValuation", "[ ]\tRepairs"]
+    assert faults(["Survey"], form, schema={"properties": {"line_items": {}}}) == []
+
+
+def test_a_nested_list_is_found_on_the_row_of_the_item_that_holds_it():
+    lines = ["Item\tRate\tAmount", "Survey\t20%\t80.00", "Report\t20%\t30.00"]
+    items = [{"taxes": [{"rate": 20}], "amount": amount} for amount in (80, 30)]
+    review = Review({"line_items": items}, {"properties": {"line_items": {}}}, text_of(lines))
+    assert review.all() == []
+    assert [each["unit"] for each in review.evidence()] == [1, 1, 2, 2]

@@ -32,6 +32,8 @@ class Grounding:
     times_printed: dict[Path, int] = field(default_factory=dict)
     # For each list, the unit on which each of its items stands.
     rows: dict[Path, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    # The lists that are meant to hold only some rows of their table.
+    selections: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -40,7 +42,9 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
     result = Grounding()
     # The values of each list item, and under () those that are in no list.
     groups: dict[Path, dict[Path, list[Sighting]]] = defaultdict(dict)
-    for leaf in _leaves(data, schema):
+    fields = list(Walker(schema).fields(data))
+    result.selections = {each.path for each in fields if each.says("x-selection")}
+    for leaf in _leaves(fields):
         result.values[leaf.path] = leaf.value
         found = _sightings(leaf, finder) or _with_other_sign(leaf, finder, data, result)
         if found:
@@ -80,10 +84,10 @@ def evidence_of(grounding: Grounding, finder: Finder) -> list[dict[str, Any]]:
     return evidence
 
 
-def _leaves(data: Any, schema: Schema) -> list[Field]:
+def _leaves(fields: list[Field]) -> list[Field]:
     """The values that must be in the document."""
     leaves, inferred = [], set()
-    for each in Walker(schema).fields(data):
+    for each in fields:
         if each.says("x-inferred") or each.path[:-1] in inferred:
             inferred.add(each.path)
         elif (is_number(each.value) or isinstance(each.value, str)) and not any(
@@ -155,8 +159,11 @@ def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Groundin
     """Each item goes on the row that holds most of its values, figures above all; of equals, the next free."""
     previous: dict[Path, int] = {}
     taken: dict[Path, set[int]] = defaultdict(set)
-    for item, values in items.items():
+    for item, values in sorted(items.items(), key=lambda entry: len(entry[0])):
         listing = item[:-1]
+        if listing not in previous and (outer := _item_of(listing)):
+            # A nested list starts where the item that holds it stands.
+            previous[listing] = result.rows.get(outer[:-1], {}).get(int(outer[-1]), 0) - 1
         figures = [found for path, found in values.items() if is_number(result.values[path])]
         row = _best_row(list(values.values()), figures, previous.get(listing, -1), taken[listing])
         previous[listing] = result.rows[listing][int(item[-1])] = row

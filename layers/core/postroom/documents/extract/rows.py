@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
+from itertools import takewhile
 
 from postroom.documents.extract.conformance import shown
 from postroom.documents.extract.finder import Finder
@@ -43,14 +44,16 @@ def _shape(text: str) -> _Shape:
     cells = plain.split("\t") if "\t" in plain else CELL.findall(plain)
     figures = [cell for cell in cells if _FIGURE.fullmatch(cell.strip())]
     if len(cells) == 1:
-        # Nothing marks the columns, so the figures are the words at the end of the line.
-        figures = []
-        for word in reversed(plain.split()):
-            if _BARE_FIGURE.fullmatch(word):
-                figures.append(word)
-            elif not _BETWEEN_FIGURES.fullmatch(word):
-                break
+        # Nothing marks the columns, so the figures are the words at either end of the line.
+        words = plain.split()
+        first = list(takewhile(_BARE_FIGURE.fullmatch, words))
+        last = takewhile(_among_figures, reversed(words[len(first) :]))
+        figures = [*first, *filter(_BARE_FIGURE.fullmatch, last)]
     return _Shape(len(cells), len(figures), any(map(_FRACTION.search, figures)))
+
+
+def _among_figures(word: str) -> bool:
+    return bool(_BARE_FIGURE.fullmatch(word) or _BETWEEN_FIGURES.fullmatch(word))
 
 
 class _Table:
@@ -142,23 +145,34 @@ def row_problems(
     units = finder.layout.text.units
     claimed = {place.unit for path, place in grounding.places.items() if _is_in_list(path)} | unread
     problems = list(_repeats(grounding, finder))
-    for listing, items in grounding.rows.items():
-        rows = sorted(set(items.values()))
-        others = _header_rows(grounding, finder, rows)
-        skipped = (
-            _Table(units, rows, claimed | others).skipped() if finder.layout.text.format != "xml" else []
-        )
-        proof = next((each for each in proofs if any(path[:-2] == listing for path in each.operands)), None)
-        if proof:
-            skipped = _unexplained(skipped, proof, finder) or _real_table(units, rows, claimed | others)
+    # XML is read as one value to a line, so it has no tables.
+    for listing, rows in _tables(grounding, units) if finder.layout.text.format != "xml" else ():
+        others = claimed | _header_rows(grounding, finder, rows)
+        skipped = _Table(units, rows, others).skipped()
+        if proof := next((each for each in proofs if any(p[:-2] == listing for p in each.operands)), None):
+            skipped = _unexplained(skipped, proof, finder) or _real_table(units, rows, others)
         if skipped:
             first = units[skipped[0]]
             where = f" on page {first.page}" if first.page else ""
             count = "1 row of its table:" if len(skipped) == 1 else f"{len(skipped)} rows of its table, first"
-            problems.append(
-                Problem(json_path(listing), f"skips {count} {shown(' '.join(first.text.split()))}{where}")
-            )
+            quote = shown(" ".join(first.text.split()))
+            problems.append(Problem(json_path(listing), f"skips {count} {quote}{where}"))
     return problems
+
+
+def _tables(grounding: Grounding, units: tuple[Unit, ...]) -> Iterator[tuple[Path, list[int]]]:
+    """The rows of each list of objects. The lists nested in one list's items count as one."""
+    rows: dict[Path, set[int]] = defaultdict(set)
+    first: dict[Path, Path] = {}
+    values = Counter(path[:-1] for path in grounding.places)
+    for listing, items in grounding.rows.items():
+        column = tuple(step for step in listing if isinstance(step, str))
+        first.setdefault(column, listing)
+        for index, row in items.items() if listing not in grounding.selections else ():
+            # One phrase on a line of words is as likely an answer on a form as a row.
+            if values[*listing, index] >= (1 if _shape(units[row].text).figures else 2):
+                rows[column].add(row)
+    return ((first[column], sorted(found)) for column, found in rows.items())
 
 
 def _real_table(units: tuple[Unit, ...], rows: list[int], claimed: set[int]) -> list[int]:
