@@ -12,7 +12,7 @@ from constructs import Construct
 
 from stacks.bundles import LAMBDA_PYTHON, Bundle, Bundler, check_size
 from stacks.nag import accept, accept_wildcard
-from stacks.needs import NEEDS, Needs
+from stacks.needs import NEEDS, TABLE, Needs
 from stacks.settings import Settings
 from stacks.storage import Storage
 from stacks.users_code import Shipment
@@ -115,7 +115,7 @@ class Functions(Construct):
 
     def _grant(self, role: iam.Role, needs: Needs) -> None:
         table = self._storage.table.table_arn
-        _allow(role, "dynamodb", needs.table, table, f"{table}/index/gsi1", f"{table}/index/gsi2")
+        _allow(role, "dynamodb", TABLE, table, f"{table}/index/gsi1", f"{table}/index/gsi2")
         for name, actions in (
             (self._storage.documents_name, needs.documents),
             (self._storage.work_name, needs.work),

@@ -3,8 +3,17 @@
 from dataclasses import dataclass
 
 READ = ("GetObject", "GetObjectVersion")
-ITEMS = ("GetItem", "BatchGetItem", "Query", "PutItem", "UpdateItem", "DeleteItem", "ConditionCheckItem")
-BATCHED_ITEMS = (*ITEMS, "BatchWriteItem")
+# Every function has these. None may scan the table or change its settings.
+TABLE = (
+    "GetItem",
+    "BatchGetItem",
+    "Query",
+    "PutItem",
+    "UpdateItem",
+    "DeleteItem",
+    "BatchWriteItem",
+    "ConditionCheckItem",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,10 +22,9 @@ class Needs:
     seconds: int
     # Besides `core`. Those that the settings turn off are left out.
     layers: tuple[str, ...] = ()
-    # Actions on each bucket, the table and Step Functions.
+    # Actions on each bucket and Step Functions.
     documents: tuple[str, ...] = ()
     work: tuple[str, ...]
-    table: tuple[str, ...] = ITEMS
     states: tuple[str, ...]
 
 
@@ -28,7 +36,6 @@ def _tool(*layers: str) -> Needs:
         layers=("documents", *layers),
         documents=(*READ, "PutObject", "ListBucket"),
         work=("GetObject", "PutObject", "ListBucket"),
-        table=BATCHED_ITEMS,
         states=("DescribeExecution",),
     )
 
@@ -39,7 +46,6 @@ NEEDS = {
         seconds=120,
         documents=(*READ, "ListBucket", "ListBucketVersions"),
         work=("DeleteObject", "ListBucket"),
-        table=BATCHED_ITEMS,
         states=("StartExecution",),
     ),
     "dispatch": Needs(
@@ -54,7 +60,6 @@ NEEDS = {
         layers=("documents", "ocr"),  # OCR turns a page's picture the way up that its boxes are
         documents=(*READ, "PutObject", "DeleteObjectVersion", "ListBucket", "ListBucketVersions"),
         work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
-        table=BATCHED_ITEMS,
         states=("StartExecution", "DescribeExecution", "StopExecution"),
     ),
     "doc_text": _tool("ocr", "model"),

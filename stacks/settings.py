@@ -27,7 +27,7 @@ class Settings(BaseModel):
     step_requirements: list[str] = []
 
     ocr: bool = True
-    pdf: bool = False
+    pdf: bool = True
 
     reader_roles: list[RoleArn] = []
     alarm_email: str = ""

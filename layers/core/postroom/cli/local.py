@@ -40,14 +40,18 @@ def local(
 ) -> None:
     """Run the whole stack on this machine, until Ctrl-C."""
     _prepare(exit_code=0)
+    from postroom.cli.client import Client
+    from postroom.cli.connection import Connection
     from postroom.local.deploy import settings_from_environment
     from postroom.local.stack import TEAM, local_stack
     from postroom.repository.bootstrap import EXAMPLE_PREFIX
 
     with local_stack(state, settings_from_environment(), _announcer(), endpoint=endpoint) as stack:
+        link = Client(Connection(stack.api_url, stack.token)).sign_in_link()
         inbox = f"s3://{stack.store.bucket}/{TEAM}/{EXAMPLE_PREFIX}"
         say("\nPostroom is running. Ctrl-C stops it.")
-        say(f"  Console   {stack.api_url}/")
+        say(f"  Console   {link}")
+        say("            (that link works once; `postroom console` prints another)")
         say(f"  API       {stack.api_url}/api (the token is in {state / 'stack.json'})")
         say(f"  Inbox     {inbox} at {stack.emulator.url} (keys test and test)")
         if stack.emulator.process is None:

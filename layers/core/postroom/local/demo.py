@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from postroom.engine import Manifest
 from postroom.errors import InvalidInput, PostroomError
 from postroom.local.deploy import Announce
+from postroom.local.processes import last_lines
 from postroom.local.stack import TEAM, local_stack
 from postroom.local.toolchain import APP
 from postroom.repository.bootstrap import EXAMPLE_PREFIX
@@ -15,7 +16,9 @@ from postroom.repository.manifests import manifest_of
 from postroom.repository.store import Store
 
 INVOICE = APP / "examples" / "invoice.pdf"
-PATIENCE_SECONDS = 300
+# The invoice needs neither, and a first run is quicker without their wheels.
+SETTINGS = {"ocr": False, "pdf": False}
+PATIENCE_SECONDS = 180
 
 
 def run_demo(out: Path, announce: Announce) -> tuple[Manifest, list[Path]]:
@@ -26,19 +29,23 @@ def run_demo(out: Path, announce: Announce) -> tuple[Manifest, list[Path]]:
         raise InvalidInput(f"cannot save the results in {out}: {error.strerror}") from None
     with (
         tempfile.TemporaryDirectory(prefix="postroom-") as state,
-        local_stack(Path(state), {}, announce, keep=False) as stack,
+        local_stack(Path(state), SETTINGS, announce, keep=False) as stack,
     ):
         store, key = stack.store, f"{TEAM}/{EXAMPLE_PREFIX}{INVOICE.name}"
         announce(f"Uploading {INVOICE.name} to s3://{store.bucket}/{key}")
         store.s3.put_object(Bucket=store.bucket, Key=key, Body=INVOICE.read_bytes())
-        manifest = _follow(store, announce)
+        if (manifest := _follow(store, announce)) is None:
+            log = last_lines(Path(state, "emulator.log").read_text())
+            raise PostroomError(
+                f"the run did not end in {PATIENCE_SECONDS} seconds; the emulator said:\n{log}"
+            )
         saved = [_save(store, output.key, out) for output in manifest.outputs]
         announce("Stopping the emulator")
     return manifest, saved
 
 
-def _follow(store: Store, announce: Announce) -> Manifest:
-    """Tell of each step as it ends."""
+def _follow(store: Store, announce: Announce) -> Manifest | None:
+    """Tell of each step as it ends. None if the run takes too long."""
     told: set[str] = set()
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -54,7 +61,7 @@ def _follow(store: Store, announce: Announce) -> Manifest:
             return manifest
         if run.finished:
             raise PostroomError(f"the run ended as {run.status}: {run.error_message}")
-    raise PostroomError(f"the run did not end within {PATIENCE_SECONDS} seconds")
+    return None
 
 
 def _save(store: Store, key: str, out: Path) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from postroom.errors import Conflict, InvalidInput
-from postroom.local.deploy import Announce, deploy
+from postroom.local.deploy import STAGE, Announce, deploy
 from postroom.local.emulator import Emulator, ministack, running_emulator
 from postroom.repository import bootstrap
 from postroom.repository.items import Token
@@ -59,6 +59,8 @@ def local_stack(
             key = os.getenv("ANTHROPIC_API_KEY") or "unset"
             store.client("secretsmanager").put_secret_value(SecretId=outputs["KeySecret"], SecretString=key)
         stack = ReadyStack(emulator, outputs, store, _set_up_team(store, state / "token"))
+        if keep:
+            _sweep(store)
         cleanup.callback((state / "stack.json").unlink, missing_ok=True)
         _describe(stack, state / "stack.json")
         yield stack
@@ -94,6 +96,14 @@ def _set_up_team(store: Store, saved_token: Path) -> str:
         token = bootstrap.create_token(store, owner, "postroom local")
         _write_privately(saved_token, token)
     return token
+
+
+def _sweep(store: Store) -> None:
+    """Runs that the last stop cut short go on now, not in a minute."""
+    event = json.dumps({"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}})
+    store.client("lambda").invoke(
+        FunctionName=f"postroom-{STAGE}-dispatch", InvocationType="Event", Payload=event
+    )
 
 
 def _describe(stack: ReadyStack, path: Path) -> None:
