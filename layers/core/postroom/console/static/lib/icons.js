@@ -1,0 +1,40 @@
+// Line icons on a 24-unit grid.
+
+const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
+const PATHS = {
+  alert: "M12 4 2.5 20h19zM12 10v4m0 3v.1",
+  back: "m15 6-6 6 6 6",
+  bolt: "M13 3 5 13.5h6L10 21l9-11h-6z",
+  check: "m5 12.5 4.5 4.5L19 7.5",
+  clock: `${RING}M12 7v5l3 2`,
+  close: "m6 6 12 12M18 6 6 18",
+  download: "M12 4v11m-5-5 5 5 5-5M5 20h14",
+  edit: "m4 20 1-4.5L16.5 4 20 7.5 8.5 19zM14 6.5l3.5 3.5",
+  external: "M14 4h6v6m0-6-9 9m7 1v6H4V6h6",
+  file: "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6m-6 4h6",
+  folder: "M3 5h6l2 3h10v11H3z",
+  forward: "m9 6 6 6-6 6",
+  info: `${RING}M12 11v5m0-8v.1`,
+  leave: "M10 4H5v16h5m5-12 4 4-4 4m4-4H9",
+  lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
+  minus: "M6 12h12",
+  people: "M9 4a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM3 20a6 6 0 0 1 12 0M16 4.5a3.5 3.5 0 0 1 0 6.5m2 4a6 6 0 0 1 3 5",
+  play: "M7 4.5v15L19 12z",
+  plus: "M12 5v14M5 12h14",
+  pulse: "M3 12h4l3-7 4 14 3-7h4",
+  sliders: "M4 7h9m4 0h3M4 17h3m4 0h9M13 4.5h4v5h-4zM7 14.5h4v5H7z",
+  spinner: "M21 12a9 9 0 1 1-9-9",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
+  upload: "M12 15V4M7 9l5-5 5 5M5 20h14",
+  zoom: "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5M8 11h6m-3-3v6",
+};
+
+export function icon(name) {
+  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.classList.add("icon", `icon-${name}`);
+  svg.ariaHidden = "true";
+  path.setAttribute("d", PATHS[name]);
+  svg.append(path);
+  return svg;
+}

@@ -1,0 +1,75 @@
+// Starts the console: signs in, then shows the screen that the address names.
+
+import { get, post, session } from "./lib/api.js";
+import { fill, h } from "./lib/dom.js";
+import { canKeepDigits } from "./lib/json.js";
+import { failure } from "./parts/basics.js";
+import { shell } from "./parts/shell.js";
+
+const app = document.getElementById("app");
+
+// A screen is fetched when it is first shown. Its default export gives its content, once that is loaded.
+const SCREENS = [
+  [/^\/documents$/, "documents"],
+  [/^\/documents\/([\w-]+)$/, "document"],
+  [/^\/attention$/, "attention"],
+  [/^\/attention\/([\w-]+)$/, "correction"],
+  [/^\/runs$/, "runs"],
+  [/^\/runs\/([\w-]+)$/, "run"],
+  [/^\/automations$/, "automations"],
+  [/^\/automations\/([\w-]+)$/, "automation"],
+  [/^\/settings(?:\/(\w+))?$/, "settings"],
+];
+let frame;
+let leaving = new AbortController();
+
+async function start() {
+  const code = codeInAddress();
+  // Before anything else, so that it is in neither the address bar nor the tab's history.
+  if (code) history.replaceState(null, "", location.pathname);
+  try {
+    if (!canKeepDigits) throw new Error("this browser is too old to keep amounts exact; please update it");
+    if (code) session.keep((await post("/sessions", { code })).token);
+    if (!session.token()) return await askToSignIn();
+    session.me = await get("/me");
+  } catch (error) {
+    if (error.status !== 401) return fill(app, h("main.alone", failure(error)));
+    // A link that is opened a second time finds the session that it began.
+    return code && session.token() ? start() : askToSignIn(code ? error.message : "your session has ended");
+  }
+  frame = shell();
+  fill(app, frame.node);
+  await show(false);
+}
+
+async function askToSignIn(reason) {
+  session.forget();
+  const { default: signIn } = await import("./screens/sign-in.js");
+  fill(app, signIn(reason));
+}
+
+async function show(moveFocus) {
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const [, path, search] = (location.hash.slice(1) || "/documents").match(/^([^?]*)(.*)$/);
+  const [pattern, name] = SCREENS.find(([each]) => each.test(path)) ?? [];
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  frame.enter(path);
+  let content;
+  try {
+    if (!name) throw Object.assign(new Error("there is no such page"), { status: 404 });
+    const { default: screen } = await import(`./screens/${name}.js`);
+    content = await screen({ id: path.match(pattern)[1], query: new URLSearchParams(search), signal });
+  } catch (error) {
+    content = failure(error);
+  }
+  if (!signal.aborted) frame.show(content, moveFocus);
+}
+
+const codeInAddress = () => location.hash.match(/^#code=(.+)$/)?.[1];
+
+addEventListener("hashchange", () => (codeInAddress() ? location.reload() : frame && show(true)));
+addEventListener("session-ended", () => location.reload());
+// Another tab has signed out, or in as someone else.
+addEventListener("storage", (event) => event.key?.endsWith(location.pathname) && location.reload());
+start();

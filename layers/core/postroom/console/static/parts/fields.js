@@ -1,0 +1,50 @@
+// Extracted data, to read. Choosing a value shows where it was found.
+
+import { h } from "../lib/dom.js";
+import { isNumber, isObject, own, pathTo, spell } from "../lib/json.js";
+import { fieldName, labelOf } from "../lib/words.js";
+
+const isPlain = (value) => !isObject(value) && !Array.isArray(value);
+const isTable = (value) =>
+  Array.isArray(value) && value.length > 0 && value.every((row) => isObject(row) && Object.values(row).every(isPlain));
+
+export function fieldsView(data, evidence, onChoose) {
+  const places = new Map(evidence.map((place) => [place.path, place]));
+  let chosen;
+
+  function plain(value, path) {
+    const place = places.get(path);
+    const text = typeof value === "boolean" ? (value ? "Yes" : "No") : spell(value ?? "");
+    const kind = isNumber(value) ? "value.number" : "value";
+    // Evidence may be a later run's than the data is.
+    if (!place?.quote || spell(place.value) !== spell(value)) return h(`span.${kind}`, text);
+    const onclick = ({ currentTarget }) => {
+      if (chosen) chosen.ariaPressed = "false";
+      (chosen = currentTarget).ariaPressed = "true";
+      onChoose(place);
+    };
+    const title = `Found as “${place.quote}”${place.page ? ` on page ${place.page}` : ""}`;
+    const attributes = { type: "button", "aria-pressed": "false", "aria-label": `${fieldName(path)}: ${text}` };
+    return h(`button.${kind}`, { ...attributes, title, onclick }, text);
+  }
+
+  function table(rows, path) {
+    const columns = [...new Set(rows.flatMap(Object.keys))];
+    const figures = new Set(columns.filter((name) => rows.some((row) => isNumber(own(row, name)))));
+    const aligned = (tag, name) => (figures.has(name) ? `${tag}.number` : tag);
+    const cells = (row, at) => columns.map((name) => h(aligned("td", name), plain(own(row, name), pathTo(pathTo(path, at), name))));
+    const head = h("thead", h("tr", columns.map((name) => h(aligned("th", name), { scope: "col" }, labelOf(name)))));
+    return h("div.scrolls", h("table", head, h("tbody", rows.map((row, at) => h("tr", cells(row, at))))));
+  }
+
+  function any(value, path) {
+    if (isPlain(value)) return plain(value, path);
+    if (isTable(value)) return table(value, path);
+    if (Array.isArray(value)) return h("ol.values", value.map((each, at) => h("li", any(each, pathTo(path, at)))));
+    const pair = ([name, each]) =>
+      h(isPlain(each) ? "div.pair" : "div.pair.nested", h("dt", labelOf(name)), h("dd", any(each, pathTo(path, name))));
+    return h("dl.fields", Object.entries(value).map(pair));
+  }
+
+  return any(data, "$");
+}

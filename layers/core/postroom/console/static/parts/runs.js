@@ -1,0 +1,56 @@
+// What is shown of a run, and of the queue, on more than one screen.
+
+import { idempotencyKey, may, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { say, sentence } from "../lib/feedback.js";
+import { changed } from "../lib/watch.js";
+import { labelOf, nameOf, plainly, when } from "../lib/words.js";
+import { button, dotted, item, link, linkButton, notice, runBadge } from "./basics.js";
+
+const SKIPS = [
+  [/options\.template/, "No form was chosen."],
+  [/options\.locales/, "No language was chosen."],
+];
+
+export const skipReason = (reason) => SKIPS.find(([pattern]) => pattern.test(reason))?.[1] ?? sentence(reason);
+
+export const reasonOf = (run) => (run.error ? sentence(plainly(run.error.message)) : "");
+
+export function startedBy(run) {
+  const name = run.member_name ?? "a former member";
+  if (run.asserted) return `Fields entered by ${name}`;
+  return run.trigger_id ? `Automation, as ${name}` : `Started by ${name}`;
+}
+
+export const runItem = (run, title = nameOf(run.key)) =>
+  item(
+    link(title, `#/runs/${run.id}`),
+    dotted(title !== labelOf(run.workflow) && labelOf(run.workflow), startedBy(run), when(run.created_at)),
+    runBadge(run),
+  );
+
+export const correctButton = (run, text = "Review and correct", look = "primary") =>
+  linkButton(may("workflows:run") ? text : "Review", `#/attention/${run.id}`, { look });
+
+/** With `follow`, goes on to the new run. */
+export function rerunButton(run, { follow, look } = {}) {
+  const idempotency_key = idempotencyKey();
+  const rerun = async () => {
+    const { id } = await post(`/runs/${run.id}/rerun`, { idempotency_key });
+    if (follow) location.hash = `#/runs/${id}`;
+    say("The run has started");
+    changed();
+  };
+  return may("workflows:run") && button("Run again", rerun, { look });
+}
+
+/** Why a run has not given its results. */
+export function runNotice(run, ...actions) {
+  if (run?.status === "refused") return notice("warn", "This needs a person to check it", reasonOf(run), actions);
+  if (run?.status === "failed") return notice("bad", "This could not be processed", reasonOf(run), actions);
+  return Boolean(run?.waiting) && notice("busy", "Waiting to start", sentence(run.waiting));
+}
+
+export const warningsNotice = (warnings) =>
+  warnings.length > 0 &&
+  notice("warn", "Worth a look", h("ul.plain", warnings.map((warning) => h("li", sentence(plainly(warning))))));

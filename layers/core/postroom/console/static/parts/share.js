@@ -1,0 +1,75 @@
+// The sharing dialog. Each change takes effect at once.
+
+import { get, getAll, patch, post, remove, session } from "../lib/api.js";
+import { fill, h, live } from "../lib/dom.js";
+import { sentence } from "../lib/feedback.js";
+import { changed } from "../lib/watch.js";
+import { nameOf, when } from "../lib/words.js";
+import { button, dotted, iconButton, item } from "./basics.js";
+import { dialog, endOfDay, field, form, input, select, submitButton } from "./forms.js";
+
+const VISIBILITIES = [
+  ["team", "Everyone in the team"],
+  ["shared", "Only the people listed below"],
+  ["private", "Only its owner"],
+];
+const CAPABILITIES = { view: "Can view", edit: "Can view and replace", manage: "Can also share and delete" };
+
+export async function share(file) {
+  const path = `/documents/${file.id}`;
+  const [members, grants] = await Promise.all([getAll("/members"), getAll(`${path}/grants`)]);
+  const visibility = select(VISIBILITIES, file.visibility, { onchange: () => change(setVisibility) });
+  const outcome = h("p.muted", { role: "status" });
+  const people = live((given, isPrivate) =>
+    given.length > 0 && !isPrivate && h("ul.list.boxed", given.map((grant) => grantItem(grant, change, path))),
+  );
+  const setVisibility = () => patch(path, { visibility: visibility.value });
+  let changes = Promise.resolve();
+
+  // In order, since the arrow keys change a choice once for each press.
+  function change(work) {
+    fill(outcome, "Saving…");
+    const saved = changes.then(work).then(() => "Saved.", (error) => h("span.fault", sentence(error.message)));
+    const mine = (changes = saved.then(async (result) => {
+      // Someone who has given their own access away can read it no more.
+      const [now, given] = await Promise.all([get(path), getAll(`${path}/grants`)]).catch(() => []);
+      if (mine !== changes) return;
+      if (now) people.show(given, (visibility.value = now.visibility) === "private");
+      fill(outcome, result);
+      changed();
+    }));
+    return mine;
+  }
+
+  people.show(grants, file.visibility === "private");
+  const others = members.filter(({ id }) => id !== session.me.id && id !== file.owner_id);
+  const hint = "The team's owners and admins always can. What was made from the document is shared as it is.";
+  dialog(`Share ${nameOf(file.key)}`, (close) => [
+    h(
+      "div.stack",
+      field("Who can see it", visibility, hint),
+      people.node,
+      others.length ? grantForm(others, change, path) : h("p.muted", "Add members in Settings to share with them."),
+    ),
+    h("footer.row", h("div.grow", outcome), button("Done", close)),
+  ]);
+}
+
+const grantItem = (grant, change, path) =>
+  item(
+    grant.member_name ?? "A former member",
+    dotted(CAPABILITIES[grant.capability], grant.expires_at && `until ${when(grant.expires_at)}`),
+    iconButton(`Stop sharing with ${grant.member_name}`, "close", () =>
+      change(() => remove(`${path}/grants/${grant.id}`)),
+    ),
+  );
+
+function grantForm(members, change, path) {
+  const member = select([["", "Choose…"], ...members.map(({ id, name }) => [id, name])], "", { required: true });
+  const capability = select(Object.entries(CAPABILITIES), "view");
+  const until = input({ type: "date" });
+  const grant = () =>
+    post(`${path}/grants`, { member_id: member.value, capability: capability.value, expires_at: endOfDay(until) });
+  const controls = [field("Person", member), field("Access", capability), field("Until (optional)", until)];
+  return h("div.inset", form(h("div.columns", controls), () => change(grant), submitButton("Add person")));
+}

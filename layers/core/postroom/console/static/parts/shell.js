@@ -1,0 +1,83 @@
+// What surrounds every screen: the navigation, and who is signed in.
+
+import { get, remove, session } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { watch } from "../lib/watch.js";
+import { button, iconButton, loading } from "./basics.js";
+
+const SECTIONS = [
+  ["/documents", "Documents", "file"],
+  ["/attention", "Needs attention", "alert"],
+  ["/runs", "Runs", "pulse"],
+  ["/automations", "Automations", "bolt"],
+  ["/settings", "Settings", "sliders"],
+];
+const MOST_COUNTED = 99;
+const RECOUNT_SECONDS = 120;
+
+export const brand = () =>
+  h("div.brand", h("img", { src: new URL("../logo.svg", import.meta.url).href, alt: "" }), "Postroom");
+
+export function shell() {
+  const { name, role, team } = session.me;
+  const main = h("main", { tabindex: -1 });
+  const links = SECTIONS.map(([path, text, symbol]) =>
+    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/attention" && attentionCount()),
+  );
+  const node = h(
+    "div.shell",
+    button("Skip to the content", () => main.focus(), { look: "skip" }),
+    h(
+      "header.side",
+      brand(),
+      h("nav.sections", { "aria-label": "Sections" }, links),
+      h(
+        "div.account",
+        h("div.grow", h("strong", name), h("div.muted", `${role} of ${team}`)),
+        iconButton("Sign out", "leave", signOut),
+      ),
+    ),
+    main,
+  );
+
+  function enter(path) {
+    links.forEach((link, at) => (link.ariaCurrent = path.startsWith(SECTIONS[at][0]) ? "page" : null));
+    fill(main, loading());
+  }
+
+  function show(content, moveFocus) {
+    const title = fill(main, content).querySelector("h1");
+    document.title = `${title.textContent} · Postroom`;
+    if (moveFocus) title.focus();
+  }
+
+  return { node, enter, show };
+}
+
+function attentionCount() {
+  const node = h("span.count", { hidden: true });
+
+  async function recount() {
+    const lists = await Promise.all(
+      ["refused", "failed"].map((status) => get("/runs", { attention: true, status, limit: MOST_COUNTED + 1 })),
+    );
+    const total = lists.flatMap((list) => list.items).length;
+    fill(node, total > MOST_COUNTED ? `${MOST_COUNTED}+` : total).hidden = !total;
+  }
+
+  // The count is a convenience: the screen itself reports a failure.
+  watch(new AbortController().signal, () => recount().catch(() => {}), RECOUNT_SECONDS).then((look) =>
+    addEventListener("settled", look),
+  );
+  return node;
+}
+
+async function signOut() {
+  try {
+    await remove(`/tokens/${session.me.token_id}`);
+  } finally {
+    session.forget();
+    location.replace(location.pathname);
+  }
+}

@@ -1,0 +1,59 @@
+// The dialog that makes or changes an automation, which the API calls a trigger.
+
+import { patch, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { valueField } from "./controls.js";
+import { field, formDialog, input, select } from "./forms.js";
+import { EXAMPLE, workflowForm } from "./options-form.js";
+
+const KINDS = new Map([
+  ["", "Any file"],
+  ["application/pdf", "PDFs"],
+  ["application/pdf,image/*", "PDFs and pictures"],
+  ["image/*", "Pictures"],
+  ["message/rfc822", "E-mails"],
+]);
+const NEW = { ...EXAMPLE, name: "Invoices", prefix: "inbox/invoices/", content_types: [] };
+
+export const kindsOf = ({ content_types }) => KINDS.get(content_types.join()) ?? content_types.join(", ");
+
+export async function editTrigger(trigger = NEW) {
+  const options = await workflowForm(trigger);
+  const [name, prefix] = [input({ value: trigger.name, required: true }), input({ value: trigger.prefix })];
+  const types = trigger.content_types.join();
+  const kinds = select([...new Map([...KINDS, [types, kindsOf(trigger)]])], types);
+  const ceiling = "A document that is sure to cost more is not processed.";
+  const tokens = valueField("Most tokens for a document", { type: "integer" }, trigger.max_tokens, ceiling);
+  const dollars = valueField("Most dollars for a document", { type: "number" }, trigger.max_dollars);
+  const derived = input({ type: "checkbox", checked: trigger.fire_on_derived });
+  const content = [
+    h(
+      "div.columns",
+      field("Name", name),
+      field("Folder to watch", prefix, "End it with /. Empty for everything."),
+      field("Kinds of file", kinds),
+    ),
+    options.node,
+    h(
+      "details",
+      h("summary", "Limits"),
+      h("div.stack", h("div.columns", tokens.node, dollars.node), field("Also run on what other automations make", derived)),
+    ),
+  ];
+
+  async function save() {
+    const settings = {
+      name: name.value,
+      prefix: prefix.value.trim(),
+      content_types: kinds.value.split(",").filter(Boolean),
+      fire_on_derived: derived.checked,
+      max_tokens: tokens.read() ?? null,
+      max_dollars: dollars.read() ?? null,
+      ...options.read(),
+    };
+    await (trigger.id ? patch(`/triggers/${trigger.id}`, settings) : post("/triggers", settings));
+    return trigger.id ? "The automation is saved" : "The automation is on";
+  }
+
+  formDialog(trigger.id ? "Edit automation" : "New automation", content, trigger.id ? "Save" : "Create", save, { wide: true });
+}

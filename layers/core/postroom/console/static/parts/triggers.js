@@ -1,0 +1,30 @@
+// What is shown of an automation, in the list and on its own screen.
+
+import { may, patch } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { guarded } from "../lib/feedback.js";
+import { changed } from "../lib/watch.js";
+import { labelOf, languageName } from "../lib/words.js";
+import { badge, dotted, folderHref, link } from "./basics.js";
+import { kindsOf } from "./trigger-form.js";
+
+export const triggerName = (trigger) => trigger.name || trigger.prefix || "Everything";
+
+export function triggerSummary(trigger) {
+  const { template, locales } = trigger.input;
+  const where = trigger.prefix ? [" in ", link(trigger.prefix, folderHref(trigger.prefix))] : " anywhere";
+  return dotted(
+    [kindsOf(trigger), where],
+    labelOf(trigger.workflow),
+    template && `fills ${template}`,
+    Array.isArray(locales) && locales.map(languageName).join(", "),
+  );
+}
+
+export function triggerSwitch(trigger) {
+  const text = trigger.enabled ? "On" : "Off";
+  if (!may("workflows:write")) return badge(text, trigger.enabled ? "good" : "quiet");
+  const onclick = guarded(() => patch(`/triggers/${trigger.id}`, { enabled: !trigger.enabled }).then(changed));
+  const state = { role: "switch", "aria-checked": String(trigger.enabled), "aria-label": triggerName(trigger) };
+  return h("button.switch", { type: "button", onclick, ...state }, h("span.track"), text);
+}

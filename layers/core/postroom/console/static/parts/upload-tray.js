@@ -1,0 +1,122 @@
+// Sending files to the bucket, a few at a time, with their progress in a tray that outlasts the screen.
+
+import { get, pause, post } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { sentence } from "../lib/feedback.js";
+import { changed } from "../lib/watch.js";
+import { count, nameOf } from "../lib/words.js";
+import { badge, button, iconButton, link } from "./basics.js";
+
+const AT_ONCE = 3;
+const ARRIVAL_SECONDS = 60;
+const LINGER_SECONDS = 6;
+
+const [summary, list] = [h("strong", { role: "status" }), h("ul.list")];
+const dismiss = iconButton("Dismiss", "close", clear);
+const tray = h("section.card.tray", { "aria-label": "Uploads" }, h("header", summary, dismiss), list);
+const waiting = [];
+let tally = { all: 0, done: 0, failed: 0 };
+let sending = 0;
+let arrivals = Promise.resolve();
+let lingering;
+let lastRefresh = 0;
+
+export function upload(file, key, visibility) {
+  const [name, state] = [h("div.grow.name", nameOf(key)), h("div.row.end")];
+  const job = { file, key, visibility, name, state, row: h("li.item", name, state) };
+  tally.all++;
+  list.append(job.row);
+  if (!tray.isConnected) document.getElementById("corner").append(tray);
+  enqueue(job);
+}
+
+function enqueue(job) {
+  fill(job.state, h("span.muted", "Waiting"));
+  waiting.push(job);
+  advance();
+}
+
+function advance() {
+  while (sending < AT_ONCE && waiting.length) send(waiting.shift());
+  const { all, done, failed } = tally;
+  const over = done + failed === all;
+  const outcome = `${count(done, "file")} uploaded${failed ? `, ${failed} failed` : ""}`;
+  fill(summary, over ? outcome : `Uploading: ${done + failed} of ${all} done`);
+  dismiss.hidden = !over;
+  clearTimeout(lingering);
+  if (done === all) lingering = setTimeout(() => tray.matches(":hover, :focus-within") || clear(), LINGER_SECONDS * 1000);
+}
+
+async function send(job) {
+  const bar = h("progress", { "aria-label": `Progress of ${nameOf(job.key)}` });
+  fill(job.state, bar);
+  sending++;
+  try {
+    const { file, key, visibility } = job;
+    const ticket = await post("/uploads", { key, visibility, content_type: file.type || undefined });
+    await put(ticket, file, (share) => (bar.value = share));
+    const deadline = Date.now() + ARRIVAL_SECONDS * 1000;
+    // One question at a time, however many files there are.
+    arrivals = arrivals.then(() => arrival(ticket.id, deadline)).then((id) => succeed(job, id), (error) => fail(job, error));
+  } catch (error) {
+    fail(job, error);
+  }
+  sending--;
+  advance();
+}
+
+// fetch cannot report an upload's progress.
+const put = ({ url, headers }, file, onProgress) =>
+  new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("PUT", url);
+    for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
+    request.upload.onprogress = (event) => event.total && onProgress(event.loaded / event.total);
+    request.onerror = () => reject(new Error("the file could not be read, or the connection was lost"));
+    request.onload = () => (request.status < 300 ? resolve() : reject(new Error(`storage answered ${request.status}`)));
+    request.send(file);
+  });
+
+/** The document's id; null if the bytes are stored and it is slow to appear. */
+async function arrival(id, deadline) {
+  for (let seconds = 0.3; ; seconds = Math.min(seconds * 1.5, 3)) {
+    // Uploading again would make a second version, so a question that fails is no failure of the upload.
+    const { status, reason, document_id } = await get(`/uploads/${id}`).catch(() => ({}));
+    if (status === "refused") throw new Error(reason);
+    if (status === "stored") return document_id;
+    if (Date.now() > deadline) return null;
+    await pause(seconds);
+  }
+}
+
+function succeed(job, id) {
+  tally.done++;
+  if (id) fill(job.name, link(nameOf(job.key), `#/documents/${id}`));
+  fill(job.state, id ? badge("Uploaded", "good", "check") : badge("Sent, not listed yet", "quiet", "clock"));
+  list.append(job.row);
+  advance();
+  if (dismiss.hidden && Date.now() - lastRefresh < 3000) return;
+  lastRefresh = Date.now();
+  changed();
+}
+
+function fail(job, error) {
+  const retry = () => {
+    tally.failed--;
+    fill(job.name, nameOf(job.key));
+    enqueue(job);
+  };
+  tally.failed++;
+  fill(job.name, nameOf(job.key), h("div.fault", sentence(error.message)));
+  fill(job.state, button("Try again", retry, { look: "small" }));
+  list.prepend(job.row);
+  advance();
+}
+
+function clear() {
+  tally = { all: 0, done: 0, failed: 0 };
+  fill(list);
+  tray.remove();
+}
+
+addEventListener("beforeunload", (event) => sending && event.preventDefault());

@@ -1,0 +1,105 @@
+// A document's pages as pictures that the API draws, or else its text. Its own bytes never reach the page.
+
+import { get, ifAbsent, post, request } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { sentence } from "../lib/feedback.js";
+import { roughly } from "../lib/json.js";
+import { nameOf } from "../lib/words.js";
+import { button, empty, iconButton, loading } from "./basics.js";
+import { download } from "./files.js";
+
+/** `highlight` takes an entry of the document's evidence, and shows where that stands. */
+export function viewer(file, version, signal) {
+  const [tools, sheet] = [h("div.row"), h("div.sheet", { tabindex: 0, role: "group", "aria-label": "Page" }, loading())];
+  const node = h("section.card.viewer", { "aria-label": "Preview" }, h("header", h("h2", "Document"), tools), sheet);
+  const report = (error) => {
+    const save = button("Download", () => download(file, version), { symbol: "download" });
+    fill(sheet, empty("file", "There is no preview", sentence(error.message), save));
+  };
+  const view = { file, version, sheet, tools, signal };
+  const ready = pictures(view).then((highlight) => highlight ?? text(view)).catch(report);
+  return { node, highlight: async (place) => (await ready)?.(place) };
+}
+
+async function pictures({ file, version, sheet, tools, signal }) {
+  const fetched = new Map();
+  const fetchPage = async (number) => {
+    const response = await request("GET", `/documents/${file.id}/pages/${number}`, { query: { version } });
+    const url = URL.createObjectURL(await response.blob());
+    signal.addEventListener("abort", () => URL.revokeObjectURL(url));
+    fetched.set(number, url);
+    return url;
+  };
+  if (!(await fetchPage(1).catch(ifAbsent))) return null;
+  const [picture, mark, position] = [h("img"), h("mark.box", { hidden: true }), h("span.muted", { role: "status" })];
+  const previous = iconButton("Previous page", "back", () => page > 1 && turnTo(page - 1));
+  const next = iconButton("Next page", "forward", () => page < pages && turnTo(page + 1));
+  const zoom = iconButton("Zoom", "zoom", () => {
+    zoom.ariaPressed = sheet.classList.toggle("zoomed");
+    if (!mark.hidden) reveal(sheet, mark);
+  });
+  let [page, pages] = [1, 1];
+
+  function showPosition() {
+    pages = Math.max(page, pages);
+    fill(position, `Page ${page} of ${pages}`);
+    [previous.ariaDisabled, next.ariaDisabled] = [page === 1, page === pages];
+  }
+
+  async function turnTo(number) {
+    [page, mark.hidden] = [number, true];
+    const url = fetched.get(number) ?? (await fetchPage(number));
+    if (page !== number) return false;
+    Object.assign(picture, { src: url, alt: `Page ${number} of ${nameOf(file.key)}` });
+    showPosition();
+    await picture.decode().catch(() => {});
+    return page === number;
+  }
+
+  await turnTo(1);
+  fill(sheet, h("div.page", picture, mark));
+  fill(tools, previous, position, next, zoom);
+  post("/explain", { document_id: file.id, version_id: version }).then(
+    ({ facts }) => ((pages = facts.page_count ?? 1), showPosition()),
+    () => fill(position, "The pages could not be counted"),
+  );
+
+  return async ({ page: number, box, page_size }) => {
+    if (!(await turnTo(number ?? page)) || !box) return;
+    const [left, top, right, bottom] = box.map((edge, at) => (100 * roughly(edge)) / roughly(page_size[at % 2]));
+    Object.assign(mark.style, { left: `${left}%`, top: `${top}%`, width: `${right - left}%`, height: `${bottom - top}%` });
+    mark.hidden = false;
+    reveal(sheet, mark);
+  };
+}
+
+async function text({ file, version, sheet }) {
+  const { text: whole, truncated } = await get(`/documents/${file.id}/text`, { version });
+  const lines = whole.split("\n");
+  const rows = lines.map((line) => fill(h(line.includes("\t") ? "div.cells" : "p"), cellsOf(line)));
+  const more = truncated && h("p.muted", "The rest is not shown. Download the document to read it.");
+  fill(sheet, h("div.page.text", whole.trim() ? rows : h("p.muted", "This document has no text."), more));
+  let marked;
+  return ({ quote, unit }) => {
+    if (marked >= 0) fill(rows[marked], cellsOf(lines[marked]));
+    const sought = quote.split(/[\t\n]/)[0];
+    // A unit is a line, unless an earlier one holds a line break: so look from there on.
+    marked = lines.findIndex((line, at) => at >= unit && line.includes(sought));
+    if (marked >= 0) reveal(sheet, fill(rows[marked], cellsOf(lines[marked], sought)).querySelector("mark"));
+  };
+}
+
+const cellsOf = (line, sought) =>
+  line.split("\t").map((cell) => {
+    const parts = sought ? cell.split(sought) : [cell];
+    return h("span", parts.map((part, at) => [at > 0 && h("mark", sought), part]));
+  });
+
+/** Scrolls the sheet alone, so that the field that was chosen stays where it is. */
+function reveal(sheet, mark) {
+  const [frame, box] = [sheet.getBoundingClientRect(), mark.getBoundingClientRect()];
+  const bottom = Math.min(frame.bottom, innerHeight);
+  const inView = box.top > frame.top && box.bottom < bottom && box.left > frame.left && box.right < frame.right;
+  if (inView) return;
+  sheet.scrollBy({ top: box.top - (frame.top + bottom) / 2, left: (box.left + box.right - frame.left - frame.right) / 2 });
+}

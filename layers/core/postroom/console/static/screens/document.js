@@ -1,0 +1,142 @@
+import { get, getAll, ifAbsent, readJson, remove } from "../lib/api.js";
+import { fill, h, live } from "../lib/dom.js";
+import { say } from "../lib/feedback.js";
+import { leaveFor, underWay, watch } from "../lib/watch.js";
+import { folderOf, labelOf, nameOf, outputName, readBy, size, when } from "../lib/words.js";
+import { badge, button, card, dotted, folderHref, heading, iconButton, item, link } from "../parts/basics.js";
+import { linkButton, loading, notice, trailTo } from "../parts/basics.js";
+import { fieldsView } from "../parts/fields.js";
+import { documentBadges, documentLink, download, outputItem } from "../parts/files.js";
+import { field, formDialog, input } from "../parts/forms.js";
+import { correctButton, rerunButton, runItem, runNotice, warningsNotice } from "../parts/runs.js";
+import { viewer } from "../parts/viewer.js";
+
+const MOST_LISTED = 20;
+
+export default async function documentScreen({ id, signal }) {
+  const path = `/documents/${id}`;
+  const [top, notices, history] = [live(header), live(noticesOf, { role: "status" }), live(processedBy)];
+  const [left, versions] = [h("div.live"), live(versionsCard)];
+  const highlight = (place) => preview.highlight(place).catch((error) => say(error.message, "bad"));
+  const fields = live((file, extracted) => fieldsCards(file, extracted, highlight));
+  let [preview, shownVersion, shownResults, warnings] = [];
+
+  async function refresh() {
+    // In this order, so that a run that is over has all its outputs listed.
+    const file = await get(path);
+    const processing = await get(`${path}/processing`, { limit: MOST_LISTED });
+    if (file.version_id !== shownVersion) {
+      fill(left, (preview = viewer(file, file.version_id, signal)).node);
+      versions.show(file, await get(`${path}/versions`, { limit: MOST_LISTED }));
+      shownVersion = file.version_id;
+    }
+    const outputs = processing.derived.filter((each) => each.step === "fields" && !each.stale);
+    const results = JSON.stringify([file.version_id, file.latest_run, outputs]);
+    if (results !== shownResults) {
+      const [run, extracted] = await Promise.all([
+        file.latest_run && get(`/runs/${file.latest_run.id}`),
+        extractedFrom(file, outputs, processing.runs),
+      ]);
+      fields.show(file, extracted);
+      [shownResults, warnings] = [results, run?.warnings ?? []];
+    }
+    top.show(file, processing.derived.length > 0);
+    notices.show(file, processing.source, warnings);
+    history.show(file, processing);
+    return processing.runs.some(underWay) || underWay(file.latest_run);
+  }
+
+  await watch(signal, refresh);
+  return [top.node, notices.node, h("div.split", left, h("div.stack", fields.node, history.node, versions.node))];
+}
+
+async function extractedFrom(file, outputs, runs) {
+  if (!outputs.length) return [];
+  const reading = outputs.map((output) => readJson(output).catch(ifAbsent));
+  const [evidence, ...data] = await Promise.all([getAll(`/documents/${file.id}/evidence`), ...reading]);
+  const lanes = outputs.map((output, at) => {
+    const name = output.key.slice(file.key.length).replace(/^\.extracted(.*)\.json$/, "fields$1");
+    const places = evidence.find((each) => each.name === name)?.value ?? [];
+    return { name, title: outputName(output), data: data[at], places, run: runs.find((run) => run.id === output.run_id) };
+  });
+  return lanes.filter((lane) => lane.data !== null).sort((a, b) => a.name.length - b.name.length);
+}
+
+function header(file, hasOutputs) {
+  const can = (permission) => file.permissions.includes(permission);
+  const share = async () => (await import("../parts/share.js")).share(file);
+  const run = async () => (await import("../parts/run-dialog.js")).runWorkflow(file);
+  return heading(nameOf(file.key), {
+    trail: trailTo(folderOf(file.key)),
+    beside: documentBadges(file),
+    about: dotted(when(file.updated_at), file.owner_name, size(file.size)),
+    actions: [
+      can("files:delete") && iconButton("Delete", "trash", () => askToDelete(file, hasOutputs)),
+      button("Download", () => download(file), { symbol: "download" }),
+      can("files:manage") && button("Share", share, { symbol: "people" }),
+      can("workflows:run") && button("Run workflow…", run, { symbol: "play", look: file.latest_run || file.derived ? "plain" : "primary" }),
+    ],
+  });
+}
+
+function noticesOf(file, source, warnings) {
+  const run = file.latest_run;
+  const next = run?.status === "refused" ? correctButton(run) : run && rerunButton(run);
+  return [
+    file.stale && notice("warn", "This is out of date", "The document that it was made from has changed or is gone."),
+    source && notice("busy", null, ["Made from ", documentLink(source)]),
+    runNotice(run, next),
+    warningsNotice(warnings),
+  ];
+}
+
+function fieldsCards(file, extracted, highlight) {
+  if (!extracted.length) {
+    if (underWay(file.latest_run)) return card("Fields", null, loading("Working on it…"));
+    const why = file.latest_run ? "The last run gave no fields." : "No fields yet. They appear here once a workflow has read this document.";
+    return !file.derived && card("Fields", null, h("p.muted.padded", why));
+  }
+  return extracted.map(({ name, title, data, places, run }) => {
+    const editable = name === "fields" && run && file.permissions.includes("workflows:run");
+    const edit = editable && linkButton("Edit", `#/attention/${run.id}`, { symbol: "edit", look: "small" });
+    const tip = places.some((place) => place.quote) && "choose a value to see where it stands";
+    return card(title, edit, h("div.padded", h("p.hint", dotted(run && readBy(run), tip)), fieldsView(data, places, highlight)));
+  });
+}
+
+function processedBy(file, { runs, derived, next }) {
+  if (!runs.length && !derived.length) return null;
+  const translated = derived.some((output) => output.step === "translate");
+  return card(
+    "Processed by",
+    translated && link("Translated wording", `#/settings/memory?document=${file.id}`),
+    h("ul.list", runs.map((run) => runItem(run, labelOf(run.workflow)))),
+    next && h("p.padded", link("All its runs", `#/runs?document=${file.id}`)),
+    derived.length > 0 && [h("h3.band", "Results"), h("ul.list", derived.map(outputItem))],
+  );
+}
+
+function versionsCard(file, { items, next }) {
+  const row = (version) =>
+    item(
+      when(version.created_at),
+      dotted(version.run_id ? link("Made by a run", `#/runs/${version.run_id}`) : (version.member_name ?? "An unknown writer"), size(version.size)),
+      version.current && badge("Current"),
+      iconButton(`Download the version of ${when(version.created_at)}`, "download", () => download(file, version.id)),
+    );
+  return card("Versions", next && h("span.muted", `The latest ${MOST_LISTED}`), h("ul.list", items.map(row)));
+}
+
+function askToDelete(file, hasOutputs) {
+  const outputs = input({ type: "checkbox", checked: true });
+  const content = [
+    h("p", "Every version, and the record of its runs, is deleted for good."),
+    hasOutputs && field("Also delete what was made from it", outputs),
+  ];
+  const submit = async () => {
+    await remove(`/documents/${file.id}`, { outputs: hasOutputs && outputs.checked });
+    await leaveFor(folderHref(folderOf(file.key)));
+    return "The document is deleted";
+  };
+  formDialog(`Delete ${nameOf(file.key)}?`, content, "Delete", submit, { look: "danger" });
+}

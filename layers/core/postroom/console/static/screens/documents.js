@@ -1,0 +1,69 @@
+import { may } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { icon } from "../lib/icons.js";
+import { underWay } from "../lib/watch.js";
+import { count, folderOf, nameOf, size, when } from "../lib/words.js";
+import { dotted, empty, folderHref, heading, link, trailTo } from "../parts/basics.js";
+import { documentBadges, documentLink, downloadButton, outputItem } from "../parts/files.js";
+import { input } from "../parts/forms.js";
+import { pagedList } from "../parts/pages.js";
+import { dropZone, uploadButtons } from "../parts/uploads.js";
+
+const TYPING_SECONDS = 0.3;
+
+export default async function documents({ query, signal }) {
+  const filter = { prefix: query.get("prefix") ?? "" };
+  const folder = folderOf(filter.prefix);
+  const list = await pagedList({
+    signal,
+    path: "/browse",
+    query: filter,
+    draw: (entry) => (entry.document ? documentRow(entry) : folderRow(entry.key)),
+    keyOf: (entry) => entry.key,
+    busy: (entry) => underWay(entry.document?.latest_run),
+    empty: () => nothingHere(folder, nameOf(filter.prefix)),
+  });
+  const label = "Find names that begin with…";
+  const find = input({ type: "search", value: nameOf(filter.prefix), placeholder: label, "aria-label": label });
+  let timer;
+  find.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      if (signal.aborted) return;
+      filter.prefix = folder + find.value;
+      history.replaceState(null, "", folderHref(filter.prefix));
+      list.restart();
+    }, TYPING_SECONDS * 1000);
+  });
+  const trail = trailTo(folder);
+  const [title] = trail.pop();
+  return [
+    heading(title, { trail: folder ? trail : null, actions: may("files:write") && uploadButtons(folder) }),
+    h("div.card", h("header.find", find), list.node),
+    may("files:write") && dropZone(folder, signal),
+  ];
+}
+
+const folderRow = (key) =>
+  h("li.item.folder", icon("folder"), h("div.grow.name", link(nameOf(key.slice(0, -1)) || "/", folderHref(key))), icon("forward"));
+
+const documentRow = ({ document: file, outputs }) =>
+  h(
+    "li.item.file",
+    icon("file"),
+    h(
+      "div.grow",
+      h("div.name", documentLink(file)),
+      h("div.muted", dotted(when(file.updated_at), file.owner_name, size(file.size))),
+    ),
+    h("div.row.end", documentBadges(file), downloadButton(file)),
+    outputs.length > 0 &&
+      h("details.outputs", h("summary", count(outputs.length, "result")), h("ul.list.boxed", outputs.map(outputItem))),
+  );
+
+function nothingHere(folder, sought) {
+  if (sought) return empty("zoom", "Nothing found", `No name here begins with “${sought}”. Capital letters count.`);
+  const title = folder ? "This folder is empty" : "No documents yet";
+  if (!may("files:write")) return empty("file", title, "What your team uploads or shares with you appears here.");
+  return empty("upload", title, "Drag invoices, or a whole folder, onto this page. PDFs, scans, e-mails and Office files all work.");
+}
