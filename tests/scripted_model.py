@@ -85,7 +85,8 @@ class ScriptedModel:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-                status, body = answer({**request, "path": self.path, "key": self.headers["x-api-key"]})
+                key = self.headers["x-api-key"] or self.headers.get("authorization", "").partition(" ")[2]
+                status, body = answer({**request, "path": self.path, "key": key})
                 payload = json.dumps(body).encode()
                 self.send_response(status)
                 self.send_header("content-type", "application/json")

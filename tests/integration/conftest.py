@@ -8,6 +8,7 @@ import boto3
 import pytest
 from moto import mock_aws
 from moto.dynamodb.models import Table as MotoTable
+from moto.dynamodb.models.dynamo_type import LimitedSizeDict
 
 from functions import runtime
 from postroom.repository import bootstrap
@@ -51,7 +52,8 @@ def clock():
 @pytest.fixture
 def store(aws_session, clock, monkeypatch):
     """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
-    # moto copies the whole table for each item of a transaction. This is the same copy, ten times as fast.
+    # moto copies the whole table for each item of a transaction. This is the same copy, much faster.
+    monkeypatch.setattr(LimitedSizeDict, "__reduce__", lambda attrs: (LimitedSizeDict, (dict(attrs),)))
     monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: pickle.loads(pickle.dumps(table)), False)
     with mock_aws(config={"core": {"reset_boto3_session": False}}):
         store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)

@@ -11,6 +11,8 @@ from postroom.repository.manifests import manifest_of
 from postroom.repository.table import Delete, revised
 
 OUTPUT = "a.loud.txt"
+# A handler that runs in the middle of another flushes the metrics of both.
+pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
 
 
 @pytest.fixture
