@@ -31,7 +31,7 @@ class Settings(BaseModel):
 
     reader_roles: list[RoleArn] = []
     alarm_email: str = ""
-    log_retention_days: int = 30
+    log_retention_days: Literal[1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731] = 30
     api_requests_per_second: int = Field(50, gt=0)
 
     # Build for the Python that runs the app instead of Lambda's, as ministack needs.
