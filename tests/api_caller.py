@@ -15,7 +15,9 @@ from postroom.api.app import handle
 from postroom.repository import bootstrap, intake
 from postroom.repository.writers import Change, sortable
 
-SAMPLE = json.loads((Path(__file__).parent.parent / "events" / "api-list-documents.json").read_text())
+ROOT = Path(__file__).parent.parent
+INVOICE = (ROOT / "examples/invoice.pdf").read_bytes()
+SAMPLE = json.loads((ROOT / "events/api-list-documents.json").read_text())
 SEQUENCERS = count(1)
 
 

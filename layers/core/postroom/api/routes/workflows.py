@@ -87,8 +87,8 @@ def _show(workflow: type[Definition]) -> Workflow:
             after=list(
                 dict.fromkeys(name for source in (step.input, *step.named.values()) for name in source.steps)
             ),
-            requires=list(map(str, step.requires)),
-            forbids=list(map(str, step.forbids)),
+            requires=[guard.text for guard in step.requires],
+            forbids=[guard.text for guard in step.forbids],
         )
         for step in workflow.plan.steps
     ]

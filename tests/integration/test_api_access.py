@@ -1,0 +1,264 @@
+"""Role × scope × visibility × grant × route, against the rule as docs/sharing.md states it."""
+
+import itertools
+import json
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+import pytest
+
+from postroom.errors import PostroomError
+from postroom.repository import bootstrap
+from postroom.repository.access import SCOPES
+from postroom.repository.items import Document, Grant, Token
+from postroom.repository.table import Put, revised
+from tests.api_caller import Caller
+
+READ, RUNS = {"files:read"}, {"files:read", "workflows:read"}
+EVERYONE, STAFF, ADMINS = (
+    ("owner", "admin", "member", "viewer"),
+    ("owner", "admin", "member"),
+    ("owner", "admin"),
+)
+LEVELS = [None, "view", "edit", "manage"]
+
+
+@dataclass
+class Route:
+    method: str
+    path: str
+    roles: tuple
+    scopes: set | None  # None: only a token without scopes
+    level: str | None = None  # of sharing, on the document
+    body: dict = field(default_factory=dict)
+
+
+ON_A_DOCUMENT = [
+    Route("GET", "/documents/{document}", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/content", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/text", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/pages/1", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/versions", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/evidence", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/processing", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/grants", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/tree", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/tree/{node}", EVERYONE, READ, "view"),
+    Route("GET", "/memory?document_id={document}", EVERYONE, READ, "view"),
+    Route("GET", "/runs?document_id={document}", EVERYONE, RUNS, "view"),
+    Route("GET", "/runs/{run}", EVERYONE, RUNS, "view"),
+    Route("GET", "/runs/{run}/manifest", EVERYONE, RUNS, "view"),
+    Route("GET", "/runs/{run}/rejections", EVERYONE, RUNS, "view"),
+    Route("GET", "/runs/{run}/schema", EVERYONE, RUNS, "view"),
+    Route("POST", "/explain", EVERYONE, RUNS, "view", {"document_id": "{document}", "workflow": "loud"}),
+    Route(
+        "POST", "/runs", STAFF, {"workflows:run"}, "view", {"document_id": "{document}", "workflow": "loud"}
+    ),
+    Route("POST", "/runs/{run}/rerun", STAFF, READ | {"workflows:run"}, "view"),
+    Route("POST", "/runs/{run}/cancel", STAFF, READ | {"workflows:run"}, "edit"),
+    Route("PATCH", "/memory/{entry}", STAFF, READ | {"files:write"}, "edit", {"translation": "Dag"}),
+    Route("DELETE", "/memory/{entry}", STAFF, READ | {"files:write"}, "edit"),
+    Route("POST", "/documents/{document}/tree", STAFF, {"files:write"}, "edit", {"content": "New"}),
+    Route("PATCH", "/documents/{document}/tree/{node}", STAFF, {"files:write"}, "edit", {"content": "New"}),
+    Route("PATCH", "/documents/{document}", STAFF, {"files:manage"}, "manage", {"visibility": "team"}),
+    Route(
+        "POST", "/documents/{document}/grants", STAFF, {"files:manage"}, "manage", {"member_id": "{member}"}
+    ),
+    Route("DELETE", "/documents/{document}/grants/g", STAFF, {"files:manage"}, "manage"),
+    Route("DELETE", "/documents/{document}", STAFF, {"files:delete"}, "manage"),
+]
+WRITE = {"workflows:write"}
+ON_THE_TEAM = [
+    Route("POST", "/uploads", STAFF, {"files:write"}, body={"key": "new.txt"}),
+    Route("GET", "/documents", EVERYONE, READ),
+    Route("GET", "/browse", EVERYONE, READ),
+    Route("GET", "/members", EVERYONE, READ),
+    Route("GET", "/members/{member}", EVERYONE, READ),
+    Route("GET", "/triggers/{trigger}/fires", EVERYONE, RUNS),
+    *(
+        Route("GET", path, EVERYONE, {"workflows:read"})
+        for path in "/triggers /triggers/{trigger} /workflows /workflows/loud /usage /usage/days /glossary".split()  # noqa: SIM905
+    ),
+    Route("POST", "/triggers", ADMINS, WRITE, body={"workflow": "loud"}),
+    Route("PATCH", "/triggers/{trigger}", ADMINS, WRITE, body={"enabled": False}),
+    Route("DELETE", "/triggers/{trigger}", ADMINS, WRITE),
+    Route("POST", "/triggers/{trigger}/backfill", ADMINS, WRITE | READ | {"workflows:run"}),
+    Route("POST", "/glossary", ADMINS, WRITE, body={"source": "a", "target": "b"}),
+    Route("DELETE", "/glossary/{term}", ADMINS, WRITE),
+    Route("POST", "/memory", ADMINS, WRITE, body={"source": "Hi", "translation": "Hoi", "locale": "nl"}),
+    Route("GET", "/tokens", EVERYONE, None),
+    Route("POST", "/tokens", EVERYONE, None),
+    Route("POST", "/sign-in-codes", EVERYONE, None),
+    Route("POST", "/tokens", ADMINS, None, body={"member_id": "{member}"}),
+    Route("POST", "/sign-in-codes", ADMINS, None, body={"member_id": "{member}"}),
+    Route("DELETE", "/tokens/{token}", ADMINS, None),
+    Route("POST", "/members", ADMINS, None, body={"name": "New"}),
+    Route("PATCH", "/members/{member}", ADMINS, None, body={"role": "viewer"}),
+    Route("DELETE", "/members/{member}", ADMINS, None),
+    Route("GET", "/identities", ADMINS, None),
+    Route("POST", "/identities", ADMINS, None, body={"principal_id": "AIDANEW", "member_id": "{member}"}),
+    Route("DELETE", "/identities/{identity}", ADMINS, None),
+    Route("GET", "/audit", ADMINS, None),
+    Route("PATCH", "/budget", ("owner",), None, body={"concurrency": 2}),
+]
+# Public, or about the caller alone; test_api_people and test_api_documents have them.
+ELSEWHERE = {"GET /openapi.json", "POST /sessions", "GET /me", "GET /uploads/*"}
+
+
+class Allowed(PostroomError):
+    code = "allowed"
+
+
+class World:
+    """A team with one of everything. Once frozen, a request that gets as far as a write or to bytes is allowed."""
+
+    def __init__(self, store, olive, add_member):
+        self.store, self.members = store, {role: add_member(role, role) for role in EVERYONE}
+        uploader, bystander = olive.add("Uma"), olive.add("Ben")
+        document = uploader.upload("inbox/a.txt")
+        self.ids = {
+            "document": document,
+            "member": bystander.id,
+            "run": uploader.post("/runs", document_id=document)["id"],
+            "node": uploader.post(f"/documents/{document}/tree", content="Old")["id"],
+            "entry": uploader.post(
+                "/memory", source="Hi", translation="Hoi", locale="nl", document_id=document
+            )["id"],
+            "trigger": olive.post("/triggers", workflow="loud", prefix="inbox/")["id"],
+            "term": olive.post("/glossary", source="a", target="b")["id"],
+            "token": bystander.get("/me")["token_id"],
+            "identity": olive.post("/identities", principal_id="AIDABEN", member_id=bystander.id)["id"],
+        }
+        self._callers, self._reads, self._frozen = {}, {}, False
+        for service in ("dynamodb", "s3"):
+            store.client(service).meta.events.register("before-parameter-build", self._stop_short)
+        dynamodb = store.client("dynamodb")
+        for name in ("get_item", "batch_get_item", "query"):
+            setattr(dynamodb, name, self._remembered(getattr(dynamodb, name)))
+
+    def _remembered(self, read):
+        """Thousands of requests read the same few items, and moto is slow."""
+
+        def remembered(**request):
+            name = json.dumps(request)
+            if not self._frozen:
+                return read(**request)
+            if name not in self._reads:
+                self._reads[name] = read(**request)
+            return self._reads[name]
+
+        return remembered
+
+    def _stop_short(self, model, **_):
+        if self._frozen and model.name not in ("GetItem", "BatchGetItem", "Query"):
+            raise Allowed
+
+    def share(self, visibility, capability, ends_in=None):
+        self._frozen = False
+        document = self.store.table.get(Document.at("acme", self.ids["document"]))
+        until = ends_in and self.store.clock() + ends_in
+        document.visibility, document.grants = visibility, [Grant("g", self.ids["member"], "view")]
+        document.grants += [
+            Grant(each.id, each.id, capability, until) for each in self.members.values() if capability
+        ]
+        self.store.table.write(revised(document))
+        self._reads.clear()
+
+    def caller(self, role, scopes):
+        if (name := (role, scopes and frozenset(scopes))) not in self._callers:
+            self._frozen = False
+            token, secret = Token.mint(self.members[role], scopes=scopes and sorted(scopes))
+            self.store.table.write(Put(token))
+            self._callers[name] = Caller(self.store, secret)
+        return self._callers[name]
+
+    def verdict(self, caller, route):
+        self._frozen = True
+        filled = {
+            name: each.format(**self.ids) if isinstance(each, str) else each
+            for name, each in route.body.items()
+        }
+        reply = caller.send(route.method, route.path.format(**self.ids), filled)
+        return "allowed" if reply.status < 400 or reply.json["code"] == "allowed" else reply.status
+
+
+@pytest.fixture
+def world(pipeline, store, olive, add_member):
+    return World(store, olive, add_member)
+
+
+def scope_sets(route):
+    """No scopes, just those that it needs, and all but each one of those."""
+    if route.scopes is None:
+        return [None, set(SCOPES)]
+    return [None, route.scopes, *(set(SCOPES) - {scope} for scope in route.scopes)]
+
+
+def expected(route, role, scopes, level="manage"):
+    if level is None:
+        return 404
+    scoped_out = scopes is not None and (route.scopes is None or not route.scopes <= scopes)
+    shared_enough = LEVELS.index(level) >= LEVELS.index(route.level)
+    return "allowed" if role in route.roles and not scoped_out and shared_enough else 403
+
+
+def level_of(role, visibility, grant):
+    if role in ADMINS:
+        return "manage"
+    return {"private": None, "shared": grant, "team": "manage" if grant == "manage" else "edit"}[visibility]
+
+
+def test_role_scopes_visibility_and_grant_decide_every_route_on_a_document(world):
+    wrong = []
+    for visibility, grant in itertools.product(["private", "shared", "team"], [*LEVELS, "expired"]):
+        if grant == "expired":
+            world.share(visibility, "manage", timedelta(seconds=-1))
+        else:
+            world.share(visibility, grant, timedelta(hours=1))
+        for route, role in itertools.product(ON_A_DOCUMENT, EVERYONE):
+            level = level_of(role, visibility, None if grant == "expired" else grant)
+            for scopes in scope_sets(route):
+                verdict = world.verdict(world.caller(role, scopes), route)
+                if verdict != expected(route, role, scopes, level):
+                    wrong.append((route.method, route.path, role, scopes, visibility, grant, verdict))
+    assert wrong == []
+
+
+def test_role_and_scopes_decide_every_route_on_the_team(world):
+    cases = [
+        (route, role, scopes) for route in ON_THE_TEAM for role in EVERYONE for scopes in scope_sets(route)
+    ]
+    verdicts = [world.verdict(world.caller(role, scopes), route) for route, role, scopes in cases]
+    assert [
+        (case, verdict) for case, verdict in zip(cases, verdicts, strict=True) if verdict != expected(*case)
+    ] == []
+
+
+def test_another_teams_owner_finds_nothing_anywhere(world, store):
+    stranger = Caller.of(store, bootstrap.create_team(store, "rival"))
+    for path in ("/documents", "/browse", "/runs", "/triggers", "/glossary", "/memory", "/identities"):
+        assert stranger.items(path) == []
+    assert [len(stranger.items(path)) for path in ("/members", "/tokens")] == [1, 1]
+    assert not any(id in str(stranger.items("/audit")) for id in world.ids.values())
+    world.share("team", None)
+    naming_ours = [
+        route for route in ON_A_DOCUMENT + ON_THE_TEAM if re.search(r"\{\w+\}", f"{route.path}{route.body}")
+    ]
+    assert {world.verdict(stranger, route) for route in naming_ours} == {404}
+
+
+def test_without_a_good_token_every_route_is_a_401(world, store, olive):
+    revoked = olive.post("/tokens")
+    olive.delete(f"/tokens/{revoked['id']}")
+    for token in (None, "nonsense", revoked["token"], olive.token[:-4], olive.token.replace("acme", "rival")):
+        assert {world.verdict(Caller(store, token), route) for route in ON_A_DOCUMENT + ON_THE_TEAM} == {401}
+
+
+def test_the_table_has_every_route(olive):
+    def plain(method, path):
+        return f"{method.upper()} " + re.sub(r"\{\w+\}|(?<=/)(1|g|loud)$", "*", path.partition("?")[0])
+
+    documented = olive.get("/openapi.json")["paths"]
+    routes = {plain(method, path.removeprefix("/api")) for path in documented for method in documented[path]}
+    assert routes - ELSEWHERE == {plain(route.method, route.path) for route in ON_A_DOCUMENT + ON_THE_TEAM}
