@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import boto3
 import pytest
 from moto import mock_aws
+from moto.core.serialize import ResponseSerializer
 from moto.dynamodb.models import Table as MotoTable
 from moto.dynamodb.models.dynamo_type import LimitedSizeDict
 
@@ -49,12 +50,24 @@ def clock():
     return Clock()
 
 
+def _get_value(serializer, value, key, shape, slowly=ResponseSerializer.get_value):
+    """moto tries many spellings of all ten types for each attribute that it returns: half of its time."""
+    if (
+        isinstance(value, dict)
+        and len(value) == 1
+        and getattr(getattr(shape, "parent", None), "name", "") == "AttributeValue"
+    ):
+        return value.get(key)
+    return slowly(serializer, value, key, shape)
+
+
 @pytest.fixture
 def store(aws_session, clock, monkeypatch):
     """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
     # moto copies the whole table for each item of a transaction. This is the same copy, much faster.
     monkeypatch.setattr(LimitedSizeDict, "__reduce__", lambda attrs: (LimitedSizeDict, (dict(attrs),)))
     monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: pickle.loads(pickle.dumps(table)), False)
+    monkeypatch.setattr(ResponseSerializer, "get_value", _get_value)
     with mock_aws(config={"core": {"reset_boto3_session": False}}):
         store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)
         create_storage(store)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from postroom.engine.steps import StepError
 from postroom.errors import Conflict, Forbidden
 from postroom.repository import queue, runs
 from postroom.repository.access import Principal
@@ -187,6 +188,19 @@ def test_an_execution_that_ends_without_a_record_still_gives_its_run_a_reason(
     manifest = manifest_of(pipeline.store, run)
     assert (run.status, run.error_code, pipeline.team.running) == (status, code, set())
     assert (manifest.status, manifest.steps[-1].detail) == (status, run.error_message)
+
+
+def test_a_second_copy_of_a_task_that_fails_does_not_fail_a_run_that_succeeded(pipeline, arrive):
+    arrive("a")
+    [execution] = pipeline.running
+    execution.finish()
+    pipeline.before("GetObject", lambda: 1 / 0)
+    with pytest.raises(StepError):
+        pipeline.call_tool(execution.task)
+
+    pipeline.deliver()
+
+    assert statuses(pipeline) == ["succeeded"]
 
 
 def test_the_end_of_an_execution_that_is_no_runs_is_ignored(pipeline, arrive):

@@ -116,6 +116,18 @@ def test_a_viewer_and_a_removed_member_start_nothing(pipeline, trigger, add_uplo
     assert "inbox/viewer.txt" not in pipeline.keys
 
 
+def test_a_removed_members_private_upload_cannot_be_taken_over(pipeline, add_uploader, ticket_for):
+    bea = add_uploader("Bea")
+    ticket = ticket_for(bea, "a.txt", "private")
+    pipeline.table.write(Delete(bea.place()))
+    pipeline.upload("a.txt", b"hers", ticket=ticket)
+    pipeline.upload("a.txt", b"his", add_uploader("Cal").identity)
+
+    pipeline.deliver()
+
+    assert (pipeline.document("a.txt").owner, pipeline.content("a.txt")) == ("", b"hers")
+
+
 def test_a_direct_write_over_someone_elses_document_never_becomes_current(
     pipeline, trigger, add_uploader, ticket_for
 ):

@@ -1,8 +1,10 @@
 """Finding a deployed stack, for the commands that use AWS credentials instead of the API."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,9 +15,7 @@ if TYPE_CHECKING:
     from postroom.local.emulator import Emulator
     from postroom.repository.store import Store
 
-Stage = Annotated[
-    str | None, typer.Option(help="The stage that was deployed; by default dev, or local on an emulator.")
-]
+Stage = Annotated[str | None, typer.Option(help="By default the one in ./cdk.json, or dev.")]
 Profile = Annotated[str | None, typer.Option(help="An AWS profile.")]
 Region = Annotated[str | None, typer.Option(help="The stack's AWS region.")]
 Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="An emulator instead of AWS.")]
@@ -37,9 +37,18 @@ def deployed(
     from botocore.exceptions import BotoCoreError, ClientError
 
     try:
-        yield _find(f"postroom-{stage or ('local' if endpoint else 'dev')}", profile, region, endpoint)
+        yield _find(f"postroom-{stage or _usual_stage(endpoint)}", profile, region, endpoint)
     except (BotoCoreError, ClientError) as error:
         raise PostroomError(f"cannot do that with these AWS credentials: {error}") from None
+
+
+def _usual_stage(endpoint: str | None) -> str:
+    if endpoint:
+        return "local"
+    try:
+        return str(json.loads(Path("cdk.json").read_bytes())["context"]["stage"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return "dev"
 
 
 def _find(name: str, profile: str | None, region: str | None, endpoint: str | None) -> Deployed:

@@ -80,7 +80,7 @@ def settle(store: Store, run: Run, execution: Execution) -> Run | None:
     restart = execution.error in RESTARTS and run.restarts < MAX_RESTARTS
     if execution.status == "FAILED" and (restart or execution.error == SPEND_CAP) and not run.cancelled_by:
         return _put_back(store, run, restart)
-    manifest = manifests.fold(store, run)
+    manifest = manifests.fold(store, run, execution_succeeded=execution.status == "SUCCEEDED")
     status, error = _verdict(run, execution, manifest)
     closed = Run.from_raw_data(run.serialize())
     closed.status, closed.reader = status, manifest.reader
@@ -123,7 +123,8 @@ def _put_back(store: Store, run: Run, restart: bool) -> Run | None:
         Run.restarts.add(int(restart)),
         Run.redrives.set(0),
     ]
-    writes: list[Write] = [Update(run.place(), actions, queue.unchanged(run)), Put(QueueEntry.for_run(run))]
+    still_wanted = queue.unchanged(run) & Run.cancelled_by.does_not_exist()
+    writes: list[Write] = [Update(run.place(), actions, still_wanted), Put(QueueEntry.for_run(run))]
     if restart:
         writes.append(queue.free_slot(run))
     else:

@@ -27,11 +27,17 @@ def save_record(store: Store, run: Run, record: StepRecord) -> None:
     store.table.write(Put(row))
 
 
-def fold(store: Store, run: Run) -> Manifest:
+def fold(store: Store, run: Run, *, execution_succeeded: bool = False) -> Manifest:
     """What the records of the run's present execution say."""
     rows = store.table.all(StepRow.of(run))
     packed = (row.packed or run_work(store, run).get(f"steps/{row.id}.json") for row in rows)
     records = [StepRecord.model_validate(jsondata.unpack(each)) for each in packed if each]
+    if execution_succeeded:
+        # Lambda may run a task twice at once. The try that Step Functions heard from is the one that counts.
+        done = {(each.step, each.batch): each.started_at for each in records if not each.failure}
+        records = [
+            each for each in records if each.started_at <= done.get((each.step, each.batch), each.started_at)
+        ]
     return build_manifest(run.id, run.workflow, run.key, records)
 
 

@@ -56,9 +56,12 @@ def enter_upload(
 
 
 def _objection(writer: Writer, existing: Document | None, now: datetime) -> str | None:
+    # What an unknown writer left for the whole team is anyone's to replace.
+    if existing and not existing.owner and existing.visibility == "team":
+        existing = None
     if not writer.who:
-        return f"unknown writer: {writer.unknown}" if existing and existing.owner else None
-    if not existing or not existing.owner:
+        return f"unknown writer: {writer.unknown}" if existing else None
+    if not existing:
         refused = refusal(writer.who, "files:write", None, now)
         return f"the writer may not upload: {refused}" if refused else None
     if not may(writer.who, "files:write", existing, now):
