@@ -62,7 +62,7 @@ class _Reader:
                 blocks = list(_find(cell, "p", "tbl"))
                 paragraphs = [block for block in blocks if local_name(block) == "p"]
                 span = min(_number(_value(cell, "tcPr/gridSpan"), 1), 64)
-                cells += [" ".join(map(self._paragraph, paragraphs)), *[""] * (span - 1)]
+                cells += ["\n".join(map(self._paragraph, paragraphs)), *[""] * (span - 1)]
                 inner += [block for block in blocks if local_name(block) == "tbl"]
                 inner += [box for paragraph in paragraphs for box in _find(paragraph, "txbxContent")]
             self._draft.add_row(cells)

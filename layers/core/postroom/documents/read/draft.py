@@ -39,7 +39,7 @@ class Draft:
             self.add(line.strip(), "heading" if level else "paragraph", level=level)
 
     def add_row(self, cells: Iterable[str]) -> None:
-        self.add("\t".join(" ".join(cell.split()) for cell in cells), "row")
+        self.add("\t".join(map(_on_one_line, cells)), "row")
 
     def add_lines(self, lines: list[Line], headings: Mapping[str, int] | None = None) -> None:
         """A page's lines. One that spells a title in `headings` is a heading of that level."""
@@ -67,3 +67,9 @@ class Draft:
 def _letters(title: str) -> str:
     """A bookmark often leaves out its heading's number."""
     return "".join(filter(str.isalpha, title.casefold()))
+
+
+def _on_one_line(cell: str) -> str:
+    """The lines of a block, such as an address, stay two spaces apart, so that they can be told apart."""
+    lines = [" ".join(words) for line in cell.splitlines() if (words := line.split())]
+    return ("  " if len(lines) > 2 else " ").join(lines)

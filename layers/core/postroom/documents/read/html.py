@@ -147,7 +147,7 @@ def _cells(row: Element, hanging: Counter[int]) -> list[str]:
         span = max(min(_number(cell, "colspan"), _MAX_SPAN), 1)
         if (below := _number(cell, "rowspan") - 1) > 0 and len(cells) < _MAX_SPAN:
             hanging.update(dict.fromkeys(range(len(cells), len(cells) + span), below))
-        cells += [" ".join(unit.text for unit in inner.units), *[""] * (span - 1)]
+        cells += ["\n".join(unit.text for unit in inner.units), *[""] * (span - 1)]
     return cells
 
 
