@@ -47,6 +47,18 @@ def test_a_mail_gives_its_attachment_and_not_its_own_sender_or_date(format):
     assert answer_to(bytes(mail), invoice.locale) == invoice.truth
 
 
+def test_blocks_of_lines_in_a_table_s_cells_are_taken_apart():
+    answer = answer_to(
+        b"""<!doctype html><h1>Invoice</h1><table>
+        <tr><td>From<br>Tidewell Studio<br>4 Quay Road<td>Bill to<br>Brindle Foods Ltd<br>9 Linnet Street
+            <td>Number<br>Date<br>Order<td>TS-19<br>14 May 2026<br>5512</table><table>
+        <tr><th>Item<th>Amount<tr><td>Design<br>of a<br>label<td>800.00
+        <tr><td>Subtotal<br>VAT<br>Total<td>800.00<br>160.00<br>GBP 960.00</table>"""
+    )
+    assert (answer["vendor"], answer["invoice_number"], answer["total"]) == ("Tidewell Studio", "TS-19", 960)
+    assert answer["line_items"] == [{"description": "Design of a label", "amount": 800}]
+
+
 @pytest.mark.parametrize("seed", range(200, 260))
 def test_with_any_one_row_missing_nothing_given_is_wrong(seed):
     invoice = Invoice(seed, lines=3)

@@ -61,6 +61,11 @@ def test_an_empty_document_is_refused():
         read_invoice(Text("text", ()))
 
 
+def test_a_very_wide_sheet_is_refused():
+    with pytest.raises(Rejected, match="over 60 cells"):
+        answer(footer="\t".join(["1.00"] * 5000))
+
+
 SCRAPS = sorted({scrap for part in PARTS.values() for scrap in part.replace("\n", "\t").split("\t")})
 
 
@@ -100,6 +105,9 @@ class TestVendor:
     )
     def test_a_bank_a_factor_or_a_tool_is_not_the_seller(self, footer):
         assert answer(footer=footer)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_an_agent_is_not_the_seller(self):
+        assert "behalf" in refusal("vendor", title="Invoice\nIssued on behalf of Tidewell Studio")
 
     def test_a_name_over_two_lines_is_whole(self):
         seller = PARTS["seller"].replace("Larkspur ", "Larkspur Casting and\n")
@@ -154,6 +162,14 @@ class TestHeader:
     )
     def test_other_documents_are_refused(self, title):
         assert title in refusal("document_type", title=title)
+
+    def test_a_headline_that_is_not_known_outweighs_a_cited_number(self):
+        def headed(headline):
+            return Text("html", (Unit(0, headline, "heading", level=1), *document(title="").units))
+
+        assert read_invoice(headed("Larkspur"))["document_type"] == "invoice"
+        with pytest.raises(Rejected, match="Goods Returned"):
+            read_invoice(headed("Goods Returned"))
 
     def test_an_invoice_may_cite_an_order(self):
         assert answer(title="Purchase order: 5512\nInvoice")["document_type"] == "invoice"
@@ -247,6 +263,23 @@ class TestLines:
     def test_the_totals_of_sections_are_no_lines(self):
         table = PARTS["table"].replace("\nLatch", "\nTotal for phase one\t\t\t80.00\nLatch")
         assert answer(table=table) == answer()
+
+    def test_headings_that_run_together_are_told_apart_by_the_row_below(self):
+        rows = [
+            ("Item Qty Rate Amount", (0, 45, 90, 135)),
+            ("Hinge\t4\t20.00\t80.00", (0, 45, 90, 135)),
+            ("Total\t€80.00", (90, 135)),
+        ]
+        units = []
+        for index, (text, lefts) in enumerate(rows):
+            words = (
+                Word(t, x, 20 * index, x + 40, 20 * index + 10)
+                for t, x in zip(text.split(), lefts, strict=True)
+            )
+            units.append(Unit(index, text, words=tuple(words)))
+        with pytest.raises(Rejected) as raised:
+            read_invoice(Text("pdf", tuple(units)))
+        assert raised.value.answer["line_items"] == answer()["line_items"][:1]
 
     def test_a_price_that_does_not_make_the_amount_is_left_out(self):
         first, _ = answer(table=PARTS["table"].replace("4\t20.00", "4\t2000.00"))["line_items"]

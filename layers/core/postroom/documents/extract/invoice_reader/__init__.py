@@ -22,10 +22,17 @@ from postroom.errors import Problem, Rejected
 
 __all__ = ["read_invoice"]
 
+_MOST_COLUMNS = 60  # a cell's neighbours are searched for, which takes the square of a row's width
+_REMEDY = "A model would read it: set POSTROOM_MODEL"
+
 
 def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
     """Data for the shipped `invoice` schema. Raises `Rejected`, naming each unclear field, with the rest."""
     layout = Layout(text, locale)
+    if any(len(row) > _MOST_COLUMNS for row in layout.rows):
+        raise Rejected(
+            [Problem("", f"a row has over {_MOST_COLUMNS} cells, unlike an invoice's. {_REMEDY}")], {}
+        )
     figures = find_figures(layout)
     table = find_table(layout, figures)
     header = Header(layout, table.rows)
@@ -37,7 +44,7 @@ def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
         try:
             yield
         except Unclear as cause:
-            problems.append(Problem(f"$.{name}", f"{cause}. A model would read it: set POSTROOM_MODEL"))
+            problems.append(Problem(f"$.{name}", f"{cause}. {_REMEDY}"))
 
     totals = None
     with field("total"):
@@ -48,7 +55,7 @@ def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
     with field("invoice_number"):
         answer["invoice_number"] = header.number()
     with field("document_type"):
-        answer["document_type"] = header.document_type()
+        answer["document_type"] = header.document_type(answer.get("vendor", ""))
     with field("date"):
         issued = header.issue_date()
         answer["date"] = issued.isoformat()

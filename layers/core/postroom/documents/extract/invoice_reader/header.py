@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from postroom.documents.extract.invoice_reader.labels import PUNCTUATION, Labels
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout, Unclear
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
-from postroom.documents.extract.printed import Match, find_dates
+from postroom.documents.extract.printed import Match, find_dates, fold
 
 T = TypeVar("T")
 Dated = tuple[Match[date], Cell]
@@ -35,8 +35,9 @@ class Header:
         self._titles = [title for cell in self._cells if (title := _as_title(cell, self._is_large(cell)))]
         self._kind, self._title = self._choose_title()
 
-    def document_type(self) -> str:
+    def document_type(self, vendor: str) -> str:
         if self._kind in _READABLE:
+            self._check_headline(vendor)
             return "credit_note" if self._kind == "credit_note" else "invoice"
         if self._title:
             raise Unclear(f"the document is headed {self._title.text!r}, so it is no invoice or credit note")
@@ -61,6 +62,17 @@ class Header:
         dates = {self._by_terms[1] if self._by_terms else match.value for match in self._due_dates}
         due = dates.pop() if len(dates) == 1 else None
         return due if due and due >= issued else None
+
+    def _check_headline(self, vendor: str) -> None:
+        """With only a small `Invoice no.` to go by, a headline that is not the seller's name may be the title."""
+        if any(
+            each.kind == self._kind and (each.alone or self._is_large(each.cell)) for each in self._titles
+        ):
+            return
+        for cell in self._cells:
+            words = re.findall(r"[^\W\d]{4,}", cell.plain) if cell.row < self._table_start else []
+            if words and self._is_large(cell) and not any(word in fold(vendor) for word in words):
+                raise Unclear(f"the document is headed {cell.text!r}, which may not be an invoice")
 
     def _is_large(self, cell: Cell) -> bool:
         return cell.height > 1.25 * self._layout.text_height
@@ -199,7 +211,7 @@ class Header:
             labels = [each for each in neighbours if each and each is not self._title]
             labels = [each for each in labels if not phrases("legal_form").search(each.plain, 3)]
             is_alone = not before.strip(" le") and all(re.search(r"\d", each.text) for each in labels)
-            after_place = re.fullmatch(r"[a-z -]{3,30}, ?(den|le|a|el)? ?", before)
+            after_place = re.fullmatch(r"[a-z -]{3,30}, ?(den|am|le|a|el)? ?", before)
             if is_alone or (after_place and not phrases("due_date", "date", "paid", "charge").search(before)):
                 yield dates[0], cell
 
@@ -223,7 +235,7 @@ class Header:
 def _as_title(cell: Cell, is_large: bool) -> Title | None:
     """A cell that names a kind of document, with at most its number after that."""
     plain = cell.plain[:120]
-    lead = re.match(rf"\W*(?:\d\. ?)?(?:{phrases('copy', 'your').pattern}\W*)?", plain)
+    lead = re.match(rf"\W*(?:\d\. ?)?(?:{phrases('copy', 'before_title').pattern}\W*)?", plain)
     spaced_out = re.fullmatch(r"(?:\w ){3,}\w", plain) and plain.replace(" ", "")
     for kind in _KINDS:
         if spaced_out and phrases(kind).fullmatch(spaced_out):

@@ -78,7 +78,7 @@ class Labels:
             if 0 < day.start < len(code) and text[day.start - 1] == " ":
                 code = code[: day.start].rstrip(" /-")
         rest = fold(text[len(code) :]).strip(" .\xa0")
-        if re.fullmatch(r"\d+\.\d\d", code) or re.match(r",\d", rest):
+        if re.fullmatch(r"(?!20\d\d\.)\d+\.\d\d", code) or re.match(r",\d", rest):
             return None  # an amount
         # `No. 12, Mill Road` and `Invoice 1 of 2` hold no invoice's number.
         has_date = phrases("dated").match(rest.lstrip(", ")) and not re.search(r"^\D+\d{1,2}$", rest)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 from statistics import median
 
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import Convention, fold
-from postroom.documents.text import Box, Text, Unit
+from postroom.documents.text import Box, Text, Unit, Word
 
 _LEADER = re.compile(r"[._·…]{4,}|[-=*]{4,}")
 _SPACED_CELL = re.compile(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
@@ -28,6 +29,7 @@ class Cell:
     index: int  # in its row
     page: int
     box: Box
+    words: tuple[Word, ...]
 
     @property
     def height(self) -> float:
@@ -40,26 +42,19 @@ class Cell:
 
 class Layout:
     def __init__(self, text: Text, locale: str | None) -> None:
-        # Where some units have boxes, the others are the mail that the invoice came with.
-        units = [unit for unit in text.units if unit.words]
-        self.has_boxes = bool(units)
+        units = _units_of_invoice(text)
+        self.has_boxes = any(unit.words for unit in units)
         self.scanned = any(page.ocr for page in text.pages)
         self._heights = {page.number: page.height for page in text.pages}
-        if not units:
-            units = _without_mail(text.units) if text.format == "eml" else list(text.units)
-        if text.format == "xlsx":
-            units = [unit for unit in units if unit.kind != "heading"]  # the names of the sheets
         self.rows: list[list[Cell]] = []
         for unit in units:
             row = len(self.rows)
-            pieces = [(piece, box) for piece, box in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece)]
-            if pieces:
-                self.rows.append(
-                    [
-                        Cell(piece, fold(piece).replace("\xa0", " "), row, index, unit.page or 1, box)
-                        for index, (piece, box) in enumerate(pieces)
-                    ]
-                )
+            pieces = [piece for piece in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece[0])]
+            cells = [
+                Cell(piece, fold(piece).replace("\xa0", " "), row, index, unit.page or 1, box, words)
+                for index, (piece, box, words) in enumerate(pieces)
+            ]
+            self.rows += [cells] if cells else []
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
         self.convention = Convention.of("\n".join(unit.text for unit in units), locale)
@@ -95,27 +90,44 @@ class Layout:
         return None
 
 
-def _without_mail(units: tuple[Unit, ...]) -> list[Unit]:
-    """A mail's attachments, or else its body. Its sender and date may be those of whoever passed it on."""
-    first = next((at for at, unit in enumerate(units) if unit.text.startswith("Attachment: ")), 0)
-    return [unit for unit in units[first:] if not _MAIL_HEADER.match(unit.text)]
+def _units_of_invoice(text: Text) -> list[Unit]:
+    # Where some units have boxes, the others are the mail that the invoice came with.
+    if boxed := [unit for unit in text.units if unit.words]:
+        return boxed
+    units = list(text.units)
+    if text.format == "eml":  # its sender and date may be those of whoever passed it on
+        first = next((at for at, unit in enumerate(units) if unit.text.startswith("Attachment: ")), 0)
+        units = [unit for unit in units[first:] if not _MAIL_HEADER.match(unit.text)]
+    elif text.format == "xlsx":
+        units = [unit for unit in units if unit.kind != "heading"]  # the names of the sheets
+    return units if text.format == "text" else [line for unit in units for line in _unstacked(unit)]
 
 
-def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box]]:
+def _unstacked(unit: Unit) -> list[Unit]:
+    """A table that lays out a page has blocks of lines in its cells. A priced row is left as one."""
+    blocks = [cell.split("  ") for cell in unit.cells]
+    if unit.kind != "row" or all(len(block) == 1 for block in blocks):
+        return [unit]
+    if len(blocks[-1]) == 1 and re.search(r"\d[.,]\d\d\D{0,4}$", blocks[-1][0]):
+        return [replace(unit, text=unit.text.replace("  ", " "))]
+    return [replace(unit, text="\t".join(line) + "\t") for line in zip_longest(*blocks, fillvalue="")]
+
+
+def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box, tuple[Word, ...]]]:
     if unit.words:
-        words = iter(unit.words)
+        remaining = iter(unit.words)
         for cell in unit.cells:
-            boxes = [word for _, word in zip(cell.split(), words, strict=False)] or list(unit.words)
-            tallest = max(boxes, key=lambda word: len(word.text))
-            yield _tidy(cell), Box(boxes[0].left, tallest.top, boxes[-1].right, tallest.bottom)
+            words = tuple(islice(remaining, len(cell.split()))) or unit.words
+            longest = max(words, key=lambda word: len(word.text))
+            yield _tidy(cell), Box(words[0].left, longest.top, words[-1].right, longest.bottom), words
         return
     top, bottom = row * _PITCH, row * _PITCH + _HEIGHT * (1.5 if unit.level == 1 else 1)
     if "\t" in unit.text:
         for column, cell in enumerate(unit.cells):
-            yield _tidy(cell), Box(column * _COLUMN, top, (column + 0.9) * _COLUMN, bottom)
+            yield _tidy(cell), Box(column * _COLUMN, top, (column + 0.9) * _COLUMN, bottom), ()
     else:
         for found in _SPACED_CELL.finditer(unit.text):
-            yield _tidy(found[0]), Box(found.start() * _LETTER, top, found.end() * _LETTER, bottom)
+            yield _tidy(found[0]), Box(found.start() * _LETTER, top, found.end() * _LETTER, bottom), ()
 
 
 def _tidy(text: str) -> str:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import Any
 
-from postroom.documents.extract.invoice_reader.figures import SUMS, Role, amount_in, role_of
+from postroom.documents.extract.invoice_reader.figures import SUMS, Role, amount_in, role_of, unknown_words
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout
 from postroom.documents.extract.invoice_reader.table import Column, Line, Lines, column_of
-from postroom.documents.extract.printed import find_dates, find_numbers
+from postroom.documents.extract.printed import find_dates, find_numbers, fold
 
 # Gaps between rows, as shares of the text's height.
 _WRAPPED = 0.65
@@ -17,12 +17,13 @@ _MOST_ROWS = 30
 
 
 def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
-    """None if one of the lines has no description."""
+    """None if one of the lines has no description, or is no line."""
     chosen = lines.column[: lines.count]
     items: list[dict[str, Any]] = []
     for line, rows in zip(chosen, _rows_of(layout, chosen), strict=True):
         description = _description(layout, line, rows)
-        if not description:
+        # A tax whose label is on another row than its amount passes for a line.
+        if not description or ("%" in description and not unknown_words(fold(description))):
             return None
         items.append(
             {"description": description, **_factors(layout, line, rows), "amount": line.amount.value}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
+from itertools import groupby
 
 from postroom.documents.extract.invoice_reader.figures import (
     SUMS,
@@ -17,6 +18,7 @@ from postroom.documents.extract.invoice_reader.figures import (
 )
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
+from postroom.documents.extract.printed import fold
 from postroom.documents.text import Box
 
 _MOST_ENDS = 200
@@ -91,20 +93,40 @@ def find_table(layout: Layout, figures: list[Figure]) -> Table:
 
 def _headings(layout: Layout, row: int, by_row: dict[int, list[Figure]]) -> tuple[Column, ...]:
     cells = layout.rows[row]
-    if len(cells) < 2 or row in by_row or any(len(cell.text) > 60 for cell in cells):
+    if row in by_row or any(len(cell.text) > 80 for cell in cells):
         return ()
-    columns = [Column(cell.box, row, cell.plain) for cell in cells]
+    priced = next((layout.rows[each] for each in range(row + 1, row + 4) if each in by_row), [])
+    is_heading = not any(re.search(r"\d{3}|:", cell.text) for cell in cells) and len(cells) < len(priced)
+    columns = [column for cell in cells for column in _columns_in(cell, priced if is_heading else [])]
     if not {column.kind for column in columns} & {"description", "quantity", "price"}:
         return ()
     for other in (row - 1, row + 1):  # a heading may take two lines
         if 0 <= other < len(layout.rows) and other not in by_row and layout.has_boxes:
             for cell in layout.rows[other]:
                 gap = max(cell.box.top - cells[0].box.bottom, cells[0].box.top - cell.box.bottom)
-                if gap < 0.35 * cell.height and cell.page == cells[0].page:
+                if (
+                    gap < 0.35 * cell.height
+                    and cell.page == cells[0].page
+                    and not re.search(r"\d{3}", cell.text)
+                ):
                     _add_heading(columns, cell)
     kinds = [column.kind for column in columns]
     is_table = len(set(kinds) - {"other"}) > 1 and {"amount", "cost", "price"} & set(kinds)
     return tuple(sorted(columns, key=lambda column: column.box.left)) if is_table else ()
+
+
+def _columns_in(heading: Cell, row: list[Cell]) -> Iterator[Column]:
+    """Headings set close together make one cell, which the cells of a row below take apart."""
+    under = [cell for cell in row if cell.overlap(heading.box) > 0 and re.search(r"\d|\w{4}", cell.text)]
+    if len(under) < 2 or not heading.words:
+        yield Column(heading.box, heading.row, heading.plain)
+        return
+    for _, group in groupby(
+        heading.words, lambda word: max(under, key=lambda cell: cell.overlap(Box(*word[1:])))
+    ):
+        words = list(group)
+        box = heading.box._replace(left=words[0].left, right=words[-1].right)
+        yield Column(box, heading.row, fold(" ".join(word.text for word in words)))
 
 
 def _add_heading(columns: list[Column], cell: Cell) -> None:

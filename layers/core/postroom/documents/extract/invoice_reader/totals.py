@@ -148,6 +148,9 @@ def _payments(proof: Proof, total: Figure, figures: list[Figure]) -> dict[str, D
         return {"amount_due": due}
     sign = 1 if total.value >= 0 else -1
     paid = [sign * abs(figure.value) for figure in figures if figure.role & Role.PAID and figure.value][:8]
+    if not paid:  # a payment may be named only by its method
+        later = [figure for figure in figures if figure.cell.row > total.cell.row and figure.by_heading]
+        paid = [total.value - due for figure in later if figure.value == total.value - due][:1]
     roundings = [figure.value for figure in figures if figure.role & Role.ROUNDING and figure.value]
     for rounding in [Decimal(0), *([] if proof.sum_of("rounding") else roundings[:1])]:
         for count in range(len(paid) + 1):

@@ -18,6 +18,8 @@ class Sign(Enum):
     PAYEE = auto()
     HEADS_PAGE = auto()
     IN_FOOTER = auto()
+    LARGE = auto()
+    TAX_NUMBER = auto()
     PHONE = auto()
     EMAIL = auto()
     LEGAL_FORM = auto()
@@ -27,18 +29,20 @@ _WEIGHTS = {
     Sign.LABELLED: 7,
     Sign.OWNS_DOMAIN: 4,
     **dict.fromkeys((Sign.NOT_BILLED, Sign.ONE_LINE_ADDRESS, Sign.OWN_DETAILS), 3),
-    **dict.fromkeys((Sign.PAYEE, Sign.HEADS_PAGE, Sign.IN_FOOTER), 2),
-    **dict.fromkeys((Sign.PHONE, Sign.EMAIL, Sign.LEGAL_FORM), 1),
+    **dict.fromkeys((Sign.PAYEE, Sign.HEADS_PAGE, Sign.IN_FOOTER, Sign.LARGE), 2),
+    **dict.fromkeys((Sign.TAX_NUMBER, Sign.PHONE, Sign.EMAIL, Sign.LEGAL_FORM), 1),
 }
 _ENOUGH, _LEAD = 4, 3
 _MOST_NAMES = 50
 _CONTACTS = ("attention", "honorific")
-_PHONE = re.compile(r"\+\d\d|\d{3}\W+\d{3}\W\d{4}")
+_PHONE = re.compile(r"\+\d\d|^0\d[\d ./-]{8,13}$|\d{3}\W+\d{3}\W\d{4}")
 _LABEL_END = re.compile(r"(?: ?/ ?[a-z ]+| ?\([a-z ]+\))?\.?\s*(?::\s*|$)")
 
 
 def find_vendor(layout: Layout, body: range) -> str:
     """`body` is the rows from the table's headings to the total."""
+    if any(phrases("agency").search(cell.plain) for row in layout.rows[: body.start] for cell in row):
+        raise Unclear("the invoice is issued on another's behalf")
     evidence = _Evidence(layout, body)
     signs = evidence.gather()
     # An account's holder, or a heading in the footer, is no rival on that ground alone.
@@ -168,8 +172,10 @@ class _Evidence:
             Sign.LEGAL_FORM: name.is_legal,
             Sign.ONE_LINE_ADDRESS: one_line,
             Sign.OWN_DETAILS: own.search(details),
-            Sign.PHONE: phrases("phone").search(details) or _PHONE.search(details),
+            Sign.PHONE: phrases("phone").search(details) or any(_PHONE.search(each.text) for each in block),
             Sign.IN_FOOTER: in_footer,
+            Sign.TAX_NUMBER: phrases("tax_number").search(details),
+            Sign.LARGE: cell.row < 3 and cell.height > 1.4 * self._layout.text_height,
         }
         self._signs[name].update(sign for sign, applies in signs.items() if applies)
         return name
