@@ -38,10 +38,12 @@ WORKFLOWS = [
 
 def eventually(look, what="it", seconds=120):
     """The first true result of `look`."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (seen := look()):
-        assert time.monotonic() < deadline, f"waited {seconds} s for {what}"
-        time.sleep(0.25)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"waited {seconds} s for {what}"
+        # Looking is work for the emulator too.
+        time.sleep(min(0.1 + waited / 20, 2))
     return seen
 
 

@@ -1,12 +1,13 @@
-"""Starts ministack, with the changes that make its Lambdas behave as AWS's do.
+"""Starts ministack, changed so that its Lambdas behave as AWS's do and web pages cannot reach it.
 
 It runs as a script in the emulator's own environment, so it imports nothing of Postroom. It reaches into
-private code, which is why ministack is pinned; tests/e2e/test_emulator.py covers each change.
+private code, which is why ministack is pinned; tests/e2e covers each change.
 """
 
 import hashlib
 import io
 import os
+import re
 import shutil
 import signal
 import sys
@@ -92,6 +93,40 @@ def unpack_layers_once() -> None:
     _edit_worker(line, '        _ld = open(os.path.join(_ld, "where")).read()\n' + line)
 
 
+def refuse_other_sites() -> None:
+    """It runs any code that it is sent and allows every origin, so a web page could run code on this machine."""
+    serve = app.app
+
+    async def guarded(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        origin = dict(scope.get("headers", ())).get(b"origin")
+        if origin is None or re.fullmatch(rb"http://(127\.0\.0\.1|localhost)(:\d+)?", origin):
+            await serve(scope, receive, send)
+        elif scope["type"] == "http":
+            await send({"type": "http.response.start", "status": 403})
+            await send(
+                {"type": "http.response.body", "body": b"only pages on this machine may call the emulator"}
+            )
+
+    app.app = guarded
+
+
+def sandbox_stored_pages() -> None:
+    """S3 has the console's origin here, as it never has on AWS, so an uploaded page could read its session."""
+    serve = app.app
+
+    async def sandboxed(scope: dict[str, Any], receive: Any, send: Any) -> None:
+        async def send_with_policy(message: dict[str, Any]) -> None:
+            if message["type"] == "http.response.start":
+                policy = (b"content-security-policy", b"sandbox; default-src 'none'")
+                message = {**message, "headers": [*message.get("headers", ()), policy]}
+            await send(message)
+
+        is_api = scope.get("path", "").startswith("/_aws/execute-api/")
+        await serve(scope, receive, send if is_api else send_with_policy)
+
+    app.app = sandboxed
+
+
 def stop_with_parent() -> None:
     """The parent holds our standard input open, so it closes however the parent ends."""
     while os.read(0, 1):
@@ -106,6 +141,8 @@ if __name__ == "__main__":
     name_errors()
     hide_own_packages()
     unpack_layers_once()
+    refuse_other_sites()
+    sandbox_stored_pages()
     threading.Thread(target=stop_with_parent, daemon=True).start()
     try:
         app.main()

@@ -1,0 +1,84 @@
+"""Our changes to ministack, each tried with a small function of the test's own."""
+
+import io
+import json
+import uuid
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+
+pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="another's emulator is not patched")
+
+HANDLER = """
+import importlib, os, time
+
+class StepFailed(Exception):
+    pass
+
+def handler(event, context):
+    if "fail" in event:
+        raise StepFailed(os.getpid())
+    time.sleep(event.get("sleep", 0))
+    return {"pid": os.getpid(), "file": importlib.import_module(event.get("import", "os")).__file__}
+"""
+
+
+@pytest.fixture
+def function(stack):
+    """Makes a function, and gives what calls it."""
+    lambdas, made = stack.client("lambda"), []
+
+    def make(layers=()):
+        made.append(name := f"test-{uuid.uuid4().hex}")
+        with zipfile.ZipFile(code := io.BytesIO(), "w") as archive:
+            archive.writestr("main.py", HANDLER)
+        lambdas.create_function(
+            FunctionName=name,
+            Runtime="python3.13",
+            Role=stack.function("trigger")["Role"],
+            Handler="main.handler",
+            Timeout=60,
+            Code={"ZipFile": code.getvalue()},
+            Layers=list(layers),
+        )
+        return lambda event: json.load(
+            lambdas.invoke(FunctionName=name, Payload=json.dumps(event))["Payload"]
+        )
+
+    yield make
+    for name in made:
+        lambdas.delete_function(FunctionName=name)
+
+
+def test_an_exception_keeps_its_name_and_its_worker(function):
+    call = function()
+    error = call({"fail": True})
+    assert error["errorType"] == "StepFailed"
+    assert error["errorMessage"] == str(call({})["pid"])
+
+
+def test_a_burst_shares_a_few_workers(function):
+    with ThreadPoolExecutor(20) as pool:
+        replies = list(pool.map(function(), [{"sleep": 0.2}] * 20))
+    assert 1 < len({reply["pid"] for reply in replies}) <= 8
+
+
+def test_a_function_cannot_import_the_emulators_own_packages(function):
+    assert function()({"import": "yaml"})["errorType"] == "ModuleNotFoundError"
+
+
+def test_functions_share_one_copy_of_a_layer(stack, function):
+    layers = [layer["Arn"] for layer in stack.function("trigger")["Layers"]]
+    first, second = (function(layers)({"import": "jmespath"}) for _ in range(2))
+    assert first["pid"] != second["pid"]
+    assert first["file"] == second["file"]
+
+
+@pytest.mark.parametrize(
+    ("origin", "status"), [("https://elsewhere.example", 403), ("http://127.0.0.1:3000", 200)]
+)
+def test_only_pages_on_this_machine_may_call_it(stack, origin, status):
+    url = f"{stack.emulator.url}/_ministack/health"
+    assert httpx2.get(url, headers={"Origin": origin}, trust_env=False).status_code == status
