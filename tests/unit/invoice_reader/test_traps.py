@@ -257,6 +257,12 @@ class TestLines:
         assert [item["description"] for item in read["line_items"]] == ["Bookkeeping", "VAT return"]
         assert "tax" not in read
 
+    def test_a_column_of_prices_with_tax_is_no_column_of_taxes(self):
+        table = PARTS["table"].replace("Amount", "Price incl. VAT")
+        read = answer(table=table, totals="Total | €100.00")
+        assert len(read["line_items"]) == 2
+        assert "tax" not in read
+
     def test_an_earlier_balance_is_no_line(self):
         refusal("total", table=PARTS["table"] + "\nPrevious balance\t\t\t30.00", totals="Total | €130.00")
 

@@ -148,6 +148,8 @@ def _figure(layout: Layout, cell: Cell, value: Decimal, label: str, bare: bool) 
     role = role_of(label)
     heading, steps = _heading(layout, cell) if bare else ("", 0)
     column = role_of(heading)
+    if phrases("cost_column").search(heading):
+        column &= ~Role.TAX  # `Price incl. VAT`
     row_is_grid = sum(amount_in(each, layout.convention) is not None for each in layout.rows[cell.row]) > 1
     if role and row_is_grid and column in (Role.TAX, Role.SUBTOTAL) and not role & Role.ASIDE:
         # In a breakdown of the tax, a row named `Total` or `VAT 19%` has a base, a tax and maybe their sum.

@@ -111,7 +111,7 @@ class Header:
         )
         for cell in () if is_titled else self._cells:
             is_never = phrases("never_invoice").match(cell.plain) and not phrases("date").search(cell.plain)
-            if is_never and cell.row < self._table_start:
+            if (is_never or phrases("reminder").search(cell.plain)) and cell.row < self._table_start:
                 return "never_invoice", cell
         tallest = max((title.cell.height for title in titles), default=0)
         prominent = [title for title in titles if title.cell.height >= 0.9 * tallest]
@@ -192,6 +192,12 @@ class Header:
             link = re.compile(rf"[ ,/-]*{phrases('dated').pattern}| [/-] ").match(plain, start)
             if link and (found := self._labels.date(text[link.end() :].lstrip(PUNCTUATION))):
                 yield found, cell
+            for under in self._layout.rows[cell.row + 1 : cell.row + 2]:
+                for each in under:
+                    if link := re.match(rf"{phrases('dated').pattern} ?:", each.plain):
+                        yield from filter(
+                            self._is_of_document, self._labels.after(each, link.end(), self._labels.date)
+                        )
             heading = self._layout.above(row[1]) if len(row) > 1 else None
             if (
                 heading

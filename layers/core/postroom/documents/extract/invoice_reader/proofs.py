@@ -83,7 +83,7 @@ def _may_take(proof: Proof, step: Step) -> bool:
     row, lines = step.figure.cell.row, proof.lines
     if step.figure in (proof.total, proof.subtotal) or not proof.base:
         return False
-    if step.field == "tax" and abs(step.value) >= abs(proof.total.value):
+    if step.field == "tax" and max(abs(step.value), abs(proof.sum_of("tax"))) > abs(proof.total.value) / 2:
         return False
     if lines and lines.column[0].amount.cell.row <= row <= lines.last_row:
         return False

@@ -217,7 +217,9 @@ def _starts_alike(layout: Layout, row: int, other: int) -> bool:
 def _role_of_row(last: Figure, columns: tuple[Column, ...]) -> Role:
     if not last.by_heading:
         return last.role
-    is_other_table = last.heading and not any(last.heading in column.title for column in columns)
+    is_other_table = last.heading and not any(
+        last.heading in column.title or last.heading.endswith(column.title) for column in columns
+    )
     return Role.SUBTOTAL if is_other_table and role_of(last.heading) else Role.NONE
 
 

@@ -53,7 +53,11 @@ def find_vendor(layout: Layout, body: range) -> str:
     }
     ranked = sorted(scores, key=lambda name: -scores[name])
     # A lone name may be the buyer's, under a logo that is only a picture.
-    is_lone = len(ranked) == 1 and not evidence.of_buyer and Sign.ONE_LINE_ADDRESS not in signs[ranked[0]]
+    is_lone = (
+        len(ranked) == 1
+        and not evidence.of_buyer
+        and not {Sign.ONE_LINE_ADDRESS, Sign.LARGE} & signs[ranked[0]]
+    )
     if not ranked or scores[ranked[0]] < _ENOUGH + is_lone:
         raise Unclear("no name is clearly the seller's")
     if len(ranked) > 1 and scores[ranked[0]] - scores[ranked[1]] < _LEAD:
@@ -164,8 +168,10 @@ class _Evidence:
         block = self._block(cell)
         if not name.is_legal and not self._heads_address(block, above, rest, one_line):
             return None
-        details = " ".join([rest, *(each.plain for each in block[1:])])
         in_footer = cell.row >= self._body.stop
+        # A footer of one line runs on to the right.
+        more = self._layout.rows[cell.row][cell.index + 1 :] if in_footer and len(block) == 1 else block[1:]
+        details = " ".join([rest, *(each.plain for each in more)])
         # In a footer, the name over an account may be the bank's.
         own = phrases("own_details") if in_footer else phrases("own_details", "bank_details")
         signs = {
