@@ -16,6 +16,7 @@ const SCREENS = [
   [/^\/attention\/([\w-]+)$/, "correction"],
   [/^\/runs$/, "runs"],
   [/^\/runs\/([\w-]+)$/, "run"],
+  [/^\/runs\/([\w-]+)\/fields$/, "correction"],
   [/^\/automations$/, "automations"],
   [/^\/automations\/([\w-]+)$/, "automation"],
   [/^\/settings(?:\/(\w+))?$/, "settings"],

@@ -53,7 +53,11 @@ export function liveList(parent, draw, keyOf = (item) => item.id) {
 /** A part of a screen that is drawn again when `show` is given something different. */
 export function live(draw, attributes = {}) {
   const node = h("div.live", attributes);
-  const show = liveList(node, (data) => h("div.live", draw(...data)), () => 0);
+  const show = liveList(
+    node,
+    (data) => h("div.live", draw(...data)),
+    () => 0,
+  );
   return { node, show: (...data) => show([data]) };
 }
 

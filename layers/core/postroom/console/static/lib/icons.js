@@ -18,7 +18,8 @@ const PATHS = {
   leave: "M10 4H5v16h5m5-12 4 4-4 4m4-4H9",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
   minus: "M6 12h12",
-  people: "M9 4a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM3 20a6 6 0 0 1 12 0M16 4.5a3.5 3.5 0 0 1 0 6.5m2 4a6 6 0 0 1 3 5",
+  people:
+    "M9 4a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM3 20a6 6 0 0 1 12 0M16 4.5a3.5 3.5 0 0 1 0 6.5m2 4a6 6 0 0 1 3 5",
   play: "M7 4.5v15L19 12z",
   plus: "M12 5v14M5 12h14",
   pulse: "M3 12h4l3-7 4 14 3-7h4",
@@ -30,7 +31,9 @@ const PATHS = {
 };
 
 export function icon(name) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, path] = ["svg", "path"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.classList.add("icon", `icon-${name}`);
   svg.ariaHidden = "true";

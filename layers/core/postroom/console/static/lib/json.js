@@ -19,7 +19,8 @@ export const spell = (value) => (typeof value === "string" ? value : (JSON.strin
 /** As a float: for seconds and coordinates, never for money. */
 export const roughly = (value) => Number(spell(value));
 
-export const own = (object, key) => (isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined);
+export const own = (object, key) =>
+  isObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
 
 /** The JSONPath of a member, as the API writes it. */
 export const pathTo = (parent, step) =>

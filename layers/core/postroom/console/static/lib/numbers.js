@@ -15,7 +15,9 @@ export function digitsOf(typed) {
   const [, before, after] = figure.match(/^([1-9]\d{0,2})[.,](\d{3})$/) ?? [];
   if (before) {
     const [whole, decimal] = [`${sign}${before}${after}`, `${sign}${before}.${after}`];
-    throw new Error(`${text} could be thousands or a decimal. Type ${whole} for the one, ${decimal}0 for the other.`);
+    throw new Error(
+      `${text} could be thousands or a decimal. Type ${whole} for the one, ${decimal}0 for the other.`,
+    );
   }
   const [, whole, fraction] = (figure && FORMS.map((form) => figure.match(form)).find(Boolean)) || [];
   if (whole === undefined) throw new Error("Type a number such as 1234.56, with no currency sign.");

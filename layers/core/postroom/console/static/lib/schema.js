@@ -27,4 +27,7 @@ const pointedAt = (root, pointer) =>
   pointer
     .split("/")
     .slice(1)
-    .reduce((at, step) => own(at, decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")), root);
+    .reduce(
+      (at, step) => own(at, decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")),
+      root,
+    );

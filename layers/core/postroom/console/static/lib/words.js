@@ -24,9 +24,9 @@ const STEPS = new Map(
 );
 const READERS = new Map(
   Object.entries({
-    einvoice: "Taken from the e-invoice data in the file",
+    einvoice: "From the e-invoice data",
     model: "Read by the model",
-    builtin: "Read by the built-in invoice reader",
+    builtin: "Read by the built-in reader",
   }),
 );
 const PATH = /\$(?:\.[\p{L}\p{N}_]+|\[\d+\]|\["(?:[^"\\]|\\.)*"\])+/gu;
@@ -50,6 +50,8 @@ export const fieldName = (path) =>
 export const plainly = (message) =>
   message
     .replaceAll(". A model would read it: set POSTROOM_MODEL", "")
+    .replace(/the fields marked x-translate stay as they are/, "descriptions are left untranslated")
+    .replace(/; (?=\$[.[])/g, ". ")
     .replace(new RegExp(`(${PATH.source}): (?:is |(?=missing))`, "gu"), "$1 is ")
     .replace(PATH, fieldName)
     .replace(/\b(\w+)\[\]\.(\w+)/g, (_, list, field) => `the ${field} of all ${list}`.replaceAll("_", " "))
@@ -69,7 +71,10 @@ export const folderOf = (key) => key.slice(0, key.lastIndexOf("/") + 1);
 /** What an output is, going by what its key adds to its source's. */
 export function outputName({ key, source_key, step }) {
   if (!source_key || !key.startsWith(source_key)) return nameOf(key);
-  const parts = key.slice(source_key.length + 1).split(".").slice(0, -1);
+  const parts = key
+    .slice(source_key.length + 1)
+    .split(".")
+    .slice(0, -1);
   if (parts[0] === "extracted") return ["Fields", ...parts.slice(1)].join(" · ");
   if (step === "form") return "Form";
   if (step !== "translate") return key.slice(source_key.length + 1);
@@ -93,5 +98,11 @@ export function when(moment) {
   if (!moment) return "";
   const date = new Date(moment);
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-  return date.toLocaleString([], { year, month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
+  return date.toLocaleString([], {
+    year,
+    month: "short",
+    day: "numeric",
+    hour: "numeric",
+    minute: "2-digit",
+  });
 }

@@ -24,7 +24,12 @@ export const runBadge = (run) =>
   run.status === "refused" ? badge("Refused", "warn", "alert") : statusBadge(run.status);
 
 export const button = (text, work, { symbol, look = "plain", ...attributes } = {}) =>
-  h(`button.button.${look}`, { type: "button", onclick: guarded(work), ...attributes }, symbol && icon(symbol), text);
+  h(
+    `button.button.${look}`,
+    { type: "button", onclick: guarded(work), ...attributes },
+    symbol && icon(symbol),
+    text,
+  );
 
 export const iconButton = (label, symbol, work) =>
   button(null, work, { symbol, look: "bare", "aria-label": label, title: label });
@@ -39,7 +44,12 @@ export const folderHref = (prefix) => `#/documents${prefix ? `?${new URLSearchPa
 export const heading = (title, { trail, beside, about, actions } = {}) =>
   h(
     "header.heading",
-    trail && h("nav.trail", { "aria-label": "Breadcrumb" }, trail.map((step) => [link(...step), icon("forward")])),
+    trail &&
+      h(
+        "nav.trail",
+        { "aria-label": "Breadcrumb" },
+        trail.map((step) => [link(...step), icon("forward")]),
+      ),
     h("div.title", h("div.row", h("h1", { tabindex: -1 }, title), beside), about && h("p.muted", about)),
     actions && h("div.row.actions", actions),
   );
@@ -89,4 +99,5 @@ export const tabs = (label, choices, current) =>
 export const item = (title, about, ...end) =>
   h("li.item", h("div.grow", h("div.name", title), about && h("div.muted", about)), h("div.row.end", end));
 
-export const dotted = (...parts) => parts.filter(Boolean).flatMap((part, at) => (at ? [" · ", part] : [part]));
+export const dotted = (...parts) =>
+  parts.filter(Boolean).flatMap((part, at) => (at ? [" · ", part] : [part]));

@@ -30,7 +30,8 @@ export function checkedField(label, control, convert, hint) {
 function controlFor(schema, value) {
   const type = schema.type ?? typeOfValue(value);
   const text = spell(value ?? "");
-  if (schema.enum || type === "boolean") return choice(schema.enum ?? [true, false], value, "default" in schema);
+  if (schema.enum || type === "boolean")
+    return choice(schema.enum ?? [true, false], value, "default" in schema);
   if (type === "number" || type === "integer") {
     // What was not typed here is JSON, in which 1.234 is no puzzle.
     const convert = (typed) => (typed === text && isNumber(value) ? value : typedNumber(typed, type));
@@ -55,7 +56,8 @@ const typedNumber = (typed, type) =>
 function choice(allowed, value, hasDefault) {
   const values = [...allowed];
   if (value != null && !values.some((each) => spell(each) === spell(value))) values.push(value);
-  const wording = (each) => (typeof each === "boolean" ? (each ? "Yes" : "No") : labelOf(spell(each ?? "") || "none"));
+  const wording = (each) =>
+    typeof each === "boolean" ? (each ? "Yes" : "No") : labelOf(spell(each ?? "") || "none");
   const choices = values.map((each, at) => [String(at), wording(each)]);
   const at = values.findIndex((each) => value != null && spell(each) === spell(value));
   const blank = hasDefault && at >= 0 ? [] : [["", ""]];
@@ -72,4 +74,6 @@ function fromJson(typed) {
 
 /** Reads named controls into an object, without those that are empty. */
 export const readAll = (named) =>
-  Object.fromEntries(named.map(([name, { read }]) => [name, read()]).filter(([, value]) => value !== undefined));
+  Object.fromEntries(
+    named.map(([name, { read }]) => [name, read()]).filter(([, value]) => value !== undefined),
+  );

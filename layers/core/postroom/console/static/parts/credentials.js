@@ -22,20 +22,28 @@ const SCOPES = {
 };
 
 /** Nobody makes, changes or acts as a member above themselves. */
-export const withinRank = (role) => Object.keys(ROLES).indexOf(role) <= Object.keys(ROLES).indexOf(session.me.role);
+export const withinRank = (role) =>
+  Object.keys(ROLES).indexOf(role) <= Object.keys(ROLES).indexOf(session.me.role);
 
 export const scopesText = (scopes) =>
   scopes ? scopes.map((scope) => SCOPES[scope]).join(", ") || "Can do nothing" : "All that the role allows";
 
 export async function membersInCharge() {
-  return may("team:manage") ? (await getAll("/members")).filter(({ role }) => withinRank(role)) : [session.me];
+  return may("team:manage")
+    ? (await getAll("/members")).filter(({ role }) => withinRank(role))
+    : [session.me];
 }
 
 /** Whose it is, what it is for and what it may do. */
 export function credentialFields(members) {
   const name = input({ required: true });
-  const member = select(members.map((each) => [each.id, each.name]), session.me.id);
-  const ticks = Object.keys(SCOPES).filter(may).map((scope) => input({ type: "checkbox", value: scope }));
+  const member = select(
+    members.map((each) => [each.id, each.name]),
+    session.me.id,
+  );
+  const ticks = Object.keys(SCOPES)
+    .filter(may)
+    .map((scope) => input({ type: "checkbox", value: scope }));
   const nodes = [
     field("What it is for", name),
     members.length > 1 && field("Acts as", member),
@@ -43,7 +51,10 @@ export function credentialFields(members) {
       "fieldset",
       h("legend", "Limit it to"),
       h("p.hint", "With nothing ticked, it may do all that the member may."),
-      h("div.ticks", ticks.map((tick) => field(SCOPES[tick.value], tick))),
+      h(
+        "div.ticks",
+        ticks.map((tick) => field(SCOPES[tick.value], tick)),
+      ),
     ),
   ];
   const read = () => {

@@ -14,21 +14,34 @@ const DEEPEST_EMPTY = 3;
 
 export const problemText = ({ path, message }) => sentence(plainly(path ? `${path}: ${message}` : message));
 
+/** To stand under the field, which needs no naming there. */
+const faultText = ({ message }) =>
+  sentence(
+    plainly(message)
+      .replace(/^is /, "this is ")
+      .replace(/^missing/, "this is missing"),
+  );
+
 /** `untouched` lists the marked fields that still hold the value that was refused. */
 export function fieldsForm(root, data, problems) {
   const marked = [];
-  const faultsAt = (path) => problems.filter((problem) => problem.path === path).map(problemText).join(" ");
+  const faultsAt = (path) =>
+    problems
+      .filter((problem) => problem.path === path)
+      .map(faultText)
+      .join(" ");
 
   function part(given, value, path, label, { required = false, depth = 0 }) {
     const schema = resolve(given, root, value);
     const type = schema.type ?? typeOfValue(value);
     const fits = value == null ? depth <= DEEPEST_EMPTY : typeOfValue(value) === type;
-    if (type === "object" && fits && (schema.properties || value)) return group(schema, value, path, label, required, depth);
+    if (type === "object" && fits && (schema.properties || value))
+      return group(schema, value, path, label, required, depth);
     if (type === "array" && fits) return rows(schema, value, path, label, required, depth);
     const made = valueField(schema.title ?? label, schema, value);
     const first = made.control.value;
     made.node.classList.toggle("required", required);
-    Object.assign(made.control, { ariaRequired: required, title: schema.description ?? "" });
+    Object.assign(made.control, { required, title: schema.description ?? "" });
     if (faultsAt(path)) {
       markFault(made.control, faultsAt(path));
       marked.push({ path, control: made.control, first });
@@ -37,16 +50,28 @@ export function fieldsForm(root, data, problems) {
   }
 
   function group(schema, value, path, label, required, depth) {
-    const names = new Set([...Object.keys(schema.properties ?? {}), ...Object.keys(isObject(value) ? value : {})]);
+    const names = new Set([
+      ...Object.keys(schema.properties ?? {}),
+      ...Object.keys(isObject(value) ? value : {}),
+    ]);
     const members = [...names].map((name) => {
-      const place = { required: schema.required.includes(name) && (required || value != null), depth: depth + 1 };
-      return [name, part(own(schema.properties, name), own(value, name), pathTo(path, name), labelOf(name), place)];
+      const place = {
+        required: schema.required.includes(name) && (required || value != null),
+        depth: depth + 1,
+      };
+      return [
+        name,
+        part(own(schema.properties, name), own(value, name), pathTo(path, name), labelOf(name), place),
+      ];
     });
     const read = () => {
       const object = readAll(members);
       return required || Object.keys(object).length ? object : undefined;
     };
-    const controls = h("div.columns", members.map(([, member]) => member.node));
+    const controls = h(
+      "div.columns",
+      members.map(([, member]) => member.node),
+    );
     return { node: depth ? fieldset(label, faultsAt(path), controls) : controls, read };
   }
 
@@ -59,7 +84,13 @@ export function fieldsForm(root, data, problems) {
     });
     function add(value) {
       const number = ++added;
-      const row = part(schema.items, value, value === undefined ? "" : pathTo(path, number - 1), `Row ${number}`, { depth: depth + 1 });
+      const row = part(
+        schema.items,
+        value,
+        value === undefined ? "" : pathTo(path, number - 1),
+        `Row ${number}`,
+        { depth: depth + 1 },
+      );
       const drop = iconButton(`Remove row ${number}`, "trash", () => {
         parts.delete(row);
         node.remove();
@@ -79,8 +110,11 @@ export function fieldsForm(root, data, problems) {
 
   const { node, read } = part(root, data, "$", "Fields", { required: true });
   const untouched = () =>
-    marked.filter(({ control, first }) => control.isConnected && first && control.value === first).map(({ path }) => fieldName(path));
+    marked
+      .filter(({ control, first }) => control.isConnected && first && control.value === first)
+      .map(({ path }) => fieldName(path));
   return { node, read, untouched };
 }
 
-const fieldset = (label, fault, ...content) => h("fieldset", h("legend", label), h("p.fault", fault), content);
+const fieldset = (label, fault, ...content) =>
+  h("fieldset", h("legend", label), h("p.fault", fault), content);

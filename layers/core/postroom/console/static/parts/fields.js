@@ -6,7 +6,9 @@ import { fieldName, labelOf } from "../lib/words.js";
 
 const isPlain = (value) => !isObject(value) && !Array.isArray(value);
 const isTable = (value) =>
-  Array.isArray(value) && value.length > 0 && value.every((row) => isObject(row) && Object.values(row).every(isPlain));
+  Array.isArray(value) &&
+  value.length > 0 &&
+  value.every((row) => isObject(row) && Object.values(row).every(isPlain));
 
 export function fieldsView(data, evidence, onChoose) {
   const places = new Map(evidence.map((place) => [place.path, place]));
@@ -24,7 +26,11 @@ export function fieldsView(data, evidence, onChoose) {
       onChoose(place);
     };
     const title = `Found as “${place.quote}”${place.page ? ` on page ${place.page}` : ""}`;
-    const attributes = { type: "button", "aria-pressed": "false", "aria-label": `${fieldName(path)}: ${text}` };
+    const attributes = {
+      type: "button",
+      "aria-pressed": "false",
+      "aria-label": `${fieldName(path)}: ${text}`,
+    };
     return h(`button.${kind}`, { ...attributes, title, onclick }, text);
   }
 
@@ -32,17 +38,42 @@ export function fieldsView(data, evidence, onChoose) {
     const columns = [...new Set(rows.flatMap(Object.keys))];
     const figures = new Set(columns.filter((name) => rows.some((row) => isNumber(own(row, name)))));
     const aligned = (tag, name) => (figures.has(name) ? `${tag}.number` : tag);
-    const cells = (row, at) => columns.map((name) => h(aligned("td", name), plain(own(row, name), pathTo(pathTo(path, at), name))));
-    const head = h("thead", h("tr", columns.map((name) => h(aligned("th", name), { scope: "col" }, labelOf(name)))));
-    return h("div.scrolls", h("table", head, h("tbody", rows.map((row, at) => h("tr", cells(row, at))))));
+    const cells = (row, at) =>
+      columns.map((name) => h(aligned("td", name), plain(own(row, name), pathTo(pathTo(path, at), name))));
+    const head = h(
+      "thead",
+      h(
+        "tr",
+        columns.map((name) => h(aligned("th", name), { scope: "col" }, labelOf(name))),
+      ),
+    );
+    return h(
+      "div.scrolls",
+      h(
+        "table",
+        head,
+        h(
+          "tbody",
+          rows.map((row, at) => h("tr", cells(row, at))),
+        ),
+      ),
+    );
   }
 
   function any(value, path) {
     if (isPlain(value)) return plain(value, path);
     if (isTable(value)) return table(value, path);
-    if (Array.isArray(value)) return h("ol.values", value.map((each, at) => h("li", any(each, pathTo(path, at)))));
+    if (Array.isArray(value))
+      return h(
+        "ol.values",
+        value.map((each, at) => h("li", any(each, pathTo(path, at)))),
+      );
     const pair = ([name, each]) =>
-      h(isPlain(each) ? "div.pair" : "div.pair.nested", h("dt", labelOf(name)), h("dd", any(each, pathTo(path, name))));
+      h(
+        isPlain(each) ? "div.pair" : "div.pair.nested",
+        h("dt", labelOf(name)),
+        h("dd", any(each, pathTo(path, name))),
+      );
     return h("dl.fields", Object.entries(value).map(pair));
   }
 

@@ -9,7 +9,8 @@ export async function download(file, version) {
   h("a", { href: await downloadUrl(file.id, version), download: nameOf(file.key) }).click();
 }
 
-export const downloadButton = (file) => iconButton(`Download ${nameOf(file.key)}`, "download", () => download(file));
+export const downloadButton = (file) =>
+  iconButton(`Download ${nameOf(file.key)}`, "download", () => download(file));
 
 export const documentLink = (file, text = nameOf(file.key)) => link(text, `#/documents/${file.id}`);
 

@@ -8,7 +8,11 @@ import { button, iconButton } from "./basics.js";
 export const input = (attributes) => h("input", { type: "text", autocomplete: "off", ...attributes });
 
 export const select = (choices, value, attributes) =>
-  h("select", { ...attributes, value }, choices.map(([each, text]) => h("option", { value: each }, text)));
+  h(
+    "select",
+    { ...attributes, value },
+    choices.map(([each, text]) => h("option", { value: each }, text)),
+  );
 
 export function field(label, control, hint) {
   const [id, notes] = [newId(), newId()];
@@ -28,7 +32,11 @@ export function markFault(control, text) {
 
 /** Offers `values` as the person types. Put the result anywhere on the page. */
 export function suggestions(control, values) {
-  const list = h("datalist", { id: newId() }, values.map((value) => h("option", { value })));
+  const list = h(
+    "datalist",
+    { id: newId() },
+    values.map((value) => h("option", { value })),
+  );
   control.setAttribute("list", list.id);
   return list;
 }
@@ -56,12 +64,13 @@ export function dialog(title, content, { wide } = {}) {
   node.addEventListener("close", () => {
     node.remove();
     // What opened it may have been drawn again meanwhile.
-    if (!opener.isConnected && document.activeElement === document.body) document.querySelector("main").focus();
+    if (!opener.isConnected && document.activeElement === document.body)
+      document.querySelector("main").focus();
   });
   fill(node, h("header", h("h2", { id }, title), iconButton("Close", "close", close)), content(close));
   document.body.append(node);
   node.showModal();
-  node.querySelector("input:not([type=radio]), :checked, select, textarea, footer button")?.focus();
+  (node.querySelector("[autofocus]") ?? node.querySelector("input, select, textarea, footer button")).focus();
 }
 
 /** A dialog that closes once `submit` has succeeded, and says what that returns. */
@@ -83,4 +92,5 @@ export const confirmDialog = (title, text, verb, work) =>
   formDialog(title, h("p", text), verb, work, { look: "danger" });
 
 /** The end of a chosen day, where the person is. */
-export const endOfDay = (control) => (control.value ? new Date(`${control.value}T23:59:59`).toISOString() : null);
+export const endOfDay = (control) =>
+  control.value ? new Date(`${control.value}T23:59:59`).toISOString() : null;

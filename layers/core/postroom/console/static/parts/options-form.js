@@ -4,7 +4,7 @@ import { get, getAll } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { own } from "../lib/json.js";
 import { resolve } from "../lib/schema.js";
-import { labelOf } from "../lib/words.js";
+import { labelOf, stepName } from "../lib/words.js";
 import { checkedField, readAll, valueField } from "./controls.js";
 import { field, input, select, suggestions } from "./forms.js";
 
@@ -15,11 +15,23 @@ export const EXAMPLE = {
 // The options that people in accounts meet, in their words. Documents in `folder` are offered as values.
 const PLAIN = new Map(
   Object.entries({
-    schema: { label: "Fields to find", hint: "A built-in set, or the path of a JSON Schema.", folder: "schemas/" },
-    template: { label: "Form to fill", hint: "A built-in form, or the path of a template. Empty for none.", folder: "templates/" },
+    schema: {
+      label: "Fields to find",
+      hint: "A built-in set, or the path of a JSON Schema.",
+      folder: "schemas/",
+    },
+    template: {
+      label: "Form to fill",
+      hint: "A built-in form, or the path of a template. Empty for none.",
+      folder: "templates/",
+    },
     locales: { label: "Translate into", hint: "Language codes, such as ja, nl, es. Empty for none." },
     format: { label: "Convert the form to", hint: "PDF is for built-in, HTML and Markdown forms." },
-    locale: { label: "Read dates and numbers as in", hint: "Such as en-GB, for where the document leaves it open.", rare: true },
+    locale: {
+      label: "Read dates and numbers as in",
+      hint: "Such as en-GB, for where the document leaves it open.",
+      rare: true,
+    },
   }),
 );
 
@@ -31,7 +43,11 @@ export async function workflowForm(start) {
     ...folders.map((prefix) => get("/documents", { prefix })),
   ]);
   const keys = listed.flatMap((page) => page.items.filter((file) => !file.derived).map((file) => file.key));
-  const chooser = select(workflows.map(({ name }) => [name, labelOf(name)]), start.workflow, { required: true });
+  const chooser = select(
+    workflows.map(({ name }) => [name, labelOf(name)]),
+    start.workflow,
+    { required: true },
+  );
   const [about, place, forms] = [h("span"), h("div.stack"), new Map()];
 
   function show() {
@@ -54,15 +70,27 @@ function optionsForm(root, values, keys) {
   const parameters = Object.entries(root.properties ?? {}).filter(([name]) => name !== "fields");
   const options = parameters.map(([name, schema]) => {
     const resolved = resolve(schema, root, own(values, name));
-    if (resolved.properties) return [name, { ...groupOfOptions(name, schema, root, own(values, name)), rare: true }];
-    const { label, hint, folder, rare = resolved.type === "object" && !own(values, name) } = PLAIN.get(name) ?? {};
-    const made = option(label ?? labelOf(name), { ...resolved, description: hint ?? resolved.description }, own(values, name));
+    if (resolved.properties)
+      return [name, { ...groupOfOptions(name, schema, root, own(values, name)), rare: true }];
+    const {
+      label,
+      hint,
+      folder,
+      rare = resolved.type === "object" && !own(values, name),
+    } = PLAIN.get(name) ?? {};
+    const made = option(
+      label ?? labelOf(name),
+      { ...resolved, description: hint ?? resolved.description },
+      own(values, name),
+    );
     const offered = [...(resolved.examples ?? []), ...keys.filter((key) => folder && key.startsWith(folder))];
     if (offered.length) made.node.append(suggestions(made.control, offered));
     return [name, { ...made, rare }];
   });
-  const nodes = (rare) => options.filter(([, each]) => each.rare === rare && each.node).map(([, each]) => each.node);
-  const more = nodes(true).length > 0 && h("details", h("summary", "More options"), h("div.stack", nodes(true)));
+  const nodes = (rare) =>
+    options.filter(([, each]) => each.rare === rare && each.node).map(([, each]) => each.node);
+  const more =
+    nodes(true).length > 0 && h("details", h("summary", "More options"), h("div.stack", nodes(true)));
   return { nodes: [h("div.columns", nodes(false)), more], read: () => readAll(options) };
 }
 
@@ -82,14 +110,21 @@ function option(label, schema, given) {
   return { ...made, read };
 }
 
-const wordsOf = (typed) => typed.split(/[,;]/).map((word) => word.trim()).filter(Boolean);
+const wordsOf = (typed) =>
+  typed
+    .split(/[,;]/)
+    .map((word) => word.trim())
+    .filter(Boolean);
 
 /** A step's options. Where the step may be one of several kinds, the kind decides what they are. */
 function groupOfOptions(name, schema, root, values) {
   const variants = (schema.oneOf ?? schema.anyOf ?? [schema]).map((each) => resolve(each, root));
   const kindOf = (variant) => variant.properties?.kind?.const ?? "";
   const usual = schema.default?.kind ?? kindOf(variants[0]);
-  const kind = select(variants.map((each) => [kindOf(each), labelOf(kindOf(each))]), values?.kind ?? usual);
+  const kind = select(
+    variants.map((each) => [kindOf(each), labelOf(kindOf(each))]),
+    values?.kind ?? usual,
+  );
   const place = h("div.columns");
   let options;
 
@@ -101,9 +136,19 @@ function groupOfOptions(name, schema, root, values) {
       .filter(([key]) => key !== "kind")
       .map(([key, each]) => {
         const resolved = resolve(each, root, own(values, key));
-        return [key, option(labelOf(key), { ...resolved, default: own(defaults, key) ?? resolved.default }, own(values, key))];
+        return [
+          key,
+          option(
+            labelOf(key),
+            { ...resolved, default: own(defaults, key) ?? resolved.default },
+            own(values, key),
+          ),
+        ];
       });
-    fill(place, options.map(([, each]) => each.node));
+    fill(
+      place,
+      options.map(([, each]) => each.node),
+    );
   }
 
   kind.addEventListener("input", show);
@@ -113,6 +158,12 @@ function groupOfOptions(name, schema, root, values) {
     return Object.keys(set).length ? set : undefined;
   };
   const shown = variants.length > 1 || options.length > 0;
-  const node = shown && h("fieldset", h("legend", labelOf(name)), h("div.stack", variants.length > 1 && field("Method", kind), place));
+  const node =
+    shown &&
+    h(
+      "fieldset",
+      h("legend", stepName(name)),
+      h("div.stack", variants.length > 1 && field("Method", kind), place),
+    );
   return { node, read };
 }

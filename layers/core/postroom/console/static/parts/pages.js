@@ -8,7 +8,16 @@ import { button } from "./basics.js";
 const PAGE_SIZE = 50;
 
 /** `query` may be changed, and `restart` then called. `busy` says of an item whether it will soon change. */
-export async function pagedList({ signal, path, query = {}, draw, keyOf, busy = () => false, empty, onPage }) {
+export async function pagedList({
+  signal,
+  path,
+  query = {},
+  draw,
+  keyOf,
+  busy = () => false,
+  empty,
+  onPage,
+}) {
   const [list, nothing, number] = [h("ul.list"), h("div"), h("span.muted", { role: "status" })];
   const showItems = liveList(list, draw, keyOf);
   const previous = button("Previous", () => turnTo(cursors.slice(0, -1)), { symbol: "back" });
@@ -26,16 +35,21 @@ export async function pagedList({ signal, path, query = {}, draw, keyOf, busy = 
       if (error.status === 400 && asked.length) return { items: [] }; // The cursor has expired.
       throw error;
     });
-    while (!page.items.length && page.next) page = await get(path, { ...query, limit: PAGE_SIZE, cursor: page.next });
+    while (!page.items.length && page.next)
+      page = await get(path, { ...query, limit: PAGE_SIZE, cursor: page.next });
     if (asked !== cursors) return true;
-    if (!page.items.length && asked.length) return (cursors = []), refresh();
+    if (!page.items.length && asked.length) return ((cursors = []), refresh());
     following = page.next;
+    onPage?.(page);
     showItems(page.items);
     if (page.items.length) fill(nothing);
     else if (!nothing.firstChild) fill(nothing, empty());
-    [previous.disabled, next.disabled, pager.hidden] = [!asked.length, !following, !asked.length && !following];
+    [previous.disabled, next.disabled, pager.hidden] = [
+      !asked.length,
+      !following,
+      !asked.length && !following,
+    ];
     if (number.textContent !== `Page ${asked.length + 1}`) fill(number, `Page ${asked.length + 1}`);
-    onPage?.(page);
     return page.items.some(busy);
   }
 

@@ -7,17 +7,26 @@ import { icon } from "../lib/icons.js";
 import { roughly } from "../lib/json.js";
 import { nameOf, stepName } from "../lib/words.js";
 import { loading } from "./basics.js";
-import { formDialog } from "./forms.js";
+import { field, formDialog, input } from "./forms.js";
 import { EXAMPLE, workflowForm } from "./options-form.js";
 import { skipReason } from "./runs.js";
 
 const TYPING_SECONDS = 0.5;
 
 export async function runWorkflow(file) {
-  const options = await workflowForm(await likelyChoice(file));
+  const likely = await likelyChoice(file);
+  const options = await workflowForm(likely);
+  const keep = input({ type: "checkbox", checked: likely.asserted });
+  if (likely.asserted)
+    options.node.prepend(field(`Keep the fields that ${likely.member_name} entered`, keep));
   const [plan, idempotency_key] = [h("div.stack", { role: "status" }, loading()), idempotencyKey()];
-  const request = () => ({ document_id: file.id, version_id: file.version_id, ...options.read() });
   let [timer, asked] = [0, 0];
+
+  function request() {
+    const chosen = options.read();
+    if (keep.checked && chosen.workflow === likely.workflow) chosen.input.fields = likely.input.fields;
+    return { document_id: file.id, version_id: file.version_id, ...chosen };
+  }
 
   async function explain() {
     const mine = ++asked;
@@ -33,7 +42,11 @@ export async function runWorkflow(file) {
     asked++;
   });
   explain();
-  const content = h("div.beside", options.node, h("aside.inset.stack.plan", h("h3", "What will happen"), plan));
+  const content = h(
+    "div.beside",
+    options.node,
+    h("aside.inset.stack.plan", h("h3", "What will happen"), plan),
+  );
   const start = () => post("/runs", { ...request(), idempotency_key }).then(() => "The run has started");
   formDialog(`Run a workflow on ${nameOf(file.key)}`, content, "Start", start, { wide: true });
 }
@@ -49,7 +62,11 @@ function planView({ steps, forecast }) {
   const step = ({ name, outcome, reason }) =>
     outcome === "run"
       ? h("li", icon("check"), stepName(name))
-      : h("li.muted", icon("minus"), h("div", `${stepName(name)}: skipped`, h("div.hint", skipReason(reason))));
+      : h(
+          "li.muted",
+          icon("minus"),
+          h("div", `${stepName(name)}: skipped`, h("div.hint", skipReason(reason))),
+        );
   return [h("ol.steps", steps.map(step)), h("h3", "Cost"), cost(forecast)];
 }
 
@@ -59,8 +76,19 @@ function cost({ model_calls, tokens, dollars }) {
   // A forecast, and so not a figure to keep exact.
   const money = (amount) => `$${roughly(amount).toFixed(roughly(amount) < 1 && amount !== 0 ? 4 : 2)}`;
   const range = ({ low, high }, show) =>
-    high === null ? `${show(low)} or more` : show(low) === show(high) ? show(low) : `${show(low)} to ${show(high)}`;
+    high === null
+      ? `${show(low)} or more`
+      : show(low) === show(high)
+        ? show(low)
+        : `${show(low)} to ${show(high)}`;
   const price = dollars.high === null && !roughly(dollars.low) ? "Not known" : range(dollars, money);
-  const pairs = [["Price", price], ["Tokens", range(tokens, whole)], ["Model calls", range(model_calls, whole)]];
-  return h("dl.facts", pairs.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  const pairs = [
+    ["Price", price],
+    ["Tokens", range(tokens, whole)],
+    ["Model calls", range(model_calls, whole)],
+  ];
+  return h(
+    "dl.facts",
+    pairs.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }

@@ -12,7 +12,8 @@ const SKIPS = [
   [/options\.locales/, "No language was chosen."],
 ];
 
-export const skipReason = (reason) => SKIPS.find(([pattern]) => pattern.test(reason))?.[1] ?? sentence(reason);
+export const skipReason = (reason) =>
+  SKIPS.find(([pattern]) => pattern.test(reason))?.[1] ?? sentence(reason);
 
 export const reasonOf = (run) => (run.error ? sentence(plainly(run.error.message)) : "");
 
@@ -29,8 +30,14 @@ export const runItem = (run, title = nameOf(run.key)) =>
     runBadge(run),
   );
 
-export const correctButton = (run, text = "Review and correct", look = "primary") =>
-  linkButton(may("workflows:run") ? text : "Review", `#/attention/${run.id}`, { look });
+/** What can be done about a run that was refused or failed. */
+export function nextSteps(run, look = "primary") {
+  const [href, mayRun] = [`#/attention/${run.id}`, may("workflows:run")];
+  if (run.status === "refused") return linkButton(mayRun ? "Review and correct" : "Review", href, { look });
+  // Only a better file helps one that cannot be read.
+  if (run.status !== "failed" || run.error?.code === "unreadable") return null;
+  return [mayRun && !run.reader && linkButton("Enter by hand", href), rerunButton(run)];
+}
 
 /** With `follow`, goes on to the new run. */
 export function rerunButton(run, { follow, look } = {}) {
@@ -46,11 +53,19 @@ export function rerunButton(run, { follow, look } = {}) {
 
 /** Why a run has not given its results. */
 export function runNotice(run, ...actions) {
-  if (run?.status === "refused") return notice("warn", "This needs a person to check it", reasonOf(run), actions);
-  if (run?.status === "failed") return notice("bad", "This could not be processed", reasonOf(run), actions);
-  return Boolean(run?.waiting) && notice("busy", "Waiting to start", sentence(run.waiting));
+  if (run.status === "refused")
+    return notice("warn", "This needs a person to check it", reasonOf(run), actions);
+  if (run.status === "failed") return notice("bad", "This could not be processed", reasonOf(run), actions);
+  return run.waiting && notice("busy", "Waiting to start", sentence(run.waiting));
 }
 
 export const warningsNotice = (warnings) =>
   warnings.length > 0 &&
-  notice("warn", "Worth a look", h("ul.plain", warnings.map((warning) => h("li", sentence(plainly(warning))))));
+  notice(
+    "warn",
+    "Worth a look",
+    h(
+      "ul",
+      warnings.map((warning) => h("li", sentence(plainly(warning)))),
+    ),
+  );

@@ -20,8 +20,14 @@ export async function share(file) {
   const [members, grants] = await Promise.all([getAll("/members"), getAll(`${path}/grants`)]);
   const visibility = select(VISIBILITIES, file.visibility, { onchange: () => change(setVisibility) });
   const outcome = h("p.muted", { role: "status" });
-  const people = live((given, isPrivate) =>
-    given.length > 0 && !isPrivate && h("ul.list.boxed", given.map((grant) => grantItem(grant, change, path))),
+  const people = live(
+    (given, isPrivate) =>
+      given.length > 0 &&
+      !isPrivate &&
+      h(
+        "ul.list.boxed",
+        given.map((grant) => grantItem(grant, change, path)),
+      ),
   );
   const setVisibility = () => patch(path, { visibility: visibility.value });
   let changes = Promise.resolve();
@@ -29,7 +35,10 @@ export async function share(file) {
   // In order, since the arrow keys change a choice once for each press.
   function change(work) {
     fill(outcome, "Saving…");
-    const saved = changes.then(work).then(() => "Saved.", (error) => h("span.fault", sentence(error.message)));
+    const saved = changes.then(work).then(
+      () => "Saved.",
+      (error) => h("span.fault", sentence(error.message)),
+    );
     const mine = (changes = saved.then(async (result) => {
       // Someone who has given their own access away can read it no more.
       const [now, given] = await Promise.all([get(path), getAll(`${path}/grants`)]).catch(() => []);
@@ -43,13 +52,16 @@ export async function share(file) {
 
   people.show(grants, file.visibility === "private");
   const others = members.filter(({ id }) => id !== session.me.id && id !== file.owner_id);
-  const hint = "The team's owners and admins always can. What was made from the document is shared as it is.";
+  const hint =
+    "Owners and admins always can. If the whole team can, its members can also replace it. Results follow their document.";
   dialog(`Share ${nameOf(file.key)}`, (close) => [
     h(
       "div.stack",
       field("Who can see it", visibility, hint),
       people.node,
-      others.length ? grantForm(others, change, path) : h("p.muted", "Add members in Settings to share with them."),
+      others.length
+        ? grantForm(others, change, path)
+        : h("p.muted", "Add members in Settings to share with them."),
     ),
     h("footer.row", h("div.grow", outcome), button("Done", close)),
   ]);
@@ -65,11 +77,23 @@ const grantItem = (grant, change, path) =>
   );
 
 function grantForm(members, change, path) {
-  const member = select([["", "Choose…"], ...members.map(({ id, name }) => [id, name])], "", { required: true });
+  const member = select([["", "Choose…"], ...members.map(({ id, name }) => [id, name])], "", {
+    required: true,
+    autofocus: true,
+  });
   const capability = select(Object.entries(CAPABILITIES), "view");
   const until = input({ type: "date" });
-  const grant = () =>
-    post(`${path}/grants`, { member_id: member.value, capability: capability.value, expires_at: endOfDay(until) });
+  const grant = async () => {
+    await post(`${path}/grants`, {
+      member_id: member.value,
+      capability: capability.value,
+      expires_at: endOfDay(until),
+    });
+    member.value = "";
+  };
   const controls = [field("Person", member), field("Access", capability), field("Until (optional)", until)];
-  return h("div.inset", form(h("div.columns", controls), () => change(grant), submitButton("Add person")));
+  return h(
+    "div.inset",
+    form(h("div.columns", controls), () => change(grant), submitButton("Add person")),
+  );
 }

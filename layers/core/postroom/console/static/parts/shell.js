@@ -60,7 +60,9 @@ function attentionCount() {
 
   async function recount() {
     const lists = await Promise.all(
-      ["refused", "failed"].map((status) => get("/runs", { attention: true, status, limit: MOST_COUNTED + 1 })),
+      ["refused", "failed"].map((status) =>
+        get("/runs", { attention: true, status, limit: MOST_COUNTED + 1 }),
+      ),
     );
     const total = lists.flatMap((list) => list.items).length;
     fill(node, total > MOST_COUNTED ? `${MOST_COUNTED}+` : total).hidden = !total;

@@ -1,7 +1,7 @@
 // The dialog that makes or changes an automation, which the API calls a trigger.
 
-import { patch, post } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { getAll, patch, post } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
 import { valueField } from "./controls.js";
 import { field, formDialog, input, select } from "./forms.js";
 import { EXAMPLE, workflowForm } from "./options-form.js";
@@ -18,7 +18,7 @@ const NEW = { ...EXAMPLE, name: "Invoices", prefix: "inbox/invoices/", content_t
 export const kindsOf = ({ content_types }) => KINDS.get(content_types.join()) ?? content_types.join(", ");
 
 export async function editTrigger(trigger = NEW) {
-  const options = await workflowForm(trigger);
+  const [options, triggers] = await Promise.all([workflowForm(trigger), getAll("/triggers")]);
   const [name, prefix] = [input({ value: trigger.name, required: true }), input({ value: trigger.prefix })];
   const types = trigger.content_types.join();
   const kinds = select([...new Map([...KINDS, [types, kindsOf(trigger)]])], types);
@@ -30,14 +30,25 @@ export async function editTrigger(trigger = NEW) {
     h(
       "div.columns",
       field("Name", name),
-      field("Folder to watch", prefix, "End it with /. Empty for everything."),
+      field(
+        "Folder to watch",
+        prefix,
+        folderHint(
+          prefix,
+          triggers.filter(({ id }) => id !== trigger.id),
+        ),
+      ),
       field("Kinds of file", kinds),
     ),
     options.node,
     h(
       "details",
       h("summary", "Limits"),
-      h("div.stack", h("div.columns", tokens.node, dollars.node), field("Also run on what other automations make", derived)),
+      h(
+        "div.stack",
+        h("div.columns", tokens.node, dollars.node),
+        field("Also run on what other automations make", derived),
+      ),
     ),
   ];
 
@@ -55,5 +66,26 @@ export async function editTrigger(trigger = NEW) {
     return trigger.id ? "The automation is saved" : "The automation is on";
   }
 
-  formDialog(trigger.id ? "Edit automation" : "New automation", content, trigger.id ? "Save" : "Create", save, { wide: true });
+  formDialog(
+    trigger.id ? "Edit automation" : "New automation",
+    content,
+    trigger.id ? "Save" : "Create",
+    save,
+    { wide: true },
+  );
+}
+
+function folderHint(control, others) {
+  const hint = h("span");
+  const overlaps = ({ enabled, prefix }) =>
+    enabled && (control.value.startsWith(prefix) || prefix.startsWith(control.value));
+  const show = () => {
+    const other = others.find(overlaps);
+    const twice =
+      other && h("strong", `${other.name || "Another automation"} watches these files too. Both will run.`);
+    fill(hint, twice ?? "End it with /. Empty for everything.");
+  };
+  control.addEventListener("input", show);
+  show();
+  return hint;
 }

@@ -24,7 +24,13 @@ export function triggerSummary(trigger) {
 export function triggerSwitch(trigger) {
   const text = trigger.enabled ? "On" : "Off";
   if (!may("workflows:write")) return badge(text, trigger.enabled ? "good" : "quiet");
-  const onclick = guarded(() => patch(`/triggers/${trigger.id}`, { enabled: !trigger.enabled }).then(changed));
-  const state = { role: "switch", "aria-checked": String(trigger.enabled), "aria-label": triggerName(trigger) };
+  const onclick = guarded(() =>
+    patch(`/triggers/${trigger.id}`, { enabled: !trigger.enabled }).then(changed),
+  );
+  const state = {
+    role: "switch",
+    "aria-checked": String(trigger.enabled),
+    "aria-label": triggerName(trigger),
+  };
   return h("button.switch", { type: "button", onclick, ...state }, h("span.track"), text);
 }

@@ -44,7 +44,8 @@ function advance() {
   fill(summary, over ? outcome : `Uploading: ${done + failed} of ${all} done`);
   dismiss.hidden = !over;
   clearTimeout(lingering);
-  if (done === all) lingering = setTimeout(() => tray.matches(":hover, :focus-within") || clear(), LINGER_SECONDS * 1000);
+  if (done === all)
+    lingering = setTimeout(() => tray.matches(":hover, :focus-within") || clear(), LINGER_SECONDS * 1000);
 }
 
 async function send(job) {
@@ -57,7 +58,12 @@ async function send(job) {
     await put(ticket, file, (share) => (bar.value = share));
     const deadline = Date.now() + ARRIVAL_SECONDS * 1000;
     // One question at a time, however many files there are.
-    arrivals = arrivals.then(() => arrival(ticket.id, deadline)).then((id) => succeed(job, id), (error) => fail(job, error));
+    arrivals = arrivals
+      .then(() => arrival(ticket.id, deadline))
+      .then(
+        (id) => succeed(job, id),
+        (error) => fail(job, error),
+      );
   } catch (error) {
     fail(job, error);
   }
@@ -73,7 +79,8 @@ const put = ({ url, headers }, file, onProgress) =>
     for (const [name, value] of Object.entries(headers)) request.setRequestHeader(name, value);
     request.upload.onprogress = (event) => event.total && onProgress(event.loaded / event.total);
     request.onerror = () => reject(new Error("the file could not be read, or the connection was lost"));
-    request.onload = () => (request.status < 300 ? resolve() : reject(new Error(`storage answered ${request.status}`)));
+    request.onload = () =>
+      request.status < 300 ? resolve() : reject(new Error(`storage answered ${request.status}`));
     request.send(file);
   });
 

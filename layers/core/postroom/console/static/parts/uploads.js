@@ -59,10 +59,11 @@ function filesOfItem(item) {
 }
 
 async function filesUnder(entry) {
-  if (entry.isFile) return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
+  if (entry.isFile)
+    return [{ file: await new Promise(entry.file.bind(entry)), path: entry.fullPath.slice(1) }];
   const [reader, files] = [entry.createReader(), []];
   // A reader gives a folder's entries in batches.
-  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length; ) {
+  for (let batch; (batch = await new Promise(reader.readEntries.bind(reader))).length;) {
     files.push(...(await Promise.all(batch.map(filesUnder))).flat());
   }
   return files;
@@ -72,20 +73,38 @@ function askWhere(chosen, start) {
   const files = chosen.filter(({ path }) => !path.includes("/") || !CLUTTER.test(path));
   if (!files.length) return say("There are no files in that folder", "bad");
   const [folder, hint] = [input({ value: start, placeholder: "The top level" }), h("div")];
-  const visibility = select([["", "Everyone in the team"], ["private", "Only me and the team's admins"]], "");
-  const prefix = () => folder.value.split(/[/\\]/).map((name) => name.trim() && `${name.trim()}/`).join("");
+  const visibility = select(
+    [
+      ["", "Everyone in the team"],
+      ["private", "Only me and the team's admins"],
+    ],
+    "",
+  );
+  const prefix = () =>
+    folder.value
+      .split(/[/\\]/)
+      .map((name) => name.trim() && `${name.trim()}/`)
+      .join("");
   const names = files.slice(0, NAMES_SHOWN).map(({ path }) => path);
   const more = files.length > NAMES_SHOWN && ` and ${files.length - NAMES_SHOWN} more`;
   const content = [
     h("p.name", names.join(", "), more),
     field("Folder", folder, hint),
-    field("Who can see them", visibility, "A file whose name is taken becomes a new version of that document."),
+    field(
+      "Who can see them",
+      visibility,
+      "A file whose name is taken becomes a new version of that document.",
+    ),
   ];
   formDialog(`Upload ${count(files.length, "file")}`, content, "Upload", () => {
-    for (const { file, path } of files) upload(file, prefix() + path.normalize(), visibility.value || undefined);
+    for (const { file, path } of files)
+      upload(file, prefix() + path.normalize(), visibility.value || undefined);
   });
   // Uploading works without the hint.
-  getAll("/triggers").then((triggers) => hintAtAutomations(triggers, hint, folder, () => prefix() + names[0]), () => {});
+  getAll("/triggers").then(
+    (triggers) => hintAtAutomations(triggers, hint, folder, () => prefix() + names[0]),
+    () => {},
+  );
 }
 
 function hintAtAutomations(triggers, hint, folder, firstKey) {
@@ -97,9 +116,14 @@ function hintAtAutomations(triggers, hint, folder, firstKey) {
   };
   function show() {
     const watching = enabled.filter(({ prefix }) => firstKey().startsWith(prefix));
-    if (watching.length) return fill(hint, `Watched by ${watching.map((each) => each.name || "an automation").join(", ")}.`);
-    const folders = [...new Set(enabled.map(({ prefix }) => prefix).filter((prefix) => prefix.endsWith("/")))];
-    const offers = folders.slice(0, 4).map((prefix) => button(prefix, () => choose(prefix), { look: "chip" }));
+    if (watching.length)
+      return fill(hint, `Watched by ${watching.map((each) => each.name || "an automation").join(", ")}.`);
+    const folders = [
+      ...new Set(enabled.map(({ prefix }) => prefix).filter((prefix) => prefix.endsWith("/"))),
+    ];
+    const offers = folders
+      .slice(0, 4)
+      .map((prefix) => button(prefix, () => choose(prefix), { look: "chip" }));
     fill(hint, "No automation watches this folder. ", offers.length > 0 && h("div.row", "Watched:", offers));
   }
   folder.addEventListener("input", show);

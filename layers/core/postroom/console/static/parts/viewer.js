@@ -10,14 +10,24 @@ import { download } from "./files.js";
 
 /** `highlight` takes an entry of the document's evidence, and shows where that stands. */
 export function viewer(file, version, signal) {
-  const [tools, sheet] = [h("div.row"), h("div.sheet", { tabindex: 0, role: "group", "aria-label": "Page" }, loading())];
-  const node = h("section.card.viewer", { "aria-label": "Preview" }, h("header", h("h2", "Document"), tools), sheet);
+  const [tools, sheet] = [
+    h("div.row"),
+    h("div.sheet", { tabindex: 0, role: "group", "aria-label": "Page" }, loading()),
+  ];
+  const node = h(
+    "section.card.viewer",
+    { "aria-label": "Preview" },
+    h("header", h("h2", "Document"), tools),
+    sheet,
+  );
   const report = (error) => {
     const save = button("Download", () => download(file, version), { symbol: "download" });
     fill(sheet, empty("file", "There is no preview", sentence(error.message), save));
   };
   const view = { file, version, sheet, tools, signal };
-  const ready = pictures(view).then((highlight) => highlight ?? text(view)).catch(report);
+  const ready = pictures(view)
+    .then((highlight) => highlight ?? text(view))
+    .catch(report);
   return { node, highlight: async (place) => (await ready)?.(place) };
 }
 
@@ -31,7 +41,11 @@ async function pictures({ file, version, sheet, tools, signal }) {
     return url;
   };
   if (!(await fetchPage(1).catch(ifAbsent))) return null;
-  const [picture, mark, position] = [h("img"), h("mark.box", { hidden: true }), h("span.muted", { role: "status" })];
+  const [picture, mark, position] = [
+    h("img"),
+    h("mark.box", { hidden: true }),
+    h("span.muted", { role: "status" }),
+  ];
   const previous = iconButton("Previous page", "back", () => page > 1 && turnTo(page - 1));
   const next = iconButton("Next page", "forward", () => page < pages && turnTo(page + 1));
   const zoom = iconButton("Zoom", "zoom", () => {
@@ -66,8 +80,15 @@ async function pictures({ file, version, sheet, tools, signal }) {
 
   return async ({ page: number, box, page_size }) => {
     if (!(await turnTo(number ?? page)) || !box) return;
-    const [left, top, right, bottom] = box.map((edge, at) => (100 * roughly(edge)) / roughly(page_size[at % 2]));
-    Object.assign(mark.style, { left: `${left}%`, top: `${top}%`, width: `${right - left}%`, height: `${bottom - top}%` });
+    const [left, top, right, bottom] = box.map(
+      (edge, at) => (100 * roughly(edge)) / roughly(page_size[at % 2]),
+    );
+    Object.assign(mark.style, {
+      left: `${left}%`,
+      top: `${top}%`,
+      width: `${right - left}%`,
+      height: `${bottom - top}%`,
+    });
     mark.hidden = false;
     reveal(sheet, mark);
   };
@@ -76,9 +97,12 @@ async function pictures({ file, version, sheet, tools, signal }) {
 async function text({ file, version, sheet }) {
   const { text: whole, truncated } = await get(`/documents/${file.id}/text`, { version });
   const lines = whole.split("\n");
-  const rows = lines.map((line) => fill(h(line.includes("\t") ? "div.cells" : "p"), cellsOf(line)));
+  const rows = lines.map((line) => h(line.includes("\t") ? "tr" : "p", cellsOf(line)));
   const more = truncated && h("p.muted", "The rest is not shown. Download the document to read it.");
-  fill(sheet, h("div.page.text", whole.trim() ? rows : h("p.muted", "This document has no text."), more));
+  fill(
+    sheet,
+    h("div.page.text", whole.trim() ? inTables(rows) : h("p.muted", "This document has no text."), more),
+  );
   let marked;
   return ({ quote, unit }) => {
     if (marked >= 0) fill(rows[marked], cellsOf(lines[marked]));
@@ -89,17 +113,36 @@ async function text({ file, version, sheet }) {
   };
 }
 
+/** Neighbouring rows with as many cells make one table. */
+function inTables(rows) {
+  const blocks = [];
+  rows.forEach((row, at) => {
+    if (row.cells && row.cells.length !== rows[at - 1]?.cells?.length) blocks.push(h("table"));
+    if (row.cells) blocks.at(-1).append(row);
+    else blocks.push(row);
+  });
+  return blocks;
+}
+
 const cellsOf = (line, sought) =>
-  line.split("\t").map((cell) => {
+  line.split("\t").map((cell, _, cells) => {
     const parts = sought ? cell.split(sought) : [cell];
-    return h("span", parts.map((part, at) => [at > 0 && h("mark", sought), part]));
+    return h(
+      cells.length > 1 ? "td" : "span",
+      parts.map((part, at) => [at > 0 && h("mark", sought), part]),
+    );
   });
 
-/** Scrolls the sheet alone, so that the field that was chosen stays where it is. */
+/** Scrolls the sheet alone if it can, so that the field that was chosen stays where it is. */
 function reveal(sheet, mark) {
   const [frame, box] = [sheet.getBoundingClientRect(), mark.getBoundingClientRect()];
   const bottom = Math.min(frame.bottom, innerHeight);
-  const inView = box.top > frame.top && box.bottom < bottom && box.left > frame.left && box.right < frame.right;
+  const inView =
+    box.top > frame.top && box.bottom < bottom && box.left > frame.left && box.right < frame.right;
   if (inView) return;
-  sheet.scrollBy({ top: box.top - (frame.top + bottom) / 2, left: (box.left + box.right - frame.left - frame.right) / 2 });
+  sheet.scrollBy({
+    top: box.top - (frame.top + bottom) / 2,
+    left: (box.left + box.right - frame.left - frame.right) / 2,
+  });
+  if (mark.getBoundingClientRect().bottom > innerHeight) mark.scrollIntoView({ block: "nearest" });
 }

@@ -3,7 +3,18 @@ import { h, live } from "../lib/dom.js";
 import { sentence } from "../lib/feedback.js";
 import { leaveFor, watch } from "../lib/watch.js";
 import { count, nameOf, when } from "../lib/words.js";
-import { badge, button, card, dotted, empty, heading, iconButton, item, link, linkButton } from "../parts/basics.js";
+import {
+  badge,
+  button,
+  card,
+  dotted,
+  empty,
+  heading,
+  iconButton,
+  item,
+  link,
+  linkButton,
+} from "../parts/basics.js";
 import { confirmDialog, formDialog } from "../parts/forms.js";
 import { pagedList } from "../parts/pages.js";
 import { editTrigger } from "../parts/trigger-form.js";
@@ -16,7 +27,12 @@ export default async function automation({ id, signal }) {
       signal,
       path: `/triggers/${id}/fires`,
       draw: fireRow,
-      empty: () => empty("clock", "Nothing has landed yet", "Each file that arrives is listed here, with its run or the reason that it had none."),
+      empty: () =>
+        empty(
+          "clock",
+          "Nothing has landed yet",
+          "Each file that arrives is listed here, with its run or the reason that it had none.",
+        ),
     }),
     watch(signal, async () => top.show(await get(`/triggers/${id}`))),
   ]);
@@ -40,7 +56,10 @@ const fireRow = (fire) =>
     link(nameOf(fire.key), `#/documents/${fire.document_id}`),
     [
       fire.reason && h("p.reason", sentence(fire.reason)),
-      dotted(when(fire.created_at), h("span", { title: fire.version_id }, `version ${fire.version_id.slice(0, 8)}`)),
+      dotted(
+        when(fire.created_at),
+        h("span", { title: fire.version_id }, `version ${fire.version_id.slice(0, 8)}`),
+      ),
     ],
     fire.reason && badge("Did not run", "warn", "alert"),
     fire.run_id && linkButton("See the run", `#/runs/${fire.run_id}`, { look: "small" }),
@@ -54,11 +73,14 @@ const askToDelete = (trigger) =>
   });
 
 function askToBackfill(trigger) {
-  const text = "It runs, as you, on each file that is already in its folder and that it has not run on. This can use the day's budget.";
+  const text =
+    "It runs, as you, on each file that is already in its folder and that it has not run on. This can use the day's budget.";
   formDialog("Run on earlier files?", h("p", text), "Run", async () => {
     let [cursor, started] = [null, 0];
     do {
-      const page = await (await request("POST", `/triggers/${trigger.id}/backfill`, { query: { cursor } })).json();
+      const page = await (
+        await request("POST", `/triggers/${trigger.id}/backfill`, { query: { cursor } })
+      ).json();
       [cursor, started] = [page.next, started + page.items.filter((fire) => fire.run_id).length];
     } while (cursor);
     return `${count(started, "run")} queued`;

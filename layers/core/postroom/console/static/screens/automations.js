@@ -14,14 +14,22 @@ export default async function automations({ signal }) {
     path: "/triggers",
     draw: row,
     onPage: (page) => budget.show(page.budget),
-    empty: () => empty("bolt", "No automations yet", `${who} every file that lands in its folder is processed, once.`),
+    empty: () =>
+      empty("bolt", "No automations yet", `${who} every file that lands in its folder is processed, once.`),
   });
-  const create = may("workflows:write") && button("New automation", () => editTrigger(), { symbol: "plus", look: "primary" });
+  const create =
+    may("workflows:write") &&
+    button("New automation", () => editTrigger(), { symbol: "plus", look: "primary" });
   const about = "Each one watches a folder, and runs a workflow on every file that lands in it.";
   return [heading("Automations", { about, actions: create }), budget.node, h("div.card", list.node)];
 }
 
 function row(trigger) {
   const href = `#/automations/${trigger.id}`;
-  return item(link(triggerName(trigger), href), triggerSummary(trigger), linkButton("History", href, { look: "small" }), triggerSwitch(trigger));
+  return item(
+    link(triggerName(trigger), href),
+    triggerSummary(trigger),
+    linkButton("History", href, { look: "small" }),
+    triggerSwitch(trigger),
+  );
 }

@@ -12,8 +12,11 @@ import { form, formDialog, submitButton } from "../parts/forms.js";
 import { rerunButton, runNotice } from "../parts/runs.js";
 import { viewer } from "../parts/viewer.js";
 
-// Only the main lane's answer for the whole document can be replaced by a person's.
+// Only the main lane's answer can be replaced by a person's.
 const MAIN_LANE = /^main(,|$)/;
+// Forms that have been typed in and not sent, by run, so that looking at another screen loses nothing.
+const drafts = new Map();
+addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
 
 export default async function correction({ id, signal }) {
   const run = await get(`/runs/${id}`);
@@ -28,18 +31,38 @@ export default async function correction({ id, signal }) {
   const answer = rejected?.answer ?? (await acceptedFields(file)) ?? run.input.fields ?? {};
   const isCurrent = run.version_id === file.version_id;
   const editable = isCurrent && file.permissions.includes("workflows:run");
-  const fields = schema && fieldsForm(schema, answer, rejected?.problems ?? []);
+  const fields = drafts.get(id) ?? (schema && fieldsForm(schema, answer, rejected?.problems ?? []));
   const back = linkButton("Open the document", `#/documents/${file.id}`);
   const right = fields
-    ? card("Fields", null, editable ? correctionForm(run, fields, signal) : h("fieldset.padded.fixed", { disabled: true }, fields.node))
-    : card("Fields", null, h("p.muted.padded", "There are no fields to correct: the workflow takes none, or you cannot read their schema."));
+    ? card(
+        "Fields",
+        null,
+        editable
+          ? correctionForm(run, fields, signal)
+          : h("fieldset.padded.fixed", { disabled: true }, fields.node),
+      )
+    : card(
+        "Fields",
+        null,
+        h(
+          "p.muted.padded",
+          "There are no fields to correct: the workflow takes none, or you cannot read their schema.",
+        ),
+      );
   return [
     heading(nameOf(run.key), {
-      trail: [["Needs attention", "#/attention"]],
-      actions: [back, linkButton("See the run", `#/runs/${id}`), editable && run.error && rerunButton(run, { follow: true })],
+      trail: [run.error ? ["Needs attention", "#/attention"] : ["Runs", "#/runs"]],
+      actions: [
+        back,
+        linkButton("See the run", `#/runs/${id}`),
+        editable && run.error && rerunButton(run, { follow: true }),
+      ],
     }),
-    !isCurrent && notice("busy", "The document has a newer version", "This is the older one, so it cannot be corrected."),
-    isCurrent && file.latest_run?.id !== id && notice("busy", "A later run has followed this one", "Someone may have dealt with it already."),
+    !isCurrent &&
+      notice("busy", "The document has a newer version", "This is the older one, so it cannot be corrected."),
+    isCurrent &&
+      file.latest_run?.id !== id &&
+      notice("busy", "A later run has followed this one", "Someone may have dealt with it already."),
     refused.length ? reasons(refused) : runNotice(run),
     h("div.split", viewer(file, run.version_id, signal).node, right),
   ];
@@ -51,21 +74,23 @@ async function acceptedFields(file) {
 }
 
 function reasons(rejections) {
-  const where = ({ step, label }) => (label === "main" ? "" : `${stepName(step)} (${label.replace(/^main, /, "")}): `);
-  const lines = rejections.flatMap((each) => each.problems.map((problem) => where(each) + problemText(problem)));
+  const where = ({ step, label }) =>
+    label === "main" ? "" : `${stepName(step)} (${label.replace(/^main, /, "")}): `;
+  const lines = rejections.flatMap((each) =>
+    each.problems.map((problem) => where(each) + problemText(problem)),
+  );
   const shown = lines.slice(0, 6).map((line) => h("li", line));
   const more = lines.length > shown.length && h("li", `And ${lines.length - shown.length} more.`);
-  return notice("warn", "Why this was stopped", h("ul.plain", shown, more));
+  return notice("warn", "Why this was stopped", h("ul", shown, more));
 }
 
 function correctionForm(run, fields, signal) {
   const idempotency_key = idempotencyKey();
-  let edited = false;
-  fields.node.addEventListener("input", () => (edited = true));
-  addEventListener("beforeunload", (event) => edited && event.preventDefault(), { signal });
+  fields.node.addEventListener("input", () => drafts.set(run.id, fields), { signal });
 
   async function send(values) {
     await post(`/runs/${run.id}/rerun`, { fields: values, idempotency_key });
+    drafts.delete(run.id);
     say("Your correction is recorded, and the run carries on");
     location.hash = `#/documents/${run.document_id}`;
     changed();

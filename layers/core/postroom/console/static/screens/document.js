@@ -8,7 +8,7 @@ import { linkButton, loading, notice, trailTo } from "../parts/basics.js";
 import { fieldsView } from "../parts/fields.js";
 import { documentBadges, documentLink, download, outputItem } from "../parts/files.js";
 import { field, formDialog, input } from "../parts/forms.js";
-import { correctButton, rerunButton, runItem, runNotice, warningsNotice } from "../parts/runs.js";
+import { nextSteps, runItem, runNotice, warningsNotice } from "../parts/runs.js";
 import { viewer } from "../parts/viewer.js";
 
 const MOST_LISTED = 20;
@@ -47,7 +47,11 @@ export default async function documentScreen({ id, signal }) {
   }
 
   await watch(signal, refresh);
-  return [top.node, notices.node, h("div.split", left, h("div.stack", fields.node, history.node, versions.node))];
+  return [
+    top.node,
+    notices.node,
+    h("div.split", left, h("div.stack", fields.node, history.node, versions.node)),
+  ];
 }
 
 async function extractedFrom(file, outputs, runs) {
@@ -57,7 +61,13 @@ async function extractedFrom(file, outputs, runs) {
   const lanes = outputs.map((output, at) => {
     const name = output.key.slice(file.key.length).replace(/^\.extracted(.*)\.json$/, "fields$1");
     const places = evidence.find((each) => each.name === name)?.value ?? [];
-    return { name, title: outputName(output), data: data[at], places, run: runs.find((run) => run.id === output.run_id) };
+    return {
+      name,
+      title: outputName(output),
+      data: data[at],
+      places,
+      run: runs.find((run) => run.id === output.run_id),
+    };
   });
   return lanes.filter((lane) => lane.data !== null).sort((a, b) => a.name.length - b.name.length);
 }
@@ -74,18 +84,22 @@ function header(file, hasOutputs) {
       can("files:delete") && iconButton("Delete", "trash", () => askToDelete(file, hasOutputs)),
       button("Download", () => download(file), { symbol: "download" }),
       can("files:manage") && button("Share", share, { symbol: "people" }),
-      can("workflows:run") && button("Run workflow…", run, { symbol: "play", look: file.latest_run || file.derived ? "plain" : "primary" }),
+      can("workflows:run") &&
+        button("Run workflow…", run, {
+          symbol: "play",
+          look: file.latest_run || file.derived ? "plain" : "primary",
+        }),
     ],
   });
 }
 
 function noticesOf(file, source, warnings) {
   const run = file.latest_run;
-  const next = run?.status === "refused" ? correctButton(run) : run && rerunButton(run);
   return [
-    file.stale && notice("warn", "This is out of date", "The document that it was made from has changed or is gone."),
+    file.stale &&
+      notice("warn", "This is out of date", "The document that it was made from has changed or is gone."),
     source && notice("busy", null, ["Made from ", documentLink(source)]),
-    runNotice(run, next),
+    run && runNotice(run, nextSteps(run)),
     warningsNotice(warnings),
   ];
 }
@@ -93,14 +107,20 @@ function noticesOf(file, source, warnings) {
 function fieldsCards(file, extracted, highlight) {
   if (!extracted.length) {
     if (underWay(file.latest_run)) return card("Fields", null, loading("Working on it…"));
-    const why = file.latest_run ? "The last run gave no fields." : "No fields yet. They appear here once a workflow has read this document.";
+    const why = file.latest_run
+      ? "The last run gave no fields."
+      : "No fields yet. They appear here once a workflow has read this document.";
     return !file.derived && card("Fields", null, h("p.muted.padded", why));
   }
   return extracted.map(({ name, title, data, places, run }) => {
     const editable = name === "fields" && run && file.permissions.includes("workflows:run");
-    const edit = editable && linkButton("Edit", `#/attention/${run.id}`, { symbol: "edit", look: "small" });
-    const tip = places.some((place) => place.quote) && "choose a value to see where it stands";
-    return card(title, edit, h("div.padded", h("p.hint", dotted(run && readBy(run), tip)), fieldsView(data, places, highlight)));
+    const edit = editable && linkButton("Edit", `#/runs/${run.id}/fields`, { symbol: "edit", look: "small" });
+    const tip = places.some((place) => place.quote) && "choose a value to find it";
+    return card(
+      title,
+      edit,
+      h("div.padded", h("p.hint", dotted(run && readBy(run), tip)), fieldsView(data, places, highlight)),
+    );
   });
 }
 
@@ -110,7 +130,10 @@ function processedBy(file, { runs, derived, next }) {
   return card(
     "Processed by",
     translated && link("Translated wording", `#/settings/memory?document=${file.id}`),
-    h("ul.list", runs.map((run) => runItem(run, labelOf(run.workflow)))),
+    h(
+      "ul.list",
+      runs.map((run) => runItem(run, labelOf(run.workflow))),
+    ),
     next && h("p.padded", link("All its runs", `#/runs?document=${file.id}`)),
     derived.length > 0 && [h("h3.band", "Results"), h("ul.list", derived.map(outputItem))],
   );
@@ -120,9 +143,16 @@ function versionsCard(file, { items, next }) {
   const row = (version) =>
     item(
       when(version.created_at),
-      dotted(version.run_id ? link("Made by a run", `#/runs/${version.run_id}`) : (version.member_name ?? "An unknown writer"), size(version.size)),
+      dotted(
+        version.run_id
+          ? link("Made by a run", `#/runs/${version.run_id}`)
+          : (version.member_name ?? "An unknown writer"),
+        size(version.size),
+      ),
       version.current && badge("Current"),
-      iconButton(`Download the version of ${when(version.created_at)}`, "download", () => download(file, version.id)),
+      iconButton(`Download the version of ${when(version.created_at)}`, "download", () =>
+        download(file, version.id),
+      ),
     );
   return card("Versions", next && h("span.muted", `The latest ${MOST_LISTED}`), h("ul.list", items.map(row)));
 }

@@ -24,7 +24,12 @@ export default async function documents({ query, signal }) {
     empty: () => nothingHere(folder, nameOf(filter.prefix)),
   });
   const label = "Find names that begin with…";
-  const find = input({ type: "search", value: nameOf(filter.prefix), placeholder: label, "aria-label": label });
+  const find = input({
+    type: "search",
+    value: nameOf(filter.prefix),
+    placeholder: label,
+    "aria-label": label,
+  });
   let timer;
   find.addEventListener("input", () => {
     clearTimeout(timer);
@@ -45,7 +50,12 @@ export default async function documents({ query, signal }) {
 }
 
 const folderRow = (key) =>
-  h("li.item.folder", icon("folder"), h("div.grow.name", link(nameOf(key.slice(0, -1)) || "/", folderHref(key))), icon("forward"));
+  h(
+    "li.item.folder",
+    icon("folder"),
+    h("div.grow.name", link(nameOf(key.slice(0, -1)) || "/", folderHref(key))),
+    icon("forward"),
+  );
 
 const documentRow = ({ document: file, outputs }) =>
   h(
@@ -58,12 +68,22 @@ const documentRow = ({ document: file, outputs }) =>
     ),
     h("div.row.end", documentBadges(file), downloadButton(file)),
     outputs.length > 0 &&
-      h("details.outputs", h("summary", count(outputs.length, "result")), h("ul.list.boxed", outputs.map(outputItem))),
+      h(
+        "details.outputs",
+        h("summary", count(outputs.length, "result")),
+        h("ul.list.boxed", outputs.map(outputItem)),
+      ),
   );
 
 function nothingHere(folder, sought) {
-  if (sought) return empty("zoom", "Nothing found", `No name here begins with “${sought}”. Capital letters count.`);
+  if (sought)
+    return empty("zoom", "Nothing found", `No name here begins with “${sought}”. Capital letters count.`);
   const title = folder ? "This folder is empty" : "No documents yet";
-  if (!may("files:write")) return empty("file", title, "What your team uploads or shares with you appears here.");
-  return empty("upload", title, "Drag invoices, or a whole folder, onto this page. PDFs, scans, e-mails and Office files all work.");
+  if (!may("files:write"))
+    return empty("file", title, "What your team uploads or shares with you appears here.");
+  return empty(
+    "upload",
+    title,
+    "Drag invoices, or a whole folder, onto this page. PDFs, scans, e-mails and Office files all work.",
+  );
 }

@@ -6,15 +6,22 @@ import { count, duration, labelOf, nameOf, plainly, readBy, stepName, when } fro
 import { button, card, dotted, heading, item, link, linkButton, loading, runBadge } from "../parts/basics.js";
 import { outputItem } from "../parts/files.js";
 import { formDialog } from "../parts/forms.js";
-import { correctButton, rerunButton, runNotice, skipReason, startedBy, warningsNotice } from "../parts/runs.js";
+import { nextSteps, rerunButton, runNotice, skipReason, startedBy, warningsNotice } from "../parts/runs.js";
 
 export default async function runScreen({ id, signal }) {
   const top = live(header);
-  const notices = live((run) => [runNotice(run, run.status === "refused" && correctButton(run)), warningsNotice(run.warnings)], { role: "status" });
-  const body = live((run, outputs) => h("div.beside", stepsCard(run), h("div.stack", summaryCard(run), outputsCard(outputs))));
+  const notices = live(
+    (run) => [runNotice(run, run.status === "refused" && nextSteps(run)), warningsNotice(run.warnings)],
+    { role: "status" },
+  );
+  const body = live((run, outputs) =>
+    h("div.beside", stepsCard(run), h("div.stack", summaryCard(run), outputsCard(outputs))),
+  );
   await watch(signal, async () => {
     const run = await get(`/runs/${id}`);
-    const processing = run.outputs.length ? await get(`/documents/${run.document_id}/processing`, { limit: 1 }).catch(ifAbsent) : null;
+    const processing = run.outputs.length
+      ? await get(`/documents/${run.document_id}/processing`, { limit: 1 }).catch(ifAbsent)
+      : null;
     const written = (file) => run.outputs.some(({ key }) => key === file.key);
     top.show(run);
     notices.show(run);
@@ -26,9 +33,15 @@ export default async function runScreen({ id, signal }) {
 
 function header(run) {
   const cancel = () =>
-    formDialog("Cancel this run?", h("p", "Results that it has already saved stay."), "Cancel the run", async () => {
-      await post(`/runs/${run.id}/cancel`);
-    }, { look: "danger", leave: "Let it run" });
+    formDialog(
+      "Cancel this run?",
+      h("p", "Results that it has already saved stay."),
+      "Cancel the run",
+      async () => {
+        await post(`/runs/${run.id}/cancel`);
+      },
+      { look: "danger", leave: "Let it run" },
+    );
   const outside = { symbol: "external", target: "_blank", rel: "noreferrer" };
   return heading(nameOf(run.key), {
     trail: [["Runs", "#/runs"]],
@@ -37,26 +50,45 @@ function header(run) {
     actions: [
       run.console_url && linkButton("Step Functions", run.console_url, outside),
       linkButton("Open the document", `#/documents/${run.document_id}`),
-      underWay(run) ? may("workflows:run") && button("Cancel run", cancel) : rerunButton(run, { follow: true }),
+      underWay(run)
+        ? may("workflows:run") && button("Cancel run", cancel)
+        : rerunButton(run, { follow: true }),
     ],
   });
 }
 
 function stepsCard(run) {
-  if (run.steps.length) return card("Steps", null, h("ol.list", run.steps.map((step) => stepItem(step, run))));
-  return card("Steps", null, underWay(run) ? loading("Not started yet") : h("p.muted.padded", "It ended before its first step."));
+  if (run.steps.length)
+    return card(
+      "Steps",
+      null,
+      h(
+        "ol.list",
+        run.steps.map((step) => stepItem(step, run)),
+      ),
+    );
+  return card(
+    "Steps",
+    null,
+    underWay(run) ? loading("Not started yet") : h("p.muted.padded", "It ended before its first step."),
+  );
 }
 
 function stepItem(step, run) {
   const tokens = step.usage.input_tokens + step.usage.output_tokens;
-  const why = step.detail ? sentence(plainly(step.detail)) : step.outcome === "skip" && skipReason(step.reason);
-  const attempts = step.attempts.map(({ reason }, at) => h("li", `Attempt ${at + 1}: ${sentence(plainly(reason))}`));
+  const why = step.detail
+    ? sentence(plainly(step.detail))
+    : step.outcome === "skip" && skipReason(step.reason);
+  const attempts = step.attempts.map(({ reason }, at) =>
+    h("li", `Attempt ${at + 1}: ${sentence(plainly(reason))}`),
+  );
   const unreached = !underWay(run) && ["pending", "running"].includes(step.status);
   return item(
     stepName(step.name),
     [
       why && h("p", why),
-      attempts.length > 0 && h("details", h("summary", count(attempts.length, "earlier attempt")), h("ul.plain", attempts)),
+      attempts.length > 0 &&
+        h("details", h("summary", count(attempts.length, "earlier attempt")), h("ul", attempts)),
     ],
     h("span.muted", dotted(tokens > 0 && count(tokens, "token"), step.started_at && duration(step.seconds))),
     unreached ? h("span.muted", "Not finished") : runBadge(step),
@@ -64,7 +96,8 @@ function stepItem(step, run) {
 }
 
 function summaryCard(run) {
-  const took = run.finished_at && run.started_at && (new Date(run.finished_at) - new Date(run.started_at)) / 1000;
+  const took =
+    run.finished_at && run.started_at && (new Date(run.finished_at) - new Date(run.started_at)) / 1000;
   const pairs = [
     ["Document", link(run.key, `#/documents/${run.document_id}`)],
     ["Automation", run.trigger_id && link("See its history", `#/automations/${run.trigger_id}`)],
@@ -75,8 +108,12 @@ function summaryCard(run) {
     ["Run id", h("code", run.id)],
   ];
   const options = h("details", h("summary", "Options"), h("pre.code", JSON.stringify(run.input, null, 2)));
-  const facts = h("dl.facts", pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+  const facts = h(
+    "dl.facts",
+    pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
   return card("Summary", null, h("div.padded.stack", facts, options));
 }
 
-const outputsCard = (outputs) => outputs.length > 0 && card("Results", null, h("ul.list", outputs.map(outputItem)));
+const outputsCard = (outputs) =>
+  outputs.length > 0 && card("Results", null, h("ul.list", outputs.map(outputItem)));

@@ -17,7 +17,11 @@ export default function signIn(reason) {
     location.reload();
   }
 
-  const help = ["Open the link that an admin of your team made for you, or that ", h("code", "postroom console"), " prints."];
+  const help = [
+    "Open the link that an admin of your team made for you, or that ",
+    h("code", "postroom console"),
+    " prints.",
+  ];
   const content = [
     brand(),
     h("h1", "Sign in"),

@@ -9,8 +9,14 @@ export default async function audit({ signal }) {
 }
 
 function row({ action, actor, actor_name, created_at, detail }) {
-  const what = action.replace("trigger.", "automation ").replace("fire.failed", "automation did not run").replace(".", " ");
+  const what = action
+    .replace("trigger.", "automation ")
+    .replace("fire.failed", "automation did not run")
+    .replace(".", " ");
   const details = Object.entries(detail).filter(([name, value]) => value !== null && !name.endsWith("_id"));
   const who = actor_name ?? (actor ? "A former member" : "Postroom");
-  return item(labelOf(what), dotted(who, when(created_at), ...details.map(([name, value]) => `${labelOf(name)}: ${spell(value)}`)));
+  return item(
+    labelOf(what),
+    dotted(who, when(created_at), ...details.map(([name, value]) => `${labelOf(name)}: ${spell(value)}`)),
+  );
 }

@@ -16,14 +16,19 @@ const LIMITS = [
 ];
 
 export default async function budget({ signal }) {
-  const today = live((usage) => [queueNotice(usage, { offerChange: false }), budgetSummary(usage), limitsCard(usage)]);
+  const today = live((usage) => [
+    queueNotice(usage, { offerChange: false }),
+    budgetSummary(usage),
+    limitsCard(usage),
+  ]);
   const [days] = await Promise.all([
     pagedList({
       signal,
       path: "/usage/days",
       keyOf: ({ day }) => day,
       draw: ({ day, calls, tokens }) => item(day, count(calls, "model call"), count(tokens, "token")),
-      empty: () => h("p.muted.padded", "No tokens have been used. They measure what a model reads and writes."),
+      empty: () =>
+        h("p.muted.padded", "No tokens have been used. They measure what a model reads and writes."),
     }),
     watch(signal, async () => today.show(await get("/usage"))),
   ]);
@@ -35,15 +40,27 @@ function limitsCard(usage) {
     usage.paused && button("Resume the queue", () => patch("/budget", { resume: true }).then(changed)),
     button("Change", () => edit(usage), { symbol: "edit" }),
   ];
-  const rows = LIMITS.map(([name, label, hint]) => item(label, hint, h("strong", usage[name].toLocaleString("en"))));
+  const rows = LIMITS.map(([name, label, hint]) =>
+    item(label, hint, h("strong", usage[name].toLocaleString("en"))),
+  );
   return card("Limits", actions, h("ul.list", rows));
 }
 
 function edit(usage) {
   const fields = LIMITS.map(([name, label, hint]) => [
     name,
-    checkedField(label, input({ value: usage[name].toLocaleString("en"), inputmode: "numeric" }), wholeNumber, hint),
+    checkedField(
+      label,
+      input({ value: usage[name].toLocaleString("en"), inputmode: "numeric" }),
+      wholeNumber,
+      hint,
+    ),
   ]);
   const save = () => patch("/budget", readAll(fields)).then(() => "The limits are saved");
-  formDialog("Change the limits", fields.map(([, each]) => each.node), "Save", save);
+  formDialog(
+    "Change the limits",
+    fields.map(([, each]) => each.node),
+    "Save",
+    save,
+  );
 }

@@ -10,7 +10,12 @@ export default async function glossary({ signal }) {
     signal,
     path: "/glossary",
     draw: row,
-    empty: () => empty("file", "No terms yet", "A term makes every translation use your word for a product or a department."),
+    empty: () =>
+      empty(
+        "file",
+        "No terms yet",
+        "A term makes every translation use your word for a product or a department.",
+      ),
   });
   const add = may("workflows:write") && button("Add term", create, { symbol: "plus", look: "primary" });
   return card("Glossary", add, list.node);
@@ -31,7 +36,11 @@ function create() {
     field("Language", locale, "A code such as nl. Empty for every language."),
   ];
   formDialog("Add term", content, "Add", async () => {
-    await post("/glossary", { source: source.value, target: target.value, locale: locale.value.trim() || null });
+    await post("/glossary", {
+      source: source.value,
+      target: target.value,
+      locale: locale.value.trim() || null,
+    });
   });
 }
 

@@ -10,11 +10,21 @@ export default async function identities({ signal }) {
   const list = await pagedList({
     signal,
     path: "/identities",
-    draw: (identity) => row(identity, members.some(({ id }) => id === identity.member_id)),
-    empty: () => empty("upload", "No upload identities", "Files put straight into the bucket are stored, but start nothing."),
+    draw: (identity) =>
+      row(
+        identity,
+        members.some(({ id }) => id === identity.member_id),
+      ),
+    empty: () =>
+      empty(
+        "upload",
+        "No upload identities",
+        "Files put straight into the bucket are stored, but start nothing.",
+      ),
   });
   const add = button("Add identity", () => create(members), { symbol: "plus", look: "primary" });
-  const about = "A scanner or program that writes straight to the bucket is known by its AWS identity. Its files count as a member's.";
+  const about =
+    "A scanner or program that writes straight to the bucket is known by its AWS identity. Its files count as a member's.";
   return card("Upload identities", add, h("p.about", about), list.node);
 }
 
@@ -34,6 +44,11 @@ function create(members) {
 }
 
 const askToRemove = (identity) =>
-  confirmDialog(`Remove ${identity.name || identity.id}?`, "What it uploads from now on starts nothing.", "Remove", async () => {
-    await remove(`/identities/${encodeURIComponent(identity.id)}`);
-  });
+  confirmDialog(
+    `Remove ${identity.name || identity.id}?`,
+    "What it uploads from now on starts nothing.",
+    "Remove",
+    async () => {
+      await remove(`/identities/${encodeURIComponent(identity.id)}`);
+    },
+  );

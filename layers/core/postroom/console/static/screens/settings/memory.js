@@ -17,7 +17,12 @@ export default async function memory({ query, signal }) {
     path: "/memory",
     query: { document_id: id },
     draw: (entry) => row(entry, editable),
-    empty: () => empty("file", "Nothing is remembered yet", "What a model translates is kept here, to be used again. Built-in forms come translated."),
+    empty: () =>
+      empty(
+        "file",
+        "Nothing is remembered yet",
+        "What a model translates is kept here, to be used again. Built-in forms come translated.",
+      ),
   });
   const about = file
     ? ["The wording of ", documentLink(file), " alone. Run it again to apply a correction."]
@@ -36,8 +41,16 @@ const row = (entry, editable) =>
   );
 
 function correct(entry) {
-  const translation = h("textarea", { rows: 3, required: true, lang: entry.locale, value: entry.translation });
-  const content = [h("p.inset", entry.source), field(`In ${languageName(entry.locale)}`, translation, KEEP_TAGS)];
+  const translation = h("textarea", {
+    rows: 3,
+    required: true,
+    lang: entry.locale,
+    value: entry.translation,
+  });
+  const content = [
+    h("p.inset", entry.source),
+    field(`In ${languageName(entry.locale)}`, translation, KEEP_TAGS),
+  ];
   formDialog("Correct a translation", content, "Save", async () => {
     await patch(`/memory/${entry.id}`, { translation: translation.value });
   });
@@ -51,11 +64,21 @@ function create(document_id) {
     field("Translation", translation),
   ];
   formDialog("Add wording", content, "Add", async () => {
-    await post("/memory", { document_id, source: source.value, locale: locale.value, translation: translation.value });
+    await post("/memory", {
+      document_id,
+      source: source.value,
+      locale: locale.value,
+      translation: translation.value,
+    });
   });
 }
 
 const askToForget = (entry) =>
-  confirmDialog("Forget this translation?", `“${entry.source}” is translated afresh next time.`, "Forget", async () => {
-    await remove(`/memory/${entry.id}`);
-  });
+  confirmDialog(
+    "Forget this translation?",
+    `“${entry.source}” is translated afresh next time.`,
+    "Forget",
+    async () => {
+      await remove(`/memory/${entry.id}`);
+    },
+  );

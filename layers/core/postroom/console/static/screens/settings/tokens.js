@@ -8,17 +8,32 @@ import { pagedList } from "../../parts/pages.js";
 
 export default async function tokens({ signal }) {
   const members = await membersInCharge();
-  const draw = (token) => row(token, members.some(({ id }) => id === token.member_id));
+  const draw = (token) =>
+    row(
+      token,
+      members.some(({ id }) => id === token.member_id),
+    );
   const list = await pagedList({ signal, path: "/tokens", draw, empty: () => null });
   const add = button("New token", () => create(members), { symbol: "plus", look: "primary" });
-  return card("Tokens", add, h("p.about", "A token lets a program act as a member. Each browser that is signed in has one too."), list.node);
+  return card(
+    "Tokens",
+    add,
+    h("p.about", "A token lets a program act as a member. Each browser that is signed in has one too."),
+    list.node,
+  );
 }
 
 const row = (token, inCharge) =>
   item(
     token.name || "Unnamed",
-    dotted(token.member_name, scopesText(token.scopes), token.expires_at ? `until ${when(token.expires_at)}` : "no end date"),
-    token.id === session.me.token_id ? badge("This browser") : inCharge && button("Revoke", () => askToRevoke(token), { look: "small" }),
+    dotted(
+      token.member_name,
+      scopesText(token.scopes),
+      token.expires_at ? `until ${when(token.expires_at)}` : "no end date",
+    ),
+    token.id === session.me.token_id
+      ? badge("This browser")
+      : inCharge && button("Revoke", () => askToRevoke(token), { look: "small" }),
   );
 
 function create(members) {
@@ -31,6 +46,11 @@ function create(members) {
 }
 
 const askToRevoke = (token) =>
-  confirmDialog(`Revoke ${token.name || "this token"}?`, "Whatever uses it stops working at once.", "Revoke", async () => {
-    await remove(`/tokens/${token.id}`);
-  });
+  confirmDialog(
+    `Revoke ${token.name || "this token"}?`,
+    "Whatever uses it stops working at once.",
+    "Revoke",
+    async () => {
+      await remove(`/tokens/${token.id}`);
+    },
+  );
