@@ -29,6 +29,7 @@ def shape(source):
         ("json", lambda: b'{"total": 94.5,\n"tax": 15.75,\n"lines": 2}'),
         ("text", lambda: b"Dear Sir, thank you for the order.\nAs agreed, it leaves on Monday."),
         ("text", lambda: b"Ink 8,25\nPads 4,50\nTotal 12,75"),
+        ("text", lambda: b"Statement\n13 Jan Card -55.97 4,944.03\n14 Jan Rent -900.00 4,044.03"),
         ("text", lambda: b"Harbour Lane\nQuay 1, Harbour Town\nInk 8,25 EUR\nPads 4,50 EUR"),
         ("text", lambda: b"From: Harbour Lane\nDate: 14 March\n\nInk and paper"),
     ],

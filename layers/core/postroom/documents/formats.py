@@ -62,6 +62,9 @@ _HTML = re.compile(
 )
 _MAIL_HEADER = re.compile(r"^([\w-]+):", re.MULTILINE)
 _MAIL_ONLY_HEADERS = {"mime-version", "message-id", "received", "content-type", "return-path"}
+_AMOUNT_WITH_COMMA = re.compile(
+    r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])|[\s€$£]-?\d{1,3}(?:,\d{3})+\.\d\d(?:$|\s)"
+)
 _MARKDOWN = re.compile(
     r"^#{1,6} \S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
     re.MULTILINE,
@@ -141,10 +144,10 @@ def _regularity(lines: list[str], delimiter: str) -> int:
 
 
 def _is_punctuation(table: list[list[str]], start: int) -> bool:
-    """Whether the separators are those of sentences, or the decimal commas of a list of amounts."""
+    """Whether the separators are those of sentences, or the commas of a list of amounts."""
     if sum(bool(re.search(r"\S {3,}\S", row[0])) for row in table) > len(table) / 2:
         return True  # the columns are made of spaces
-    priced = [bool(re.search(r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])", ",".join(row))) for row in table]
+    priced = [bool(_AMOUNT_WITH_COMMA.search(",".join(row))) for row in table]
     if priced[0] or (start and sum(priced) > len(table) / 2 and table[0][1].startswith(" ")):
         return True
     spaced = sum(row[1].startswith(" ") or row[1:] == [""] for row in table) > 0.8 * len(table)
