@@ -71,7 +71,7 @@ _INVISIBLE = re.compile("[\ufe00-\ufe0f\ufeff\x7f-\x9f]")
 def to_pdf(filled: str, format: str, locale: str) -> bytes:
     if not all(map(find_spec, ["fullbleed", *_FONTS])):
         raise InvalidInput(
-            'the format "pdf" needs the PDF layer: pip install "postroom[pdf]", or deploy with it'
+            'the format "pdf" needs the PDF layer: install Postroom with its `pdf` extra, or deploy with it'
         )
     import fullbleed
 
