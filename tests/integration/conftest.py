@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import boto3
 import pytest
 from moto import mock_aws
-from moto.core.serialize import ResponseSerializer
+from moto.core.serialize import BaseJSONSerializer, ResponseSerializer
 from moto.dynamodb.models import Table as MotoTable
 from moto.dynamodb.models.dynamo_type import LimitedSizeDict
 
@@ -64,9 +64,7 @@ def _get_value(serializer, value, key, shape, slowly=ResponseSerializer.get_valu
 @pytest.fixture
 def store(aws_session, clock, monkeypatch):
     """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
-    # moto copies the whole table for each item of a transaction. This is the same copy, much faster.
-    monkeypatch.setattr(LimitedSizeDict, "__reduce__", lambda attrs: (LimitedSizeDict, (dict(attrs),)))
-    monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: pickle.loads(pickle.dumps(table)), False)
+    speed_up_moto(monkeypatch)
     monkeypatch.setattr(ResponseSerializer, "get_value", _get_value)
     with mock_aws(config={"core": {"reset_boto3_session": False}}):
         store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)
@@ -117,6 +115,21 @@ def add_uploader(store, add_member):
         return member
 
     return add
+
+
+def speed_up_moto(monkeypatch):
+    """With the same results. It copies the table for each write of a transaction, and probes each value's type."""
+    monkeypatch.setattr(LimitedSizeDict, "__reduce__", lambda attrs: (LimitedSizeDict, (dict(attrs),)))
+    monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: pickle.loads(pickle.dumps(table)), False)
+    slowly = BaseJSONSerializer._serialize_type_structure
+
+    def serialize(self, into, value, shape, key):
+        if shape.name == "AttributeValue" and isinstance(value, dict) and value.keys() & {"S", "N", "BOOL"}:
+            into[key] = value
+        else:
+            slowly(self, into, value, shape, key)
+
+    monkeypatch.setattr(BaseJSONSerializer, "_serialize_type_structure", serialize)
 
 
 def create_storage(store):

@@ -1,6 +1,6 @@
 """Checking a deployment with an operator's credentials, which cannot read any document."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -27,15 +27,15 @@ class Finding:
 
 def examine(store: Store, outputs: Outputs, teams: list[str]) -> list[Finding]:
     findings = [
-        *_checked("table", lambda: _table(store)),
-        *_checked("bucket", lambda: _bucket(store, outputs)),
-        *_checked("failure queue", lambda: _failure_queue(store, outputs)),
+        *_checked("table", _table(store)),
+        *_checked("bucket", _bucket(store, outputs)),
+        *_checked("failure queue", _failure_queue(store, outputs)),
     ]
     if not teams:
         findings.append(Finding("teams", "problem", "there is none; run `postroom init`"))
     for team in teams:
-        findings += _checked(f"{team}: triggers", lambda: _triggers(store, team))  # noqa: B023
-        findings += _checked(f"{team}: queue", lambda: _queue(store, team))  # noqa: B023
+        findings += _checked(f"{team}: triggers", _triggers(store, team))
+        findings += _checked(f"{team}: queue", _queue(store, team))
     return findings
 
 
@@ -43,9 +43,9 @@ def team_names(store: Store) -> list[str]:
     return [name.team for name in store.table.all(TeamName.of_stack())]
 
 
-def _checked(check: str, look: Callable[[], Iterator[tuple[str, str]]]) -> list[Finding]:
+def _checked(check: str, said: Iterator[tuple[str, str]]) -> list[Finding]:
     try:
-        return [Finding(check, level, detail) for level, detail in look()] or [Finding(check, "ok")]
+        return [Finding(check, level, detail) for level, detail in said] or [Finding(check, "ok")]
     except ClientError as error:
         return [Finding(check, "problem", f"could not be checked: {error}")]
 
