@@ -4,7 +4,7 @@ import { isNumber, isObject, own } from "./json.js";
 
 /** With $ref and allOf folded in, and of several alternatives the first that could hold `value`. */
 export function resolve(schema, root, value, depth = 0) {
-  if (!isObject(schema) || depth > 16) return {};
+  if (!isObject(schema) || depth > 16) return { required: [] };
   const { $ref, allOf = [], anyOf, oneOf, ...rest } = schema;
   const inner = (each) => resolve(each, root, value, depth + 1);
   const choices = (anyOf ?? oneOf ?? []).map(inner).filter((each) => each.type !== "null");

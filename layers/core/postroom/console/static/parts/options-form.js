@@ -100,7 +100,7 @@ function option(label, schema, given) {
   const hint = schema.description?.replaceAll("`", "");
   const isWords = schema.type === "array" && schema.items?.type === "string";
   const made = isWords
-    ? checkedField(label, input({ value: (value ?? []).join(", ") }), wordsOf, hint)
+    ? checkedField(label, input({ value: [value ?? []].flat().join(", ") }), wordsOf, hint)
     : valueField(label, schema, value, hint);
   const emptied = isWords ? [] : schema.type === "string" && schema.default !== null ? "" : undefined;
   const read = () => {

@@ -1,0 +1,349 @@
+"""The console in a real browser, against the deployed stack."""
+
+import re
+from decimal import Decimal
+
+import pytest
+from playwright.sync_api import expect
+
+from postroom import jsondata
+from postroom.repository.items import Document
+from tests import samples
+from tests.e2e.browser import Visitor, chromium
+from tests.e2e.harness import INBOX, INVOICE, eventually
+from tests.scripted_translator import translator
+
+pytestmark = pytest.mark.browser
+
+TEMPLATE = b"Pay {{vendor}} for invoice {{invoice_number}}.\n"
+PAPER = [
+    "Harbour Lane Stationers Ltd",
+    "Invoice number\tHL-2041",
+    "Invoice date\t2026-03-14",
+    "Description\tQuantity\tUnit price\tAmount",
+    "Ruled notebooks\t300\t4.10\t1,230.00",
+    "Tax\t\t\t4.50",
+    "Total EUR\t\t\t1,234.50",
+]
+MISREAD = {
+    "vendor": "Harbour Lane Stationers Ltd",
+    "invoice_number": "HL-2041",
+    "date": "2026-03-14",
+    "currency": "EUR",
+    "line_items": [{"description": "Ruled notebooks", "quantity": 300, "amount": Decimal("1230.00")}],
+    "tax": Decimal("4.50"),
+    "total": Decimal("1284.50"),
+}
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser, stack):
+    """Opens a sign-in link, by default the team's owner's."""
+    visitors = []
+
+    def visit(team, member_id=None, **options):
+        visitors.append(visitor := Visitor(browser, stack, **options))
+        code = team.api.post("/sign-in-codes", json={"member_id": member_id}).json()["code"]
+        visitor.link = f"{visitor.home}#code={code}"
+        visitor.page.goto(visitor.link)
+        expect(visitor.page.get_by_role("heading", name="Documents", exact=True)).to_be_visible()
+        return visitor
+
+    yield visit
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [fault for visitor in visitors for fault in visitor.faults] == []
+
+
+def add_member(team, name, role):
+    return team.api.post("/members", json={"name": name, "role": role}).json()["id"]
+
+
+def stored(team, key, content, **options):
+    team.put(key, content, **options)
+    return eventually(lambda: team.api.get("/documents", params={"key": key}).json()["items"])[0]["id"]
+
+
+def test_a_day_in_accounts(visit, team, model):
+    model.script(translator(otherwise=MISREAD))
+    olive, victor = visit(team), add_member(team, "Victor", "viewer")
+    olive.sees("No documents yet")
+    run_an_invoice_by_hand(olive)
+    check_its_fields_and_results(olive)
+    watch_a_new_automation_fire(olive)
+    correct_the_refused_invoice(olive, team)
+    share_it(olive, visit(team, victor), team)
+
+
+def run_an_invoice_by_hand(olive):
+    olive.upload("templates/", {"slip.md": TEMPLATE})
+    olive.upload("by-hand/", {"invoice.pdf": INVOICE})
+    olive.follow("invoice.pdf")
+    olive.press("Run workflow…")
+    olive.sees("No language was chosen")
+    olive.dialog.get_by_label("Form to fill").fill("templates/slip.md")
+    olive.dialog.get_by_label("Translate into").fill("nl")
+    expect(olive.dialog.get_by_role("complementary")).to_contain_text(re.compile(r"TranslateCostPrice\$0\."))
+    olive.submit("Start")
+
+
+def check_its_fields_and_results(olive):
+    panel = olive.card("Processed by")
+    expect(panel).to_contain_text(re.compile("Started by Owner.*Done.*Fields.*Form.*Form in Dutch"))
+    expect(olive.card("Fields")).to_contain_text("5920.40")
+    olive.press("Total: 7163.68")
+    expect(olive.page.locator("mark")).to_be_visible()
+    mark, page = (
+        olive.page.locator("mark").bounding_box(),
+        olive.page.get_by_alt_text("Page 1").bounding_box(),
+    )
+    assert 0.75 < (mark["x"] - page["x"]) / page["width"] < 0.9
+    assert 0.6 < (mark["y"] - page["y"]) / page["height"] < 0.65
+    form = olive.download(olive.button("Download invoice.pdf.form.md"))
+    assert form == b"Pay Wrenfield & Oakum B.V. for invoice WO-2026-0417.\n"
+    olive.follow("Form in Dutch")
+    expect(olive.card("Preview")).to_contain_text("«nl Pay")
+    expect(olive.page.get_by_text("Made from").get_by_role("link")).to_have_text("invoice.pdf")
+    olive.follow("Process upload")
+    expect(olive.row("Translate")).to_contain_text(re.compile(r"\d+ tokens.* s.*Done"))
+
+
+def watch_a_new_automation_fire(olive):
+    olive.follow("Automations")
+    olive.press("New automation")
+    expect(olive.dialog.get_by_label("Form to fill")).to_have_value("purchase-approval")
+    olive.sees("Invoices watches these files too")
+    olive.submit("Create", Name="Paper", Folder_to_watch="paper/", Translate_into="")
+    expect(olive.row("Paper")).to_contain_text("Any file in paper/")
+    olive.upload("paper/", {"harbour.pdf": samples.pdf(PAPER)})
+    expect(olive.row("harbour.pdf")).to_contain_text("Needs attention")
+    olive.follow("Automations")
+    olive.follow("Paper")
+    olive.follow("See the run")
+    expect(olive.row("Find the fields")).to_contain_text(re.compile("1 earlier attempt.*Refused"))
+    expect(olive.row("Translate")).to_contain_text("No language was chosen")
+
+
+def correct_the_refused_invoice(olive, team):
+    olive.follow("Needs attention")
+    expect(olive.row("harbour.pdf")).to_contain_text(
+        re.compile(r"Total is 1284\.50, but .* comes to 1234\.50")
+    )
+    olive.follow("Review and correct")
+    total = olive.page.get_by_label("Total", exact=True)
+    expect(total).to_have_attribute("aria-invalid", "true")
+    olive.press("Save and continue")
+    expect(olive.dialog).to_contain_text("You have not changed what was marked: Total")
+    olive.submit("Cancel")
+    total.fill("1.234")
+    olive.press("Save and continue")
+    expect(total).to_have_accessible_description(re.compile("could be thousands or a decimal"))
+    total.fill("1.234,50")
+    olive.follow("See the run")
+    olive.follow("Review and correct")
+    expect(total).to_have_value("1.234,50")
+    total.press("Enter")
+    expect(olive.card("Fields")).to_contain_text("Entered by Owner")
+    expect(olive.card("Processed by")).to_contain_text(re.compile("Done.*Refused.*Form"))
+    saved = team.read("paper/harbour.pdf.extracted.json")
+    assert jsondata.loads(saved) == MISREAD | {"total": Decimal("1234.50")}
+    assert re.findall(rb"\d+\.\d+", saved) == [b"1230.00", b"4.50", b"1234.50"]
+
+
+def share_it(olive, victor, team):
+    olive.press("Share")
+    olive.dialog.get_by_label("Who can see it").select_option("Only its owner")
+    olive.sees("Saved.")
+    victor.page.goto(olive.page.url)
+    victor.sees("Not found")
+    olive.dialog.get_by_label("Person").select_option("Victor")
+    olive.submit("Add person")
+    expect(olive.dialog.get_by_role("listitem")).to_contain_text("Victor")
+    victor.page.reload()
+    expect(victor.card("Fields")).to_contain_text("1234.50")
+    assert victor.download(victor.button("Download")) == team.read("paper/harbour.pdf")
+    for control in ("Share", "Delete", "Run workflow…"):
+        expect(victor.button(control)).to_have_count(0)
+        expect(olive.button(control)).to_have_count(1)
+
+
+def test_markup_in_names_values_and_errors_stays_text(visit, team):
+    source = stored(team, f"{MARKUP}/{MARKUP}.txt", f"From {MARKUP}".encode())
+    team.api.post(
+        "/runs",
+        json={
+            "document_id": source,
+            "input": {"schema": {"type": "object", "properties": {MARKUP: {"type": "string"}}}},
+            "fields": {MARKUP: MARKUP},
+        },
+    ).raise_for_status()
+    olive = visit(team)
+    olive.page.get_by_role("main").get_by_role("link", name=MARKUP).click()
+    olive.follow(f"{MARKUP}.txt")
+    expect(olive.card("Fields").get_by_role("term")).to_have_text(MARKUP)
+    olive.card("Fields").get_by_role("button").click()
+    expect(olive.card("Preview").locator("p:has(mark)")).to_have_text(f"From {MARKUP}")
+    olive.press("Run workflow…")
+    olive.submit("Start", Form_to_fill=MARKUP)
+    expect(olive.dialog.get_by_role("alert")).to_contain_text(MARKUP)
+    expect(olive.page.locator("img[onerror]")).to_have_count(0)
+    assert "TrustedHTML" in olive.page.evaluate(
+        "try { document.body.innerHTML = '<b>' } catch (e) { e.message }"
+    )
+    olive.faults.clear()
+
+
+@pytest.mark.parametrize("name, media_type", [("page.html", "text/html"), ("logo.svg", "image/svg+xml")])
+def test_uploaded_pages_never_render_on_the_consoles_origin(visit, team, stack, name, media_type):
+    script = "<script>localStorage.ran = true</script>"
+    content = f'<svg xmlns="http://www.w3.org/2000/svg">{script}<text id="theirs">Hello</text></svg>'.encode()
+    source = stored(team, name, content, ContentType=media_type)
+    olive = visit(team)
+    olive.go(f"/documents/{source}")
+    expect(olive.card("Preview")).to_contain_text(re.compile("Hello|no preview"))
+    expect(olive.page.locator("#theirs, iframe, object, embed")).to_have_count(0)
+    assert olive.download(olive.page.get_by_role("button", name="Download", exact=True).first) == content
+    # The emulator's S3 is on the console's host and port.
+    direct = olive.page.context.new_page()
+    direct.goto(f"{stack.emulator.url}/{stack.store.bucket}/{team.name}/{name}")
+    assert direct.evaluate("origin") == "null"
+    assert olive.page.evaluate("localStorage.ran") is None
+
+
+def test_a_link_signs_in_once_and_signing_out_ends_the_session(visit, team, stack):
+    olive = visit(team)
+    assert olive.page.url == olive.home
+    [session] = olive.page.evaluate("Object.values(localStorage)")
+    olive.press("Sign out")
+    expect(olive.button("Sign in")).to_be_visible()
+    with stack.api(session) as api:
+        assert api.get("/me").status_code == 401
+    olive.page.goto(olive.link)
+    olive.sees("has been used or has expired")
+    olive.page.get_by_label("Or paste a link or a token").fill(team.token)
+    olive.press("Sign in")
+    olive.sees("No documents yet")
+    assert team.token not in olive.page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_a_spent_budget_is_explained_and_a_waiting_run_can_be_cancelled(visit, team):
+    olive = visit(team)
+    olive.go("/settings/budget")
+    olive.press("Change")
+    olive.submit("Save", Tokens_a_day="0", Tokens_for_one_run="20.000")
+    olive.sees("New runs will wait")
+    assert team.api.get("/usage").json()["run_tokens"] == 20_000
+    team.put(f"{INBOX}invoice.pdf")
+    [run] = eventually(team.runs)
+    olive.follow("Automations")
+    olive.sees("1 run is waiting")
+    olive.page.get_by_role("switch", name="Invoices").click()
+    expect(olive.page.get_by_role("switch", checked=False)).to_be_focused()
+    olive.go(f"/runs/{run.id}")
+    olive.press("Cancel run")
+    olive.submit("Cancel the run")
+    olive.press("Run again")
+    olive.sees("Waiting to start")
+    assert [run.status for run in team.runs()] == ["cancelled", "queued"]
+    olive.follow("Open the document")
+    olive.press("Delete")
+    olive.submit("Delete")
+    olive.sees("This folder is empty")
+
+
+def test_settings_are_changed_by_those_who_may_and_not_offered_to_others(visit, team, stack):
+    olive = visit(team)
+    olive.follow("Settings")
+    olive.press("Add member")
+    olive.submit("Add", Name="Mina")
+    olive.row("Mina").get_by_role("button", name="Sign-in link").click()
+    link = olive.dialog.get_by_label("Link", exact=True).input_value()
+    olive.go("/settings/tokens")
+    olive.press("New token")
+    olive.dialog.get_by_label("Read documents").check()
+    olive.submit("Create", What_it_is_for="Ledger")
+    with stack.api(olive.dialog.get_by_label("Token", exact=True).input_value()) as api:
+        assert api.get("/me").json()["permissions"] == ["files:read"]
+    olive.go("/settings/glossary")
+    olive.press("Add term")
+    olive.submit("Add", Term="ledger", Translate_it_as="grootboek", Language="nl")
+    olive.sees("grootboek")
+
+    olive.page.goto(link)
+    olive.sees(f"member of {team.name}")
+    for route, shown in [
+        ("/settings/glossary", "grootboek"),
+        ("/settings/budget", "Limits"),
+        ("/automations", "Invoices"),
+    ]:
+        olive.go(route)
+        olive.sees(shown)
+        expect(olive.page.get_by_role("main").locator("button:visible")).to_have_count(0)
+
+
+def test_a_long_folder_is_paged_and_kept_current_without_disturbing_anyone(visit, team, tmp_path):
+    rows = [Document.begin(team.name, f"{number:03}.pdf", None) for number in range(60)]
+    for row in rows:
+        row.version_id = "seeded"
+    team.store.table.put_many(rows)
+    olive = visit(team, width=375)
+    olive.press("Next")
+    expect(olive.page.get_by_role("main").get_by_role("listitem")).to_have_count(10)
+    assert olive.page.evaluate("document.documentElement.scrollWidth") == 375
+
+    (tmp_path / "May/week 1").mkdir(parents=True)
+    (tmp_path / "May/week 1/note.txt").write_text("Paid.")
+    (tmp_path / "May/.DS_Store").write_text("clutter")
+    with olive.page.expect_file_chooser() as chooser:
+        olive.press("Upload a folder")
+    chooser.value.set_files(tmp_path / "May")
+    olive.submit("Upload", Folder="post")
+    find = olive.page.get_by_role("searchbox")
+    find.fill("po")
+    expect(olive.page.get_by_role("main").get_by_role("listitem")).to_have_text(["post"])
+    expect(find).to_be_focused()
+    expect(find).to_have_value("po")
+
+    olive.page.evaluate("""() => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File(["Hello."], "dropped.txt"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }""")
+    olive.submit("Upload")
+    eventually(lambda: team.versions() == ["dropped.txt", "post/May/week 1/note.txt"], "both uploads", 30)
+
+
+def test_amounts_keep_their_digits_and_a_doubtful_one_is_not_guessed(visit, team):
+    typed = {
+        "1234.50": "1234.50",
+        "1.234,50": "1234.50",
+        "1,234.50": "1234.50",
+        "1\u202f234,5": "1234.5",
+        "1'234.50": "1234.50",
+        "12,34,567.00": "1234567.00",
+        "1.234.567": "1234567",
+        "−0,125": "-0.125",
+        ",5": "0.5",
+        "007": "7",
+        "１２．５": "12.5",
+        "12345678901234567890.10": "12345678901234567890.10",
+        **dict.fromkeys(["1.234", "1,234", "1,2,3", "1.23,4", "12 34", "€5", "1e3", "-", "."]),
+    }
+    sent = visit(team).page.evaluate(
+        """async (texts) => {
+            const load = (name) => import(new URL(`lib/${name}.js`, document.scripts[0].src));
+            const [{ digitsOf }, { exact, parse }] = await Promise.all(["numbers", "json"].map(load));
+            return texts.map((text) => {
+                try { return JSON.stringify(parse(JSON.stringify(exact(digitsOf(text))))); } catch { return null; }
+            });
+        }""",
+        list(typed),
+    )
+    assert dict(zip(typed, sent, strict=True)) == typed
