@@ -51,9 +51,9 @@ ON_A_DOCUMENT = [
     Route("GET", "/runs/{run}/manifest", EVERYONE, RUNS, "view"),
     Route("GET", "/runs/{run}/rejections", EVERYONE, RUNS, "view"),
     Route("GET", "/runs/{run}/schema", EVERYONE, RUNS, "view"),
-    Route("POST", "/explain", EVERYONE, RUNS, "view", {"document_id": "{document}", "workflow": "loud"}),
+    Route("POST", "/explain", EVERYONE, RUNS, "view", {"document_id": "{document}", "workflow": "ingest"}),
     Route(
-        "POST", "/runs", STAFF, {"workflows:run"}, "view", {"document_id": "{document}", "workflow": "loud"}
+        "POST", "/runs", STAFF, {"workflows:run"}, "view", {"document_id": "{document}", "workflow": "ingest"}
     ),
     Route("POST", "/runs/{run}/rerun", STAFF, READ | {"workflows:run"}, "view"),
     Route("POST", "/runs/{run}/cancel", STAFF, READ | {"workflows:run"}, "edit"),
@@ -78,9 +78,9 @@ ON_THE_TEAM = [
     Route("GET", "/triggers/{trigger}/fires", EVERYONE, RUNS),
     *(
         Route("GET", path, EVERYONE, {"workflows:read"})
-        for path in "/triggers /triggers/{trigger} /workflows /workflows/loud /usage /usage/days /glossary".split()  # noqa: SIM905
+        for path in "/triggers /triggers/{trigger} /workflows /workflows/ingest /usage /usage/days /glossary".split()  # noqa: SIM905
     ),
-    Route("POST", "/triggers", ADMINS, WRITE, body={"workflow": "loud"}),
+    Route("POST", "/triggers", ADMINS, WRITE, body={"workflow": "ingest"}),
     Route("PATCH", "/triggers/{trigger}", ADMINS, WRITE, body={"enabled": False}),
     Route("DELETE", "/triggers/{trigger}", ADMINS, WRITE),
     Route("POST", "/triggers/{trigger}/backfill", ADMINS, WRITE | READ | {"workflows:run"}),
@@ -125,7 +125,7 @@ class World:
             "entry": uploader.post(
                 "/memory", source="Hi", translation="Hoi", locale="nl", document_id=document
             )["id"],
-            "trigger": olive.post("/triggers", workflow="loud", prefix="inbox/")["id"],
+            "trigger": olive.post("/triggers", workflow="ingest", prefix="inbox/")["id"],
             "term": olive.post("/glossary", source="a", target="b")["id"],
             "token": bystander.get("/me")["token_id"],
             "identity": olive.post("/identities", principal_id="AIDABEN", member_id=bystander.id)["id"],
@@ -257,7 +257,7 @@ def test_without_a_good_token_every_route_is_a_401(world, store, olive):
 
 def test_the_table_has_every_route(olive):
     def plain(method, path):
-        return f"{method.upper()} " + re.sub(r"\{\w+\}|(?<=/)(1|g|loud)$", "*", path.partition("?")[0])
+        return f"{method.upper()} " + re.sub(r"\{\w+\}|(?<=/)(1|g|ingest)$", "*", path.partition("?")[0])
 
     documented = olive.get("/openapi.json")["paths"]
     routes = {plain(method, path.removeprefix("/api")) for path in documented for method in documented[path]}

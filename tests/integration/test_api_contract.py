@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from itertools import pairwise
 
 import pytest
 import schemathesis
@@ -154,7 +155,7 @@ def test_generated_requests_get_no_5xx_only_documented_answers_and_no_scan(olive
 def aim_at(case, ids):
     """Random ids would find nothing, and so try little."""
     parts = case.path.split("/")
-    for before, part in zip(parts, parts[1:], strict=False):
+    for before, part in pairwise(parts):
         if part.startswith("{") and before in ids:
             case.path_parameters[part.strip("{}")] = ids[before]
     if isinstance(case.body, dict):

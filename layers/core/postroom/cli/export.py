@@ -86,12 +86,8 @@ def _fetch(client: "Client", prefix: str, suffix: str) -> list[dict[str, Any]]:
     exported = {each["key"].removesuffix(suffix) for each in outputs}
     for each in documents:
         if not each["derived"] and each["key"] not in exported:
-            why = (
-                f"its latest run is {each['latest_run']['status']}"
-                if each["latest_run"]
-                else "nothing ran on it"
-            )
-            complain(f"{each['key']} has no current fields and is left out: {why}", "warning")
+            state = each["latest_run"]["status"] if each["latest_run"] else "no run"
+            complain(f"{each['key']} is left out, since it has no current fields ({state})", "warning")
     if not outputs:
         raise NotFound(f"no document under {prefix!r} has extracted fields")
 

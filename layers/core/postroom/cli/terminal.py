@@ -31,7 +31,9 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(name, overflow="fold") for name in columns), box=box.SIMPLE_HEAD, show_edge=False)
+    # An id is there to be copied, so it is never folded.
+    heads = (Column(name, overflow="fold", no_wrap=name in ("Id", "Run")) for name in columns)
+    table = Table(*heads, box=box.SIMPLE_HEAD, show_edge=False)
     for row in rows:
         table.add_row(*(Text("" if cell is None else printable(cell)) for cell in row))
     # A pipe has no width: a row stays on one line, where grep can find it.
