@@ -142,6 +142,8 @@ def correct_the_refused_invoice(olive, team):
     olive.press("Save and continue")
     expect(olive.dialog).to_contain_text("You have not changed what was marked: Total")
     olive.submit("Cancel")
+    olive.button("Go to it").first.click()
+    expect(total).to_be_focused()
     total.fill("1.234")
     olive.press("Save and continue")
     expect(total).to_have_accessible_description(re.compile("could be thousands or a decimal"))

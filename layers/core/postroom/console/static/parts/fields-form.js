@@ -44,6 +44,7 @@ export function fieldsForm(root, data, problems) {
     Object.assign(made.control, { required, title: schema.description ?? "" });
     if (faultsAt(path)) {
       markFault(made.control, faultsAt(path));
+      made.node.classList.add("marked");
       marked.push({ path, control: made.control, first });
     }
     return made;
@@ -84,16 +85,11 @@ export function fieldsForm(root, data, problems) {
     });
     function add(value) {
       const number = ++added;
-      const row = part(
-        schema.items,
-        value,
-        value === undefined ? "" : pathTo(path, number - 1),
-        `Row ${number}`,
-        { depth: depth + 1 },
-      );
+      const row = part(schema.items, value, pathTo(path, number - 1), `Row ${number}`, { depth: depth + 1 });
       const drop = iconButton(`Remove row ${number}`, "trash", () => {
         parts.delete(row);
         node.remove();
+        list.dispatchEvent(new Event("input", { bubbles: true }));
         more.focus();
       });
       const node = h("div.entry", row.node, drop);
@@ -113,7 +109,8 @@ export function fieldsForm(root, data, problems) {
     marked
       .filter(({ control, first }) => control.isConnected && first && control.value === first)
       .map(({ path }) => fieldName(path));
-  return { node, read, untouched };
+  const controlAt = (path) => marked.find((each) => each.path === path)?.control;
+  return { node, read, untouched, controlAt };
 }
 
 const fieldset = (label, fault, ...content) =>
