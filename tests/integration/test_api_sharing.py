@@ -54,6 +54,15 @@ def test_a_grant_reaches_the_outputs_and_so_does_revoking_it(uma, gil, run):
     assert keys(gil) == gil.items("/runs") == []
 
 
+def test_revoking_reaches_past_an_output_that_was_deleted(uma, gil, run):
+    uma.upload(SOURCE, visibility="shared")
+    granted = grant(uma, gil)
+    run(uma), run(uma, OUTPUT)
+    uma.delete(path_of(uma, OUTPUT))
+    uma.delete(granted)
+    assert (keys(uma), keys(gil)) == ([SOURCE, ITS_OUTPUT], [])
+
+
 def test_the_caller_can_leave_the_outputs_shared(uma, gil, run):
     uma.upload(SOURCE, visibility="shared")
     granted = grant(uma, gil)

@@ -50,10 +50,12 @@ def export(
     if rows:
         records = list(_one_per_item(records, rows))
     if format is Format.jsonl:
-        content = "".join(jsondata.dumps(record) + "\n" for record in records).encode()
+        content = "".join(jsondata.dumps(record) + "\n" for record in records).encode(
+            errors="backslashreplace"
+        )
     else:
         # Excel takes a file for UTF-8 only if it has the byte order mark; a pipe is better without.
-        content = as_csv(records).encode("utf-8-sig" if out else "utf-8")
+        content = as_csv(records).encode("utf-8-sig" if out else "utf-8", errors="replace")
     if out:
         try:
             out.parent.mkdir(parents=True, exist_ok=True)

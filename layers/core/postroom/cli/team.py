@@ -181,12 +181,19 @@ def usage(as_json: JsonFlag = False) -> None:
 def budget(
     daily_tokens: Annotated[int | None, typer.Option(min=0, help="Model tokens a day, by UTC.")] = None,
     concurrency: Annotated[int | None, typer.Option(min=1, help="How many runs at once.")] = None,
+    run_tokens: Annotated[int | None, typer.Option(min=1, help="The most that one run may spend.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="End a pause at the provider's spend cap.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Change the budget or the cap. Runs that were waiting start at once."""
     from postroom.cli.client import given
 
-    changes, client = given(daily_tokens=daily_tokens, concurrency=concurrency), connect()
+    changes = given(
+        daily_tokens=daily_tokens, run_tokens=run_tokens, concurrency=concurrency, resume=resume or None
+    )
+    client = connect()
     _show_usage(client.patch("/budget", changes) if changes else client.get("/usage"), as_json)
 
 
@@ -215,6 +222,7 @@ def _show_usage(usage: Any, as_json: bool) -> None:
         "Tokens used": "used_tokens",
         "Daily budget": "daily_tokens",
         "Remaining": "remaining_tokens",
+        "Most a run": "run_tokens",
         "Running": lambda _: f"{usage['running']} of at most {usage['concurrency']}",
         "Queued": "queued",
         "Waiting": "waiting",

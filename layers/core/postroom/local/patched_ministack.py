@@ -21,7 +21,7 @@ from typing import Any
 
 from ministack import app
 from ministack.core import lambda_runtime
-from ministack.services import lambda_svc
+from ministack.services import lambda_svc, s3
 
 WORKERS_PER_FUNCTION = max(3, min(8, os.cpu_count() or 1))
 RAISED = "__raised__"
@@ -93,6 +93,19 @@ def unpack_layers_once() -> None:
     _edit_worker(line, '        _ld = open(os.path.join(_ld, "where")).read()\n' + line)
 
 
+def download_versions() -> None:
+    """A GET of a named version would ignore `response-content-disposition`, and be shown instead of saved."""
+    get_object = s3._get_object
+
+    def overridden(bucket: str, key: str, headers: Any, query: Any = None) -> Any:
+        reply = get_object(bucket, key, headers, query)
+        if reply[0] == 200:
+            s3._apply_response_overrides(reply[1], query or {})
+        return reply
+
+    s3._get_object = overridden
+
+
 def refuse_other_sites() -> None:
     """It runs any code that it is sent and allows every origin, so a web page could run code on this machine."""
     serve = app.app
@@ -141,6 +154,7 @@ if __name__ == "__main__":
     name_errors()
     hide_own_packages()
     unpack_layers_once()
+    download_versions()
     refuse_other_sites()
     sandbox_stored_pages()
     threading.Thread(target=stop_with_parent, daemon=True).start()

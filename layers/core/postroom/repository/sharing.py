@@ -7,8 +7,8 @@ from datetime import datetime
 from postroom.errors import Forbidden, InvalidInput, LimitExceeded, NotFound
 from postroom.repository.access import CAPABILITIES, VISIBILITIES, Principal, capability, may
 from postroom.repository.audit import audited
-from postroom.repository.catalogue import get_document, outputs_of
-from postroom.repository.items import Document, Grant, new_id
+from postroom.repository.catalogue import get_document
+from postroom.repository.items import Derivation, Document, Grant, new_id
 from postroom.repository.people import find_member
 from postroom.repository.publishing import access_ends
 from postroom.repository.store import Store
@@ -121,20 +121,25 @@ def _share(
 
 
 def _pass_down(store: Store, parent: Document, source: Document, change: _Change, inherits: bool) -> None:
-    for output in outputs_of(store, parent):
+    for derivation in store.table.all(Derivation.of(parent)):
         for _ in tries():
-            before = output.serialize()
-            if inherits and not output.own_sharing:
+            output = store.table.get(Document.at(source.team, derivation.output_id))
+            if not output or output.id != derivation.output_id or output.deleted:
+                # It is gone, but what was derived from it may not be.
+                gone = Document(team=source.team, id=derivation.output_id)
+                _pass_down(store, gone, source, change, inherits=False)
+                break
+            if output.source_id != parent.id:
+                break
+            follows, before = inherits and not output.own_sharing, output.serialize()
+            if follows:
                 _inherit(output, source, change)
             if change.takes_away:
                 _take_away(output, source, change, store.clock())
             _settle_owner(output, source, change, store.clock())
             if output.serialize() == before or store.table.write(revised(output)):
+                _pass_down(store, output, source, change, follows)
                 break
-            output = store.table.get(output.place()) or output
-            if output.source_id != parent.id:
-                break
-        _pass_down(store, output, source, change, inherits and not output.own_sharing)
 
 
 def _inherit(output: Document, source: Document, change: _Change) -> None:
