@@ -7,6 +7,8 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-
 EMULATOR := layers/core/postroom/local/emulator-requirements
 # The largest deployment: it must still fit in Lambda.
 EVERY_LAYER := {"model": "claude-haiku-4-5"}
+# The CDK writes one for every function and state machine.
+REDUNDANT_DEPENDS_ON := W3005
 
 .PHONY: install demo test lint bench pin
 
@@ -29,7 +31,7 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/postroom cdk synth --quiet --context stage=lint --context postroom='$(EVERY_LAYER)'
-	$(BIN)/cfn-lint cdk.out/postroom-lint.template.json
+	$(BIN)/cfn-lint --ignore-checks $(REDUNDANT_DEPENDS_ON) --template cdk.out/postroom-lint.template.json
 
 bench: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.txt --group bench

@@ -132,7 +132,7 @@ class Bundler:
         with tempfile.TemporaryDirectory() as folder:
             listed, pinned = Path(folder, "requirements.in"), Path(folder, "requirements.txt")
             listed.write_text("\n".join(requirements))
-            uv("resolving your requirements", "pip", "compile", listed, "-o", pinned, *options)
+            uv("resolving your requirements", "pip", "compile", "--quiet", listed, "-o", pinned, *options)
             return _beyond_core(_pins(pinned.read_text()))
 
     @cached_property
@@ -141,7 +141,7 @@ class Bundler:
         if self._host_python:
             return sys.executable
         try:
-            return uv("finding Python", "python", "find", "--no-project", LAMBDA_PYTHON)
+            return uv("finding Python", "python", "find", "--no-project", LAMBDA_PYTHON).splitlines()[-1]
         except PostroomError:
             print(
                 f"warning: Python {LAMBDA_PYTHON} is not installed, so the functions get no bytecode and will "

@@ -34,7 +34,7 @@ def uv(what: str, *arguments: str | Path) -> str:
     from uv import find_uv_bin
 
     # The machine's own certificates, so that it works behind a TLS proxy.
-    return run(what, [find_uv_bin(), "--quiet", *arguments], {"UV_SYSTEM_CERTS": "1", **os.environ})
+    return run(what, [find_uv_bin(), *arguments], {"UV_SYSTEM_CERTS": "1", **os.environ})
 
 
 def cdk_cli() -> list[str | Path]:
