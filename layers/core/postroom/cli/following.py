@@ -22,10 +22,10 @@ class Follower:
         self._client, self._deadline = client, time.monotonic() + timeout
         self._said: set[str] = set()
 
-    def upload(self, id: str) -> Any:
-        """The upload, once its runs have ended."""
+    def upload(self, id: str, *, with_runs: bool) -> Any:
+        """The upload, once it is a document that the next command can name, or once its runs have ended."""
         upload = self._until(f"/uploads/{id}", lambda upload: upload["status"] != "pending")
-        return upload | {"runs": [self.run(run["id"]) for run in upload["runs"]]}
+        return upload | {"runs": [self.run(run["id"]) for run in upload["runs"]]} if with_runs else upload
 
     def run(self, id: str) -> Any:
         return self._until(f"/runs/{id}", lambda run: run["status"] not in ("queued", "running"))

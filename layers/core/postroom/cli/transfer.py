@@ -18,6 +18,10 @@ from postroom.errors import InvalidInput, NotFound, PostroomError
 if TYPE_CHECKING:
     from postroom.cli.client import Client
 
+GOOD = {"stored", "succeeded"}
+# For S3's events to make documents of the uploads.
+ARRIVAL_SECONDS = 300
+
 
 def put(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders of them.")],
@@ -37,14 +41,14 @@ def put(
     client = connect()
     client.get("/me")  # a bad token is said once, not for each file
     uploads = _upload_all(client, planned, visibility)
-    follower, ended = Follower(client, timeout), Counter[str]()
-    with progress("Processing", len(uploads)) as advance:
+    follower, ended = Follower(client, timeout if wait else ARRIVAL_SECONDS), Counter[str]()
+    with progress("Processing" if wait else "Storing", len(uploads)) as advance:
         for upload in uploads:
-            if wait and "id" in upload:
-                upload |= follower.upload(upload["id"])
-            for status, sentence in _outcomes(upload):
+            if "id" in upload:
+                upload |= follower.upload(upload["id"], with_runs=wait)
+            for status, sentence in _outcomes(upload, wait):
                 ended[status] += 1
-                if status not in ("uploaded", "stored", "succeeded"):
+                if status not in GOOD:
                     complain(f"{upload['key']}: {sentence}")
                 elif not as_json:
                     say(f"{upload['key']}: {sentence}")
@@ -53,7 +57,7 @@ def put(
         print_json(uploads)
     elif len(uploads) > 1:
         say(", ".join(f"{count} {status}" for status, count in ended.items()))
-    raise typer.Exit(0 if ended.keys() <= {"uploaded", "stored", "succeeded"} else 1)
+    raise typer.Exit(0 if ended.keys() <= GOOD else 1)
 
 
 def get(
@@ -128,7 +132,6 @@ def _upload_all(client: "Client", planned: dict[str, Path], visibility: str | No
         try:
             return {
                 "key": key,
-                "status": "uploaded",
                 "id": client.upload(file, key, content_type, visibility),
             }
         except (PostroomError, OSError) as error:
@@ -140,15 +143,17 @@ def _upload_all(client: "Client", planned: dict[str, Path], visibility: str | No
         return list(pool.map(upload, planned.keys(), planned.values()))
 
 
-def _outcomes(upload: dict[str, Any]) -> list[tuple[str, str]]:
-    status = upload["status"]
-    if status != "stored":
-        return [(status, f"{status}: {upload['reason']}" if upload.get("reason") else status)]
+def _outcomes(upload: dict[str, Any], waited: bool) -> list[tuple[str, str]]:
+    if upload["status"] != "stored":
+        return [(upload["status"], f"{upload['status']}: {upload['reason']}")]
     unstarted = [
-        ("not started", f"not started: {fire['reason']}") for fire in upload["fires"] if not fire["run_id"]
+        f"stored, but nothing ran: {fire['reason']}" for fire in upload["fires"] if not fire["run_id"]
     ]
+    if not waited:
+        started = [f"stored, run {run['id']}" for run in upload["runs"]]
+        return [("stored", "; ".join(started + unstarted) or "stored")]
     ran = [(run["status"], outcome_of(run)) for run in upload["runs"]]
-    return unstarted + ran or [("stored", "stored, with no run to follow")]
+    return [("not started", why) for why in unstarted] + ran or [("stored", "stored, with no run to follow")]
 
 
 def _documents_for(client: "Client", key: str, outputs: bool) -> tuple[list[Any], str]:
