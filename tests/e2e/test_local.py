@@ -1,0 +1,93 @@
+"""`postroom demo` and `postroom local` as commands, and the stack under enforced IAM policies."""
+
+import json
+import os
+import subprocess
+
+import httpx2
+import pytest
+from botocore.exceptions import ClientError
+
+from postroom.local.emulator import ministack
+from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_local
+
+pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="these start emulators of their own")
+
+
+def processes_naming(text):
+    listed = subprocess.run(["ps", "-A", "-ww", "-o", "args="], capture_output=True, text=True, check=True)
+    return [line for line in listed.stdout.splitlines() if text in line]
+
+
+def adapt_bucket_policies(store):
+    """The emulator has no TLS, and its `aws:PrincipalArn` names a role's session where AWS's names the role."""
+    for bucket in (store.bucket, store.work_bucket):
+        policy = json.loads(store.s3.get_bucket_policy(Bucket=bucket)["Policy"])
+        policy["Statement"] = [each for each in policy["Statement"] if "SecureTransport" not in str(each)]
+        [condition] = [each["Condition"]["ArnNotLike"] for each in policy["Statement"]]
+        roles = condition["aws:PrincipalArn"]
+        roles += [role.replace(":iam:", ":sts:").replace(":role/", ":assumed-role/") + "/*" for role in roles]
+        store.s3.put_bucket_policy(Bucket=bucket, Policy=json.dumps(policy))
+
+
+def administrators_s3(stack):
+    iam, everything = stack.client("iam"), {"Effect": "Allow", "Action": "s3:*", "Resource": "*"}
+    iam.create_user(UserName="admin")
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [everything]})
+    iam.put_user_policy(UserName="admin", PolicyName="all", PolicyDocument=policy)
+    key = iam.create_access_key(UserName="admin")["AccessKey"]
+    keys = {"aws_access_key_id": key["AccessKeyId"], "aws_secret_access_key": key["SecretAccessKey"]}
+    return stack.emulator.session().client("s3", endpoint_url=stack.emulator.url, **keys)
+
+
+def test_the_demo_saves_five_outputs_and_leaves_nothing_behind(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    inherited = {"TMPDIR": str(scratch), "AWS_PROFILE": "production", "POSTROOM_MODEL": "bedrock:costly"}
+
+    demo = subprocess.run(
+        [POSTROOM, "demo"], cwd=tmp_path, env=os.environ | inherited, capture_output=True, text=True
+    )
+
+    assert demo.returncode == 0, demo.stderr
+    assert "read by the einvoice reader" in demo.stdout
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        f"invoice.pdf{end}" for end in FAMILY
+    ]
+    assert processes_naming(str(scratch)) == []
+    assert list(scratch.glob("postroom-*")) == []
+
+
+def test_a_second_stack_cannot_use_the_same_state(stack):
+    second = subprocess.run([POSTROOM, "local", "--state", stack.state], capture_output=True, text=True)
+    assert second.returncode == 1
+    assert "already running" in second.stderr
+    assert (stack.state / "stack.json").exists()
+
+
+def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_needs(tmp_path):
+    """The emulator cannot take a deployment while it enforces IAM, so it is restarted."""
+    (scratch := tmp_path / "scratch").mkdir()
+    with postroom_local(tmp_path / "state", env={"TMPDIR": str(scratch)}) as stack:
+        team = stack.own_team()
+        assert team.api.get("/triggers").json()["items"][0]["prefix"] == INBOX
+        adapt_bucket_policies(stack.store)
+        stack.process.kill()
+        eventually(lambda: not list(scratch.glob("postroom-*")), "the emulator to save its state and end")
+        eventually(lambda: not processes_naming(str(scratch)), "its workers to end")
+
+    with ministack(tmp_path / "iam.log", stack.state / "emulator", enforce_iam=True) as emulator:
+        assert emulator.url == stack.emulator.url
+        team.put(key := f"{INBOX}invoice.pdf")
+        [run] = team.succeeded_runs()
+        assert team.versions() == sorted(key + end for end in ["", *FAMILY])
+        assert team.api.get(f"/runs/{run.id}/manifest").json()["reader"] == "einvoice"
+        [output] = team.api.get("/documents", params={"key": f"{key}.extracted.json"}).json()["items"]
+        link = team.api.get(f"/documents/{output['id']}/content", params={"redirect": False}).json()["url"]
+        assert httpx2.get(link, trust_env=False).json()["invoice_number"] == "WO-2026-0417"
+        admin, place = administrators_s3(stack), {"Bucket": stack.store.bucket, "Key": f"{team.name}/{key}"}
+        assert admin.list_objects_v2(Bucket=stack.store.bucket)["KeyCount"] == 6
+        with pytest.raises(ClientError, match="AccessDenied"):
+            admin.get_object(**place)
+        team.api.delete(f"/documents/{run.document_id}").raise_for_status()
+        assert key not in team.versions()
+        assert "AccessDenied" not in "".join(map(stack.log, ["trigger", "dispatch", "api"]))
