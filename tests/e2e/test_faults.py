@@ -115,7 +115,7 @@ def test_an_event_in_the_failure_queue_is_replayed(stack, team):
     eventually(waiting, "the failure queue")
     stack.client("dynamodb").delete_item(**table, Key=damaged)
     doctor = postroom("doctor", "--team", team.name, "--grace", "0")
-    assert (doctor.returncode, f"{INBOX}a.pdf" in doctor.stdout, team.runs()) == (1, True, [])
+    assert (doctor.returncode, f"{INBOX}a.pdf" in doctor.stdout, team.runs()) == (1, True, []), doctor
     assert "1 replayed, 0 left" in postroom("replay").stdout
     team.succeeded_runs()
     assert waiting() == 0
