@@ -47,8 +47,17 @@ def race(title: str, ours: Command, peer: str, theirs: Command) -> None:
 def one_invoice(folder: Path) -> None:
     (folder / "templates").mkdir()
     (folder / "templates/wrenfield.yml").write_text(PEER_TEMPLATE)
-    peer = [BIN / "invoice2data", "-t", folder / "templates", "-f", "json", "-o", folder / "peer", INVOICE]
-    ours = [BIN / "postroom", "run", INVOICE, *CHAIN, "--out", folder]
+    peer: list[str | Path] = [
+        BIN / "invoice2data",
+        "-t",
+        folder / "templates",
+        "-f",
+        "json",
+        "-o",
+        folder / "peer",
+        INVOICE,
+    ]
+    ours: list[str | Path] = [BIN / "postroom", "run", INVOICE, *CHAIN, "--out", folder]
     race("An e-invoice to data, a form and three translations", ours, "invoice2data, to data", peer)
     assert all(
         "7163.68" in (folder / name).read_text() for name in ("peer.json", "invoice.pdf.extracted.json")

@@ -92,8 +92,7 @@ class Bundler:
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(content)
 
-        made_from: list[str | bytes] = [*pins, *files, *files.values()]
-        return self._bundle("code", made_from, fill)
+        return self._bundle("code", (*pins, *files.keys(), *files.values()), fill)
 
     def _bundle(self, name: str, made_from: Sequence[str | bytes], fill: Callable[[Path], None]) -> Bundle:
         def build(folder: Path) -> None:
@@ -107,7 +106,7 @@ class Bundler:
             shutil.rmtree(root)
 
         host = f"{sys.implementation.cache_tag} {sys.platform} {platform.machine()}"
-        recipe = [
+        recipe: list[str | bytes] = [
             host if self._host_python else "lambda",
             str(bool(self._compiler)),
             Path(__file__).read_bytes(),
