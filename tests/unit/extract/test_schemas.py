@@ -6,6 +6,8 @@ import pytest
 from postroom.documents.extract.conformance import schema_problems, without_nulls
 from postroom.documents.extract.schema import first_foreign_field, parse_schema, partial, project
 from postroom.errors import InvalidInput, Rejected
+from postroom.workflows.assets import shipped
+from postroom.workflows.extraction import load_schema
 from tests.unit.extract.invoices import HEADER, INVOICE, answer
 
 
@@ -120,3 +122,8 @@ def test_a_subset_of_the_invoice_takes_only_its_own_fields():
     assert first_foreign_field(schema, INVOICE) is None
     assert project(answer(), schema) == {"total": 120, "line_items": [{"quantity": n} for n in (12, 3, 1)]}
     assert first_foreign_field(of(line_items={"items": of(sku=STRING)}), INVOICE) == "$.line_items[0].sku"
+
+
+@pytest.mark.parametrize("name", shipped("schemas", ".json"))
+def test_a_shipped_schema_passes_the_checks_that_it_is_spared(name):
+    assert parse_schema(shipped("schemas", ".json")[name].read_bytes()) == load_schema(name, None)

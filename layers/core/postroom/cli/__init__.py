@@ -1,5 +1,6 @@
 """The `postroom` command. Exit codes: 0 done; 1 refused or failed, with the cause on stderr; 2 wrong usage."""
 
+import gc
 import io
 import sys
 
@@ -7,6 +8,8 @@ from postroom.errors import PostroomError
 
 
 def main() -> None:
+    # Importing makes many objects and no garbage, and the default threshold would sift them over and over.
+    gc.set_threshold(100_000)
     from postroom.cli.app import app
     from postroom.cli.terminal import complain
 

@@ -4,43 +4,43 @@ import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
 from postroom.engine import DefinitionError, Workflow
-from postroom.engine.entity import words_of
 from postroom.errors import InvalidInput, NotFound
 
 DEFAULT_WORKFLOW = "process-upload"
-SHIPPED = {
-    DEFAULT_WORKFLOW: "postroom.workflows.process_upload:ProcessUpload",
-    "ingest": "postroom.workflows.ingest:Ingest",
-    "ingest-with-facts": "postroom.workflows.ingest:IngestWithFacts",
-}
+SHIPPED = (
+    "postroom.workflows.process_upload:ProcessUpload",
+    "postroom.workflows.ingest:Ingest",
+    "postroom.workflows.ingest:IngestWithFacts",
+)
 ENTRY_POINTS = "postroom.workflows"
 # Comma-separated `module:Class` or `path.py:Class`. A deployment sets it from cdk.json.
 LISTED_VARIABLE = "POSTROOM_WORKFLOWS"
 
 
-def available_workflows() -> dict[str, type[Workflow]]:
+def _specs() -> Iterator[str]:
+    yield from SHIPPED
+    yield from filter(None, map(str.strip, os.environ.get(LISTED_VARIABLE, "").split(",")))
+    # Last, since finding them means reading every installed package's metadata.
     from importlib.metadata import entry_points
 
-    listed = [spec.strip() for spec in os.environ.get(LISTED_VARIABLE, "").split(",") if spec.strip()]
-    specs = [*SHIPPED.values(), *listed, *(point.value for point in entry_points(group=ENTRY_POINTS))]
-    return {workflow.name: workflow for workflow in map(import_workflow, specs)}
+    yield from (point.value for point in entry_points(group=ENTRY_POINTS))
+
+
+def available_workflows() -> dict[str, type[Workflow]]:
+    return {workflow.name: workflow for workflow in map(import_workflow, _specs())}
 
 
 def find_workflow(name: str) -> type[Workflow]:
     """By its name or its class's. Safe for a name from a request: it never imports what the name spells."""
-    if name in SHIPPED:
-        return import_workflow(SHIPPED[name])
-    available = available_workflows()
-    for workflow in available.values():
-        if name.lower() in (workflow.name, workflow.__name__.lower()) or words_of(name) == words_of(
-            workflow.name
-        ):
+    for workflow in map(import_workflow, _specs()):
+        if name.lower().replace("_", "-") in (workflow.name, workflow.__name__.lower()):
             return workflow
-    raise NotFound(f"there is no workflow {name!r}; there is {', '.join(available)}")
+    raise NotFound(f"there is no workflow {name!r}; there is {', '.join(available_workflows())}")
 
 
 def import_workflow(spec: str) -> type[Workflow]:

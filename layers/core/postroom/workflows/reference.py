@@ -20,7 +20,7 @@ in a trigger's or run's `input` as `{"group": {"key": value}}`. [Workflows](work
 
 def reference() -> str:
     lines = [INTRODUCTION]
-    for workflow in map(import_workflow, SHIPPED.values()):
+    for workflow in map(import_workflow, SHIPPED):
         lines += [f"## {workflow.name}\n", f"{inspect.getdoc(workflow)}\n", *_describe(workflow), ""]
     lines += ["## Facts\n", "The probe measures these, and a guard may read no others.\n"]
     lines += ["| Fact | Type | Meaning |", "|---|---|---|"]

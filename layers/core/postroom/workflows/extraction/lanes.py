@@ -1,7 +1,8 @@
 """Lanes: the schemas that one run extracts, each with its own settings and output."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
@@ -9,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from postroom import jsondata
 from postroom.engine import Entity
 from postroom.errors import InvalidInput, LimitExceeded
-from postroom.workflows.assets import ReadFile, load_asset
+from postroom.workflows.assets import ReadFile, load_asset, shipped
 
 MAIN = "main"
 MAX_LANES = 10
@@ -76,10 +77,18 @@ def load_schema(schema: SchemaOption, read_file: ReadFile) -> dict[str, Any]:
     """The result is shared, so it must not be changed."""
     if isinstance(schema, dict):
         return _parsed(jsondata.dumps(schema).encode())
+    if path := shipped("schemas", ".json").get(schema.lower()):
+        return _shipped(path)
     try:
         return _parsed(load_asset(schema, "schemas", ".json", read_file))
     except InvalidInput as error:
         raise InvalidInput(f"{schema}: {error}") from None
+
+
+@cache
+def _shipped(path: Path) -> dict[str, Any]:
+    """Checking a schema takes a tenth of a second, so ours are checked by the tests instead."""
+    return {key: value for key, value in jsondata.loads(path.read_bytes()).items() if key != "$schema"}
 
 
 @lru_cache(maxsize=16)
