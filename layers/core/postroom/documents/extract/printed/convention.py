@@ -26,7 +26,10 @@ class Convention:
     def of(cls, document: str, locale: str | None = None) -> Self:
         """What the document shows. The locale, such as `en-GB`, settles only what the document does not."""
         hinted_mark, hinted_order = _customs(locale) if locale else (None, None)
-        mark = _clear_majority(decimal_marks(document))
+        # Yen have no decimals to show the mark, and Japan writes a point.
+        mark = _clear_majority(decimal_marks(document)) or (
+            "." if "円" in document or "¥" in document else None
+        )
         orders = list(day_first_votes(document))
         if orders:
             return cls(mark or hinted_mark, _clear_majority(orders))

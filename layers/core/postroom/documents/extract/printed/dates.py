@@ -41,7 +41,7 @@ def _plain_forms() -> list[re.Pattern[str]]:
     month = rf"(?<![a-z])(?P<month>{'|'.join(_months())})(?![a-z])"
     forms = (
         rf"{_START}{_YEAR}(?P<mark>[./-]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)",
-        rf"{_YEAR} ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
+        r"(?P<year>(?:19|20)\d\d|(?:令和|平成|昭和) ?(?:\d\d?|元)) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
         rf"{_START}{_DAY}{_GAP}(?:(?:de|of|day of)\s)?{month}{_GAP}(?:del?\s)?{_YEAR}(?!\d)",
         rf"{month}{_GAP}{_DAY}(?!\d)[\s.,/-]{{1,3}}{_YEAR}(?!\d)",
         rf"{_START}{_YEAR}[ ./-]{month}[ ./-]{_DAY}{_END}",
@@ -54,7 +54,7 @@ def _plain_forms() -> list[re.Pattern[str]]:
 
 def scan_dates(text: str, day_first: bool | None) -> list[Match[date]]:
     plain = fold(text).replace("\xa0", " ")
-    if not re.search(r"\d\d", plain):
+    if not re.search(r"\d\d|年", plain):
         return []
     taken = bytearray(len(plain))
     matches = []
@@ -79,11 +79,17 @@ def _candidates(plain: str, day_first: bool | None) -> Iterator[tuple[re.Match[s
     for form in _plain_forms():
         for found in form.finditer(plain):
             month = _months().get(found["month"]) or int(found["month"])
-            yield found, _date(found["year"], month, int(found["day"]))
+            yield found, _date(_western(found["year"]), month, int(found["day"]))
     for found in _YEAR_LAST.finditer(plain):
         orders = _by_order(found)
         order = True if day_first is None and found["mark"] == "." else day_first
         yield found, (orders[order],) if order in orders else tuple(dict.fromkeys(orders.values()))
+
+
+def _western(year: str) -> str:
+    """Japanese papers count years from the start of an era, whose first is 元."""
+    start = {"令和": 2018, "平成": 1988, "昭和": 1925}.get(year[:2])
+    return str(start + int(year[2:].replace("元", "1"))) if start else year
 
 
 def _by_order(found: re.Match[str]) -> dict[bool, date]:

@@ -24,7 +24,7 @@ _SHAPES = {
 }
 
 _CURRENCY = r"(?:(?:[a-z]{0,2}[$€£¥₹₩₺₽₪₱฿]|eur|usd|gbp|chf|rm|kr\.?)[ \xa0]?)"
-_MINUS = re.compile(rf"(?<![\w.,%)-])-(?P<gap>[ \xa0])?{_CURRENCY}?$")
+_MINUS = re.compile(rf"(?:(?<![\w.,%)-])-|[▲△])(?P<gap>[ \xa0])?{_CURRENCY}?$")
 _MINUS_AFTER_CURRENCY = re.compile(rf"(?<![a-z]){_CURRENCY}(?P<minus>-[ \xa0]?)$")
 _RANGE_START = re.compile(r"\d[ \xa0]$")
 _OPENING = re.compile(rf"\( ?{_CURRENCY}?$")
