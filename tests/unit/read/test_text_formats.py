@@ -31,6 +31,9 @@ def shape(source):
         ("text", lambda: b"Ink 8,25\nPads 4,50\nTotal 12,75"),
         ("text", lambda: b"Statement\n13 Jan Card -55.97 4,944.03\n14 Jan Rent -900.00 4,044.03"),
         ("text", lambda: b"Harbour Lane\nQuay 1, Harbour Town\nInk 8,25 EUR\nPads 4,50 EUR"),
+        ("text", lambda: b"Quay Stores, Inc.\nTotal: $1,200\nPaid: $1,000"),
+        ("text", lambda: b"Ink 1,200\nPads 3,400"),
+        ("csv", lambda: b"room,seats\nHall 1,200\nHall 2,300"),
         ("text", lambda: b"From: Harbour Lane\nDate: 14 March\n\nInk and paper"),
     ],
 )

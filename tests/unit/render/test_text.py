@@ -84,3 +84,9 @@ def test_a_template_in_another_encoding_comes_out_as_utf8():
 def test_other_files_are_no_templates(content):
     with pytest.raises(InvalidInput, match=r"form\.doc"):
         Template.of(content, "form.doc")
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_line_of_block_tags_disappears_whatever_ends_it(ending):
+    source = ending.join(["{{#each rows}}", "- {{this}}", "{{/each}}", ""])
+    assert fill(source, "markdown", rows=["a", "b"]) == "- a\n- b\n"

@@ -65,6 +65,7 @@ _MAIL_ONLY_HEADERS = {"mime-version", "message-id", "received", "content-type", 
 _AMOUNT_WITH_COMMA = re.compile(
     r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])|[\s€$£]-?\d{1,3}(?:,\d{3})+\.\d\d(?:$|\s)"
 )
+_THOUSANDS = re.compile(r"(?<=[\s$€£¥])-?\d{1,3}(?:,\d{3})+(?!\d)")
 _MARKDOWN = re.compile(
     r"^#{1,6} \S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
     re.MULTILINE,
@@ -147,7 +148,12 @@ def _is_punctuation(table: list[list[str]], start: int) -> bool:
     """Whether the separators are those of sentences, or the commas of a list of amounts."""
     if sum(bool(re.search(r"\S {3,}\S", row[0])) for row in table) > len(table) / 2:
         return True  # the columns are made of spaces
-    priced = [bool(_AMOUNT_WITH_COMMA.search(",".join(row))) for row in table]
+    lines = [",".join(row) for row in table]
+    if any(map(_THOUSANDS.search, lines)) and not any(
+        re.search(r",\S", _THOUSANDS.sub("", x)) for x in lines
+    ):
+        return True  # not even a header has a comma of another kind
+    priced = [bool(_AMOUNT_WITH_COMMA.search(line)) for line in lines]
     if priced[0] or (start and sum(priced) > len(table) / 2 and table[0][1].startswith(" ")):
         return True
     spaced = sum(row[1].startswith(" ") or row[1:] == [""] for row in table) > 0.8 * len(table)

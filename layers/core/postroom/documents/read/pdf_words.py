@@ -118,7 +118,13 @@ class PageWords:
         rects = [self._char(index) for index in range(start, stop)]
         gaps = [_gap(before, rect, turns) for before, rect in pairwise(rects)]
         widest = 0.15 + min(max(min(gaps), 0), 0.45)  # letters may be spaced out evenly
-        cuts = [index for index, gap in enumerate(gaps, 1) if not -2 <= gap <= widest]
+        # Some fonts give a box that fits the ink, which leaves room around a narrow ideograph such as 日.
+        wide = [letter >= "\u3000" for letter in match[0]]
+        cuts = [
+            index
+            for index, gap in enumerate(gaps, 1)
+            if not -2 <= gap <= widest + 0.3 * (wide[index - 1] or wide[index])
+        ]
         for begin, end in pairwise([0, *cuts, len(rects)]):
             yield start + begin, start + end, _union(*rects[begin:end])
 

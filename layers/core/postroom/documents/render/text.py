@@ -26,7 +26,7 @@ class TextTemplate:
     def __init__(self, source: str, is_markdown: bool) -> None:
         self._tags = Tags()
         self._is_markdown = is_markdown
-        marked = self._mark(source.replace("\r\n", "\n"))
+        marked = self._mark(re.sub("\r\n?", "\n", source))
         self.outermost = self._tags.nest(self._tags.in_order(marked))
         self._marked = _LINE_OF_MARKS.sub(self._without_line, marked)
         # After a bare "<", a value would name an element.
