@@ -200,6 +200,17 @@ class TestLongDocuments:
         assert (result.status, result.data) == ("refused", None)
         assert cause in result.error
 
+    def test_a_chunk_with_a_misread_item_is_asked_again(self, run, model):
+        def slips_once(request):
+            said = reading(LONG)(request)
+            if "Part 0040" in prompt_of(request) and "was refused" not in prompt_of(request):
+                said["line_items"][0] = said["line_items"][0] | {"description": "Brass hinge"}
+            return said
+
+        model.script(slips_once)
+        assert run(LONG_PDF, chunk=PAGE_BY_PAGE).data == LONG
+        assert len(model.requests) == 4
+
     def test_a_reply_cut_short_is_read_in_smaller_parts(self, run, model):
         def short_of_breath(request):
             too_long = prompt_of(request).count("bracket") > 30
@@ -345,6 +356,13 @@ class TestReaders:
         assert (result.status, model.requests) == ("refused", [])
         assert result.error.startswith("$.subtotal")
 
+    def test_an_einvoices_total_must_hold_its_tax(self, run):
+        assert run(cii(answer(total=100))).error.startswith("$.total: is 100, but subtotal + tax")
+
+    def test_an_einvoice_with_lines_is_warned_of_a_sum_that_it_leaves_unexplained(self, run):
+        [warning] = run(cii(answer(amount_due=70))).warnings
+        assert warning.endswith("$.amount_due: is 70, but total comes to 120.00")
+
     def test_only_the_extended_profile_may_be_out_by_rounding(self, run):
         cent_out = answer(subtotal=Decimal("100.01"), total=Decimal("120.01"))
         assert run(cii(cent_out, profile="extended")).status == "succeeded"
@@ -410,6 +428,12 @@ class TestForecast:
         assert self.forecast(ubl(), model).tokens == Span(0, 0)
         assert self.forecast(PDF, model, fields=answer()).tokens == Span(0, 0)
         assert self.forecast(hybrid(cii()), model).tokens.low == 0
+
+    def test_a_source_of_figures_is_translated_within_its_forecast(self, run, model):
+        content = b"1;20.50\n2;31.00\n" * 40
+        options = {"schema": {"properties": {"note": {}}}, "fields": {}, "locales": ["nl"]}
+        assert (run(content, **options).status, model.requests) == ("succeeded", [])
+        assert self.forecast(content, model, **options).tokens.low == 0
 
     def test_the_least_cost_grows_with_the_text_and_the_lanes(self, model):
         short, long = (self.forecast(content, model).tokens.low for content in (PDF, LONG_PDF))

@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import pytest
@@ -55,3 +56,8 @@ def test_an_account_that_is_no_iban_is_left_out():
 def test_a_malformed_value_is_refused_by_name(mistake, fault):
     with pytest.raises(Rejected, match=fault):
         read_einvoice(ubl(answer(**mistake)))
+
+
+def test_ubl_that_states_only_what_is_payable_has_that_as_its_total():
+    xml = re.sub(rb"<b:PayableAmount.*?</b:PayableAmount>", b"", ubl()).replace(b"TaxInclusive", b"Payable")
+    assert read_einvoice(xml).data == answer(document_type="invoice", amount_due=120)

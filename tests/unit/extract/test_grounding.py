@@ -32,6 +32,13 @@ def review(value, printed, locale=None, ocr=False, **declared):
         (Decimal("-0.30"), "Pfand 0,30\nLeergut -0,30", "-0,30"),
         (Decimal("0.30"), "Leergut -0,30\nPfand 0,30", "0,30"),
         (500, "合計 ¥500", "500"),
+        (-6000, "値引き ▲6,000円", "▲6,000"),
+        ("2026-03-04", "発行日：令和8年3月4日", "令和8年3月4日"),
+        (Decimal("0.055"), "Sales tax (5.5%)", "5.5"),
+        ("14:30:00", "Doors open at 2:30 PM", "2:30 PM"),
+        ("09:00", "Beginn 9 Uhr", "9"),
+        ("2026-04-02T14:30:00Z", "2 April 2026, 14:30", "2 April 2026"),
+        ("2026-04-02T00:00:00", "2 April 2026", "2 April 2026"),
         ("USD", "Total $12.00", "$"),
         ("2026-03-03", "Datum: 3. März 2026", "3. März 2026"),
         ("2026-03-03", "Issued on March 3,\n2026", "March 3, 2026"),
@@ -72,6 +79,9 @@ def test_a_value_is_found_as_people_print_it(value, printed, quote):
         ("Lane", "Planet Paper"),
         ("Harbour Lane Holdings", "Harbour Lane Stationers\nTidewater Holdings"),
         ("2026-03-04", "Date 25/03/2026\nDue 03/04/2026"),
+        ("2026-04-02T09:15:00", "2 April 2026, 14:30"),
+        ("02:30:00", "Doors open at 2:30 PM"),
+        (90, "机 90,000円"),
         ("CAD", "Total $12.00 USD"),
         ("EUR", "Total $12.00"),
     ],
@@ -124,6 +134,16 @@ def test_a_summed_amount_may_be_printed_in_parts():
     assert review(Decimal("12.62"), printed, **{"x-summed": True}).evidence()[0]["quote"] == "3.50 9.12"
     assert review(Decimal("12.62"), printed).grounding()
     assert review(Decimal("18.24"), printed, **{"x-summed": True}).grounding()
+
+
+def test_an_answer_cannot_make_an_invoice_a_credit_note():
+    data, schema = {"document_type": "credit_note", "total": -12}, {"properties": INVOICE["properties"]}
+    assert Review(data, schema, text_of(["Invoice", "Total 12.00", "Paid by credit card"])).grounding()
+    assert not Review(data, schema, text_of(["Nota di credito", "Totale 12,00"])).grounding()
+
+
+def test_a_rate_of_zero_shows_a_summed_amount_of_zero():
+    assert review(0, "VAT 0%", **{"x-money": "currency", "x-summed": True}).grounding() == []
 
 
 def test_a_credit_note_may_print_the_other_sign_with_a_warning():

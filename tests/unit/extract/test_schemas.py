@@ -127,3 +127,11 @@ def test_a_subset_of_the_invoice_takes_only_its_own_fields():
 @pytest.mark.parametrize("name", shipped("schemas", ".json"))
 def test_a_shipped_schema_passes_the_checks_that_it_is_spared(name):
     assert parse_schema(shipped("schemas", ".json")[name].read_bytes()) == load_schema(name, None)
+
+
+def test_an_older_drafts_definitions_reach_the_model_as_defs():
+    schema = {
+        "definitions": {"name": {"type": "string"}},
+        "properties": {"to": {"$ref": "#/definitions/name"}},
+    }
+    assert partial(schema) == {"$defs": schema["definitions"], "properties": {"to": {"$ref": "#/$defs/name"}}}

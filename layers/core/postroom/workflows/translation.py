@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from postroom.documents.translate.translator import Translator
 
 MAX_LOCALES = 40
-SPARSE_PAGE, FULL_PAGE = 200, 8_000  # characters of a scanned page
+FULL_PAGE = 8_000  # characters of a scanned page
 LocalesOption = Annotated[
     list[Locale],
     Field(max_length=MAX_LOCALES),
@@ -72,7 +72,7 @@ class Translate(Module):
         return output
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
-        """A form may need nothing. The least for a source is that of its first translation, as prose."""
+        """The least is nothing: the memory may hold every segment, and a table of figures has none."""
         if not facts.has_model:
             return Estimate(children=NONE)
         from postroom.documents.translate.ask import most_spent
@@ -85,14 +85,8 @@ class Translate(Module):
         if template:
             wording = sum(map(len, shipped_wording("en"))) if is_shipped(template) else MAX_WORDING
             payloads = [2 * min(size, MAX_CHARACTERS), 2 * wording]
-        least = 0 if template else (facts.char_count or (facts.page_count or 0) * SPARSE_PAGE) // 16
         calls, sent, received = map(sum, zip(*map(most_spent, payloads), strict=True))
-        return Estimate(
-            NONE,
-            inputs * Span(min(least, 1), calls),
-            inputs * Span(least, sent),
-            inputs * Span(least, received),
-        )
+        return Estimate(NONE, inputs * Span(0, calls), inputs * Span(0, sent), inputs * Span(0, received))
 
 
 def _translate_form(

@@ -121,6 +121,16 @@ _SYNTAXES = {
 }
 
 
+# A page may print its lines with their tax, so the `invoice` schema allows for that. In XML they are net.
+_NET = ["subtotal", "-allowances?", "charges?", "tax?"]
+NET_SUMS = {
+    "x-checks": [
+        {"when": "subtotal", "sum": ["line_items[].amount"], "equals": "subtotal"},
+        {"anyOf": [{"sum": terms, "equals": "total"} for terms in (_NET, [*_NET, "rounding"])]},
+    ]
+}
+
+
 @dataclass(frozen=True)
 class EInvoice:
     data: dict[str, Any]
@@ -147,6 +157,9 @@ def read_einvoice(xml: bytes) -> EInvoice:
     # UBL has one element for every kind of account number.
     if not re.fullmatch(r"[A-Z]{2}\d\d[A-Z\d]+", data.get("iban", "")):
         data.pop("iban", None)
+    if "total" not in data and "amount_due" in data and not data.keys() & {"prepaid", "rounding"}:
+        # UBL outside EN 16931 need state only what is payable.
+        data["total"] = data["amount_due"]
     _count_third_parties(root, data)
     is_extended = any("extended" in _text(each).lower() for each in _find(root, _PROFILE))
     return EInvoice(data, CENT if is_extended else Decimal(0))

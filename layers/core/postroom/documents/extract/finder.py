@@ -1,14 +1,15 @@
 """Where a value is printed. The document is indexed once, so each look-up costs next to nothing."""
 
+import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from postroom.documents.extract.layout import Layout, Sighting
+from postroom.documents.extract.moments import find_times, find_yearless_dates
 from postroom.documents.extract.phrases import Phrases
 from postroom.documents.extract.printed import Convention, Match, find_currencies, find_dates, find_numbers
 from postroom.documents.text import Text, Unit
@@ -63,8 +64,14 @@ class Finder:
                         return [self.layout.sighting(*spans)]
         return []
 
-    def date(self, value: date) -> list[Sighting]:
+    def date(self, value: datetime.date) -> list[Sighting]:
         return _exact_first(self._dates.get(value, []))
+
+    def day_and_month(self, value: datetime.date) -> list[Sighting]:
+        return self._yearless_dates.get(value, [])
+
+    def time(self, value: datetime.time) -> list[Sighting]:
+        return self._times.get(value, [])
 
     def currency(self, code: str) -> list[Sighting]:
         return self._currencies.get(code, [])
@@ -116,6 +123,24 @@ class Finder:
         for match in find_dates(self.layout.string, self.convention):
             if match.value not in index and "\n" in self.layout.string[match.start : match.end]:
                 index[match.value].append(self.layout.sighting((match.start, match.end)))
+        return index
+
+    @cached_property
+    def _yearless_dates(self) -> dict[object, list[Sighting]]:
+        index: dict[object, list[Sighting]] = defaultdict(list)
+        if days := sorted(day for day in self._dates if isinstance(day, datetime.date)):
+            for unit in self.layout.text.units:
+                for match in find_yearless_dates(unit.text, self.convention, days[0], days[-1]):
+                    for value in match.readings:
+                        index[value].append(self._sighting(unit, match, value, approximate=False))
+        return index
+
+    @cached_property
+    def _times(self) -> dict[datetime.time, list[Sighting]]:
+        index = defaultdict(list)
+        for match in find_times(self.layout.string):
+            for value in match.readings:
+                index[value].append(self.layout.sighting((match.start, match.end)))
         return index
 
     @cached_property

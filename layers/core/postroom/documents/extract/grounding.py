@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 from operator import attrgetter
 from typing import Any
@@ -13,12 +13,19 @@ from typing import Any
 from postroom.documents.extract.conformance import shown
 from postroom.documents.extract.finder import Finder, Standing
 from postroom.documents.extract.layout import Sighting
+from postroom.documents.extract.strays import strays
 from postroom.documents.extract.walk import Field, Path, Schema, Walker, is_number, json_path
 from postroom.errors import Problem
 
 _CREDIT_TITLE = re.compile(
     r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"
     r"|creditnota|creditfactuur|nota de cr[eé]dito|factura rectificativa)\b"
+)
+_CREDIT_WORD = re.compile(
+    r"(?i)[ck]r[eé]dit(?! ?[ck]a+r)|gutschrift|korrektur|storno|avoir|rectific|abono|refund"
+)
+_MOMENT = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d)?(?:[T ]?(?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?"
 )
 _TITLE_LENGTH = 1500  # characters from the top, within which a document says what it is
 _CANDIDATES = 4  # rows tried for each value of an item
@@ -34,6 +41,8 @@ class Grounding:
     rows: dict[Path, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     # The lists that are meant to hold only some rows of their table.
     selections: set[Path] = field(default_factory=set)
+    # The lists of objects that have no item, with the names of an item's fields.
+    empty: dict[Path, list[str]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -42,8 +51,12 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
     result = Grounding()
     # The values of each list item, and under () those that are in no list.
     groups: dict[Path, dict[Path, list[Sighting]]] = defaultdict(dict)
-    fields = list(Walker(schema).fields(data))
+    walker = Walker(schema)
+    fields = list(walker.fields(data))
     result.selections = {each.path for each in fields if each.says("x-selection")}
+    result.empty = {
+        each.path: walker.child(each, 0).each("properties") for each in fields if each.value == []
+    }
     for leaf in _leaves(fields):
         result.values[leaf.path] = leaf.value
         found = _sightings(leaf, finder) or _with_other_sign(leaf, finder, data, result)
@@ -54,6 +67,7 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
             result.problems.append(Problem(json_path(leaf.path), _absence(leaf, finder)))
     header = groups.pop((), {})
     _place_items(groups, result)
+    result.problems += strays(groups, result.rows, result.values, finder.layout)
     _place_header(header, finder, result)
     result.warnings += _doubts(result, finder)
     return result
@@ -110,20 +124,37 @@ def _standings(leaf: Field) -> tuple[Standing, ...]:
 
 def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
     if isinstance(leaf.value, str):
-        return _string_sightings(leaf.value, finder)
+        return _moment_sightings(leaf, finder) or _string_sightings(leaf.value, finder)
     value = Decimal(leaf.value)
     found = finder.number(value, _standings(leaf))
+    if not found and 0 < abs(value) < 1 and not leaf.says("x-money"):
+        found = finder.number(value * 100, ("percent",))
     if not found and leaf.says("x-unsigned"):
         found = finder.number(-value, _standings(leaf))
     if not found and leaf.says("x-summed") and not _item_of(leaf.path):
-        found = finder.parts_of(value)
+        found = finder.parts_of(value) if value else finder.number(value, ("percent",))
     return found
 
 
+def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
+    """Of an ISO date, time or both."""
+    moment = _MOMENT.fullmatch(leaf.value)
+    if not moment or not leaf.value:
+        return []
+    with suppress(ValueError):
+        if not moment["day"]:
+            return finder.time(time.fromisoformat(moment["time"]))
+        # Midnight stands for a day that has no time.
+        clock = time.fromisoformat(moment["time"] or "00:00")
+        if clock == time() or finder.time(clock):
+            day = date.fromisoformat(moment["day"])
+            # Only a table's rows leave out the year. Elsewhere `5 Jan` is no proof of one.
+            yearless = finder.day_and_month(day) if _item_of(leaf.path) else []
+            return sorted([*finder.date(day), *yearless], key=_UNIT)
+    return []
+
+
 def _string_sightings(value: str, finder: Finder) -> list[Sighting]:
-    if re.fullmatch(r"\d{4}-\d\d-\d\d(T[\d:.+Z-]+)?", value):
-        with suppress(ValueError):
-            return finder.date(date.fromisoformat(value[:10])) or finder.phrase(value)
     if re.fullmatch(r"[A-Z]{3}", value):
         return finder.currency(value) or finder.phrase(value)
     if re.fullmatch(r"-?\d{1,20}\.\d\d", value):
@@ -139,8 +170,11 @@ def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) 
     titled = (
         said is None and len(leaf.path) == 1 and _CREDIT_TITLE.search(finder.layout.string, 0, _TITLE_LENGTH)
     )
-    found = finder.number(-Decimal(leaf.value), _standings(leaf)) if said == "credit_note" or titled else []
-    if found and len(leaf.path) == 1:
+    found = finder.number(-Decimal(leaf.value), _standings(leaf))
+    # The answer's word alone is not enough, or it could turn any invoice into a refund.
+    if not (found and (titled or (said == "credit_note" and _CREDIT_WORD.search(finder.layout.string)))):
+        return []
+    if len(leaf.path) == 1:
         result.warnings.append(
             f"{json_path(leaf.path)}: this credit note prints {leaf.value} as {finder.layout.quote(found[0])}"
         )

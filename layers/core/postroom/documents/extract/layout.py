@@ -11,6 +11,7 @@ Span = tuple[int, int]
 
 # A cell ends at a tab, or at the wide gap or bar with which plain text draws a table.
 CELL = re.compile(r"[^\s|]+(?:[^\S\t\n][^\s|]+)*")
+SENTENCE = 8  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,11 @@ class Layout:
 
     def cells(self, unit: int) -> list[Span]:
         return [cell.span() for cell in CELL.finditer(self.string, self.starts[unit], self.starts[unit + 1])]
+
+    def is_in_sentence(self, sighting: Sighting) -> bool:
+        at = sighting.spans[0][0]
+        start, end = next((cell for cell in self.cells(sighting.unit) if cell[1] > at), (at, at))
+        return len(self.string[start:end].split()) >= SENTENCE
 
     def quote(self, sighting: Sighting) -> str:
         return " ".join(" ".join(self.string[start:end] for start, end in sighting.spans).split())

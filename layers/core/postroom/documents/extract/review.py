@@ -1,19 +1,20 @@
 """Judging a whole answer against its schema and its document."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from postroom.documents.extract.chunks import UnitRange
-from postroom.documents.extract.conformance import schema_problems
+from postroom.documents.extract.conformance import schema_problems, shown
 from postroom.documents.extract.finder import Finder
 from postroom.documents.extract.grounding import Grounding, evidence_of, ground
-from postroom.documents.extract.rows import row_problems
+from postroom.documents.extract.rows import is_total, row_problems
 from postroom.documents.extract.standards import Reader, Standards
 from postroom.documents.extract.sums import CENT, Tally, sum_problems, tallies
-from postroom.documents.extract.walk import Schema, Walker, is_number, json_path, members
+from postroom.documents.extract.walk import Schema, Walker, is_in_list, is_number, json_path, members
 from postroom.documents.text import Text
 from postroom.errors import Problem
 
@@ -57,7 +58,8 @@ class Review:
             return self._warn(problems)
         if problems or self.reader != "model" or not self._proofs:
             return problems
-        return _unfinished_sums(self.data, self.schema, self._proofs, self._finder)
+        unfinished = _unfinished_sums(self.data, self.schema, self._proofs, self._finder)
+        return unfinished or _dictated_sums(self.data, self._proofs, self._finder)
 
     def grounding(self) -> list[Problem]:
         if not self._was_read or self.standards.grounding == "off":
@@ -98,6 +100,37 @@ class Review:
         if len(problems) > _WARNINGS:
             self.warnings.append(f"and {len(problems) - _WARNINGS} more like {problems[0].path}")
         return []
+
+
+def misread_items(data: Any, schema: Schema, chunk: Text, locale: str | None) -> list[Problem]:
+    """What grounding can tell from one chunk. A date's year or a currency may be printed in another."""
+    units = tuple(replace(unit, id=index) for index, unit in enumerate(chunk.units))
+    grounding = ground(data, schema, Finder(replace(chunk, units=units), locale))
+    local = {
+        json_path(path)
+        for path, value in grounding.values.items()
+        if is_in_list(path) and not re.fullmatch(r"\d{4}-\d\d-\d\d.*|[A-Z]{3}", str(value))
+    }
+    return [problem for problem in grounding.problems if problem.path in local]
+
+
+def _dictated_sums(data: Any, proofs: list[Tally], finder: Finder) -> list[Problem]:
+    """A sentence can dictate figures that add up. The document's own total then goes unreported."""
+    known = {abs(number) for number in _numbers(data)}
+    for proof in proofs:
+        places = finder.number(proof.stated)
+        if is_in_list(proof.result) or not places or not all(map(finder.layout.is_in_sentence, places)):
+            continue
+        for unit in reversed(finder.layout.text.units):
+            is_part = "%" in unit.text  # one of several taxes, which the answer gives as one
+            for amount in finder.amounts(unit.id)[-1:] if is_total(unit.text) else ():
+                if amount.value and abs(amount.value) not in known and not is_part:
+                    own = shown(" ".join(unit.text.split()))
+                    cause = (
+                        f"is {proof.stated}, which only a sentence gives; the document's totals have {own}"
+                    )
+                    return [Problem(json_path(proof.result), cause)]
+    return []
 
 
 def _unfinished_sums(data: Any, schema: Schema, proofs: list[Tally], finder: Finder) -> list[Problem]:

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from postroom.documents.extract.conformance import shown
 from postroom.documents.extract.finder import Finder
 from postroom.documents.extract.grounding import Grounding
-from postroom.documents.extract.layout import CELL
+from postroom.documents.extract.layout import CELL, SENTENCE
 from postroom.documents.extract.printed import fold
 from postroom.documents.extract.sums import Tally
-from postroom.documents.extract.walk import Path, json_path
+from postroom.documents.extract.walk import Path, is_in_list, json_path
 from postroom.documents.text import Unit
 from postroom.errors import Problem
 
@@ -22,13 +22,18 @@ _FIGURE = re.compile(r"[-(]?(?:[a-z]{0,3}[$€£¥₹]?) ?-?\d[\d.,'/ \xa0-]*\)?
 _BARE_FIGURE = re.compile(r"[-($€£¥₹]*\d[\d.,'-]*[)$€£¥₹%円]?")
 _BETWEEN_FIGURES = re.compile(r"[$€£¥₹%x×@=*-]|[a-z]{1,4}\.?")
 _FRACTION = re.compile(r"\d[.,]\d\d(?![\d.,/])")
-_CARRIED = re.compile(r"\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|suma y sigue)")
+# A statement's balances may have a date before them, like its other rows.
+_CARRIED = re.compile(
+    r"(?:[^\t]*\d[^\t]*\t|[\d./-]{4,10} )?\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|suma y sigue"
+    r"|(?:opening|closing|previous|beginning|starting|ending|new) balance|(?:anfangs|end|begin|eind)saldo"
+    r"|(?:alter|neuer) (?:saldo|kontostand)|(?:ancien|nouveau) solde|saldo (?:inicial|anterior|final))"
+)
 _TOTALS = re.compile(
     r"\W*(?:(?:grand|page|net|gross|invoice|sous)[ -])?(?:(?:sub-?)?tota+l|\w*summe|gesamt\w*|vat|tax|mwst|ust|tva"
     r"|btw|iva|balance|amount due|netto\w*|brutto\w*|小計|合計)\b"
 )
+_WORD = re.compile(r"[^\W_]+")
 _GAP = 8  # lines of something else, such as a long description, after which a table is over
-_SENTENCE = 8  # words
 _LETTERHEAD = 30  # further lines that may stand at a page's edge
 
 
@@ -102,8 +107,8 @@ class _Table:
             for known in self._shapes
         )
         # An item may be called "Tax advice", but then it has every column.
-        is_total = _TOTALS.match(text) and not (self._wide and shape in self._shapes and shape.figures > 2)
-        return fits and not is_total and not _CARRIED.match(text)
+        is_sum = is_total(text) and not (self._wide and shape in self._shapes and shape.figures > 2)
+        return fits and not is_sum and not _CARRIED.match(text)
 
     def _is_header(self, unit: int) -> bool:
         shape = self._shape(unit)
@@ -132,7 +137,7 @@ class _Table:
 
     def _ends_at(self, unit: int) -> bool:
         """Another table's header; or the totals, where they look like rows."""
-        return self._is_header(unit) or (not self._wide and bool(_TOTALS.match(fold(self._units[unit].text))))
+        return self._is_header(unit) or (not self._wide and is_total(self._units[unit].text))
 
 
 def row_problems(
@@ -143,8 +148,8 @@ def row_problems(
     Nothing is expected of the `unread` units.
     """
     units = finder.layout.text.units
-    claimed = {place.unit for path, place in grounding.places.items() if _is_in_list(path)} | unread
-    problems = list(_repeats(grounding, finder))
+    claimed = {place.unit for path, place in grounding.places.items() if is_in_list(path)} | unread
+    problems = [*_repeats(grounding, finder), *_emptied(grounding, units, claimed)]
     # XML is read as one value to a line, so it has no tables.
     for listing, rows in _tables(grounding, units) if finder.layout.text.format != "xml" else ():
         others = claimed | _header_rows(grounding, finder, rows)
@@ -175,26 +180,49 @@ def _tables(grounding: Grounding, units: tuple[Unit, ...]) -> Iterator[tuple[Pat
     return ((first[column], sorted(found)) for column, found in rows.items())
 
 
+def _emptied(grounding: Grounding, units: tuple[Unit, ...], claimed: set[int]) -> Iterator[Problem]:
+    """An empty list has no item to show its table, but a heading row may name its fields."""
+    for listing, names in grounding.empty.items():
+        if len(names) < 2 or listing in grounding.selections or is_in_list(listing):
+            continue
+        wanted = [set(_WORD.findall(fold(name))) for name in names]
+        for heading, row in pairwise(units):
+            words = set(_WORD.findall(fold(heading.text)))
+            named = sum(bool(name) and name <= words for name in wanted)
+            if 2 * named <= len(names) or row.id in claimed or any(map(str.isdigit, heading.text)):
+                continue
+            is_heading = len(words) < SENTENCE or _shape(heading.text).cells >= named
+            if is_heading and _shape(row.text).figures and not is_total(row.text):
+                quote = shown(" ".join(row.text.split()))
+                yield Problem(json_path(listing), f"is empty, but its table has rows, first {quote}")
+                break
+
+
+def is_total(line: str) -> bool:
+    return bool(_TOTALS.match(fold(line)))
+
+
 def _real_table(units: tuple[Unit, ...], rows: list[int], claimed: set[int]) -> list[int]:
     """The document's priced rows, if every item was taken from a sentence instead. Such items can add up."""
     if not all(
-        _shape(units[row].text).cells == 1 and len(units[row].text.split()) >= _SENTENCE for row in rows
+        _shape(units[row].text).cells == 1 and len(units[row].text.split()) >= SENTENCE for row in rows
     ):
         return []
     shapes = ((unit, _shape(unit.text)) for unit in units if unit.id not in claimed)
     priced = (unit for unit, shape in shapes if shape.cells > 2 and shape.figures > 1 and shape.has_fraction)
-    return [unit.id for unit in priced if not _TOTALS.match(fold(unit.text))]
-
-
-def _is_in_list(path: Path) -> bool:
-    return any(isinstance(step, int) for step in path)
+    return [unit.id for unit in priced if not is_total(unit.text)]
 
 
 def _header_rows(grounding: Grounding, finder: Finder, rows: list[int]) -> set[int]:
     """The lines of fields outside the lists, such as a total. A full row is no such line."""
     units = finder.layout.text.units
     full = {shape for row in rows if (shape := _shape(units[row].text)).figures > 1}
-    found = (place.unit for path, place in grounding.places.items() if not _is_in_list(path))
+    # A currency's sign stands on the table's rows too, so it accounts for no line.
+    found = (
+        place.unit
+        for path, place in grounding.places.items()
+        if not is_in_list(path) and not re.fullmatch(r"\D{1,3}", str(grounding.values[path]))
+    )
     return {unit for unit in found if _shape(units[unit].text) not in full}
 
 

@@ -55,6 +55,11 @@ def schema_identity(schema: Schema) -> str:
 def partial(schema: Schema) -> dict[str, Any]:
     """What one chunk's answer must meet, and what the model is asked for: any field may be absent."""
     relaxed: dict[str, Any] = jsondata.loads(jsondata.dumps(schema))
+    if "definitions" in relaxed and "$defs" not in relaxed:
+        # The SDK passes on only the newer name.
+        relaxed["$defs"] = relaxed.pop("definitions")
+        for sub in (each for each in _subschemas(relaxed) if "$ref" in each):
+            sub["$ref"] = sub["$ref"].replace("#/definitions/", "#/$defs/", 1)
     for sub in list(_subschemas(relaxed, skip=("if", "not"))):
         for keyword in _NOT_FOR_MODEL:
             sub.pop(keyword, None)

@@ -29,6 +29,10 @@ SchemaValidator: type[Draft202012Validator] = validators.extend(  # type: ignore
 )
 
 
+def is_in_list(path: Path) -> bool:
+    return any(isinstance(step, int) for step in path)
+
+
 def json_path(path: Path) -> str:
     return "$" + "".join(
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{jsondata.dumps(step)}]"

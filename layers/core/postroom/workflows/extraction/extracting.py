@@ -13,7 +13,7 @@ from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Val
 from postroom.workflows.extraction import forecast
 from postroom.workflows.extraction.envelopes import Passage, Reading
 from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
-from postroom.workflows.extraction.validators import PartialSchema, Stage
+from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
 
 if TYPE_CHECKING:
     from postroom.documents.extract.model_reader import ModelReader
@@ -136,9 +136,12 @@ class ExtractFields(ModelStage):
         """Judging here lets the model answer again. Every answer is judged once more, after `normalize`."""
         if input.reader != "model":
             return []
-        if input.count > 1:
-            return [PartialSchema()] if "schema" in self.validators else []
-        return super().chain(input)
+        if input.count == 1:
+            return super().chain(input)
+        chain: list[Validator] = [PartialSchema()] if "schema" in self.validators else []
+        if "grounding" in self.validators and self.grounding == "refuse" and self.attempts_for(input) > 1:
+            chain.append(PartialGrounding())
+        return chain
 
     def attempts_for(self, input: Passage) -> int:
         return (input.lane.attempts or self.attempts) if input.reader == "model" else 1

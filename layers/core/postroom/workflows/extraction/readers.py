@@ -52,11 +52,16 @@ class InvoiceReaders:
 
     def einvoice(self) -> dict[str, Any]:
         """Raises `Rejected` if the XML's figures contradict each other."""
-        from postroom.documents.extract.einvoice import read_einvoice
+        from postroom.documents.extract.einvoice import NET_SUMS, read_einvoice
 
         read = read_einvoice(self.xml or b"")
-        if problems := sum_problems(read.data, self.invoice, require_operands=False, slack=read.slack):
-            raise Rejected(problems, read.data)
+        for sums in (self.invoice, NET_SUMS):
+            if problems := sum_problems(read.data, sums, require_operands=False, slack=read.slack):
+                raise Rejected(problems, read.data)
+        # Only the minimal profiles, which have no lines, may leave out the tax or payment that explains a sum.
+        if "line_items" in read.data:
+            for problem in sum_problems(read.data, self.invoice, slack=read.slack):
+                self.ctx.warn(f"the e-invoice XML leaves a sum unexplained: {problem}")
         total = read.data.get("total")
         if total is not None and self.text.format != "xml" and not self._shows(total):
             self.ctx.warn(f"the e-invoice XML has the total {total}, which the document's pages do not show")

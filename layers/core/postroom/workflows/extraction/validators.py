@@ -71,6 +71,18 @@ class PartialSchema(Validator):
         return schema_problems(reading.data, {"type": "object"} | partial(reading.lane.json_schema))
 
 
+class PartialGrounding(Validator):
+    """Gives the model a second go at a chunk's items. Only the whole document can refuse them for good."""
+
+    def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
+        from postroom.documents.extract.review import misread_items
+
+        if ctx.rejection:
+            return []
+        lane = answer.input.lane
+        return misread_items(reading_of(answer).data, lane.json_schema, answer.input.text, lane.locale)
+
+
 class ChunkCoverage(Validator):
     """Each lane's chunks are in order, and hold every unit once."""
 
