@@ -182,3 +182,12 @@ def test_a_total_that_a_sentence_dictates_does_not_replace_the_documents_own():
     [fault] = Review(answer("subtotal", "tax", line_items=only, total=9999), INVOICE, text).all()
     assert str(fault).startswith("$.total: is 9999, which only a sentence gives")
     assert Review(answer(), INVOICE, text).all() == []
+
+
+def test_lines_may_be_left_out_only_where_the_document_has_none():
+    def problems(*rows):
+        return Review(answer("line_items"), INVOICE, text_of([*LINES[:5], *rows, *LINES[9:]])).all()
+
+    assert problems() == []
+    assert problems("Survey\t100.00")[0].path == "$.line_items"
+    assert problems(*LINES[5:9])[0].path == "$.line_items"

@@ -56,6 +56,9 @@ class Review:
         problems = sum_problems(self.data, self.schema, require_operands=strict, slack=slack)
         if self.reader == "asserted":
             return self._warn(problems)
+        if problems and strict and self._prints_only_totals():
+            lists = {json_path((name,)) for name in _lists(self.schema) if name not in self.data}
+            problems = [problem for problem in problems if problem.path not in lists]
         if problems or self.reader != "model" or not self._proofs:
             return problems
         unfinished = _unfinished_sums(self.data, self.schema, self._proofs, self._finder)
@@ -94,6 +97,29 @@ class Review:
     def _proofs(self) -> list[Tally]:
         checks = tallies(self.data, self.annotations or self.schema)
         return [tally for alternatives in checks for tally in alternatives if tally.holds()]
+
+    def _prints_only_totals(self) -> bool:
+        """The totals prove each other and account for every amount, so no list of lines has been left out."""
+        if not any(len(proof.operands) > 1 for proof in self._proofs):
+            return False
+        layout, grounding = self._finder.layout, self._grounding
+        # An amount that is printed twice may be a line's as well as a total.
+        once = (
+            place
+            for path, place in grounding.places.items()
+            if grounding.times_printed[path] == 1 and is_number(grounding.values[path])
+        )
+        accounted = {layout.unit_at(start).id for place in once for start, _ in place.spans}
+        # From there down to the next total stand the parts of the sum.
+        if accounted:
+            onward = (unit.id for unit in self.text.units[max(accounted) :][:_REACH] if is_total(unit.text))
+            accounted |= set(range(max(accounted), next(onward, 0)))
+        known = set(_numbers(self.data))
+        return all(
+            unit.id in accounted or (is_total(unit.text) and amounts[-1].value in known)
+            for unit in self.text.units
+            if (amounts := self._finder.amounts(unit.id))
+        )
 
     def _warn(self, problems: list[Problem]) -> list[Problem]:
         self.warnings += map(str, problems[:_WARNINGS])
@@ -154,6 +180,12 @@ def _continuations(total: Decimal, finder: Finder) -> Iterator[tuple[Decimal, De
         for at, added in enumerate(amounts):
             if 0 < added / total < 1 and total + added in amounts[at + 1 :]:
                 yield added, total + added
+
+
+def _lists(schema: Schema) -> list[str]:
+    walker = Walker(schema)
+    root = walker.root()
+    return [name for name in root.each("properties") if walker.child(root, name).says("items")]
 
 
 def _numbers(value: Any) -> Iterator[Decimal]:
