@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from postroom.documents.extract.layout import Layout, Sighting, Span
 from postroom.documents.extract.printed import fold
@@ -168,9 +168,14 @@ class Phrases:
             return ((start, self._ends[at + agreed]),)
         line_end = layout.starts[unit + 1]
         sizes = (size for size in range(agreed, 0, -1) if self._ends.get(at + size, line_end) < line_end)
-        if not (size := next((size for size in sizes if self._ends_line(at + size)), 0)):
-            return ()
-        piece, rest = (start, self._ends[at + size]), rest[size:].lstrip("-/.,:")
+        # The longest may take in the next cell by chance: a quantity of 1, where the next line starts with 15.
+        for size in islice((size for size in sizes if self._ends_line(at + size)), 2):
+            if spans := self._below((start, self._ends[at + size]), rest[size:].lstrip("-/.,:"), unit):
+                return spans
+        return ()
+
+    def _below(self, piece: Span, rest: str, unit: int) -> tuple[Span, ...]:
+        layout = self._layout
         for below in (unit + step for step in _WRAP if unit + step < len(layout.text.units)):
             for cell in layout.cells(below):
                 index = bisect_left(self._offsets, cell[0])
