@@ -106,6 +106,28 @@ class TestVendor:
     def test_a_bank_a_factor_or_a_tool_is_not_the_seller(self, footer):
         assert answer(footer=footer)["vendor"] == "Larkspur Tooling Ltd"
 
+    def test_a_fax_number_does_not_make_a_buyer_the_seller(self):
+        buyer = "Brindle Foods LLC\n9 Linnet Street\nWexcombe 45402\nFax 0555 014 278"
+        assert "seller" in refusal("vendor", seller=buyer, buyer="")
+
+    @pytest.mark.parametrize("label", ["Customer information", "Client details:", "Bill to address"])
+    def test_a_buyer_with_a_website_is_still_the_buyer(self, label):
+        buyer = PARTS["buyer"].replace("Bill to", label) + "\nwww.brindlefoods.example"
+        assert answer(buyer=buyer)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_a_country_code_is_not_the_french_for_from(self):
+        buyer = PARTS["buyer"] + "\nDE\nHarbour Refit"
+        assert answer(buyer=buyer)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_a_legal_form_on_a_line_of_its_own_belongs_to_the_name_above(self):
+        seller = PARTS["seller"].replace(" Ltd", "\nGmbH & Co. KG")
+        assert answer(seller=seller)["vendor"] == "Larkspur Tooling GmbH & Co. KG"
+
+    def test_a_scanned_name_needs_a_legal_form_or_a_second_printing(self):
+        seller = PARTS["seller"].replace(" Ltd", "")
+        assert "OCR" in refusal("vendor", scanned=True, seller=seller)
+        assert answer(scanned=True, seller=seller, footer="www.larkspurtooling.example")["vendor"]
+
     def test_an_agent_is_not_the_seller(self):
         assert "behalf" in refusal("vendor", title="Invoice\nIssued on behalf of Tidewell Studio")
 
@@ -171,6 +193,20 @@ class TestHeader:
         with pytest.raises(Rejected, match="Goods Returned"):
             read_invoice(headed("Goods Returned"))
 
+    @pytest.mark.parametrize("stamp", ["DRAFT", "Status: Void", "Self-billing", "This is not an invoice."])
+    def test_a_draft_a_void_or_a_self_billed_invoice_is_refused(self, stamp):
+        assert stamp in refusal("document_type", title=f"Invoice\n{stamp}")
+
+    def test_an_invoice_that_is_no_vat_invoice_is_read(self):
+        assert answer(footer="This is not a VAT invoice.") == answer()
+
+    def test_an_american_may_put_the_month_first_in_a_dotted_date(self):
+        assert answer(date="Date: 03.04.2026")["date"] == "2026-04-03"
+        assert "or 2026-03-04" in refusal("date", date="Date: 03.04.2026", footer="Eastmere, KY 40213")
+
+    def test_one_date_may_be_labelled_as_that_of_delivery_too(self):
+        assert answer(date="Rechnungsdatum/Lieferdatum: 17.03.2026") == answer()
+
     def test_an_invoice_may_cite_an_order(self):
         assert answer(title="Purchase order: 5512\nInvoice")["document_type"] == "invoice"
 
@@ -195,6 +231,36 @@ class TestHeader:
 
 
 class TestTotal:
+    def test_credits_taken_off_a_total_may_be_a_payment(self):
+        assert "70.00" in refusal("total", totals="Total | €100.00\nCredits | -€30.00\nBalance due | €70.00")
+
+    def test_an_applied_balance_is_a_payment(self):
+        read = amounts(totals=PARTS["totals"] + "\nApplied balance | -€20.00\nAmount due | €100.00")
+        assert (read["total"], read["prepaid"], read["amount_due"]) == ("120.00", "20.00", "100.00")
+
+    def test_a_coupon_under_any_name_is_an_allowance(self):
+        read = amounts(totals="Subtotal | €100.00\nSPRING (25% off) | -€25.00\nTotal | €75.00")
+        assert (read["allowances"], read["total"]) == ("25.00", "75.00")
+
+    def test_a_receipt_may_give_only_the_total_paid(self):
+        totals = "Subtotal | €100.00\nVAT | €20.00\nTotal paid | €120.00"
+        assert amounts(totals=totals)["total"] == "120.00"
+
+    def test_a_total_is_not_final_if_a_rounding_follows_it(self):
+        totals = "Subtotal | €100.00\nVAT | €20.02\nTotal | €120.02\nRounding | -€0.02\nCard | €120.00"
+        assert "rounding" in refusal("total", totals=totals)
+
+    def test_share_capital_is_no_further_total(self):
+        assert amounts(footer="Capital : 8 000.00 €")["total"] == "120.00"
+
+    def test_pounds_without_pence_are_grouped_by_commas(self):
+        table = "Description\tQty\tPrice\tAmount\nGate\t4\t£350\t£1,400"
+        assert amounts(table=table, totals="Total | £1,400")["total"] == "1400"
+
+    def test_the_foot_of_a_column_that_it_adds_up_is_a_sum(self):
+        totals = "Net\tVAT %\tVAT\tGross\n80.00\t20\t16.00\t96.00\n20.00\t5\t1.00\t21.00\n100.00\tEUR\t17.00\t117.00"
+        assert amounts(totals=totals) == {"subtotal": "100.00", "tax": "17.00", "total": "117.00"}
+
     def test_the_amount_due_is_not_the_total(self):
         totals = PARTS["totals"] + "\nDeposit paid | €50.00\nTotal due | €70.00"
         assert (
@@ -352,3 +418,28 @@ class TestMoney:
     )
     def test_an_iban_is_given_only_if_it_is_valid_alone_and_the_seller_s(self, footer, iban):
         assert answer(footer=footer).get("iban") == iban
+
+
+def test_an_iban_outside_the_footer_is_left_out_if_any_part_speaks_of_debiting():
+    seller = PARTS["seller"] + "\nIBAN DE89 3704 0044 0532 0130 00"
+    assert "iban" in answer(seller=seller)
+    assert "iban" not in answer(seller=seller, footer="The account above will be debited.")
+
+
+@pytest.mark.parametrize(("symbol", "sign", "code"), [("Rs", "India", "INR"), ("R", "South Africa", "ZAR")])
+def test_rupees_and_rand_need_a_sign_of_their_country(symbol, sign, code):
+    totals = PARTS["totals"].replace("€", f"{symbol} ")
+    refusal("currency", totals=totals)
+    assert answer(totals=totals, footer=sign)["currency"] == code
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Description\tQty\tUnit price\tVAT %\tPrice incl. VAT\tAmount\nHinge\t4\t25.00\t20%\t30.00\t120.00",
+        "\tDescription\tAmount\tVAT\tTotal\n4 x\tHinge\t30.00\t20%\t120.00",
+    ],
+)
+def test_the_unit_price_is_the_one_that_makes_the_amount(table):
+    (line,) = answer(table=table, totals="Total\t\t\t\t€120.00")["line_items"]
+    assert (line["quantity"], line["unit_price"]) == (4, 30)

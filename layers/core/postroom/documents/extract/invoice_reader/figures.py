@@ -13,7 +13,7 @@ from postroom.documents.extract.printed import Convention, find_currencies, find
 
 _MEANINGS = (
     *("total", "subtotal", "net", "gross", "tax", "withheld", "due", "paid"),
-    *("allowance", "charge", "rounding", "carried", "earlier_balance"),
+    *("allowance", "charge", "rounding", "carried", "earlier_balance", "applied"),
 )
 _LONGEST_LABEL = 120
 _HIGHEST_RATE = Decimal("0.28")
@@ -93,6 +93,8 @@ def role_of(label: str) -> Role:
         return Role.NONE
     if phrases("early_payment").search(label):
         return Role.ASIDE
+    if re.search(r"[\d%] off\)?$", label):  # a coupon, under any name
+        return Role.ALLOWANCE
     label = _without_values(label)
     # In `Total (incl. VAT)` and `Discount (VAT 19%)`, the first words say what the amount is.
     qualifier = phrases("with", "without").search(label)
@@ -123,7 +125,7 @@ def _role_of_head(meanings: set[str]) -> Role:
         return Role.ALLOWANCE
     if "tax" in meanings and not meanings & {"net", "gross", "subtotal"}:
         return Role.TAX
-    if "due" in meanings:
+    if "due" in meanings and "applied" not in meanings:
         return Role.DUE
     if "rounding" in meanings:
         return Role.ROUNDING | (Role.TOTAL if "total" in meanings else Role.NONE)
@@ -146,10 +148,10 @@ def _meanings(label: str) -> set[str]:
 
 def _figure(layout: Layout, cell: Cell, value: Decimal, label: str, bare: bool) -> Figure:
     role = role_of(label)
-    heading, steps = _heading(layout, cell) if bare else ("", 0)
+    heading, above = _heading(layout, cell) if bare else ("", [])
     column = role_of(heading)
-    if phrases("cost_column").search(heading):
-        column &= ~Role.TAX  # `Price incl. VAT`
+    if phrases("cost_column").search(heading) or re.fullmatch(r"\D*%\D*", heading):
+        column &= ~Role.TAX  # `Price incl. VAT`, `VAT %`
     row_is_grid = sum(amount_in(each, layout.convention) is not None for each in layout.rows[cell.row]) > 1
     if role and row_is_grid and column in (Role.TAX, Role.SUBTOTAL) and not role & Role.ASIDE:
         # In a breakdown of the tax, a row named `Total` or `VAT 19%` has a base, a tax and maybe their sum.
@@ -157,21 +159,24 @@ def _figure(layout: Layout, cell: Cell, value: Decimal, label: str, bare: bool) 
     if role:
         return Figure(value, cell, label, heading, role, by_heading=False)
     under = layout.below(cell)
-    if steps > 1 or (under and amount_in(under, layout.convention) is not None):
-        column &= Role.TAX  # one of a column of amounts is no sum
+    is_foot = len(above) > 1 and sum(above) == value and not label
+    if (above and not is_foot) or (under and amount_in(under, layout.convention) is not None):
+        column &= Role.TAX  # one of a column of amounts is no sum, unless it adds up the others
     return Figure(value, cell, label, heading, column, by_heading=True)
 
 
-def _heading(layout: Layout, cell: Cell) -> tuple[str, int]:
-    """The text over a short column of amounts, and how many steps up it is."""
-    for steps in range(1, 6):
+def _heading(layout: Layout, cell: Cell) -> tuple[str, list[Decimal]]:
+    """The text over a short column of amounts, and the amounts on the way up to it."""
+    amounts: list[Decimal] = []
+    while len(amounts) < 5:
         above = layout.above(cell, reach=2.5)
         if not above:
             break
-        if not _split(above.text, above.plain, layout.convention):
-            return above.plain, steps
+        if not (found := _split(above.text, above.plain, layout.convention)):
+            return above.plain, amounts
+        amounts.append(found[1])
         cell = above
-    return "", 0
+    return "", []
 
 
 @lru_cache(maxsize=4096)

@@ -37,6 +37,7 @@ class Header:
 
     def document_type(self, vendor: str) -> str:
         if self._kind in _READABLE:
+            self._check_in_force()
             self._check_headline(vendor)
             return "credit_note" if self._kind == "credit_note" else "invoice"
         if self._title:
@@ -63,6 +64,13 @@ class Header:
         due = dates.pop() if len(dates) == 1 else None
         return due if due and due >= issued else None
 
+    def _check_in_force(self) -> None:
+        stamp = re.compile(rf"\W*(?:\w+: )?{phrases('void').pattern}\W*")
+        for cell in self._cells:
+            is_stamp = stamp.fullmatch(cell.plain) and (self._is_in_head(cell) or self._is_large(cell))
+            if is_stamp or phrases("disclaimer").search(cell.plain):
+                raise Unclear(f"the document says {cell.text[:80]!r}, so it is no ordinary invoice")
+
     def _check_headline(self, vendor: str) -> None:
         """With only a small `Invoice no.` to go by, a headline that is not the seller's name may be the title."""
         if any(
@@ -70,8 +78,10 @@ class Header:
         ):
             return
         for cell in self._cells:
-            words = re.findall(r"[^\W\d]{4,}", cell.plain) if cell.row < self._table_start else []
-            if words and self._is_large(cell) and not any(word in fold(vendor) for word in words):
+            if cell.row >= self._table_start or not self._is_large(cell):
+                continue
+            words = re.findall(r"[^\W\d]{4,}", phrases("section").sub("", cell.plain))
+            if words and not any(word in fold(vendor) for word in words):
                 raise Unclear(f"the document is headed {cell.text!r}, which may not be an invoice")
 
     def _is_large(self, cell: Cell) -> bool:
@@ -210,13 +220,17 @@ class Header:
         """A date as a letter has it: after a place, or alone with no label near."""
         for cell in self._cells:
             dates = find_dates(cell.text, self._layout.convention) if cell.row < self._table_start else []
-            if len(dates) != 1 or cell.text[dates[0].end :].strip(". ") or cell.text.isdigit():
+            if len(dates) != 1 or cell.text.isdigit():
+                continue
+            if not re.fullmatch(r"[. ]*| - [$€£][\d.,]+", cell.plain[dates[0].end :]):
                 continue
             before = cell.plain[: dates[0].start]
             neighbours = (self._layout.left(cell), self._layout.above(cell, reach=0.8))
             labels = [each for each in neighbours if each and each is not self._title]
             labels = [each for each in labels if not phrases("legal_form").search(each.plain, 3)]
             is_alone = not before.strip(" le") and all(re.search(r"\d", each.text) for each in labels)
+            if (heading := self._layout.above(cell, reach=3)) and not re.search(r"\d", heading.text):
+                is_alone = is_alone and not phrases("due_date", "date").search(heading.plain)
             after_place = re.fullmatch(r"[a-z -]{3,30}, ?(den|am|le|a|el)? ?", before)
             if is_alone or (after_place and not phrases("due_date", "date", "paid", "charge").search(before)):
                 yield dates[0], cell

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import date
 from typing import TypeVar
 
@@ -47,6 +48,8 @@ class Labels:
         if is_bare and above and phrases("not_the_invoice").fullmatch(above.plain.rstrip("-")):
             return
         right, under = self._layout.right(cell), self._layout.below(cell)
+        if right and not under:  # a row of labels may head a table with tall rows
+            under = self._layout.below(cell, reach=2.6) if not re.search(r"\d", right.text) else None
         if under and not right and under.text.startswith("/"):  # the label goes on in a second line
             right, under = self._layout.right(under), None
         if right and (value := parse(right.text.lstrip(PUNCTUATION))) is not None:
@@ -93,4 +96,12 @@ class Labels:
         is_period = len(dates) > 1 and re.fullmatch(
             r"\W*[a-z]{0,3}\W*", fold(text[dates[0].end : dates[1].start])
         )
-        return None if is_period else dates[0]
+        return None if is_period else self._either_way(text[:80], dates[0])
+
+    def _either_way(self, text: str, found: Match[date]) -> Match[date]:
+        """`03.04.2026` is day first, but an American may mean it the other way round."""
+        convention = self._layout.convention
+        if convention.day_first is not None or not self._layout.in_us:
+            return found
+        other = find_dates(text, replace(convention, day_first=False))[0]
+        return Match(found.start, found.end, tuple(dict.fromkeys(found.readings + other.readings)))

@@ -13,6 +13,8 @@ from postroom.documents.text import Box, Text, Unit, Word
 _LEADER = re.compile(r"[._·…]{4,}|[-=*]{4,}")
 _SPACED_CELL = re.compile(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
 _MAIL_HEADER = re.compile(r"(From|To|Cc|Date|Subject|Attachment): ")
+_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+_GROUPED_POUNDS = re.compile(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
 # The made-up geometry of a format that has none.
 _HEIGHT, _PITCH, _LETTER, _COLUMN = 10, 17, 5, 10_000
 
@@ -57,7 +59,11 @@ class Layout:
             self.rows += [cells] if cells else []
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
-        self.convention = Convention.of("\n".join(unit.text for unit in units), locale)
+        whole = "\n".join(unit.text for unit in units)
+        self.in_us = bool(_US_ADDRESS.search(whole))
+        self.convention = Convention.of(whole, locale)
+        if not self.convention.decimal_mark and _GROUPED_POUNDS.search(whole):
+            self.convention = replace(self.convention, decimal_mark=".")
 
     def mentions(self, meaning: str) -> bool:
         return any(phrases(meaning).search(cell.plain) for cell in self.cells)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
+from itertools import product
 from typing import Any
 
 from postroom.documents.extract.invoice_reader.figures import SUMS, Role, amount_in, role_of, unknown_words
@@ -117,19 +118,17 @@ def _factors(layout: Layout, line: Line, rows: list[int]) -> dict[str, Decimal]:
             continue
         if "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
             rates.append(abs(value))
-        elif column.kind == "quantity":
+        elif column.kind == "quantity" or re.fullmatch(r"[\d.,]+ ?[x\u00d7]", cell.plain):
             quantities.append(value)
         elif column.kind in ("price", "cost"):
             prices.append(value)
         elif column.kind == "amount" and not any(each.kind == "quantity" for each in line.columns):
-            quantities.append(value)  # `Amount` also heads a count
-    for quantity in quantities:
-        for price in prices:
-            product, slack = abs(quantity * price), Decimal("0.005") * (abs(quantity) + 1)
-            changes = (
-                change for rate in rates for change in (product * rate / 100, -product * rate / 100, -rate)
-            )
-            if any(abs(product + change - abs(amount.value)) <= slack for change in changes):
-                return {"quantity": quantity, "unit_price": price}
+            (prices if quantities else quantities).append(value)  # `Amount` also heads a count or a price
+    # The rate of zero comes first: of a net and a gross price, the one that makes the amount by itself.
+    for rate, quantity, price in product(rates, quantities, prices):
+        cost, slack = abs(quantity * price), Decimal("0.005") * (abs(quantity) + 1)
+        changes = (cost * rate / 100, -cost * rate / 100, -rate)
+        if any(abs(cost + change - abs(amount.value)) <= slack for change in changes):
+            return {"quantity": quantity, "unit_price": price}
     has_column = any(column.kind == "quantity" for column in line.columns)
     return {"quantity": quantities[0]} if has_column and quantities and not prices else {}

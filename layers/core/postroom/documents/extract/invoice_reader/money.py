@@ -9,7 +9,6 @@ from postroom.documents.extract.invoice_reader.vocabulary import phrases
 from postroom.documents.extract.printed import find_currencies
 
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[ \xa0]?[A-Z\d]){11,30}")
-_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
 
 
 def find_currency(layout: Layout, totals: list[Figure], taxed: bool, locale: str | None) -> str:
@@ -22,6 +21,8 @@ def find_currency(layout: Layout, totals: list[Figure], taxed: bool, locale: str
     codes = set.intersection(*found)
     if not codes:
         raise Unclear("the document has amounts in several currencies, and the total names no single one")
+    if codes == {"ZAR"} and not layout.mentions("ZAR"):
+        raise Unclear("the R beside the total may be a tax code or a misread symbol")
     if len(codes) > 1 and (named := {code for each in everywhere if len(each) == 1 for code in each} & codes):
         codes = named
     elif len(codes) > 1:
@@ -69,10 +70,10 @@ def _declared(layout: Layout) -> Iterator[str]:
 def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
     """A bare `$` is the US dollar unless the document points to another country that uses the sign."""
     hinted = _currencies_of(locale) & codes
+    signs = {code for code in codes & {"CAD", "AUD", "NZD", "SGD", "INR"} if layout.mentions(code)}
     if "USD" not in codes:
-        return hinted
-    signs = {code for code in ("CAD", "AUD", "NZD", "SGD") if layout.mentions(code)}
-    in_us = any(_US_ADDRESS.search(cell.text) for cell in layout.cells)
+        return signs or hinted
+    in_us = layout.in_us
     if signs:
         # Exporters there often bill in US dollars, but then they charge no local tax.
         return signs if not in_us and (taxed or signs == hinted) else set()
@@ -90,20 +91,21 @@ def _currencies_of(locale: str | None) -> set[str]:
 
 
 def find_iban(layout: Layout) -> str | None:
-    """The only valid IBAN, unless the text around it speaks of debiting: then it is the buyer's."""
+    """The only valid IBAN. Where debiting is spoken of, it may be the buyer's, unless the footer has it."""
     from stdnum import iban
 
-    found: dict[str, int] = {}
+    found: dict[str, Cell] = {}
     for cell in layout.cells:
         for match in _IBAN.finditer(cell.text):
             compact = re.sub(r"\s", "", match[0])
             prefixes = (compact[:length] for length in range(15, len(compact) + 1))
             if valid := next((each for each in prefixes if iban.is_valid(each, check_country=False)), None):
-                found.setdefault(valid, cell.row)
+                found.setdefault(valid, cell)
         if len(found) > 1:
             return None
-    for number, row in found.items():
-        near = " ".join(cell.plain for cells in layout.rows[max(0, row - 4) : row + 3] for cell in cells)
-        if not phrases("direct_debit").search(near):
+    for number, cell in found.items():
+        in_footer = (layout.depth(cell) or 0) > 0.85
+        rows = layout.rows[max(0, cell.row - 4) : cell.row + 3] if in_footer else layout.rows
+        if not any(phrases("direct_debit").search(each.plain) for row in rows for each in row):
             return number
     return None

@@ -38,6 +38,11 @@ def has_postcode(plain: str) -> bool:
     )
 
 
+def is_only_form(plain: str) -> bool:
+    """Whether a line holds just the legal form of the name above it. Two letters may be a state."""
+    return len(plain) > 2 and not re.search(r"[^\s&.,()]", phrases("legal_form").sub("", plain))
+
+
 @lru_cache(maxsize=1024)
 def name_in(text: str) -> Name | None:
     """The name with which a text starts, if it looks like one."""
@@ -51,6 +56,7 @@ def name_in(text: str) -> Name | None:
     lower = [word for word in words[1:] if word.islower() and not phrases("particle").fullmatch(fold(word))]
     if (
         not 0 < len(words) <= _MOST_WORDS
+        or is_only_form(plain)
         or len(lower) > 2 * is_legal
         or re.search(r"[:@]|\d{4}", plain[:stem])
     ):
@@ -100,6 +106,8 @@ def _is_form(text: str, form: re.Match[str]) -> bool:
     """`SA` and `AG` are legal forms after a name; `sa`, and `SA 5000` in an address, are not."""
     before, after = text[: form.start()], text[form.end() :]
     is_doubtful = len(form[0]) == 2 and form[0] != "bv"
-    if is_doubtful and (text[form.start()].islower() or re.match(r",? \d{4,5}\W*$|[\d-]|\.\w", after)):
+    printed = text[form.start() : form.end()]
+    is_spelt_so = printed.isupper() or printed in ("Co", "Oy", "eG")
+    if is_doubtful and (not is_spelt_so or re.match(r",? \d{4,5}\W*$|[\d-]|\.\w", after)):
         return False
     return bool(re.search(r"\S[ \xa0]\(?$", before))

@@ -37,7 +37,7 @@ class Column:
 
 @lru_cache(maxsize=1024)
 def _kind(title: str) -> str:
-    if role_of(title) in (Role.TAX, Role.ALLOWANCE):
+    if role_of(title) in (Role.TAX, Role.ALLOWANCE) and not phrases("cost_column").search(title):
         return "other"
     for kind in ("price", "cost", "quantity", "amount"):
         if phrases(f"{kind}_column").search(title):

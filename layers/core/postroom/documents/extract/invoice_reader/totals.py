@@ -29,6 +29,10 @@ def find_totals(figures: list[Figure], table: Table, tax_free: bool) -> Totals:
     candidates = [figure for figure in figures if figure.role & (Role.TOTAL | Role.DUE)]
     if not candidates and tax_free:
         candidates = [figure for figure in figures if figure.role & Role.SUBTOTAL and not figure.by_heading]
+    if not candidates:  # a receipt may have only `Total paid`
+        candidates = [
+            each for each in figures if each.role == Role.PAID and phrases("total").search(each.label)
+        ]
     if not candidates:
         raise Unclear("no amount is labelled as the total")
     proofs: dict[Decimal, list[Proof]] = defaultdict(list)
@@ -59,9 +63,11 @@ def _final(proofs: dict[Decimal, list[Proof]]) -> Decimal:
             if proof.base == value or proof.base not in proofs:
                 continue
             was_taxed = any(earlier.sum_of("tax") for earlier in proofs[proof.base])
+            # What is only taken off a total, on the way to an amount due, may be a payment.
+            may_be_paid = proof.sum_of("allowances") and not proof.sum_of("tax")
             if not is_total and all(step.field == "rounding" for step in proof.steps):
                 left = left - {value}
-            elif is_total or not was_taxed:
+            elif is_total or not (was_taxed or may_be_paid):
                 left = left - {proof.base}
     if len(left) != 1:
         shown = " and ".join(map(str, sorted(left or proofs)[-3:]))
@@ -78,12 +84,19 @@ def _check_nothing_follows(printed: list[Figure], figures: list[Figure]) -> None
         raise Unclear("the amount due may include an earlier balance")
     own = _currencies(printed[-1])
     after = [figure for figure in figures if last.row < figure.cell.row <= last.row + 8]
+    is_rounded = any(figure.role & Role.ROUNDING and figure.value for figure in after)
+    if is_rounded and not any(figure.role & Role.DUE for figure in after):
+        raise Unclear(f"{total} adds up as the total, but a rounding follows it")
     settling = Role.PAID | Role.ROUNDING | Role.ASIDE
     changes = {abs(figure.value) for figure in after if figure.value and not figure.role & settling}
     per_row = Counter(figure.cell.row for figure in after)
     for figure in after + [figure for figure in figures if figure.role == Role.DUE]:
         is_converted = own and (other := _currencies(figure)) and not own & other
-        if figure.role & (settling | Role.SUBTOTAL) or is_converted:
+        if (
+            figure.role & (settling | Role.SUBTOTAL)
+            or is_converted
+            or phrases("own_details").search(figure.label)
+        ):
             continue
         is_more = (figure.role or figure.has_cents) and abs(figure.value) >= abs(total) + 1
         is_lone_total = figure.role == Role.TOTAL and not figure.by_heading and per_row[figure.cell.row] == 1

@@ -5,7 +5,14 @@ from collections import defaultdict
 from enum import Enum, auto
 
 from postroom.documents.extract.invoice_reader.layout import Cell, Layout, Unclear
-from postroom.documents.extract.invoice_reader.names import PARTIES, SEPARATOR, Name, has_postcode, name_in
+from postroom.documents.extract.invoice_reader.names import (
+    PARTIES,
+    SEPARATOR,
+    Name,
+    has_postcode,
+    is_only_form,
+    name_in,
+)
 from postroom.documents.extract.invoice_reader.vocabulary import phrases
 
 
@@ -62,7 +69,22 @@ def find_vendor(layout: Layout, body: range) -> str:
         raise Unclear("no name is clearly the seller's")
     if len(ranked) > 1 and scores[ranked[0]] - scores[ranked[1]] < _LEAD:
         raise Unclear(f"the seller may be {ranked[0].text!r} or {ranked[1].text!r}")
+    # A buyer's address may have a website and a register's number too, but it is not the letterhead.
+    letterhead = next((name for name in ranked[1:] if {Sign.HEADS_PAGE, Sign.LARGE} <= signs[name]), None)
+    if letterhead and not signs[ranked[0]] & {
+        Sign.LABELLED,
+        Sign.ONE_LINE_ADDRESS,
+        Sign.IN_FOOTER,
+        Sign.PAYEE,
+    }:
+        raise Unclear(f"the seller may be {ranked[0].text!r} or {letterhead.text!r}")
+    if layout.scanned and not ranked[0].is_legal and not _is_repeated(layout, ranked[0]):
+        raise Unclear(f"OCR may have made {ranked[0].text!r} of a logo, and the name is printed only once")
     return ranked[0].text
+
+
+def _is_repeated(layout: Layout, name: Name) -> bool:
+    return sum(name.key in re.sub(r"[\W_]", "", cell.plain) for cell in layout.cells) > 1
 
 
 class _Evidence:
@@ -94,8 +116,10 @@ class _Evidence:
         # Below the table, `To` opens a payment slip that is addressed to the seller.
         if not party or (label.row >= self._body.stop and len(label.plain[:start].strip(": ")) < 5):
             return
-        block = self._labelled_block(label, start)
         above = self._layout.above(label, reach=0.8)
+        if len(label.text) == 2 and above and has_postcode(above.plain):
+            return  # the `DE` that ends an address
+        block = self._labelled_block(label, start)
         if party in _CONTACTS and above and not _party_label(above)[0] and not _is_one_line(above.plain):
             block.insert(0, above)
         names = [name_in(cell.text[start:] if cell is label else cell.text) for cell in block[:3]]
@@ -146,7 +170,7 @@ class _Evidence:
         """The party that a cell names, if the name has a legal form, heads an address or heads the page."""
         name = name_in(cell.text)
         above, left = self._layout.above(cell, reach=1.1), self._layout.left(cell)
-        if name and name.is_legal and above and _runs_on(above.plain):
+        if above and (is_only_form(cell.plain) or (name and name.is_legal and _runs_on(above.plain))):
             name = name_in(f"{above.text} {cell.text}")
         if (
             not name
@@ -242,7 +266,8 @@ def _party_label(cell: Cell) -> tuple[str, int]:
     """The party that a cell's label introduces, and where the text after the label starts."""
     for party in PARTIES:
         if label := phrases(party).match(cell.plain):
-            if end := _LABEL_END.match(cell.plain, label.end()):
+            about = re.compile(rf"\W*{phrases('about_party').pattern}").match(cell.plain, label.end())
+            if end := _LABEL_END.match(cell.plain, (about or label).end()):
                 return party, end.end()
             # With no colon, only a label of several words is safe.
             if party in _CONTACTS or " " in label[0]:
