@@ -94,4 +94,5 @@ def test_bedrock_needs_no_key(model, monkeypatch):
         monkeypatch.setenv(f"AWS_{name}", value)
     model.script("hello")
     assert Inference({"": "bedrock:some-model"}, base_url=model.url).complete("Greet.", "hi") == "hello"
-    assert (model.requests[0]["path"], model.requests[0]["key"]) == ("/model/some-model/invoke", None)
+    assert model.requests[0]["path"] == "/model/some-model/invoke"
+    assert "/bedrock/aws4_request" in model.requests[0]["key"]
