@@ -128,6 +128,13 @@ class TestVendor:
         assert "OCR" in refusal("vendor", scanned=True, seller=seller)
         assert answer(scanned=True, seller=seller, footer="www.larkspurtooling.example")["vendor"]
 
+    def test_a_name_may_have_a_street_in_it(self):
+        seller = PARTS["seller"].replace("Larkspur Tooling Ltd", "Foundry Road Bakery")
+        assert answer(seller=seller)["vendor"] == "Foundry Road Bakery"
+
+    def test_a_lone_address_with_a_tax_number_may_be_the_buyers(self):
+        assert "seller" in refusal("vendor", seller=PARTS["seller"] + "\nVAT GB123456789", buyer="")
+
     def test_an_agent_is_not_the_seller(self):
         assert "behalf" in refusal("vendor", title="Invoice\nIssued on behalf of Tidewell Studio")
 
@@ -249,6 +256,14 @@ class TestTotal:
     def test_a_total_is_not_final_if_a_rounding_follows_it(self):
         totals = "Subtotal | €100.00\nVAT | €20.02\nTotal | €120.02\nRounding | -€0.02\nCard | €120.00"
         assert "rounding" in refusal("total", totals=totals)
+
+    def test_a_remark_may_follow_an_amount(self):
+        totals = "Subtotal | €100.00\nShipping | €4.95 via Post\nTotal | €104.95 (includes €17.49 VAT)"
+        assert amounts(totals=totals) == {"subtotal": "100.00", "charges": "4.95", "total": "104.95"}
+
+    def test_a_fee_labelled_with_its_rate_of_tax_is_not_added_to_the_tax(self):
+        fee = "Subtotal | €100.00\nVAT % 20, freight | €5.00\n"
+        assert amounts(totals=fee + "VAT | €21.00\nTotal | €126.00")["tax"] == "21.00"
 
     def test_share_capital_is_no_further_total(self):
         assert amounts(footer="Capital : 8 000.00 €")["total"] == "120.00"
@@ -437,6 +452,7 @@ def test_rupees_and_rand_need_a_sign_of_their_country(symbol, sign, code):
     "table",
     [
         "Description\tQty\tUnit price\tVAT %\tPrice incl. VAT\tAmount\nHinge\t4\t25.00\t20%\t30.00\t120.00",
+        "Description\tQty\tUnit price Taxes\tUnit\tAmount\nHinge\t4\t30.00 VAT 20%\tpcs\t120.00",
         "\tDescription\tAmount\tVAT\tTotal\n4 x\tHinge\t30.00\t20%\t120.00",
     ],
 )

@@ -95,6 +95,8 @@ def role_of(label: str) -> Role:
         return Role.ASIDE
     if re.search(r"[\d%] off\)?$", label):  # a coupon, under any name
         return Role.ALLOWANCE
+    if phrases("allowance", "charge").search(label):  # `VAT % 19, freight` gives only the fee's rate
+        label = re.sub(rf"{phrases('tax').pattern}[ .-]*%", "", label)
     label = _without_values(label)
     # In `Total (incl. VAT)` and `Discount (VAT 19%)`, the first words say what the amount is.
     qualifier = phrases("with", "without").search(label)
@@ -182,6 +184,9 @@ def _heading(layout: Layout, cell: Cell) -> tuple[str, list[Decimal]]:
 @lru_cache(maxsize=4096)
 def _split(text: str, plain: str, convention: Convention) -> tuple[str, Decimal] | None:
     """The label and the value of a cell that ends in an amount."""
+    # A shop prints `4.95 via Post` and `64.85 (includes 11.26 VAT)`.
+    if remark := re.match(rf"(\W*\d[\d.,]*[.,]\d\d\W{{0,2}}) (?:via |\({phrases('with').pattern})", plain):
+        text, plain = text[: remark.end(1)], remark[1]
     numbers = find_numbers(text, convention) if len(text) < 2 * _LONGEST_LABEL else []
     if not numbers or (value := numbers[-1].value) is None:
         return None

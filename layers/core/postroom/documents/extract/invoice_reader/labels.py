@@ -88,6 +88,14 @@ class Labels:
         has_label = phrases(*_LABELS).match(rest.lstrip(", ")) or ":" in rest[:25]
         return code if not rest or rest[0] in "|·•;(-/" or has_date or has_label else None
 
+    def _either_way(self, text: str, found: Match[date]) -> Match[date]:
+        """`03.04.2026` is day first, but an American may mean it the other way round."""
+        convention = self._layout.convention
+        if convention.day_first is not None or not self._layout.in_us:
+            return found
+        other = find_dates(text, replace(convention, day_first=False))[0]
+        return Match(found.start, found.end, tuple(dict.fromkeys(found.readings + other.readings)))
+
     def date(self, text: str) -> Match[date] | None:
         """The date with which a text starts, unless it is the start of a period."""
         dates = find_dates(text[:80], self._layout.convention)
@@ -97,11 +105,3 @@ class Labels:
             r"\W*[a-z]{0,3}\W*", fold(text[dates[0].end : dates[1].start])
         )
         return None if is_period else self._either_way(text[:80], dates[0])
-
-    def _either_way(self, text: str, found: Match[date]) -> Match[date]:
-        """`03.04.2026` is day first, but an American may mean it the other way round."""
-        convention = self._layout.convention
-        if convention.day_first is not None or not self._layout.in_us:
-            return found
-        other = find_dates(text, replace(convention, day_first=False))[0]
-        return Match(found.start, found.end, tuple(dict.fromkeys(found.readings + other.readings)))

@@ -20,6 +20,8 @@ _MOST_ROWS = 30
 def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
     """None if one of the lines has no description, or is no line."""
     chosen = lines.column[: lines.count]
+    if any(not line.columns and line.amount.role and line.amount.label.endswith(":") for line in chosen):
+        return None  # `Fees:` and `Discounts:` sum up lines that are printed elsewhere
     items: list[dict[str, Any]] = []
     for line, rows in zip(chosen, _rows_of(layout, chosen), strict=True):
         description = _description(layout, line, rows)
@@ -114,9 +116,11 @@ def _factors(layout: Layout, line: Line, rows: list[int]) -> dict[str, Decimal]:
     near = [cell for row in rows if abs(row - amount.cell.row) <= 1 for cell in layout.rows[row]]
     for cell in sorted(near, key=lambda cell: cell.row != amount.cell.row) if line.columns else ():
         column, numbers = column_of(cell, line.columns), find_numbers(cell.text, layout.convention)
-        if cell is amount.cell or len(numbers) != 1 or (value := numbers[0].value) is None:
+        if cell is amount.cell or not numbers or (value := numbers[0].value) is None:
             continue
-        if "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
+        if len(numbers) > 1:  # a price may run into the rate of tax beside it
+            prices += [value] if column.kind == "price" else []
+        elif "%" in cell.text or "%" in column.title or role_of(column.title) == Role.ALLOWANCE:
             rates.append(abs(value))
         elif column.kind == "quantity" or re.fullmatch(r"[\d.,]+ ?[x\u00d7]", cell.plain):
             quantities.append(value)

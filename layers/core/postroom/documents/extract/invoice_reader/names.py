@@ -65,12 +65,17 @@ def name_in(text: str) -> Name | None:
         return None
     if phrases("third_party", "invoice", "credit_note", "thanks", "tax_number").search(plain[:stem]):
         return None
-    if not is_legal and (
-        plain[:stem].strip() in _countries()
-        or re.search(r"\d", plain[:stem])
-        or text[0].islower()
-        or phrases("not_a_name", "street").search(plain[:stem])
-        or phrases("never_invoice", "related_document", "name", *PARTIES).fullmatch(plain[:stem])
+    if (
+        not is_legal
+        and (
+            plain[:stem].strip() in _countries()
+            or re.search(r"\d", plain[:stem])
+            or text[0].islower()
+            or phrases("not_a_name").search(plain[:stem])
+            # `Mill Street` and `Rue Haute` are streets, and `Mill Street Bakery` is a name.
+            or any(phrases("street").search(fold(word)) for word in (words[0], words[-1]))
+            or phrases("never_invoice", "related_document", "name", *PARTIES).fullmatch(plain[:stem])
+        )
     ):
         return None
     key = re.sub(r"[\W_]", "", plain[leading.end() if leading else 0 : stem])

@@ -134,12 +134,12 @@ def _steps(figure: Figure, sign: int) -> Iterator[Step]:
         yield Step(figure, "unknown", figure.value)
 
 
-def merit(proof: Proof) -> tuple[int, ...]:
+def merit(proof: Proof) -> tuple[int | Decimal, ...]:
     """The proof that accounts for most of the invoice: its lines, its tax, and each row on the way."""
     return (
         proof.is_explained,
         proof.lines.count if proof.lines else 0,
-        bool(proof.sum_of("tax")),
+        abs(proof.sum_of("tax")),  # the tax on a fee may pass for a fee
         _is_subtotal(proof.subtotal),
         sum(proof.passes(step) for step in proof.steps if step.field != "tax"),
         -len(proof.steps),

@@ -35,8 +35,8 @@ class Sign(Enum):
 _WEIGHTS = {
     Sign.LABELLED: 7,
     Sign.OWNS_DOMAIN: 4,
-    **dict.fromkeys((Sign.NOT_BILLED, Sign.ONE_LINE_ADDRESS, Sign.OWN_DETAILS), 3),
-    **dict.fromkeys((Sign.PAYEE, Sign.HEADS_PAGE, Sign.IN_FOOTER, Sign.LARGE), 2),
+    **dict.fromkeys((Sign.NOT_BILLED, Sign.ONE_LINE_ADDRESS, Sign.OWN_DETAILS, Sign.PAYEE), 3),
+    **dict.fromkeys((Sign.HEADS_PAGE, Sign.IN_FOOTER, Sign.LARGE), 2),
     **dict.fromkeys((Sign.TAX_NUMBER, Sign.PHONE, Sign.EMAIL, Sign.LEGAL_FORM), 1),
 }
 _ENOUGH, _LEAD = 4, 3
@@ -65,7 +65,7 @@ def find_vendor(layout: Layout, body: range) -> str:
         and not evidence.of_buyer
         and not {Sign.ONE_LINE_ADDRESS, Sign.LARGE} & signs[ranked[0]]
     )
-    if not ranked or scores[ranked[0]] < _ENOUGH + is_lone:
+    if not ranked or scores[ranked[0]] < _ENOUGH + 2 * is_lone:
         raise Unclear("no name is clearly the seller's")
     if len(ranked) > 1 and scores[ranked[0]] - scores[ranked[1]] < _LEAD:
         raise Unclear(f"the seller may be {ranked[0].text!r} or {ranked[1].text!r}")
@@ -94,6 +94,7 @@ class _Evidence:
         self._signs: dict[Name, set[Sign]] = defaultdict(set)
         self._buyers: set[str] = set()
         self._buyer_is_named = False
+        self._speaks_of_debit = layout.mentions("direct_debit")  # an account's holder may then be the buyer
         self._of_seller: set[Cell] = set()
         self.of_buyer: set[Cell] = set()
 
@@ -120,7 +121,8 @@ class _Evidence:
         if len(label.text) == 2 and above and has_postcode(above.plain):
             return  # the `DE` that ends an address
         block = self._labelled_block(label, start)
-        if party in _CONTACTS and above and not _party_label(above)[0] and not _is_one_line(above.plain):
+        is_letterhead = above and (_is_one_line(above.plain) or above.height > 1.3 * label.height)
+        if party in _CONTACTS and above and not _party_label(above)[0] and not is_letterhead:
             block.insert(0, above)
         names = [name_in(cell.text[start:] if cell is label else cell.text) for cell in block[:3]]
         company = next((name for name in names if name and name.is_legal), None)
@@ -130,7 +132,7 @@ class _Evidence:
             if name or (block and not re.search(r"\d", block[0].text)):
                 self._buyer_is_named |= party == "buyer" or (party == "attention" and bool(company))
                 self.of_buyer.update(block)
-        elif name:
+        elif name and (party == "seller" or not self._speaks_of_debit):
             self._signs[name].add(Sign.LABELLED if party == "seller" else Sign.PAYEE)
             self._of_seller.update(block[:3] if party == "seller" else block[:1])
 
@@ -257,9 +259,10 @@ def _runs_on(plain: str) -> bool:
 
 def _is_one_line(plain: str) -> bool:
     """Whether a name is followed by a street and a town, on one line."""
-    parts = SEPARATOR.split(plain)[1:]
+    name, *parts = SEPARATOR.split(plain)
     numbered = [part for part in parts if re.search(r"\d", part) or phrases("street").search(part)]
-    return len(numbered) > 1 and any(map(has_postcode, numbered))
+    # A large company has a postcode of its own, and no street.
+    return len(numbered) > (not phrases("legal_form").search(name, 3)) and any(map(has_postcode, numbered))
 
 
 def _party_label(cell: Cell) -> tuple[str, int]:
