@@ -199,3 +199,7 @@ def test_a_name_is_not_pieced_together_from_two_columns():
 )
 def test_a_printed_value_in_the_wrong_field_is_beyond_these_checks(mistake):
     assert Review(answer(**mistake), INVOICE, text_of(LINES)).all() == []
+
+
+def test_a_wrapped_cell_is_found_though_its_next_line_starts_like_the_quantity():
+    assert not review("Cable type X 15 metres", "Cable type X\t1\t69.00\n15 metres\t\t").grounding()
