@@ -23,7 +23,7 @@ demo: install
 	$(BIN)/postroom demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

@@ -10,6 +10,14 @@ from tests.scripted_model import HttpError, ScriptedModel
 from tests.scripted_translator import translator
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """When tests run side by side, one worker takes all that share the stack, so that it is deployed once."""
+    for item in items:
+        if "deployed" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("stack"))
+
+
 @pytest.fixture(scope="session")
 def deployed(pytestconfig, tmp_path_factory):
     if running := pytestconfig.getoption("--stack-state"):

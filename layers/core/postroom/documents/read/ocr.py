@@ -22,7 +22,9 @@ _TELLING_WORDS = {
     "nld": {"factuur", "bedrag", "btw", "totaal", "het", "een", "van", "voor", "aantal"},
     "spa": {"factura", "importe", "iva", "fecha", "los", "del", "para", "precio", "cantidad"},
 }
-_NO_EXTRA = "A page is a scan and needs OCR. Install Postroom with its `ocr` extra, or deploy with the OCR layer."
+_NO_EXTRA = (
+    "A page is a scan and needs OCR. Install Postroom with its `ocr` extra, or deploy with the OCR layer."
+)
 _LEGIBLE = 75  # Tesseract's confidence, out of 100
 
 
