@@ -200,3 +200,31 @@ def test_a_documents_memory_is_listed_only_for_its_readers(uma, gil, olive):
     assert uma.items("/memory", document_id=source, locale="nl") == [entry]
     assert gil.items("/memory") == olive.items("/memory") == []
     assert gil.send("GET", "/memory", document_id=source).status == 404
+
+
+def test_an_admin_who_is_demoted_loses_the_outputs_of_others_private_documents(uma, olive, run):
+    uma.upload(SOURCE, visibility="private")
+    ada = olive.add("Ada", "admin")
+    run(ada)
+    olive.patch(f"/members/{ada.id}", role="member")
+    assert (keys(ada), keys(uma)) == ([], [SOURCE, OUTPUT])
+
+
+def test_an_expired_grant_does_not_come_back_through_a_new_source_at_the_same_key(uma, gil, run, clock):
+    source = uma.upload(SOURCE, visibility="shared")
+    grant(uma, gil, expires_at=clock() + timedelta(days=1))
+    run(gil)
+    clock.advance(days=2)
+    uma.delete(f"/documents/{source}")
+    gil.upload(SOURCE, visibility="private")
+    assert (run(gil)["status"], keys(gil)) == ("failed", [SOURCE])
+
+
+@pytest.mark.parametrize(("visibility", "status"), [("team", "failed"), ("private", "succeeded")])
+def test_a_new_source_does_not_show_a_deleted_ones_private_outputs(uma, gil, run, visibility, status):
+    source = uma.upload(SOURCE, b"salaries", visibility="private")
+    run(uma)
+    uma.delete(f"/documents/{source}")
+    uma.upload(SOURCE, b"menu", visibility=visibility)
+    assert run(uma)["status"] == status
+    assert OUTPUT not in keys(gil)

@@ -84,6 +84,11 @@ def _claimed(state: Standing, former: Document | None, key: str, id: str, now: d
         raise Conflict(
             f"{key} is someone else's document; its owner can move or delete it, or run this instead"
         )
+    if document.has_bytes and document.source_id != source.id and _has_more_readers(source, document, now):
+        raise Conflict(
+            f"{key} holds an earlier document, whose versions this one's readers would come to see; "
+            "delete it, or share it as this one is"
+        )
     if document.claimed_rank == rank_of(run) and document.claimed_by != id:
         raise Conflict(f"the workflow gives two different outputs the key {key}, so one would be lost")
     if not (document.own_sharing and document.source_id == source.id):
@@ -104,14 +109,22 @@ def _may_supersede(member: Principal, output: Document, source: Document, now: d
         return False
     # An upload, or what is left of a deleted source. It takes on this source's sharing, old versions and all,
     # so it must be the member's own or an output that the whole team could read and overwrite anyway.
-    if output.source_key and (output.visibility == "team" or may(member, "files:manage", output, now)):
-        return True
+    if output.source_key:
+        return output.visibility == "team" or may(member, "files:manage", output, now)
     return output.owner == member.member_id or (not output.owner and may(member, "files:write", output, now))
 
 
+def _has_more_readers(source: Document, output: Document, now: datetime) -> bool:
+    if "team" in (source.visibility, output.visibility):
+        return output.visibility != "team"
+    ids = {source.owner, *source.stewards, *(grant.member_id for grant in source.grants)}
+    members = (Principal(source.team, id, "member") for id in ids)
+    return any(capability(each, source, now) and not capability(each, output, now) for each in members)
+
+
 def access_ends(member: Principal, source: Document, now: datetime) -> datetime | None:
-    """Owning an output must not outlast the grant that let the member read its source."""
-    if capability(member, source, _NEVER):
+    """Owning an output must not outlast the grant, or the role, that let the member read its source."""
+    if capability(replace(member, role="member"), source, _NEVER):
         return None
     ends = [grant.expires_at for grant in source.grants if grant.member_id == member.member_id]
     ends.append(source.owner_until if source.owner == member.member_id else None)
