@@ -202,3 +202,13 @@ def test_a_run_that_loses_its_standing_in_mid_step_publishes_nothing(pipeline, b
     [run] = pipeline.runs
     assert (run.status, run.error_code) == ("failed", "not_found" if change == "deleted" else "forbidden")
     assert pipeline.versions(OUTPUT) == []
+
+
+def test_a_re_run_replaces_the_outputs_of_a_version_that_was_removed(pipeline, bea, run):
+    pipeline.deliver(pipeline.upload("a", b"mistake", bea.identity))
+    run(bea)
+    pipeline.deliver(pipeline.delete("a", pipeline.document("a").version_id))
+
+    run(bea)
+
+    assert pipeline.content(OUTPUT) == b"HELLO"

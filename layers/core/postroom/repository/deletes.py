@@ -66,6 +66,7 @@ def receive_removal(store: Store, change: Change) -> str:
         writes: list[Write] = [_removed(change, version)]
         if document and document.version_id == change.version_id:
             if earlier := _newest_other(store, document):
+                document.removed_through = max(document.removed_through, document.sequencer)
                 document.show(earlier)
                 document.sequencer = earlier.sequencer
             writes.append(revised(document) if earlier else _buried(document, document.sequencer))

@@ -31,6 +31,7 @@ def options_of(input: Mapping[str, Any]) -> dict[str, Any]:
 def new_run(
     id: str, who: Principal, document: Document, version: Version, now: datetime, **fields: Any
 ) -> Run:
+    at_least = document.removed_through if version.version_id == document.version_id else ""
     return Run(
         team=document.team,
         id=id,
@@ -41,7 +42,7 @@ def new_run(
         document_id=document.id,
         key=document.key,
         version_id=version.version_id,
-        sequencer=version.sequencer or document.sequencer,
+        sequencer=max(version.sequencer or document.sequencer, at_least),
         **{"lineage": version.lineage, **fields},
     )
 

@@ -73,6 +73,8 @@ class Document(Item, discriminator="document"):
     # The S3 sequencers of the latest write that took effect, and of the latest delete.
     sequencer = UnicodeAttribute(default="")
     deleted_through = UnicodeAttribute(default="")
+    # That of the latest current version that was removed. A run on the one that took its place ranks as high.
+    removed_through = UnicodeAttribute(default="")
 
     # The rest is for outputs.
     source_id = UnicodeAttribute(null=True)
