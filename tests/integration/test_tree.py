@@ -83,3 +83,16 @@ def test_the_tree_is_shared_as_its_document_is_and_goes_with_it(api, ingest, sto
     assert list(store.table.all(tree))
     api.delete(document)
     assert list(store.table.all(tree)) == list(objects.records(store, "acme", row.id).names()) == []
+
+
+@pytest.mark.filterwarnings("ignore:No application metrics")
+def test_a_source_deleted_in_mid_step_gets_no_nodes(api, pipeline, store):
+    pipeline.deliver(pipeline.upload("file", HANDBOOK))
+    source = pipeline.document("file")
+    api.post("/runs", key="file", workflow="ingest")
+    [execution] = pipeline.running
+    while execution.task.get("step") != "structure_declared":
+        execution.advance()
+    pipeline.before("PutObject", lambda: pipeline.deliver(pipeline.delete("file")))
+    pipeline.settle()
+    assert list(objects.records(store, "acme", source.id).names()) == []

@@ -92,18 +92,22 @@ class StackHost:
         return content
 
     def keep(self, name: str, content: bytes) -> None:
+        # Records do not expire, so none may be added to a source that was deleted while the step ran.
+        self.authorize()
         objects.run_records(self._store, self._run).put(name, content)
 
     def publish(self, step: str, batch: int, output: Output) -> Published:
         return publishing.publish(self._store, self._run, step, output)
 
     def save_nodes(self, rows: Sequence[NodeRow]) -> None:
+        self.authorize()
         self._tree.save_nodes(rows)
 
     def load_nodes(self, kind: str) -> Sequence[NodeRow]:
         return self._tree.load_nodes(kind)
 
     def save_enrichments(self, step: str, enrichments: Sequence[Enrichment]) -> None:
+        self.authorize()
         self._tree.save_enrichments(step, enrichments)
 
     def load_enrichments(self, subject: str) -> Sequence[Enrichment]:
