@@ -5,7 +5,7 @@ from typing import Literal
 
 import pytest
 
-from postroom.engine import DefinitionError, Module, Record, Workflow
+from postroom.engine import DefinitionError, Entity, Module, Record, Workflow
 from tests.unit.engine.parts import Lines, Shout
 
 
@@ -124,3 +124,19 @@ def test_two_modules_of_one_kind():
 
         class Copy(Module):
             kind: Literal["test_shout"] = "test_shout"
+
+
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_an_entitys_field_that_its_own_label_would_hide():
+    with pytest.raises(TypeError, match="Verdict needs another name for its field 'label'"):
+
+        class Verdict(Entity):
+            label: str
+
+
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_a_class_setting_that_is_annotated_and_so_would_be_ignored():
+    with pytest.raises(DefinitionError, match="batch_size is a class setting"):
+
+        class InPairs(Shout):
+            batch_size: int = 2

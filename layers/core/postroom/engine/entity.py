@@ -33,6 +33,11 @@ class Entity(BaseModel):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if unknown := set(cls.id_from) - set(cls.model_fields):
             raise TypeError(f"{cls.__name__} takes its id from {sorted(unknown)}, which it does not have")
+        for name in ("id", "label"):
+            if name in cls.model_fields:
+                raise TypeError(
+                    f"{cls.__name__} needs another name for its field {name!r}: every entity has one"
+                )
         cls.kind = "_".join(words_of(cls.__name__))
         ENTITY_TYPES[type_name(cls)] = cls
 

@@ -78,6 +78,11 @@ class Module(BaseModel):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        for setting in ("initial", "terminal", "batch_size", "group_by", "max_in_flight", "workload"):
+            if setting in cls.model_fields:
+                raise DefinitionError(
+                    f"{cls.__name__}.{setting} is a class setting, not an option: assign it without an annotation"
+                )
         if "kind" not in inspect.get_annotations(cls):
             return
         field = cls.model_fields["kind"]
