@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Literal
 
 import pytest
+from pydantic import computed_field
 
 from postroom.engine import (
     Enrichment,
@@ -288,3 +289,23 @@ def test_a_file_that_cannot_be_read_leaves_nothing(run, around, tmp_path, waits)
     manifest = run(around(Shout()), "")
     assert (manifest.status, manifest.error.code, waits) == ("failed", "unreadable", [])
     assert not (tmp_path / "out").exists()
+
+
+def test_two_outputs_with_one_suffix_fail_the_step(run, around):
+    def each_its_own(self, ctx, line: Line) -> list[Line | Output]:
+        return [line, Output(suffix=".line.txt", content=line.words.encode(), media_type="text/plain")]
+
+    manifest = run(around(module(each_its_own)))
+    assert manifest.status == "failed" and "one would be lost" in manifest.error.message
+
+
+def test_an_entity_with_a_computed_field_passes_to_the_next_step():
+    class Measured(Line):
+        @computed_field
+        def length(self) -> int:
+            return len(self.words)
+
+    def measure(self, ctx, line: Line) -> Measured:
+        return Measured(**dict(line))
+
+    assert try_module(module(measure), [Line(number=0, words="abc")]).entities[0].length == 3

@@ -1,5 +1,6 @@
 """The host of an in-process run: one local file in, and its output family in a folder."""
 
+import hashlib
 import os
 import secrets
 import threading
@@ -12,7 +13,7 @@ from postroom.documents.translate.memory import InProcessMemory, TranslationMemo
 from postroom.engine.entity import Enrichment, File, Output
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.records import FORMAT_VERSION, Manifest, Published, StepRecord, build_manifest
-from postroom.errors import InvalidInput, LimitExceeded, NotFound
+from postroom.errors import Conflict, InvalidInput, LimitExceeded, NotFound
 from postroom.inference import Inference, Usage
 
 DEFAULT_TOKEN_CEILING = 1_000_000
@@ -50,6 +51,7 @@ class FolderHost:
         self._files: dict[Path, bytes] = {}
         self._held: dict[str, bytes] = {}
         self._kept: dict[str, bytes] = {}
+        self._published: dict[str, bytes] = {}
         self._nodes: dict[str, NodeRow] = {}
         self._enrichments: dict[str, Enrichment] = {}
         self._records: list[StepRecord] = []
@@ -79,6 +81,11 @@ class FolderHost:
         self._kept[name] = content
 
     def publish(self, step: str, batch: int, output: Output) -> Published:
+        # Batches and steps do not see each other's outputs.
+        fingerprint = hashlib.sha256(output.content).digest()
+        if self._published.setdefault(output.suffix, fingerprint) != fingerprint:
+            key = self._source.name + output.suffix
+            raise Conflict(f"the workflow gives two different outputs the key {key}, so one would be lost")
         return Published(key=self._write(output.suffix, output.content), media_type=output.media_type)
 
     def save_nodes(self, rows: Sequence[NodeRow]) -> None:

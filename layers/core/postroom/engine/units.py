@@ -36,7 +36,7 @@ class Outcome:
 
 
 def pack_entity(entity: Entity) -> Packed:
-    return type_name(type(entity)), entity.model_dump(by_alias=True)
+    return type_name(type(entity)), entity.model_dump(by_alias=True, round_trip=True)
 
 
 def unpack_entity(packed: Sequence[Any]) -> Entity:
