@@ -162,6 +162,16 @@ def test_a_view_grant_runs_until_the_outputs_are_someone_elses(pipeline, bea, ca
     assert (refused.status, refused.error_code, len(pipeline.versions(OUTPUT))) == ("failed", "conflict", 2)
 
 
+def test_an_output_that_a_guest_opened_up_does_not_get_the_owners_next_version_so(pipeline, bea, cal, run):
+    share(pipeline, "a", "shared", Grant("1", cal.id, "view"))
+    run(cal)
+    sharing.set_visibility(pipeline.outside, cal.who, pipeline.document(OUTPUT).id, "team", True)
+
+    run(bea)
+
+    assert pipeline.document(OUTPUT).visibility == "shared"
+
+
 def test_owning_an_output_ends_with_the_grant_that_led_to_it(pipeline, bea, cal, run, clock):
     share(pipeline, "a", "shared", Grant("1", cal.id, "view", clock() + timedelta(hours=1)))
     run(cal)

@@ -238,9 +238,10 @@ def test_a_run_in_flight_does_not_follow_a_changed_plan(tmp_path, around):
     (tmp_path / "in.txt").write_text("a")
     workflow = around(Shout())
     host = FolderHost(tmp_path / "in.txt", tmp_path, workflow.name, Inference({}))
-    older = steps.probe(workflow, host).model_copy(update={"plan": "older"})
-    with pytest.raises(steps.WorkflowChanged):
-        steps.perform(workflow, host, older, "lines")
+    progress = steps.probe(workflow, host)
+    for change in ({"plan": "older"}, {"runs": {"lines": False}}):
+        with pytest.raises(steps.WorkflowChanged):
+            steps.perform(workflow, host, progress.model_copy(update=change), "lines")
 
 
 @pytest.mark.parametrize(

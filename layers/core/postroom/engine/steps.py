@@ -83,6 +83,8 @@ def split(workflow: Workflow, host: Host, progress: Progress, name: str) -> list
 def perform(workflow: Workflow, host: Host, progress: Progress, name: str, batch: int = 0) -> None:
     with recorded(host, name, batch) as record:
         step = _current_step(workflow, progress, name)
+        if not progress.runs[name]:
+            raise WorkflowChanged("the state machine is older than the guard that skips this step")
         record.batches = len(progress.batches.get(name, [0]))
         host.authorize()
         handoff = Handoff(host, progress)

@@ -91,7 +91,7 @@ def _claimed(state: Standing, former: Document | None, key: str, id: str, now: d
         )
     if document.claimed_rank == rank_of(run) and document.claimed_by != id:
         raise Conflict(f"the workflow gives two different outputs the key {key}, so one would be lost")
-    if not (document.own_sharing and document.source_id == source.id):
+    if not _keeps_own_sharing(document, source, member, now):
         document.owner, document.owner_until = member.member_id, access_ends(member, source, now)
         document.visibility = source.visibility
         document.grants = [grant for grant in source.grants if grant.live(now)]
@@ -100,6 +100,13 @@ def _claimed(state: Standing, former: Document | None, key: str, id: str, now: d
     document.source_id, document.source_key, document.lineage = source.id, source.key, run.lineage
     document.claimed_rank, document.claimed_by = rank_of(run), id
     return document
+
+
+def _keeps_own_sharing(output: Document, source: Document, member: Principal, now: datetime) -> bool:
+    """A member who could only view the source must not decide who reads what others make of it later."""
+    if not (output.own_sharing and output.source_id == source.id):
+        return False
+    return output.owner in (member.member_id, *output.stewards) or not _has_more_readers(output, source, now)
 
 
 def _may_supersede(member: Principal, output: Document, source: Document, now: datetime) -> bool:
