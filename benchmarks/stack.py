@@ -21,9 +21,10 @@ FUNCTIONS = ("trigger", "dispatch", "doc_text", "doc_extract_fields", "doc_rende
 # List prices in us-east-1, in dollars.
 TRANSITION, INVOCATION, GIGABYTE_SECOND = 25e-6, 0.2e-6, 16.6667e-6
 S3_WRITE, S3_READ, WRITE_UNIT, READ_UNIT = 5e-6, 0.4e-6, 0.625e-6, 0.125e-6
-# Assumed, on the high side: capacity units for a call, with its indexes, and what a call takes on AWS.
-UNITS = {"TransactWriteItems": 16, "PutItem": 4, "UpdateItem": 4, "DeleteItem": 4, "BatchWriteItem": 25}
-READ_UNITS, SECONDS_A_CALL = 6, 0.025
+# Capacity units for a call, with its indexes: rounded up from the number and size of the items in one run's calls.
+UNITS = {"TransactWriteItems": 10, "PutItem": 2, "UpdateItem": 2, "DeleteItem": 2, "BatchWriteItem": 25}
+READ_UNITS = 6
+SECONDS_A_CALL = 0.025  # assumed, for AWS's network
 
 Calls = Counter[tuple[str, str]]
 
@@ -67,17 +68,13 @@ def burst(stack: Any, calls: Calls, count: int) -> tuple[float, Any]:
     return elapsed, runs[0]
 
 
-def cost(history: list[Any], calls: Calls) -> None:
-    entered = sum(event["type"].endswith("StateEntered") for event in history)
-    print(
-        f"One invoice, three locales: {entered} states; {entered + 2} transitions with the start and the end"
-    )
-    tasks = [event["timestamp"].timestamp() for event in history if event["type"] == "TaskStateEntered"]
-    ends = [event["timestamp"].timestamp() for event in history if event["type"] == "TaskStateExited"]
-    seconds = sum(ends) - sum(tasks) + calls.total() * SECONDS_A_CALL
+def cost(states: list[tuple[str, float]], calls: Calls) -> None:
+    transitions, tasks = len(states) + 2, [seconds for kind, seconds in states if kind == "Task"]
+    print(f"One invoice, three locales: {transitions} transitions, with the start and the end")
+    seconds = sum(tasks) + calls.total() * SECONDS_A_CALL
     triggers_and_dispatch = 1 + len(FAMILY) + 1
     dollars = {
-        "Step Functions": (entered + 2) * TRANSITION,
+        "Step Functions": transitions * TRANSITION,
         "Lambda": (len(tasks) + triggers_and_dispatch) * INVOCATION
         + seconds * NEEDS["doc_text"].megabytes / 1024 * GIGABYTE_SECOND,
         "S3": S3_WRITE,
@@ -99,7 +96,7 @@ def main() -> None:
         calls = monitor(stack)
         burst(stack, calls, 10)  # starts the workers
         _, run = burst(stack, calls, 1)
-        cost(stack.history(run), calls)
+        cost(stack.states(run), calls)
         times = []
         for count in (50, 500):
             times.append(burst(stack, calls, count)[0])

@@ -111,6 +111,22 @@ class Stack:
         pages = self.store.step_functions.get_paginator("get_execution_history")
         return pages.paginate(executionArn=self.store.execution_arn(run)).build_full_result()["events"]
 
+    def states(self, run):
+        """The type and seconds of each state that a run passed through, and of each item of its Maps.
+
+        ministack's history leaves the items out, so each is taken to have lasted as long as its Map.
+        """
+        ended = self.store.step_functions.describe_execution(executionArn=self.store.execution_arn(run))
+        batches, began, states = json.loads(ended["output"])["progress"]["batches"], {}, []
+        for event in self.history(run):
+            if details := event.get("stateEnteredEventDetails"):
+                began[details["name"]] = event["timestamp"]
+            elif (details := event.get("stateExitedEventDetails")) and "batch of" not in details["name"]:
+                seconds = (event["timestamp"] - began[details["name"]]).total_seconds()
+                states.append((event["type"].removesuffix("StateExited"), seconds))
+                states += [("Task", seconds) for _ in batches.get(details["name"], [])]
+        return states
+
 
 class Team:
     """Keys are relative to the team."""
