@@ -25,8 +25,6 @@ class Shipment:
 
 def gather(listed: Sequence[str]) -> Shipment:
     """The shipped workflows, those installed through an entry point, and those `listed` in cdk.json."""
-    # As with `python -m`, a package may lie in the current folder.
-    sys.path.append(str(Path.cwd()))
     shipment = Shipment(available_workflows() | {each.name: each for each in map(import_workflow, listed)})
     for workflow in shipment.workflows.values():
         top = workflow.__module__.partition(".")[0]

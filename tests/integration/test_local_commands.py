@@ -86,7 +86,7 @@ def test_a_file_that_crashes_its_process_does_not_stop_the_rest(postroom, tmp_pa
     )
     for name in "abcd":
         (tmp_path / name).write_text("words")
-    done = postroom("run", *"abcd", "--workflow", "crash.py:Crash", apart=True)
+    done = postroom("run", *"abcd", "--workflow", "crash:Crash", apart=True)
     assert "3 succeeded, 1 failed" in done.stdout
     assert "b: the process that read this file crashed" in done.stderr
 

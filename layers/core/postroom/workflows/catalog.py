@@ -48,6 +48,9 @@ def import_workflow(spec: str) -> type[Workflow]:
     where, _, class_name = spec.rpartition(":")
     if not where:
         raise InvalidInput(f"{spec!r} must name a class too, as in {spec}:MyWorkflow")
+    # As with `python -m`, a user's package may lie in the current folder.
+    if spec not in SHIPPED and not where.endswith(".py") and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     try:
         module = _import_file(Path(where)) if where.endswith(".py") else importlib.import_module(where)
     except DefinitionError as error:
