@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from postroom import jsondata
+from postroom.repository import objects
 from postroom.repository.items import Run
 from postroom.repository.items.base import stamp
 from postroom.repository.items.tree import EvidenceRow, NodeEdit, NodeRow, Stored, tree_of
@@ -22,11 +23,12 @@ def store_content(
     """Writes the object, and points each row at its part. The name is a hash, so a retry adds nothing."""
     lines = [jsondata.pack(value) + b"\n" for value in values]
     content = b"".join(lines)
-    blob = f"records/{team}/{document_id}/tree/{hashlib.sha256(content).hexdigest()[:32]}.jsonl"
-    store.s3.put_object(Bucket=store.work_bucket, Key=blob, Body=content)
+    records = objects.records(store, team, document_id)
+    name = f"tree/{hashlib.sha256(content).hexdigest()[:32]}.jsonl"
+    records.put(name, content)
     start = 0
     for row, line in zip(rows, lines, strict=True):
-        row.blob, row.start, row.end = blob, start, start + len(line)
+        row.blob, row.start, row.end = records.prefix + name, start, start + len(line)
         start = row.end
 
 
