@@ -80,7 +80,7 @@ class FolderHost:
     def keep(self, name: str, content: bytes) -> None:
         self._kept[name] = content
 
-    def publish(self, step: str, batch: int, output: Output) -> Published:
+    def publish(self, step: str, output: Output) -> Published:
         # Batches and steps do not see each other's outputs.
         fingerprint = hashlib.sha256(output.content).digest()
         if self._published.setdefault(output.suffix, fingerprint) != fingerprint:

@@ -99,7 +99,7 @@ def perform(workflow: Workflow, host: Host, progress: Progress, name: str, batch
         outcome = Outcome() if named is None else _run(workflow, step, units, named, progress, meter)
         outcome = handoff.settle(name, batch, outcome, starved=record.starved)
         record.work.absorb(outcome.work)
-        _persist(host, name, batch, outcome, record.work)
+        _persist(host, name, outcome, record.work)
 
 
 @contextmanager
@@ -238,7 +238,7 @@ def local_width(module: Module) -> int:
     return module.max_in_flight or (pool.cores() if module.workload == "cpu" else MAP_WIDTH["io"])
 
 
-def _persist(host: Host, step: str, batch: int, outcome: Outcome, work: Work) -> None:
+def _persist(host: Host, step: str, outcome: Outcome, work: Work) -> None:
     for name, answer in outcome.rejected_answers.items():
         host.keep(name, answer)
     entities = [
@@ -254,7 +254,7 @@ def _persist(host: Host, step: str, batch: int, outcome: Outcome, work: Work) ->
     if enrichments := [entity for entity in entities if isinstance(entity, Enrichment)]:
         host.save_enrichments(step, enrichments)
     for output in outputs:
-        work.outputs.append(host.publish(step, batch, output))
+        work.outputs.append(host.publish(step, output))
 
 
 def _node_rows(step: str, nodes: Sequence[Node]) -> list[dict[str, Any]]:

@@ -96,7 +96,7 @@ class StackHost:
         self.authorize()
         objects.run_records(self._store, self._run).put(name, content)
 
-    def publish(self, step: str, batch: int, output: Output) -> Published:
+    def publish(self, step: str, output: Output) -> Published:
         return publishing.publish(self._store, self._run, step, output)
 
     def save_nodes(self, rows: Sequence[NodeRow]) -> None:
