@@ -120,7 +120,7 @@ ON_THE_TEAM = [
     Route("POST", "/vendors/{vendor}/merge", ADMINS, None, body={"vendor_id": "{other_vendor}"}),
     Route("GET", "/payments", ADMINS, None),
     Route("POST", "/payments", ADMINS, None, body={"record_ids": ["{payable}"]}),
-    *(Route(method, "/payments/{payment}", ADMINS, None) for method in ("GET", "DELETE")),
+    Route("GET", "/payments/{payment}", ADMINS, None),
     Route("POST", "/payments/{payment}/cancel", ADMINS, None),
     Route("GET", "/members", EVERYONE, READ),
     Route("GET", "/members/{member}", EVERYONE, READ),

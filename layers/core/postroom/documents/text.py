@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from postroom.former_names import renamed
-
 
 class Box(NamedTuple):
     """In points, from the top left corner of the page as it is displayed."""
@@ -81,6 +79,3 @@ class Text:
 
     def __str__(self) -> str:
         return "\n".join(unit.text for unit in self.units)
-
-
-__getattr__ = renamed(__name__, Page="PageInfo")

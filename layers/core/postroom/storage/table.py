@@ -21,7 +21,6 @@ from pynamodb.expressions.update import Action
 from pynamodb.expressions.update import Update as Actions
 
 from postroom.errors import InvalidInput, PostroomError
-from postroom.former_names import renamed
 from postroom.storage.items import DocumentRow, Item, Key, Listing
 
 I = TypeVar("I", bound=Item)  # noqa: E741
@@ -290,6 +289,3 @@ def _start(listing: Listing[Item], cursor: str) -> dict[str, Any]:
     if not fits:
         raise InvalidInput("the cursor is not one that this list gave; start again without it")
     return {name: {"S": value} for name, value in key.items()}
-
-
-__getattr__ = renamed(__name__, Page="QueryPage")

@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import Literal, Self, get_args
 
 from postroom.errors import Forbidden, NonRetryableError, NotFound
-from postroom.former_names import renamed
 from postroom.storage.items import DocumentRow, Member
 
 TokenScope = Literal[
@@ -110,6 +109,3 @@ def capability(who: Principal, document: DocumentRow, now: datetime) -> str | No
     if document.visibility == "team":
         held.append("edit")
     return max(held, key=CAPABILITIES.index, default=None)
-
-
-__getattr__ = renamed(__name__, Scope="TokenScope")

@@ -72,12 +72,6 @@ def cancel_payment(call: Call, id: str) -> PaymentDetail:
     return _detail(call, payments.cancel(call.store, call.who, id))
 
 
-@route("DELETE", "/payments/<id>", 204)
-def delete_payment(call: Call, id: str) -> None:
-    """The same as cancelling it; it stays in the list"""
-    payments.cancel(call.store, call.who, id)
-
-
 def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
     names = names_of(call.store, call.who.team, (each.made_by for each in found))
     return [

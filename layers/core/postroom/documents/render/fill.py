@@ -17,7 +17,6 @@ from postroom.documents.render.shape import Schema, Shape
 from postroom.documents.render.tags import CLOSE, MARK, OPEN, POSITIONS, Faults, Tag, Tags
 from postroom.documents.render.values import as_given, localized
 from postroom.errors import LimitExceeded
-from postroom.former_names import renamed
 
 MAX_CHARACTERS = 200_000_000
 MAX_ROWS = 200_000
@@ -218,6 +217,3 @@ def _why_missing(name: str, scope: Frame) -> str:
         value, shape = value.get(step) if isinstance(value, dict) else None, shape.field(step)
         known = list(_names([value], shape))
     return f"{subject} has no value for {name}; if it may be absent, put it inside {{{{#if {name}}}}}"
-
-
-__getattr__ = renamed(__name__, Scope="Frame")

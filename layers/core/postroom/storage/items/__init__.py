@@ -1,6 +1,5 @@
 """The items of the one table. Every list is a `Listing`, so nothing ever scans."""
 
-from postroom.former_names import renamed
 from postroom.storage.items.base import Item, Key, Listing, digest, new_id, now
 from postroom.storage.items.documents import Derivation, DocumentRow, Grant, Ticket, Version
 from postroom.storage.items.logins import AllowedDomain, Login
@@ -51,6 +50,3 @@ __all__ = [
     "new_id",
     "now",
 ]
-
-
-__getattr__ = renamed(__name__, Document="DocumentRow")

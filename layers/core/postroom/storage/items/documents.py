@@ -8,7 +8,6 @@ from typing import Any, Self
 from pynamodb.attributes import Attribute, BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
 from postroom import jsondata
-from postroom.former_names import renamed
 from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest, stamp
 
 _KEY_DIGITS = 24
@@ -287,6 +286,3 @@ class Ticket(Item, discriminator="ticket"):
 
     def place(self) -> Key["Ticket"]:
         return self.at(self.id)
-
-
-__getattr__ = renamed(__name__, Document="DocumentRow")
