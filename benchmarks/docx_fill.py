@@ -12,7 +12,7 @@ from functools import partial
 import docx
 from docxtpl import DocxTemplate
 
-from postroom.documents.render import Template, render
+from postroom.rendering import Template, render
 
 COLUMNS = ("description", "quantity", "unit_price", "amount")
 

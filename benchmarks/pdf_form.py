@@ -3,7 +3,7 @@
 import time
 from decimal import Decimal
 
-from postroom.documents.render import render
+from postroom.rendering import render
 from postroom.workflows.assets import load_template
 from tests.integration.office import FIELDS
 

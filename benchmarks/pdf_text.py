@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pdfplumber
 
-from postroom.documents.read import read
+from postroom.formats.readers import read
 from tests import samples
 from tests.oversized import OVERSIZED
 

@@ -2,8 +2,8 @@
 
 import time
 
-from postroom.documents.parts.paged import divide_pages
-from postroom.documents.read import read
+from postroom.formats.readers import read
+from postroom.splitting.paged_files import divide_pages
 from tests import samples
 from tests.integration.office import invoice_lines
 

@@ -5,7 +5,7 @@ import zlib
 
 from PIL import Image
 
-from postroom.documents import limits
+from postroom.formats import limits
 from tests import samples
 
 

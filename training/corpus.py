@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from postroom import jsondata
-from postroom.documents.extract.printed import fold
-from postroom.documents.extract.readers.invoice_reader.names import name_in
-from postroom.documents.read import read
-from postroom.documents.text import Text
+from postroom.formats.printed import fold
+from postroom.formats.readers import read
+from postroom.formats.text import Text
+from postroom.invoices.reader.names import name_in
 
 # Files whose names start alike share a layout.
 _FAMILIES = (

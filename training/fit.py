@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from postroom.documents.extract.readers.invoice_reader.candidates import CODES, DAYS, PARTIES, Candidates
-from postroom.documents.extract.readers.invoice_reader.layout import Layout
-from postroom.documents.extract.readers.invoice_reader.ranking import Candidate, Weights
+from postroom.invoices.reader.candidates import CODES, DAYS, PARTIES, Candidates
+from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.ranker import Candidate, Weights
 from training.corpus import Sample, is_same, samples
 from training.layouts import invoice
 from training.tills import receipt
 
-SHIPPED = Path(str(files("postroom.documents.extract.readers.invoice_reader").joinpath("weights.json")))
+SHIPPED = Path(str(files("postroom.invoices.reader").joinpath("weights.json")))
 STEPS, STEP, DECAY = 400, 0.08, 0.3
 REAL = 10  # a real document counts as this many generated ones
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from postroom.documents.read.draft import Draft
-from postroom.documents.read.layout import arrange
-from postroom.documents.text import Text, Word
+from postroom.formats.readers.reading_order import arrange
+from postroom.formats.readers.text_builder import Draft
+from postroom.formats.text import Text, Word
 
 WIDTH, HEIGHT = 595, 842
 

@@ -7,10 +7,10 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from postroom.documents.extract.checks.review import Review
-from postroom.documents.extract.checks.standards import Standards
-from postroom.documents.extract.readers.invoice_reader import examine
 from postroom.errors import Rejected
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.standards import Standards
+from postroom.invoices.reader import examine
 from postroom.workflows.extraction import load_schema
 from training.corpus import Sample, is_same, samples
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from postroom.catalogue import texts
-from postroom.documents.read import read
+from postroom.formats.readers import read
 from postroom.records.contents import Content
 from postroom.records.saving import Change
 from postroom.storage.items import DocumentRow, RecordFlag

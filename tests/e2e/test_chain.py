@@ -9,8 +9,8 @@ from decimal import Decimal
 import docx
 
 from postroom import jsondata
-from postroom.documents.read import read
 from postroom.engine import run_file
+from postroom.formats.readers import read
 from postroom.teams.bootstrap import EXAMPLE_INPUT
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples

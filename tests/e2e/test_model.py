@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from postroom import jsondata
-from postroom.documents.read import read
+from postroom.formats.readers import read
 from postroom.runs import queue
 from tests.e2e.harness import INBOX, POSTROOM
 from tests.e2e.test_chain import ANSWER, PLAIN_PDF, with_family

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from postroom.documents.read.einvoice import find_einvoices
 from postroom.engine import run_file
+from postroom.formats.readers.einvoice import find_einvoices
 from postroom.inference import Inference
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples

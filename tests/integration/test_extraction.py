@@ -8,10 +8,10 @@ from typing import Literal
 import pytest
 
 from postroom import jsondata
-from postroom.documents.extract.chunks import UnitRange
 from postroom.engine import Span, run_file
 from postroom.engine.explain import explain, measure
 from postroom.errors import InvalidInput
+from postroom.extraction.chunks import UnitRange
 from postroom.inference import Inference
 from postroom.workflows.extraction import SplitText
 from postroom.workflows.process_upload import ProcessUpload

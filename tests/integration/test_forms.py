@@ -8,11 +8,11 @@ import pypdfium2
 import pytest
 
 from postroom import jsondata
-from postroom.documents.translate.memory import InProcessMemory
 from postroom.engine import run_file
 from postroom.engine.folder import FolderHost
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
+from postroom.translation.memory import InProcessMemory
 from postroom.workflows.process_upload import ProcessUpload
 from tests.scripted_translator import segments_asked, translator
 from tests.word_files import paragraphs, rows, word_file, words

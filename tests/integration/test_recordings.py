@@ -8,7 +8,7 @@ from email import message_from_bytes
 
 import pytest
 
-from postroom.documents.read import read
+from postroom.formats.readers import read
 from postroom.inference import Inference, ModelBusy, ModelRefused
 from postroom.inference.transcription import KEY_VARIABLE, URL_VARIABLE, Transcriber
 from tests.integration.conftest import create_state_machine

@@ -3,7 +3,7 @@
 import pytest
 
 from postroom.catalogue import texts
-from postroom.documents import read
+from postroom.formats import readers
 from postroom.storage import functions, objects
 from tests import samples
 
@@ -14,7 +14,7 @@ def test_the_text_that_a_run_read_is_served_without_reading_again(pipeline, oliv
     pipeline.add_trigger("process-upload")
     id = olive.upload("inbox/note.txt", b"Not an invoice, so its run is refused.")
     pipeline.settle()
-    monkeypatch.setattr(read, "_admit", lambda _: pytest.fail("it was read again"))
+    monkeypatch.setattr(readers, "_admit", lambda _: pytest.fail("it was read again"))
 
     assert pipeline.runs[0].status != "succeeded"
     assert olive.get(f"/documents/{id}/text")["text"] == "Not an invoice, so its run is refused."

@@ -7,7 +7,6 @@ import pytest
 
 from functions import runtime
 from postroom import jsondata
-from postroom.documents.translate.memory import Entry, Term
 from postroom.errors import NotFound
 from postroom.inference import Inference
 from postroom.runs import manifests
@@ -15,6 +14,7 @@ from postroom.runs.host import StackHost
 from postroom.storage.items import GlossaryTerm, MemoryEntry
 from postroom.storage.table import Put, revised
 from postroom.teams import bootstrap
+from postroom.translation.memory import Entry, Term
 from tests.integration.pipeline import ROOT, sample
 
 INVOICE = (ROOT / "examples/invoice.pdf").read_bytes()

@@ -305,5 +305,7 @@ def test_the_trigger_imports_neither_the_engine_nor_pydantic():
 
     assert "postroom.runs.s3_events" in loaded
     assert [
-        name for name in loaded if name.startswith(("pydantic", "postroom.engine", "postroom.documents.read"))
+        name
+        for name in loaded
+        if name.startswith(("pydantic", "postroom.engine", "postroom.formats.readers"))
     ] == []

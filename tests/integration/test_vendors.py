@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 
 from postroom.api.routes import vendors
-from postroom.documents.books.vendor_list import ListedVendor, read_vendor_list
 from postroom.errors import InvalidInput
+from postroom.invoices.vendor_list import ListedVendor, read_vendor_list
 from tests.integration.office import DUTCH, GERMAN, LITHUANIAN, VENDOR, holding, invoice
 
 MUELLER = ListedVendor("Müller Bürobedarf GmbH", "DE123456789", "70001", [GERMAN])

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from postroom.documents.text import PageInfo, Text, Unit
+from postroom.formats.text import PageInfo, Text, Unit
 from postroom.workflows.extraction import load_schema
 from tests import samples
 from tests.scripted_model import prompt_of

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postroom.documents.extract.chunks import Excerpt, UnitRange, coverage_problems, split
-from postroom.documents.extract.merge import merge, normalize
+from postroom.extraction.chunks import Excerpt, UnitRange, coverage_problems, split
+from postroom.extraction.merge import merge, normalize
 from tests.unit.extract.invoices import INVOICE, LINES, long_invoice, text_of
 
 

@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.extract.readers.einvoice import read_einvoice
 from postroom.errors import Rejected
+from postroom.invoices.einvoice import read_einvoice
 from tests.unit.extract.invoices import answer, cii, item, ubl
 
 

@@ -5,9 +5,9 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postroom.documents.extract.checks.review import Review
-from postroom.documents.extract.checks.standards import Standards
-from postroom.documents.read import read
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.standards import Standards
+from postroom.formats.readers import read
 from tests import samples
 from tests.unit.extract.invoices import INVOICE, LINES, answer, text_of
 

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.extract.checks.review import Review
+from postroom.extraction.checks.review import Review
 from tests.unit.extract.invoices import INVOICE, LINES, answer, item, long_invoice, text_of
 
 NO_SUMS = {"type": "object", "properties": {"line_items": INVOICE["properties"]["line_items"]}}

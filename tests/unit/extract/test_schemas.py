@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.extract.checks.conformance import schema_problems, without_nulls
-from postroom.documents.extract.schema import first_foreign_field, parse_schema, partial, project
 from postroom.errors import InvalidInput, Rejected
+from postroom.extraction.checks.conformance import schema_problems, without_nulls
+from postroom.extraction.schema import first_foreign_field, parse_schema, partial, project
 from postroom.workflows.assets import shipped
 from postroom.workflows.extraction import load_schema
 from tests.unit.extract.invoices import HEADER, INVOICE, answer

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.extract.checks.review import Review
-from postroom.documents.extract.checks.sums import sum_problems
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.sums import sum_problems
 from tests.unit.extract.invoices import INVOICE, LINES, answer, item, text_of
 
 ITEMS = answer()["line_items"]

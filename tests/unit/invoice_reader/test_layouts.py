@@ -6,10 +6,10 @@ from importlib.resources import files
 import pytest
 
 from postroom import jsondata
-from postroom.documents.extract.checks.review import Review
-from postroom.documents.extract.readers.invoice_reader import read_invoice
-from postroom.documents.read import read
 from postroom.errors import Rejected
+from postroom.extraction.checks.review import Review
+from postroom.formats.readers import read
+from postroom.invoices.reader import read_invoice
 from tests.unit.invoice_reader.layouts import Invoice, Large
 
 SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.json").read_bytes())

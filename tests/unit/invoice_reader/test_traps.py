@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postroom.documents.extract.readers.invoice_reader import read_invoice
-from postroom.documents.text import PageInfo, Text, Unit, Word
 from postroom.errors import Rejected
+from postroom.formats.text import PageInfo, Text, Unit, Word
+from postroom.invoices.reader import read_invoice
 
 PARTS = {
     "seller": "Larkspur Tooling Ltd\n4 Foundry Road\nEastmere 40213\nPhone 0555 014 277",

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from postroom.documents.parts.boundaries import find_boundaries
+from postroom.splitting.boundaries import find_boundaries
 from tests.unit.extract.invoices import text_of
 
 MILL = ["Larchmere Mill Supplies Ltd", "Invoice", "Invoice number\tLM-310", "Invoice date\t14/03/2026"]

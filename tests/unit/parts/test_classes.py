@@ -2,8 +2,8 @@
 
 import pytest
 
-from postroom.documents.parts.classes import classify
-from postroom.documents.read import read
+from postroom.formats.readers import read
+from postroom.splitting.document_classes import classify
 from tests import samples
 
 TABLE = ["Item\tAmount", "Ruled notebooks\t54.00", "Total\t54.00"]

@@ -7,8 +7,8 @@ from babel.numbers import format_currency
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postroom.documents.extract.printed import Convention, find_currencies, find_dates, find_numbers, fold
 from postroom.errors import InvalidInput
+from postroom.formats.printed import Convention, find_currencies, find_dates, find_numbers, fold
 
 UNSETTLED = Convention()
 LOCALES = ["en_US", "en_GB", "en_IN", "de_DE", "de_CH", "de_AT", "fr_FR", "nl_NL", "es_ES", "es_MX", "ja_JP"]

@@ -11,7 +11,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.styles import Font, PatternFill
 
-from postroom.documents.read import html_looks, read, sheets
+from postroom.formats.readers import html_styles, read, sheets
 from tests import samples
 
 HIDDEN, STRUCK = "Text that is hidden", "Text that is struck through"
@@ -177,7 +177,7 @@ class TestHtml:
         assert seen(self.page(inner=inner))[0] == ["New", "HL-2041", "12", "m²", "1st"]
 
     def test_a_sheet_that_is_not_applied_is_warned_of(self, monkeypatch):
-        monkeypatch.setattr(html_looks, "_MOST_STEPS", 3)
+        monkeypatch.setattr(html_styles, "_MOST_STEPS", 3)
 
         assert "too large to apply" in read(self.page(".a {display: none}")).warnings[0]
 

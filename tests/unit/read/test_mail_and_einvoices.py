@@ -3,8 +3,8 @@ from email import message_from_bytes, policy
 import pytest
 from PIL import Image
 
-from postroom.documents.read import attachments, einvoice_xml, page_image, probe, read
 from postroom.errors import UnreadableDocument
+from postroom.formats.readers import attachments, einvoice_xml, page_image, probe, read
 from tests import samples
 
 

@@ -8,8 +8,8 @@ from openpyxl.comments import Comment
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from pptx import Presentation
 
-from postroom.documents.read import read, sheets
 from postroom.errors import UnreadableDocument
+from postroom.formats.readers import read, sheets
 from tests import samples
 
 

@@ -11,7 +11,7 @@ from reportlab.pdfbase import pdfdoc, pdfmetrics
 from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-from postroom.documents.read import page_image, probe, read
+from postroom.formats.readers import page_image, probe, read
 from tests import samples
 
 ROWS = [line.replace("\t\t\t", "\t") for line in samples.INVOICE_LINES]

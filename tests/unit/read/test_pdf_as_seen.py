@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfdoc
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from postroom.documents.read import ocr, read
+from postroom.formats.readers import ocr, read
 from tests import samples
 
 OLD = "Pay to GB33 BUKB 2020 1555 5555 55"

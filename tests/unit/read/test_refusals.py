@@ -4,8 +4,8 @@ from contextlib import suppress
 import pytest
 from PIL import Image
 
-from postroom.documents.read import probe, read
 from postroom.errors import LimitExceeded, UnreadableDocument
+from postroom.formats.readers import probe, read
 from tests import samples
 from tests.oversized import OVERSIZED
 

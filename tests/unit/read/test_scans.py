@@ -7,8 +7,8 @@ from PIL import Image, ImageChops
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
-from postroom.documents.read import ocr, page_image, probe, read
 from postroom.errors import NonRetryableError
+from postroom.formats.readers import ocr, page_image, probe, read
 from tests import samples
 
 LINES = ["Harbour Lane Stationers", "Ruled notebooks\t12\t54.00", "Total amount payable\t94.50"]

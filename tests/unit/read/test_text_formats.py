@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.formats import HEAD_BYTES, MEDIA_TYPES, media_type_of, sniff
-from postroom.documents.read import probe, read, sheets
 from postroom.errors import UnreadableDocument
+from postroom.formats.media_types import HEAD_BYTES, MEDIA_TYPES, media_type_of, sniff
+from postroom.formats.readers import probe, read, sheets
 from tests import samples
 
 GERMAN = "Rechnung für Müller & Söhne\nGröße: 5 m²\nGebühr 12,50 €"

@@ -8,9 +8,9 @@ import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from PIL import Image
 
-from postroom.documents.formats import media_type_of
-from postroom.documents.read import attachments, einvoice_xml, page_image, probe, read, unwrapped
 from postroom.errors import LimitExceeded, UnreadableDocument
+from postroom.formats.media_types import media_type_of
+from postroom.formats.readers import attachments, einvoice_xml, page_image, probe, read, unwrapped
 from tests import samples
 from tests.unit.extract.invoices import ubl
 from tests.wrapped_files import encrypted, msg, outlook_storage, signed

@@ -6,8 +6,8 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from postroom.documents.render import Template, check_template, render
 from postroom.errors import InvalidInput
+from postroom.rendering import Template, check_template, render
 from tests.word_files import word_file
 
 SVG = base64.b64encode(b'<svg xmlns="http://www.w3.org/2000/svg"><image href="logo.png"/></svg>').decode()

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.documents.render import Template, check_template, render
 from postroom.errors import InvalidInput, LimitExceeded
+from postroom.rendering import Template, check_template, render
 from tests.word_files import paragraphs, word_file
 
 MONEY = {"type": "number", "x-money": "currency"}

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from lxml import html
 from markdown_it import MarkdownIt
 
-from postroom.documents.render import Template, render
 from postroom.errors import InvalidInput
+from postroom.rendering import Template, render
 
 MARKUP = st.lists(
     st.sampled_from([*"\\`*_[]()<>!#|~&;-+=:/. 1a\n", "<b>", "&amp;", "1. ", "http://a", "a@b.c"]), max_size=8

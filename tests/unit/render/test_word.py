@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from postroom.documents.render import Template, render
 from postroom.errors import InvalidInput
+from postroom.rendering import Template, render
 from tests.word_files import (
     TRACKED,
     W,

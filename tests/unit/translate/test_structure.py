@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from postroom.documents.render import Template, render
-from postroom.documents.translate.memory import InProcessMemory
-from postroom.documents.translate.translator import Translator
 from postroom.errors import Rejected
+from postroom.rendering import Template, render
+from postroom.translation.memory import InProcessMemory
+from postroom.translation.translator import Translator
 from tests.scripted_translator import segments_asked, translator
 from tests.word_files import (
     W,

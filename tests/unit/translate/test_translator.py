@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from postroom.documents.locales import check_locale
-from postroom.documents.render import Template
-from postroom.documents.translate.memory import InProcessMemory, Term
-from postroom.documents.translate.translator import Translator
 from postroom.errors import InvalidInput, Rejected
+from postroom.formats.locales import check_locale
 from postroom.inference import Inference, NoModel
+from postroom.rendering import Template
+from postroom.translation.memory import InProcessMemory, Term
+from postroom.translation.translator import Translator
 from tests.scripted_model import Stopped, Unenforced
 from tests.scripted_translator import asked, segments_asked, translator
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from postroom.api.routing import Call
 from postroom.api.shapes import Answer
 from postroom.catalogue.finding import documents_by_id, readable
-from postroom.documents.books.amounts import amount_due, signed
+from postroom.invoices.amounts import amount_due, signed
 from postroom.records import status
 from postroom.records.contents import fields_of
 from postroom.records.payable import why_not_payable

@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from postroom.catalogue.finding import documents_by_id
-from postroom.documents.text import Text
 from postroom.errors import Conflict, LimitExceeded, NotFound, UnreadableDocument
+from postroom.formats.text import Text
 from postroom.storage import functions, objects
 from postroom.storage.items import DocumentRow, OutboxRow
 from postroom.storage.items.base import FORMAT_VERSION
@@ -57,7 +57,7 @@ def text_of(store: Store, document: DocumentRow, version_id: str) -> Text:
     """For a request. What no run has read is read here if that is quick, and otherwise by `READER`."""
     reading = stored(store, document, version_id)
     if not reading:
-        from postroom.documents.read import probe, read
+        from postroom.formats.readers import probe, read
 
         content = objects.read(store, document.team, document.key, version_id)
         facts = probe(content)
@@ -94,7 +94,7 @@ def read_outside_a_run(store: Store, team: str, document_id: str, version_id: st
 
 
 def _read_and_save(store: Store, document: DocumentRow, version_id: str) -> None:
-    from postroom.documents.read import read
+    from postroom.formats.readers import read
 
     team, document_id = document.team, document.id
     try:

@@ -30,11 +30,11 @@ def explain(
     graph: Annotated[bool, typer.Option("--graph", help="Print the plan as a Mermaid diagram.")] = False,
 ) -> None:
     """Say what a run would do, why, and what it could cost. Nothing is stored or sent."""
-    from postroom.documents.translate.memory import InProcessMemory
     from postroom.engine import Facts, Outlook
     from postroom.engine.explain import explain_outlook, facts_of_format, measure, mermaid
     from postroom.engine.folder import read_local
     from postroom.inference import Inference
+    from postroom.translation.memory import InProcessMemory
 
     if (file and source_format) or not (file or source_format or graph):
         raise typer.BadParameter("give either a FILE or --as FORMAT")

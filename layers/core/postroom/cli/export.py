@@ -11,9 +11,9 @@ import typer
 from postroom.cli import record_filters as filters
 from postroom.cli.remote import connect
 from postroom.cli.terminal import complain
-from postroom.documents.books.register import SOURCE, Entry
-from postroom.documents.books.tables import FORMULA_STARTS, as_csv, write_table
 from postroom.errors import InvalidInput, NotFound
+from postroom.invoices.register import SOURCE, Entry
+from postroom.invoices.register_files import FORMULA_STARTS, as_csv, write_table
 
 __all__ = ["FORMULA_STARTS", "SOURCE", "Format", "as_csv", "export", "format_of", "save"]
 

@@ -68,8 +68,8 @@ def gather_options(
 
 
 def read_json(path: Path) -> Any:
-    from postroom.documents.read.plain import decode
     from postroom.engine.folder import read_local
+    from postroom.formats.readers.plain import decode
 
     try:
         return jsondata.loads(decode(read_local(path)))

@@ -7,10 +7,10 @@ from typing import Any
 from postroom import jsondata
 from postroom.cli.export import format_of, save
 from postroom.cli.terminal import complain, say
-from postroom.documents.books.batch import screened
-from postroom.documents.books.register import Entry
-from postroom.documents.books.tables import write_table
 from postroom.engine import Manifest
+from postroom.invoices.batch_checks import screened
+from postroom.invoices.register import Entry
+from postroom.invoices.register_files import write_table
 
 
 def write_register(file: Path, manifests: Iterable[Manifest], out: Path) -> None:

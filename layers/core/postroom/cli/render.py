@@ -31,7 +31,7 @@ def render(
     format: Annotated[str | None, typer.Option(help="pdf, whatever the file is named.")] = None,
 ) -> None:
     """Fill one template."""
-    from postroom.documents import render as templates
+    from postroom import rendering as templates
     from postroom.engine.folder import read_local
     from postroom.workflows.assets import load_asset, load_template
 
@@ -42,7 +42,7 @@ def render(
     format = format.lower() if format else "pdf" if named == "pdf" else None
     json_schema = None
     if schema:
-        from postroom.documents.extract.schema import parse_schema
+        from postroom.extraction.schema import parse_schema
 
         json_schema = parse_schema(load_asset(schema, "schemas", ".json", read_file))
     loaded = load_template(template, format or "", read_file)

@@ -6,7 +6,6 @@ compiles it to a state machine; both do each step through the wrapper in `steps.
 through a `Host`.
 """
 
-from postroom.documents.facts import Facts
 from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import (
     Chunk,
@@ -28,6 +27,7 @@ from postroom.engine.runner import run_file
 from postroom.engine.tracing import Reference, WorkflowContext
 from postroom.engine.workflow import Workflow
 from postroom.errors import NonRetryableError, Problem, Rejected
+from postroom.formats.facts import Facts
 
 __all__ = [
     "Answer",

@@ -4,19 +4,19 @@ import io
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
-from postroom.documents.facts import Facts
-from postroom.documents.text import Text
-from postroom.documents.translate.memory import TranslationMemory
 from postroom.engine.entity import File, Node, Output, Part
 from postroom.engine.host import Host, Scope
 from postroom.engine.keeping import Records
 from postroom.engine.manifest import Flag, Work
 from postroom.engine.vectors import Vectors
 from postroom.errors import InvalidInput, Rejected
+from postroom.formats.facts import Facts
+from postroom.formats.text import Text
 from postroom.inference import Image, Inference
+from postroom.translation.memory import TranslationMemory
 
 if TYPE_CHECKING:
-    from postroom.documents.read.embedded_pictures import EmbeddedPicture
+    from postroom.formats.readers.embedded_pictures import EmbeddedPicture
 
 N = TypeVar("N", bound=Node)
 MAX_WARNING = 500
@@ -37,7 +37,7 @@ class Files:
 
     def text(self, file: File | str) -> Text:
         """Its text, whatever its format. The source's is stored, and is what search finds it by."""
-        from postroom.documents.read import read
+        from postroom.formats.readers import read
 
         text = read(self.read(file), self._host.inference)
         if file == self._source:
@@ -91,7 +91,7 @@ class Pdf:
         return ((number, "\n".join(its_lines)) for number, its_lines in lines.items())
 
     def render(self, file: File | str, page: int) -> Image:
-        from postroom.documents.read import page_image
+        from postroom.formats.readers import page_image
 
         image = page_image(self._files.read(file), page)
         if image is None:
@@ -100,8 +100,8 @@ class Pdf:
 
     def images(self, file: File | str, page: int | None = None) -> Iterator["EmbeddedPicture"]:
         """The pictures on one page of a PDF, or all of a PDF, a Word file or a presentation."""
-        from postroom.documents.read import unwrapped
-        from postroom.documents.read.embedded_pictures import pictures_in
+        from postroom.formats.readers import unwrapped
+        from postroom.formats.readers.embedded_pictures import pictures_in
 
         return pictures_in(unwrapped(self._files.read(file)), page)
 

@@ -3,13 +3,13 @@
 from typing import Any
 
 from postroom import jsondata
-from postroom.documents.facts import Facts
 from postroom.engine.guards import OPTIONS, Lookup
 from postroom.engine.manifest import PROBE, Decision
 from postroom.engine.module import signature
 from postroom.engine.options import option_value
 from postroom.engine.plan import Step
 from postroom.engine.workflow import Workflow
+from postroom.formats.facts import Facts
 
 LONGEST_PARAMETER = 2_000
 

@@ -7,8 +7,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from postroom.documents.facts import Facts
-from postroom.documents.formats import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES
 from postroom.engine.decide import decide, named_options
 from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.forecast import NONE, ONE, Estimate, Span
@@ -18,6 +16,8 @@ from postroom.engine.options import option_value
 from postroom.engine.plan import Plan, Step
 from postroom.engine.workflow import Workflow
 from postroom.errors import InvalidInput, LimitExceeded, PostroomError
+from postroom.formats.facts import Facts
+from postroom.formats.media_types import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES
 from postroom.inference import Inference
 from postroom.inference.models import Model
 from postroom.inference.prices import price_of
@@ -102,7 +102,7 @@ def configured(inference: Inference) -> dict[str, Any]:
 
 
 def measure(content: bytes, inference: Inference) -> Facts:
-    from postroom.documents.read import probe
+    from postroom.formats.readers import probe
 
     return probe(content).model_copy(update=configured(inference))
 

@@ -9,14 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from postroom import jsondata
-from postroom.documents import limits
-from postroom.documents.text import Text
-from postroom.documents.translate.memory import InProcessMemory, TranslationMemory
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import FORMAT_VERSION, Manifest, Published, StepRecord, build_manifest
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, NotFound
+from postroom.formats import limits
+from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
+from postroom.translation.memory import InProcessMemory, TranslationMemory
 
 DEFAULT_TOKEN_CEILING = 1_000_000
 

@@ -9,8 +9,8 @@ from decimal import Decimal
 from typing import Any, Literal, get_args, get_origin
 
 from postroom import jsondata
-from postroom.documents.facts import Facts
 from postroom.engine.module import DefinitionError, alternatives
+from postroom.formats.facts import Facts
 
 OPTIONS = "options."
 OPERATORS: dict[str, tuple[Callable[[Any, Any], bool], str]] = {

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from postroom import jsondata
-from postroom.documents.facts import Facts
 from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output
 from postroom.engine.host import Host
 from postroom.engine.manifest import Work
 from postroom.engine.units import Outcome, pack_entity, unpack_entity
+from postroom.formats.facts import Facts
 
 
 class Progress(BaseModel):

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from postroom.documents.text import Text
-from postroom.documents.translate.memory import TranslationMemory
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.manifest import Published, StepRecord
+from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
+from postroom.translation.memory import TranslationMemory
 
 # A node as it is stored: its fields, with `id`, `kind` and `produced_by` (the step; None for a person's).
 NodeRow = Mapping[str, Any]

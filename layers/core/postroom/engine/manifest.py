@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from postroom.documents.facts import Facts
 from postroom.errors import Problem, Rejected
+from postroom.formats.facts import Facts
 from postroom.inference import Usage
 
 FORMAT_VERSION = 1

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from postroom.documents.parts.ranges import WHOLE
-from postroom.documents.translate.memory import InProcessMemory
 from postroom.engine.manifest import Failure, Manifest
 from postroom.engine.pool import cores
 from postroom.engine.runner import run_file
 from postroom.engine.workflow import Workflow
 from postroom.errors import PostroomError
+from postroom.splitting.page_ranges import WHOLE
+from postroom.translation.memory import InProcessMemory
 
 # Set before the workers are forked, so that neither needs to be pickled.
 _job: tuple[Workflow, Path, InProcessMemory, Mapping[Path, str]]

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Union, get_args, get_o
 
 from pydantic import BaseModel, ConfigDict
 
-from postroom.documents.facts import Facts
-from postroom.documents.translate.memory import TranslationMemory
 from postroom.engine.entity import Enrichment, Entity, type_name
 from postroom.engine.forecast import NONE, UNKNOWN, Estimate, Span
 from postroom.errors import Problem
+from postroom.formats.facts import Facts
 from postroom.inference import Inference
+from postroom.translation.memory import TranslationMemory
 
 if TYPE_CHECKING:
     from postroom.engine.context import RuntimeContext

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from postroom.documents.translate.memory import TranslationMemory
 from postroom.engine import steps
 from postroom.engine.folder import FolderHost
 from postroom.engine.host import Host
@@ -17,6 +16,7 @@ from postroom.engine.plan import RETRIES
 from postroom.engine.pool import side_by_side
 from postroom.engine.workflow import Workflow
 from postroom.inference import Inference, ModelBusy, SpendCapReached
+from postroom.translation.memory import TranslationMemory
 
 R = TypeVar("R")
 Sleep = Callable[[float], None]

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from postroom import jsondata
-from postroom.documents.facts import Facts
 from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import Entity
 from postroom.engine.folder import FolderHost
 from postroom.engine.module import Module, cut_into_units
 from postroom.engine.units import Outcome, run_unit, unpack_entity
 from postroom.errors import Rejected
+from postroom.formats.facts import Facts
 from postroom.inference import Inference
 
 

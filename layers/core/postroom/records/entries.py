@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from postroom.documents.books.register import Entry
+from postroom.invoices.register import Entry
 from postroom.records.contents import fields_of
 from postroom.records.status import Record
 from postroom.storage.store import Store

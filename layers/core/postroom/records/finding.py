@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.catalogue.finding import documents_by_id, readable
-from postroom.documents.books.amounts import signed, text_in
-from postroom.documents.books.identity import folded
 from postroom.errors import LimitExceeded, NotFound
+from postroom.invoices.amounts import signed, text_in
+from postroom.invoices.identity import folded
 from postroom.records.status import Record
 from postroom.storage.items import DocumentRow, Listing, RecordRow, Team
 from postroom.storage.items.records import RecordPointer

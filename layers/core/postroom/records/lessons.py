@@ -6,8 +6,8 @@ from typing import Any
 
 from postroom.catalogue import texts
 from postroom.catalogue.finding import readable
-from postroom.documents.books.amounts import text_in
 from postroom.errors import NotFound
+from postroom.invoices.amounts import text_in
 from postroom.records.finding import records_by_id
 from postroom.records.status import Record
 from postroom.storage.items.lessons import VendorLessons
@@ -23,7 +23,7 @@ MAX_PAGES = 20  # a correction is saved within a request
 
 def taught_by(store: Store, record: Record, fields: dict[str, Any]) -> list[Put]:
     """The write that keeps what a person's fields show of this document's layout, if they show anything."""
-    from postroom.documents.extract.readers.invoice_reader import learn
+    from postroom.invoices.reader import learn
 
     row = record.row
     reading = texts.stored(store, record.source, row.version_id) if "vendor" in fields else None

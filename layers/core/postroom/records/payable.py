@@ -1,6 +1,6 @@
 """Whether a record can go into a payment file."""
 
-from postroom.documents.books.transfers import NotPayable, Transfer
+from postroom.invoices.transfers import NotPayable, Transfer
 from postroom.records.status import Record
 from postroom.storage.items.records import MAIN
 

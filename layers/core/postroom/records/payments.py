@@ -17,8 +17,8 @@ from datetime import date, timedelta
 from postroom.catalogue.deleting import delete_document
 from postroom.catalogue.finding import documents_by_id
 from postroom.catalogue.placing import place
-from postroom.documents.books.transfers import Transfer
 from postroom.errors import Conflict, InvalidInput, NotFound
+from postroom.invoices.transfers import Transfer
 from postroom.records.finding import records_by_id
 from postroom.records.payable import transfer_for, why_not_payable
 from postroom.records.saving import Change
@@ -158,7 +158,7 @@ def _free(store: Store, payment: Payment) -> None:
 
 def _finished(store: Store, who: Principal, payment: Payment) -> Payment:
     if payment.state == MADE and not payment.document_id:
-        from postroom.documents.books import sepa
+        from postroom.invoices import sepa
 
         transfers = {id.partition("-")[0]: Transfer(**each) for id, each in payment.transfers.items()}
         content = sepa.credit_transfers(

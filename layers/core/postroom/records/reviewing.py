@@ -20,8 +20,8 @@ class Sum:
 
 def sums_of(fields: dict[str, Any], schema: dict[str, Any]) -> list[Sum]:
     """Of each check, the way of adding up that holds, or else the first. A result may be yet to be typed."""
-    from postroom.documents.extract.checks.sums import CENT, steps_of, tallies
-    from postroom.documents.extract.walk import json_path
+    from postroom.extraction.checks.sums import CENT, steps_of, tallies
+    from postroom.extraction.schema_walker import json_path
 
     sums = []
     for alternatives in tallies(fields, schema):
@@ -39,7 +39,7 @@ def places_of(
     store: Store, record: Record, fields: dict[str, Any], schema: dict[str, Any]
 ) -> list[dict[str, Any]]:
     """For a draft or a correction whose values no run has looked for on the page."""
-    from postroom.documents.extract.checks.review import Review
+    from postroom.extraction.checks.review import Review
 
     reading = texts.stored(store, record.source, record.row.version_id)
     return Review(fields, schema, reading.text).evidence() if reading and reading.text else []

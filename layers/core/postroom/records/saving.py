@@ -8,9 +8,9 @@ from decimal import Decimal
 from typing import Self
 
 from postroom.catalogue.finding import documents_by_id
-from postroom.documents.books.amounts import amount_due, number_in, text_in
-from postroom.documents.books.identity import folded
 from postroom.errors import NotFound
+from postroom.invoices.amounts import amount_due, number_in, text_in
+from postroom.invoices.identity import folded
 from postroom.records.contents import Content
 from postroom.records.screening import screen
 from postroom.records.status import Record

@@ -3,7 +3,7 @@
 What passes is written down in the record's own transaction, on condition that nobody else has come first.
 """
 
-from postroom.documents.books.identity import Party, invoice_key, sender_marks
+from postroom.invoices.identity import Party, invoice_key, sender_marks
 from postroom.records import vendors
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag, RecordRow, digest

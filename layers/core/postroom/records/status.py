@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from postroom.documents.books.amounts import text_in
-from postroom.documents.books.identity import Party, compact, name_words
+from postroom.invoices.amounts import text_in
+from postroom.invoices.identity import Party, compact, name_words
 from postroom.storage.items import DocumentRow, RecordFlag, RecordRow, Team
 
 Status = Literal["needs_review", "awaiting_approval", "ready", "scheduled", "dismissed"]

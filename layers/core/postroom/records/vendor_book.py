@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from postroom.documents.books.identity import Party, folded
 from postroom.errors import InvalidInput, NotFound
+from postroom.invoices.identity import Party, folded
 from postroom.records import vendors
 from postroom.records.finding import RecordFilter, every_record
 from postroom.records.saving import Change
@@ -22,7 +22,7 @@ from postroom.teams.access import Principal, may, require
 from postroom.teams.audit import audited
 
 if TYPE_CHECKING:
-    from postroom.documents.books.vendor_list import ListedVendor
+    from postroom.invoices.vendor_list import ListedVendor
 
 
 @dataclass(frozen=True)

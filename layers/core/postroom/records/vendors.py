@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from postroom.documents.books.identity import Party
+from postroom.invoices.identity import Party
 from postroom.storage.items import digest
 from postroom.storage.items.vendors import Vendor, VendorMark
 from postroom.storage.store import Store

@@ -47,8 +47,8 @@ def schema_of(store: Store, who: Principal, option: Any) -> dict[str, Any]:
 
 def check(store: Store, who: Principal, fields: dict[str, Any], option: Any) -> Checked:
     """Raises `Rejected` if the schema refuses them."""
-    from postroom.documents.extract.checks.conformance import schema_problems, without_nulls
-    from postroom.documents.extract.merge import normalize
+    from postroom.extraction.checks.conformance import schema_problems, without_nulls
+    from postroom.extraction.merge import normalize
 
     schema = schema_of(store, who, option)
     fields = normalize(without_nulls(fields, schema), schema)
@@ -61,7 +61,7 @@ def check(store: Store, who: Principal, fields: dict[str, Any], option: Any) -> 
 
 def with_sums(content: Content, schema: dict[str, Any]) -> Checked:
     """A person's sum that does not hold is only flagged: the invoice itself may be wrong."""
-    from postroom.documents.extract.checks.sums import CENT, sum_problems
+    from postroom.extraction.checks.sums import CENT, sum_problems
 
     flags = [
         RecordFlag("sums", str(problem).removeprefix("$."), origin="correction")

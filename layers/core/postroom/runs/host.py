@@ -6,12 +6,12 @@ from typing import Any
 
 from postroom.catalogue import publishing, texts
 from postroom.catalogue.tree_storing import Tree
-from postroom.documents.text import Text
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import Published, StepRecord
 from postroom.engine.steps import WorkflowChanged
 from postroom.errors import LimitExceeded, NotFound
+from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
 from postroom.runs import manifests, parts
 from postroom.runs.keeping import RunRecords

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from postroom.documents.formats import HEAD_BYTES, media_type_of
+from postroom.formats.media_types import HEAD_BYTES, media_type_of
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Trigger, Version
 from postroom.storage.store import Store

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from postroom.catalogue import publishing
 from postroom.catalogue.finding import get_version, parts_of
 from postroom.catalogue.publishing import rank_of
-from postroom.documents.parts.ranges import WHOLE
 from postroom.engine.entity import Part
 from postroom.engine.manifest import Published
 from postroom.records.saving import restate
 from postroom.runs import fires
+from postroom.splitting.page_ranges import WHOLE
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Fire, QueueEntry, Run, digest
 from postroom.storage.store import Store

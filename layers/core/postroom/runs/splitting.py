@@ -6,10 +6,10 @@ from typing import Any
 from postroom.catalogue.downloads import read_content
 from postroom.catalogue.finding import get_document, get_version, parts_of
 from postroom.catalogue.publishing import rank_of
-from postroom.documents.facts import Facts
-from postroom.documents.parts.ranges import PAGED_FORMATS, Ranges, stem_of
 from postroom.errors import Conflict, InvalidInput
+from postroom.formats.facts import Facts
 from postroom.runs import fires, manifests, queue
+from postroom.splitting.page_ranges import PAGED_FORMATS, Ranges, stem_of
 from postroom.storage.items import DocumentRow, QueueEntry, RecordRow, Run, digest, new_id
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, revised, tries
@@ -60,7 +60,7 @@ def split(store: Store, who: Principal, id: str, pages: str, version_id: str | N
 
 
 def _ranges(store: Store, document: DocumentRow, look: Look, pages: str) -> Ranges | None:
-    from postroom.documents.read import probe
+    from postroom.formats.readers import probe
 
     facts = look.facts or probe(read_content(store, document))
     if facts.format not in PAGED_FORMATS:

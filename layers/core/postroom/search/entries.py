@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from postroom.catalogue import texts
-from postroom.documents.books.amounts import signed
-from postroom.documents.text import Text
 from postroom.errors import NotFound
+from postroom.formats.text import Text
+from postroom.invoices.amounts import signed
 from postroom.records.contents import fields_of
 from postroom.records.finding import records_by_id
 from postroom.records.status import Record

@@ -7,8 +7,8 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
-from postroom.documents import limits
 from postroom.errors import NotFound
+from postroom.formats import limits
 from postroom.storage.items import Run, Ticket
 from postroom.storage.store import Store
 from postroom.storage.table import batched, tries

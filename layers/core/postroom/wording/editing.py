@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from postroom.catalogue.finding import documents_by_id, get_document, readable
-from postroom.documents.locales import check_locale
 from postroom.errors import InvalidInput, NotFound
+from postroom.formats.locales import check_locale
 from postroom.storage.items import GlossaryTerm, MemoryEntry
 from postroom.storage.paging import Found, Window, gather
 from postroom.storage.store import Store
@@ -61,7 +61,7 @@ def correct(
     store: Store, who: Principal, document_id: str | None, locale: str, segment: str, translation: str
 ) -> MemoryEntry:
     """The segment need not be in the memory yet: a shipped template's wording never is."""
-    from postroom.documents.translate.verify import fault_in
+    from postroom.translation.checks import fault_in
 
     require_changing(store, who, document_id)
     if fault := fault_in(segment, translation):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from postroom.documents.translate.memory import Entry, Term
 from postroom.storage.items import GlossaryTerm, MemoryEntry
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Write, batched
+from postroom.translation.memory import Entry, Term
 
 # In characters, segment and translation together. So 25 entries fit in a transaction's 4 MB.
 MAX_ENTRY = 30_000

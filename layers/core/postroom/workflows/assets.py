@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from postroom.documents.render import Template
 from postroom.errors import NotFound
+from postroom.rendering import Template
 
 HERE = Path(__file__).parent
 ReadFile = Callable[[str], bytes]

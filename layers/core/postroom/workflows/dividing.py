@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr
 
-from postroom.documents.text import Text
 from postroom.engine import File, Part, RuntimeContext
+from postroom.formats.text import Text
 from postroom.workflows.extraction.lanes import MAIN
 from postroom.workflows.reading import ForClass, ReadText, SourceText
 
 if TYPE_CHECKING:
-    from postroom.documents.parts.classes import DocumentClass
-    from postroom.documents.parts.division import Division
-    from postroom.documents.parts.einvoices import Carried
+    from postroom.splitting.division import Division
+    from postroom.splitting.document_classes import DocumentClass
+    from postroom.splitting.einvoices import Carried
 
 _TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
 
@@ -39,20 +39,20 @@ class ReadDocument(ReadText):
         return copy
 
     def run(self, ctx: RuntimeContext, file: File) -> SourceText | None:  # type: ignore[override]
-        from postroom.documents.parts.division import Division
-        from postroom.documents.read import unwrapped
+        from postroom.formats.readers import unwrapped
+        from postroom.splitting.division import Division
 
         content, format = unwrapped(ctx.files.read(file)), ctx.facts.format
         # Values that a person gave are those of the whole file.
         looks = self.split and not self._is_asserted and (self._rereads or not ctx.records.correction(MAIN))
         division = Division()
         if format == "zip" or (format == "eml" and looks):
-            from postroom.documents.parts.attached import divide_mail, divide_zip
+            from postroom.splitting.attachments import divide_mail, divide_zip
 
-            division = (divide_zip if format == "zip" else divide_mail)(content)
+            division = (divide_zip if format == "zip" else divide_mail)(content, _carried_by)
         if not division.pieces:
             source = super().run(ctx, file)
-            carried = _carried(ctx, content)
+            carried = _carried_by(content) if ctx.facts.has_einvoice else []
             division = _by_contents(ctx, content, source.text, carried, division, looks)
         _note(ctx, division)
         ctx.divide(
@@ -78,17 +78,15 @@ class ReadDocument(ReadText):
         return source.model_copy(update={"for_class": chosen})
 
     def _flag_what_is_not_to_pay(self, ctx: RuntimeContext, name: "DocumentClass", chosen: ForClass) -> None:
-        from postroom.documents.parts.classes import NOT_TO_PAY
+        from postroom.splitting.document_classes import NOT_TO_PAY
 
         schema = chosen.schema_ or self._schema
         if name in NOT_TO_PAY and str(schema).lower() in _TO_PAY and not self._is_asserted:
             ctx.flag("not_an_invoice", f"This is {NOT_TO_PAY[name]}, not an invoice.")
 
 
-def _carried(ctx: RuntimeContext, content: bytes) -> list["Carried"]:
-    if not ctx.facts.has_einvoice:
-        return []
-    from postroom.documents.parts.einvoices import carried_by
+def _carried_by(content: bytes) -> list["Carried"]:
+    from postroom.invoices.einvoice.carried import carried_by
 
     return carried_by(content)
 
@@ -96,9 +94,9 @@ def _carried(ctx: RuntimeContext, content: bytes) -> list["Carried"]:
 def _by_contents(
     ctx: RuntimeContext, content: bytes, text: Text, carried: list["Carried"], so_far: "Division", looks: bool
 ) -> "Division":
-    from postroom.documents.parts.boundaries import find_boundaries
-    from postroom.documents.parts.paged import divide_pages, xml_pieces
-    from postroom.documents.parts.ranges import PAGED_FORMATS
+    from postroom.splitting.boundaries import find_boundaries
+    from postroom.splitting.page_ranges import PAGED_FORMATS
+    from postroom.splitting.paged_files import divide_pages, xml_pieces
 
     if text.format in PAGED_FORMATS:
         by_hand = ctx.files.page_ranges() if len(text.pages) > 1 else ""
@@ -113,7 +111,7 @@ def _by_contents(
 
 
 def _class_of(text: Text, carried: list["Carried"]) -> "DocumentClass":
-    from postroom.documents.parts.classes import classify
+    from postroom.splitting.document_classes import classify
 
     return carried[0].kind if carried else classify(text)
 
@@ -128,6 +126,6 @@ def _note(ctx: RuntimeContext, division: "Division") -> None:
 
 
 def _doubt(pages: list[int]) -> str:
-    from postroom.documents.parts.ranges import in_words
+    from postroom.splitting.page_ranges import in_words
 
     return f"Another document may begin on {in_words(pages)}. Split the file there, or accept it as one."

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from postroom import jsondata
-from postroom.documents.extract.printed import fold
-from postroom.documents.extract.walk import is_number
-from postroom.documents.read.plain import decode
 from postroom.engine import Manifest, Workflow
 from postroom.engine.folder import read_local
 from postroom.engine.many import run_files
 from postroom.errors import InvalidInput
+from postroom.extraction.schema_walker import is_number
+from postroom.formats.printed import fold
+from postroom.formats.readers.plain import decode
 
 Verdict = Literal["right", "wrong", "absent", "refused"]
 VERDICTS: tuple[Verdict, ...] = ("right", "wrong", "absent", "refused")

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from postroom.documents.locales import check_locale
-from postroom.documents.render import Rendered, render
 from postroom.engine import Estimate, Facts, Module, Output, RuntimeContext, Span
 from postroom.engine.forecast import NONE
 from postroom.errors import InvalidInput
+from postroom.formats.locales import check_locale
+from postroom.rendering import Rendered, render
 from postroom.workflows.assets import load_template
 from postroom.workflows.extraction import Fields
 

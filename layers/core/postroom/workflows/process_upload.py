@@ -5,10 +5,10 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from postroom.documents.parts.classes import DocumentClass
-from postroom.documents.render import check_template
 from postroom.engine import Module, Workflow, WorkflowContext
 from postroom.engine.plan import Step
+from postroom.rendering import check_template
+from postroom.splitting.document_classes import DocumentClass
 from postroom.workflows.assets import load_template, shipped
 from postroom.workflows.dividing import ReadDocument
 from postroom.workflows.extraction import (

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, TypeAdapter
 
-from postroom.documents.text import Text
 from postroom.engine import Entity, Estimate, Facts, File, Module, Outlook, RuntimeContext, Span
 from postroom.engine.forecast import ONE
+from postroom.formats.text import Text
 
 
 @cache

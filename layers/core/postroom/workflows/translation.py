@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from postroom import jsondata
-from postroom.documents.locales import lineage
 from postroom.engine import Estimate, Facts, Module, Outlook, Output, RuntimeContext, Span
 from postroom.engine.forecast import NONE
+from postroom.formats.locales import lineage
 from postroom.inference import NoModel
 from postroom.workflows.assets import HERE, load_template, shipped
 from postroom.workflows.extraction import Fields
@@ -16,7 +16,7 @@ from postroom.workflows.form import Locale, as_output
 from postroom.workflows.reading import SourceText
 
 if TYPE_CHECKING:
-    from postroom.documents.translate.translator import Translator
+    from postroom.translation.translator import Translator
 
 MAX_LOCALES = 40
 FULL_PAGE = 8_000  # characters of a scanned page
@@ -41,7 +41,7 @@ def shipped_wording(locale: str) -> dict[str, str]:
 
 def lines_of(name: str, locale: str, outlook: Outlook) -> tuple[str | None, dict[str, str | None]]:
     """The document whose memory a template's wording is kept in, if any; and each line with its translation."""
-    from postroom.documents.translate.translator import Translator
+    from postroom.translation.translator import Translator
 
     translator = Translator(locale, outlook.inference, outlook.memory)
     template, owner = (
@@ -69,7 +69,7 @@ class Translate(Module):
         template: str,
         format: str,
     ) -> Output | None:
-        from postroom.documents.translate.translator import Translator
+        from postroom.translation.translator import Translator
 
         main = next((each for each in fields if not each.lane), None)
         template = template if text.for_class.template is None else text.for_class.template
@@ -87,7 +87,7 @@ class Translate(Module):
         return output
 
     def foresee(self, outlook: Outlook, options: Mapping[str, Any]) -> None:
-        from postroom.documents.translate.translator import Translator
+        from postroom.translation.translator import Translator
 
         if outlook.inference.configured:
             return
@@ -106,8 +106,8 @@ class Translate(Module):
         """The least is nothing: the memory may hold every segment, and a table of figures has none."""
         if not facts.has_model:
             return Estimate(children=NONE)
-        from postroom.documents.translate.ask import most_spent
-        from postroom.documents.translate.translator import MAX_CHARACTERS, MAX_WORDING
+        from postroom.translation.model_translator import most_spent
+        from postroom.translation.translator import MAX_CHARACTERS, MAX_WORDING
 
         template = options["template"]
         size = facts.char_count or (facts.page_count or 0) * FULL_PAGE or MAX_CHARACTERS

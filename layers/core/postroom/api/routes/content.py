@@ -136,7 +136,7 @@ def get_page(
 
     Pages count from 1. A page that does not exist, or a format without pages, is a 404.
     """
-    from postroom.documents.read import page_image
+    from postroom.formats.readers import page_image
 
     content = downloads.read_content(call.store, finding.get_document(call.store, call.who, id), version)
     if not (picture := page_image(content, number)):
@@ -149,7 +149,7 @@ def get_words(
     call: Call, id: str, number: Annotated[int, Path(ge=1, le=100_000)], version: VersionId = None
 ) -> PageWords:
     """The words, numbers, dates and currencies on a page, with their boxes"""
-    from postroom.documents.extract.checks.picking import picks_on
+    from postroom.extraction.checks.page_values import picks_on
 
     document = finding.get_document(call.store, call.who, id)
     text = texts.text_of(call.store, document, finding.get_version(call.store, document, version).version_id)

@@ -8,8 +8,8 @@ from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Id, Request
 from postroom.api.views import Document, Run, show_documents, show_runs
 from postroom.catalogue import finding
-from postroom.documents.parts.ranges import PAGED_FORMATS
 from postroom.runs import splitting
+from postroom.splitting.page_ranges import PAGED_FORMATS
 from postroom.teams.access import may
 
 _RANGES = "Commas part the documents, `+` joins pages that are apart, and brackets set pages aside: `1-2, 3+5, (4)`."

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Label, Name, Request
-from postroom.documents.books.identity import checked_bic, checked_iban
+from postroom.invoices.identity import checked_bic, checked_iban
 from postroom.runs import catching_up
 from postroom.teams import policy
 

@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field
 from postroom.api.record_views import Record, show_records
 from postroom.api.routing import MAX_ANSWER_BYTES, Call, route
 from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
-from postroom.documents.books import register, tables
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, Rejected
+from postroom.invoices import register, register_files
 from postroom.records import decisions, finding, history, reviewing
 from postroom.records.contents import content_of, evidence_of
 from postroom.records.entries import entries_of
@@ -156,13 +156,13 @@ def export_records(
 ) -> Response[bytes]:
     """The records as one file, oldest first"""
     records = finding.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
-    content = tables.write_table(entries_of(call.store, call.who.team, records), format, rows)
+    content = register_files.write_table(entries_of(call.store, call.who.team, records), format, rows)
     if len(content) > MAX_ANSWER_BYTES:
         raise LimitExceeded(
             f"the file is over {MAX_ANSWER_BYTES:,} bytes; ask for less, or use `postroom export`"
         )
     saved = {"Content-Disposition": f'attachment; filename="records.{format}"'}
-    return Response(200, tables.MEDIA_TYPES[format], content, saved)
+    return Response(200, register_files.MEDIA_TYPES[format], content, saved)
 
 
 @route("GET", "/records/<id>")

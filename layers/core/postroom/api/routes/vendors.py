@@ -7,7 +7,7 @@ from pydantic import Base64Bytes, Field
 
 from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Count, Id, Page, Request
-from postroom.documents.books import register
+from postroom.invoices import register
 from postroom.records import vendor_book
 from postroom.records.entries import entries_of
 from postroom.storage.paging import Window
@@ -70,7 +70,7 @@ def get_vendor(call: Call, id: str) -> Vendor:
 @route("POST", "/vendors/import")
 def import_vendors(call: Call, body: VendorFile) -> Imported:
     """Add an accounting system's vendors, and trust their accounts"""
-    from postroom.documents.books.vendor_list import read_vendor_list
+    from postroom.invoices.vendor_list import read_vendor_list
 
     require(call.who, "team:manage", None, call.store.clock())
     deadline, listed = time.monotonic() + IMPORT_SECONDS, read_vendor_list(body.content)

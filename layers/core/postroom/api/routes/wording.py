@@ -10,9 +10,9 @@ from pydantic import Field, StringConstraints
 from postroom.api.options import outlook_for
 from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Id, Key, Label, Name, Page, Request
-from postroom.documents.locales import check_locale
 from postroom.engine import Facts
 from postroom.errors import NonRetryableError
+from postroom.formats.locales import check_locale
 from postroom.inference import Inference
 from postroom.storage import items
 from postroom.storage.paging import Window

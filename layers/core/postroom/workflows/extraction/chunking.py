@@ -5,10 +5,6 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from postroom.documents.extract import chunks
-from postroom.documents.extract.checks.standards import Reader
-from postroom.documents.extract.chunks import Excerpt, UnitRange
-from postroom.documents.text import Text
 from postroom.engine import (
     Estimate,
     Facts,
@@ -20,6 +16,10 @@ from postroom.engine import (
     Validator,
 )
 from postroom.engine.keeping import Correction
+from postroom.extraction import chunks
+from postroom.extraction.checks.standards import Reader
+from postroom.extraction.chunks import Excerpt, UnitRange
+from postroom.formats.text import Text
 from postroom.workflows.extraction.envelopes import Passage
 from postroom.workflows.extraction.forecast import chunks_per_lane, lanes_by_model
 from postroom.workflows.extraction.lanes import MAIN, Lane, LaneOptions, SchemaOption, load_lanes, load_schema

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 from pydantic import Field
 
 from postroom import jsondata
-from postroom.documents.extract.checks.standards import Reader, Standards
-from postroom.documents.extract.chunks import UnitRange
 from postroom.engine import Entity
+from postroom.extraction.checks.standards import Reader, Standards
+from postroom.extraction.chunks import UnitRange
 from postroom.workflows.extraction.lanes import Lane
 from postroom.workflows.reading import PackedText
 

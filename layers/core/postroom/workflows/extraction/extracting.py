@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
 
-from postroom.documents.extract.checks.standards import Standards
-from postroom.documents.extract.chunks import Excerpt, split
-from postroom.documents.text import Text
 from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Validator
+from postroom.extraction.checks.standards import Standards
+from postroom.extraction.chunks import Excerpt, split
+from postroom.formats.text import Text
 from postroom.inference import ModelFailed
 from postroom.workflows.extraction import forecast
 from postroom.workflows.extraction.envelopes import Passage, Reading
@@ -17,7 +17,7 @@ from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions,
 from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
 
 if TYPE_CHECKING:
-    from postroom.documents.extract.readers.model_reader import ModelReader
+    from postroom.extraction.model_reader import ModelReader
 
 
 class ModelStage(Stage):
@@ -32,8 +32,8 @@ class ModelStage(Stage):
     )
 
     def model_reader(self, ctx: RuntimeContext, lane: Lane) -> "ModelReader":
-        from postroom.documents.extract.readers.model_reader import ModelReader
-        from postroom.documents.read import page_image
+        from postroom.extraction.model_reader import ModelReader
+        from postroom.formats.readers import page_image
 
         keys = self.references if lane.references is None else lane.references
         if keys:
@@ -79,7 +79,7 @@ class ExtractFields(ModelStage):
         schema: object = None,
         lanes: object = None,
     ) -> Reading:
-        from postroom.documents.extract.checks.conformance import without_nulls
+        from postroom.extraction.checks.conformance import without_nulls
         from postroom.workflows.extraction.readers import InvoiceReaders
 
         place, failure = passage.place(), ""
@@ -108,7 +108,7 @@ class ExtractFields(ModelStage):
 
     def read(self, ctx: RuntimeContext, passage: Passage) -> Any:
         """The passage's fields. A subclass with another way to read overrides this."""
-        from postroom.documents.extract.readers.model_reader import READING, prompt_identity
+        from postroom.extraction.model_reader import READING, prompt_identity
         from postroom.workflows.extraction.readers import InvoiceReaders, fitted
 
         lane = passage.lane
@@ -134,7 +134,7 @@ class ExtractFields(ModelStage):
         self, ctx: RuntimeContext, lane: Lane, text: Text, header: dict[str, Any], invoice: dict[str, Any]
     ) -> dict[str, Any]:
         """For the minimal profiles. The XML stands without them, so a refused answer costs only the lines."""
-        from postroom.documents.extract.readers.missing_lines import read_missing_lines
+        from postroom.invoices.einvoice.missing_lines import read_missing_lines
 
         reader, excerpts = self.model_reader(ctx, lane), Excerpt(text).cut(split(text))
         for _ in range(lane.attempts or self.attempts):

@@ -39,7 +39,7 @@ class Merge(Stage):
         raise NotImplementedError
 
     def run(self, ctx: RuntimeContext, readings: list[Reading], source: SourceText) -> Reading:
-        from postroom.documents.extract.checks.conformance import without_nulls
+        from postroom.extraction.checks.conformance import without_nulls
         from postroom.workflows.extraction.readers import InvoiceReaders
 
         readings = sorted(readings, key=lambda reading: reading.index)
@@ -72,7 +72,7 @@ class Merge(Stage):
         return Estimate(Span(min(1, inputs.low), inputs.high and min(inputs.high, 1 + MAX_LANES)))
 
     def _account_for_missing(self, ctx: RuntimeContext, readings: list[Reading]) -> None:
-        from postroom.documents.extract.merge import merge
+        from postroom.extraction.merge import merge
 
         first = readings[0]
         missing = sorted(set(range(first.count)) - {reading.index for reading in readings})
@@ -99,7 +99,7 @@ class MergeInOrder(Merge):
     )
 
     def join(self, ctx: RuntimeContext, readings: list[Reading], source: SourceText) -> Any:
-        from postroom.documents.extract.merge import merge
+        from postroom.extraction.merge import merge
 
         data, conflicts = merge(
             [each.data for each in readings], "last" if self.on_conflict == "last" else "first"
@@ -121,7 +121,7 @@ class MergeByModel(Merge, ModelStage):
     )
 
     def join(self, ctx: RuntimeContext, readings: list[Reading], source: SourceText) -> Any:
-        from postroom.documents.extract.readers.model_reader import MERGING, prompt_identity
+        from postroom.extraction.model_reader import MERGING, prompt_identity
 
         first = readings[0]
         ctx.note("prompt", prompt_identity(MERGING))
@@ -150,7 +150,7 @@ class Normalize(Stage):
 
     def tidy(self, ctx: RuntimeContext, reading: Reading) -> Any:
         """A subclass with more to do overrides this."""
-        from postroom.documents.extract.merge import normalize
+        from postroom.extraction.merge import normalize
 
         return normalize(reading.data, reading.lane.json_schema)
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from postroom.documents.extract.chunks import MAX_SCANNED_PAGES, halvings
 from postroom.engine import Estimate, Facts, Span
 from postroom.engine.forecast import NONE, ONE
+from postroom.extraction.chunks import MAX_SCANNED_PAGES, halvings
 from postroom.inference.client import MAX_TOKENS
 from postroom.workflows.extraction.lanes import MAX_REFERENCE_CHARACTERS, LaneOptions
 

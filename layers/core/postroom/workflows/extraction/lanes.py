@@ -26,7 +26,7 @@ def _not_main(name: str) -> str:
 
 def _known_locale(locale: str | None) -> str | None:
     if locale:
-        from postroom.documents.extract.printed import Convention
+        from postroom.formats.printed import Convention
 
         try:
             Convention.of("", locale)
@@ -100,7 +100,7 @@ def _shipped(path: Path) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _parsed(content: bytes) -> dict[str, Any]:
-    from postroom.documents.extract.schema import parse_schema
+    from postroom.extraction.schema import parse_schema
 
     return parse_schema(content)
 
@@ -112,7 +112,7 @@ def load_lanes(
     locale: str | None = None,
 ) -> list[Lane]:
     """The main lane, then the others. Raises for a schema that cannot be used."""
-    from postroom.documents.extract.schema import schema_identity
+    from postroom.extraction.schema import schema_identity
 
     if len(lanes) > MAX_LANES:
         raise InvalidInput(f"there are {len(lanes)} lanes, and the limit is {MAX_LANES}")
@@ -130,7 +130,7 @@ def load_lanes(
 
 def load_references(keys: Sequence[str], read_file: ReadFile) -> dict[str, str]:
     """The text of each reference document, by its name."""
-    from postroom.documents.read import read
+    from postroom.formats.readers import read
 
     texts = {key: str(read(read_file(key))) for key in keys}
     if (size := sum(map(len, texts.values()))) > MAX_REFERENCE_CHARACTERS:

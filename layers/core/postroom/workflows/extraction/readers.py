@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from postroom.documents.extract.checks.conformance import schema_problems, without_nulls
-from postroom.documents.extract.checks.review import Review
-from postroom.documents.extract.checks.standards import Reader, Standards
-from postroom.documents.extract.checks.sums import sum_problems
-from postroom.documents.extract.schema import annotated, first_foreign_field, project
-from postroom.documents.extract.walk import Walker
-from postroom.documents.parts.classes import NOT_TO_PAY, classify
-from postroom.documents.text import Text
 from postroom.engine import Facts, Problem, Rejected, RuntimeContext
+from postroom.extraction.checks.conformance import schema_problems, without_nulls
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.standards import Reader, Standards
+from postroom.extraction.checks.sums import sum_problems
+from postroom.extraction.schema import annotated, first_foreign_field, project
+from postroom.extraction.schema_walker import Walker
+from postroom.formats.text import Text
 from postroom.inference import ModelFailed, NoModel
+from postroom.splitting.document_classes import NOT_TO_PAY, classify
 from postroom.workflows.extraction.lanes import Lane, load_schema
 
 if TYPE_CHECKING:
-    from postroom.documents.extract.readers.invoice_reader import Findings
+    from postroom.invoices.reader import Findings
 
 
 class Placed(dict[str, Any]):
@@ -41,7 +41,7 @@ class InvoiceReaders:
 
     @cached_property
     def xml(self) -> bytes | None:
-        from postroom.documents.read import einvoice_xml
+        from postroom.formats.readers import einvoice_xml
 
         source = self.ctx.scope.source
         return None if self.ctx.facts.has_einvoice is False else einvoice_xml(self.ctx.files.read(source))
@@ -76,8 +76,8 @@ class InvoiceReaders:
 
     def einvoice(self) -> dict[str, Any]:
         """Raises `Rejected` if the XML's figures contradict each other."""
-        from postroom.documents.extract.readers.einvoice import NET_SUMS, Doubt, read_einvoice
-        from postroom.documents.extract.readers.einvoice.page import differences
+        from postroom.invoices.einvoice import NET_SUMS, Doubt, read_einvoice
+        from postroom.invoices.einvoice.page_check import differences
 
         read = read_einvoice(self.xml or b"")
         for sums in (self.invoice, NET_SUMS):
@@ -100,7 +100,7 @@ class InvoiceReaders:
 
     @cached_property
     def findings(self) -> "Findings":
-        from postroom.documents.extract.readers.invoice_reader import Lesson, examine
+        from postroom.invoices.reader import Lesson, examine
 
         lessons = self.ctx.records.lessons
         return examine(self.text, self.locale, lambda vendors: [Lesson(**each) for each in lessons(vendors)])
@@ -117,8 +117,8 @@ class InvoiceReaders:
         return data
 
     def _found(self, lane: Lane) -> "Findings":
-        from postroom.documents.extract.readers.invoice_reader.layout import Layout
-        from postroom.documents.extract.readers.own_schema import for_schema
+        from postroom.invoices.reader.cells import Layout
+        from postroom.invoices.reader.own_schema import for_schema
 
         if not first_foreign_field(lane.json_schema, self.invoice):
             return self.findings
@@ -164,13 +164,13 @@ class InvoiceReaders:
         } | data
 
     def second_opinion(self, lane: Lane, data: dict[str, Any]) -> None:
-        from postroom.documents.extract.readers.second_opinion import disagreements
+        from postroom.invoices.reader.second_opinion import disagreements
 
         for doubt in disagreements(data, self.findings):
             self.ctx.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
 
     def _printed(self, pages: Text) -> dict[str, Any]:
-        from postroom.documents.extract.readers.invoice_reader import read_invoice
+        from postroom.invoices.reader import read_invoice
 
         try:
             return read_invoice(pages, self.locale)
@@ -178,7 +178,7 @@ class InvoiceReaders:
             return {}
 
     def _faults(self, reader: Reader, lane: Lane) -> list[Problem]:
-        from postroom.documents.extract.readers.einvoice import read_einvoice
+        from postroom.invoices.einvoice import read_einvoice
 
         try:
             data = (
@@ -204,7 +204,7 @@ def applicable(lane: Lane, readers: Sequence[Reader], facts: Facts, invoice: dic
 
     What the facts leave open is taken to be favourable.
     """
-    from postroom.documents.extract.readers.labelled import first_needing_a_model
+    from postroom.invoices.reader.labelled_fields import first_needing_a_model
 
     foreign = first_foreign_field(lane.json_schema, invoice)
     own = set(Walker(lane.json_schema).root().each("properties")) - invoice["properties"].keys()

@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
-from postroom.documents.extract.chunks import UnitRange, coverage_problems
 from postroom.engine import Answer, Enrichment, Module, Problem, RuntimeContext, Validator
+from postroom.extraction.chunks import UnitRange, coverage_problems
 from postroom.workflows.extraction.envelopes import Passage, Reading
 from postroom.workflows.extraction.lanes import load_schema
 
 if TYPE_CHECKING:
-    from postroom.documents.extract.checks.review import Review
+    from postroom.extraction.checks.review import Review
 
 ValidatorName = Literal["schema", "sums", "grounding", "rows"]
 EVERY_VALIDATOR: list[ValidatorName] = ["schema", "sums", "grounding", "rows"]
@@ -26,8 +26,8 @@ def reading_of(answer: Answer) -> Reading:
 
 
 def _review(ctx: RuntimeContext, answer: Answer) -> "Review":
-    from postroom.documents.extract.checks.review import Review
-    from postroom.documents.extract.schema import annotated
+    from postroom.extraction.checks.review import Review
+    from postroom.extraction.schema import annotated
 
     if ctx not in _REVIEWS:
         reading = reading_of(answer)
@@ -65,8 +65,8 @@ class PartialSchema(Validator):
     """One chunk's answer has the schema's shape, though any field may be absent."""
 
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
-        from postroom.documents.extract.checks.conformance import schema_problems
-        from postroom.documents.extract.schema import partial
+        from postroom.extraction.checks.conformance import schema_problems
+        from postroom.extraction.schema import partial
 
         reading = reading_of(answer)
         return schema_problems(reading.data, {"type": "object"} | partial(reading.lane.json_schema))
@@ -79,7 +79,7 @@ class PartialGrounding(Validator):
     skipped: bool = False
 
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
-        from postroom.documents.extract.checks.review import misread_items, skipped_items
+        from postroom.extraction.checks.review import misread_items, skipped_items
 
         reading = reading_of(answer)
         if ctx.rejection or reading.failure:
@@ -104,7 +104,7 @@ class Evidence(Validator):
     """Refuses nothing. It ends the last chain, and records where each accepted value stands."""
 
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Enrichment]:
-        from postroom.documents.extract.checks.unclear import unclear_places
+        from postroom.extraction.checks.unclear_values import unclear_places
 
         reading, review = reading_of(answer), _review(ctx, answer)
         read_at = {(place["path"], place["value"]): place for place in reading.places if place["quote"]}

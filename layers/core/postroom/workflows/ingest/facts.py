@@ -72,7 +72,7 @@ class ExtractFacts(Module):
     max_children = MAX_FACTS
 
     def run(self, ctx: RuntimeContext, chunk: Chunk) -> list[Fact]:
-        from postroom.documents.extract.checks.conformance import schema_problems
+        from postroom.extraction.checks.conformance import schema_problems
 
         content = [f"<passage>\n{chunk.content}\n</passage>"]
         if ctx.rejection:

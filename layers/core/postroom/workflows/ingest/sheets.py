@@ -57,7 +57,7 @@ class ListSheets(Module):
     initial = True
 
     def run(self, ctx: RuntimeContext, file: File) -> list[Sheet | SheetTable]:
-        from postroom.documents.read import sheets
+        from postroom.formats.readers import sheets
 
         found: list[Sheet | SheetTable] = []
         for position, cells in enumerate(sheets(ctx.files.read(file))):

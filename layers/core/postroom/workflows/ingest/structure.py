@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from postroom.documents.text import Unit
 from postroom.engine import Chunk, Estimate, Facts, Module, Node, RuntimeContext, Span
+from postroom.formats.text import Unit
 from postroom.workflows.reading import SourceText
 
 LONGEST_HEADING = 80

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from postroom.documents.text import Unit
 from postroom.engine import Module, Node, RuntimeContext
+from postroom.formats.text import Unit
 from postroom.workflows.reading import SourceText
 
 

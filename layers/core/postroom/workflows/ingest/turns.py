@@ -26,7 +26,7 @@ class Conversation(Module):
     host = "doc_text"
 
     def run(self, ctx: RuntimeContext, source: SourceText) -> list[Turn]:
-        from postroom.documents.conversation import turns_of
+        from postroom.formats.conversation import turns_of
 
         pieces = [
             {"title": said.speaker, "speaker": said.speaker, "when": said.when, "content": content}

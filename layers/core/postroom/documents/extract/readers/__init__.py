@@ -1,1 +1,0 @@
-"""The ways to get fields from a document. What they give is judged in `checks`."""

@@ -1,0 +1,280 @@
+"""Finding each value of an answer in the document, and choosing the place that is its evidence."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, time
+from decimal import Decimal
+from operator import attrgetter
+from typing import Any
+
+from postroom.errors import Problem
+from postroom.extraction.checks.conformance import shown
+from postroom.extraction.checks.flat_text import Sighting
+from postroom.extraction.checks.misplaced_values import strays
+from postroom.extraction.checks.value_finder import Finder, Standing
+from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
+
+_CREDIT_TITLE = re.compile(
+    r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"
+    r"|creditnota|creditfactuur|nota de cr[eé]dito|factura rectificativa)\b"
+)
+_CREDIT_WORD = re.compile(
+    r"(?i)[ck]r[eé]dit(?! ?[ck]a+r)|gutschrift|korrektur|storno|avoir|rectific|abono|refund"
+)
+_MOMENT = re.compile(
+    r"(?P<day>\d{4}-\d\d-\d\d)?(?:[T ]?(?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?"
+)
+_TITLE_LENGTH = 1500  # characters from the top, within which a document says what it is
+_CANDIDATES = 4  # rows tried for each value of an item
+_UNIT = attrgetter("unit")
+
+
+@dataclass
+class Grounding:
+    values: dict[Path, Any] = field(default_factory=dict)
+    places: dict[Path, Sighting] = field(default_factory=dict)
+    times_printed: dict[Path, int] = field(default_factory=dict)
+    # For each list, the unit on which each of its items stands.
+    rows: dict[Path, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    # The lists that are meant to hold only some rows of their table.
+    selections: set[Path] = field(default_factory=set)
+    # The lists of objects that have no item, with the names of an item's fields.
+    empty: dict[Path, list[str]] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
+    result = Grounding()
+    # The values of each list item, and under () those that are in no list.
+    groups: dict[Path, dict[Path, list[Sighting]]] = defaultdict(dict)
+    walker = Walker(schema)
+    fields = list(walker.fields(data))
+    result.selections = {each.path for each in fields if each.says("x-selection")}
+    result.empty = {
+        each.path: walker.child(each, 0).each("properties") for each in fields if each.value == []
+    }
+    for leaf in _leaves(fields):
+        result.values[leaf.path] = leaf.value
+        found = _sightings(leaf, finder) or _with_other_sign(leaf, finder, data, result)
+        if found:
+            groups[_item_of(leaf.path)][leaf.path] = found
+            result.times_printed[leaf.path] = len(found)
+        else:
+            result.problems.append(Problem(json_path(leaf.path), _absence(leaf, finder)))
+    header = groups.pop((), {})
+    _place_items(groups, result)
+    result.problems += strays(groups, result.rows, result.values, finder.layout)
+    _place_header(header, finder, result)
+    result.warnings += _doubts(result, finder)
+    return result
+
+
+def evidence_of(grounding: Grounding, finder: Finder) -> list[dict[str, Any]]:
+    """Each value with its page, box and quoted text, which are None where it was not found."""
+    layout = finder.layout
+    sizes = {page.number: [round(page.width, 1), round(page.height, 1)] for page in layout.text.pages}
+    evidence = []
+    for path, value in grounding.values.items():
+        place = grounding.places.get(path)
+        page = layout.text.units[place.unit].page if place else None
+        box = layout.box(*place.spans) if place else None
+        evidence.append(
+            {
+                "path": json_path(path),
+                "value": value,
+                "quote": layout.quote(place) if place else None,
+                "unit": place.unit if place else None,
+                "page": page,
+                "box": list(box) if box else None,
+                "page_size": sizes.get(page) if box and page else None,
+                "ambiguous": bool(place and place.also),
+                "approximate": bool(place and place.approximate),
+            }
+        )
+    return evidence
+
+
+def _leaves(fields: list[Field]) -> list[Field]:
+    """The values that must be in the document."""
+    leaves, inferred = [], set()
+    for each in fields:
+        if each.says("x-inferred") or each.path[:-1] in inferred:
+            inferred.add(each.path)
+        elif (is_number(each.value) or isinstance(each.value, str)) and not any(
+            "enum" in sub or "const" in sub for sub in each.schemas
+        ):
+            leaves.append(each)
+    return leaves
+
+
+def _item_of(path: Path) -> Path:
+    indexes = [at for at, step in enumerate(path) if isinstance(step, int)]
+    return path[: indexes[-1] + 1] if indexes else ()
+
+
+def _standings(leaf: Field) -> tuple[Standing, ...]:
+    if leaf.says("x-money"):
+        return ("alone",)
+    return ("alone", "percent", "part") if leaf.says("type") == "integer" else ("alone", "percent")
+
+
+def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
+    if isinstance(leaf.value, str):
+        return _moment_sightings(leaf, finder) or _string_sightings(leaf.value, finder)
+    value = Decimal(leaf.value)
+    found = finder.number(value, _standings(leaf))
+    if not found and 0 < abs(value) < 1 and not leaf.says("x-money"):
+        found = finder.number(value * 100, ("percent",))
+    if not found and leaf.says("x-unsigned"):
+        found = finder.number(-value, _standings(leaf))
+    if not found and leaf.says("x-summed") and not _item_of(leaf.path):
+        found = finder.parts_of(value) if value else finder.number(value, ("percent",))
+    return found
+
+
+def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
+    """Of an ISO date, time or both."""
+    moment = _MOMENT.fullmatch(leaf.value)
+    if not moment or not leaf.value:
+        return []
+    with suppress(ValueError):
+        if not moment["day"]:
+            return finder.time(time.fromisoformat(moment["time"]))
+        # Midnight stands for a day that has no time.
+        clock = time.fromisoformat(moment["time"] or "00:00")
+        if clock == time() or finder.time(clock):
+            day = date.fromisoformat(moment["day"])
+            # Only a table's rows leave out the year. Elsewhere `5 Jan` is no proof of one.
+            yearless = finder.day_and_month(day) if _item_of(leaf.path) else []
+            return sorted([*finder.date(day), *yearless], key=_UNIT)
+    return []
+
+
+def _string_sightings(value: str, finder: Finder) -> list[Sighting]:
+    if re.fullmatch(r"[A-Z]{3}", value):
+        return finder.currency(value) or finder.phrase(value)
+    if re.fullmatch(r"-?\d{1,20}\.\d\d", value):
+        return finder.number(Decimal(value), ("alone", "percent", "part"))
+    return finder.phrase(value)
+
+
+def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) -> list[Sighting]:
+    """Issuers print a credit note's amounts either way, so there the sign only earns a warning."""
+    if not is_number(leaf.value):
+        return []
+    said = data.get("document_type")
+    titled = (
+        said is None and len(leaf.path) == 1 and _CREDIT_TITLE.search(finder.layout.string, 0, _TITLE_LENGTH)
+    )
+    found = finder.number(-Decimal(leaf.value), _standings(leaf))
+    # The answer's word alone is not enough, or it could turn any invoice into a refund.
+    if not (found and (titled or (said == "credit_note" and _CREDIT_WORD.search(finder.layout.string)))):
+        return []
+    if len(leaf.path) == 1:
+        result.warnings.append(
+            f"{json_path(leaf.path)}: this credit note prints {leaf.value} as {finder.layout.quote(found[0])}"
+        )
+    return found
+
+
+def _absence(leaf: Field, finder: Finder) -> str:
+    if leaf.value == 0:
+        return "missing: the document prints no 0, and a value that it lacks is left out"
+    if is_number(leaf.value) and (opposite := finder.number(-Decimal(leaf.value))):
+        return f"{leaf.value} is not in the document, which has {finder.layout.quote(opposite[0])}"
+    return f"{shown(leaf.value)} is not in the document"
+
+
+def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Grounding) -> None:
+    """Each item goes on the row that holds most of its values, figures above all; of equals, the next free."""
+    previous: dict[Path, int] = {}
+    taken: dict[Path, set[int]] = defaultdict(set)
+    for item, values in sorted(items.items(), key=lambda entry: len(entry[0])):
+        listing = item[:-1]
+        if listing not in previous and (outer := _item_of(listing)):
+            # A nested list starts where the item that holds it stands.
+            previous[listing] = result.rows.get(outer[:-1], {}).get(int(outer[-1]), 0) - 1
+        figures = [found for path, found in values.items() if is_number(result.values[path])]
+        row = _best_row(list(values.values()), figures, previous.get(listing, -1), taken[listing])
+        previous[listing] = result.rows[listing][int(item[-1])] = row
+        taken[listing].add(row)
+        used: set[Sighting] = set()
+        # From the right, so that an amount takes the last column and leaves an equal unit price the one before.
+        for path, found in reversed(values.items()):
+            here = _on(found, row)
+            free = [each for each in here if each not in used] or here
+            result.places[path] = free[-1] if free else _nearest(found, row)
+            used.add(result.places[path])
+
+
+def _best_row(
+    values: list[list[Sighting]], figures: list[list[Sighting]], after: int, taken: set[int]
+) -> int:
+    rarest = min(values, key=len)
+    # An item's figures may stand a line or two from its rarest value, and the list may be out of order.
+    leads = [*_from(rarest, after + 1), *_from(rarest, after), *rarest[:_CANDIDATES]]
+    candidates = {each.unit for each in leads}
+    candidates |= {_nearest(found, lead).unit for lead in candidates for found in values}
+    candidates |= {each.unit for found in values for each in _from(found, after + 1)}
+
+    def merit(row: int) -> tuple[int, ...]:
+        distances = [abs(_nearest(found, row).unit - row) for found in values]
+        close = sum(distance <= _CANDIDATES for distance in distances)
+        on_row = distances.count(0) + sum(bool(_on(found, row)) for found in figures)
+        return close, on_row, row not in taken, row > after, -row
+
+    return max(candidates, key=merit)
+
+
+def _from(found: list[Sighting], unit: int) -> list[Sighting]:
+    start = bisect_left(found, unit, key=_UNIT)
+    return found[start : start + _CANDIDATES]
+
+
+def _on(found: list[Sighting], unit: int) -> list[Sighting]:
+    return [each for each in _from(found, unit) if each.unit == unit]
+
+
+def _nearest(found: list[Sighting], unit: int) -> Sighting:
+    at = bisect_left(found, unit, key=_UNIT)
+    return min(found[max(0, at - 1) : at + 1], key=lambda each: abs(each.unit - unit))
+
+
+def _place_header(values: dict[Path, list[Sighting]], finder: Finder, result: Grounding) -> None:
+    """The plainest print that is off the lists' rows; best beside the field's own name, and not yet taken."""
+    rows = {row for listing in result.rows.values() for row in listing.values()}
+    units = finder.layout.text.units
+    used: Counter[Sighting] = Counter()
+    for path, found in values.items():
+        names = [rf"(?i)\b{re.escape(word)}\b" for word in re.findall(r"[^\W_]{3,}", str(path[-1]))]
+        ranks = [
+            (
+                each.approximate,
+                bool(each.also),
+                each.unit in rows,
+                -sum(bool(re.search(name, units[each.unit].text)) for name in names),
+                used[each],
+            )
+            for each in found
+        ]
+        result.places[path] = found[ranks.index(min(ranks))]
+        used[result.places[path]] += 1
+
+
+def _doubts(result: Grounding, finder: Finder) -> list[str]:
+    """One warning for each doubtful print; a column of them gets one in all."""
+    doubts: dict[tuple[Path, bool], str] = {}
+    for path, place in result.places.items():
+        if place.also or place.approximate:
+            quote, value = finder.layout.quote(place), result.values[path]
+            if place.also:
+                doubt = f"{quote} is ambiguous: read as {value}, it may also be {place.also[0]}"
+            else:
+                doubt = f"OCR read {shown(quote)} where the answer has {shown(value)}"
+            column = tuple(step for step in path if isinstance(step, str))
+            doubts.setdefault((column, bool(place.also)), f"{json_path(path)}: {doubt}")
+    return list(doubts.values())

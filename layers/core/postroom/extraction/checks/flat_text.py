@@ -1,0 +1,68 @@
+"""A document as one string, and the way back from a place in that string to its unit, page and box."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate
+
+from postroom.formats.text import Box, Text, Unit
+
+Span = tuple[int, int]
+
+# A cell ends at a tab, or at the wide gap or bar with which plain text draws a table.
+CELL = re.compile(r"[^\s|]+(?:[^\S\t\n][^\s|]+)*")
+SENTENCE = 8  # words
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """One place at which a value is printed."""
+
+    unit: int
+    spans: tuple[Span, ...]  # several where it runs over lines
+    # The other values that the same print may mean.
+    also: tuple[str, ...] = ()
+    # Found only by allowing for OCR's confusions.
+    approximate: bool = False
+
+
+class Layout:
+    def __init__(self, text: Text) -> None:
+        self.text = text
+        self.string = str(text)
+        self.starts = [0, *accumulate(len(unit.text) + 1 for unit in text.units)]
+        self.scanned = {page.number for page in text.pages if page.ocr}
+
+    def unit_at(self, offset: int) -> Unit:
+        return self.text.units[bisect_right(self.starts, offset) - 1]
+
+    def sighting(self, *spans: Span, also: tuple[str, ...] = (), approximate: bool = False) -> Sighting:
+        return Sighting(self.unit_at(spans[0][0]).id, spans, also, approximate)
+
+    def cells(self, unit: int) -> list[Span]:
+        return [cell.span() for cell in CELL.finditer(self.string, self.starts[unit], self.starts[unit + 1])]
+
+    def is_in_sentence(self, sighting: Sighting) -> bool:
+        at = sighting.spans[0][0]
+        start, end = next((cell for cell in self.cells(sighting.unit) if cell[1] > at), (at, at))
+        return len(self.string[start:end].split()) >= SENTENCE
+
+    def quote(self, sighting: Sighting) -> str:
+        return " ".join(" ".join(self.string[start:end] for start, end in sighting.spans).split())
+
+    def box(self, *spans: Span) -> Box | None:
+        """Around the words that the spans touch on their first page; None where there is no geometry."""
+        page = self.unit_at(spans[0][0]).page
+        words = []
+        for start, end in spans:
+            for unit in self.text.units[self.unit_at(start).id : self.unit_at(end - 1).id + 1]:
+                offset, at = self.starts[unit.id], 0
+                for word in unit.words if unit.page == page else ():
+                    if (found := unit.text.find(word.text, at)) >= 0:
+                        at = found + len(word.text)
+                        if offset + found < end and offset + at > start:
+                            words.append(word.box)
+        if not words:
+            return None
+        lefts, tops, rights, bottoms = zip(*words, strict=True)
+        return Box(*(round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms))))

@@ -1,0 +1,140 @@
+"""Italy's FatturaPA, with one invoice in its body."""
+
+from decimal import Decimal
+
+from postroom.extraction.checks.sums import CENT
+from postroom.formats.readers.xml import Element
+from postroom.invoices.einvoice.payment import add_status, instalments
+from postroom.invoices.einvoice.values import Data, Doubt, EInvoice, by_rate, find, parsed, texts, values
+
+_HEAD = "FatturaElettronicaHeader"
+_BODY = "FatturaElettronicaBody"
+_GENERAL = f"{_BODY}/DatiGenerali/DatiGeneraliDocumento"
+_PAYMENT = f"{_BODY}/DatiPagamento/DettaglioPagamento"
+_SUMMARY = f"{_BODY}/DatiBeniServizi/DatiRiepilogo"
+_HEADER = {
+    "invoice_number": f"{_GENERAL}/Numero",
+    "document_type": f"{_GENERAL}/TipoDocumento",
+    "date": f"{_GENERAL}/Data",
+    "currency": f"{_GENERAL}/Divisa",
+    "total": f"{_GENERAL}/ImportoTotaleDocumento",
+    "order_reference": f"{_BODY}/DatiGenerali/DatiOrdineAcquisto/IdDocumento",
+    "payment_reference": f"{_PAYMENT}/CodicePagamento",
+    "iban": f"{_PAYMENT}/IBAN",
+}
+_LINE = {
+    "description": "Descrizione NumeroLinea",
+    "quantity": "Quantita",
+    "unit_price": "PrezzoUnitario",
+    "amount": "PrezzoTotale",
+}
+_TAX = {"rate": "AliquotaIVA", "base": "ImponibileImporto", "amount": "Imposta"}
+_SELF_ISSUED = {f"TD{number}" for number in (*range(16, 24), 27, 28, 29)}
+# Direct debits, and the RiBa, which the seller's bank presents.
+_COLLECTED = {"MP09", "MP10", "MP11", "MP12", "MP16", "MP17", "MP19", "MP20", "MP21"}
+
+
+def read_fatturapa(root: Element) -> EInvoice:
+    data = _party(root, "vendor", "CedentePrestatore") | _party(root, "buyer", "CessionarioCommittente")
+    data |= values(root, _HEADER)
+    kind = data.get("document_type")
+    data["document_type"] = "credit_note" if kind == "TD04" else "invoice"
+    lines = enumerate(find(root, f"{_BODY}/DatiBeniServizi/DettaglioLinee"))
+    items = [values(line, _LINE, f"$.line_items[{index}]") for index, line in lines]
+    data["line_items"] = [item for item in items if "amount" in item]
+    withheld, remarks = _withheld(root)
+    _add_sums(root, data, withheld)
+    doubts = _add_payment(root, data, withheld)
+    if kind in _SELF_ISSUED or texts(root, f"{_HEAD}/SoggettoEmittente") == ["CC"]:
+        message = (
+            f"The e-invoice is self-billed (type {kind}): the buyer issued it. It may not be one to pay."
+        )
+        doubts.append(Doubt("self_billed", message))
+    # Lines have up to eight decimals, and the summary is rounded for each rate.
+    return EInvoice(data, CENT, tuple(doubts), remarks)
+
+
+def _party(root: Element, name: str, element: str) -> Data:
+    at = f"{_HEAD}/{element}/DatiAnagrafici"
+    names = texts(root, f"{at}/Anagrafica/Denominazione") or texts(
+        root, f"{at}/Anagrafica/Nome {at}/Anagrafica/Cognome"
+    )
+    vat_id = "".join(texts(root, f"{at}/IdFiscaleIVA/IdPaese {at}/IdFiscaleIVA/IdCodice"))
+    found = {name: " ".join(names), f"{name}_vat_id": vat_id}
+    return {field: parsed(field, text) for field, text in found.items() if text}
+
+
+def _sum(parent: Element, name: str, paths: str) -> Decimal:
+    return sum((parsed(name, text) for text in texts(parent, paths)), Decimal(0))
+
+
+def _withheld(root: Element) -> tuple[Decimal, tuple[str, ...]]:
+    """What the buyer owes to the state and not to the seller."""
+    is_split = [each for each in find(root, _SUMMARY) if texts(each, "EsigibilitaIVA") == ["S"]]
+    parts = {
+        "withholding tax": _sum(root, "prepaid", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
+        "VAT under split payment": sum((_sum(each, "tax", "Imposta") for each in is_split), Decimal(0)),
+    }
+    remarks = (
+        f"{amount} of {name} is to be paid to the state, not to the seller"
+        for name, amount in parts.items()
+        if amount
+    )
+    return sum(parts.values(), Decimal(0)), tuple(remarks)
+
+
+def _add_sums(root: Element, data: Data, withheld: Decimal) -> None:
+    data["tax_lines"] = by_rate([values(each, _TAX, "$.tax_lines[]") for each in find(root, _SUMMARY)])
+    taxable = _sum(root, "subtotal", f"{_SUMMARY}/ImponibileImporto")
+    funds = _sum(root, "charges", f"{_GENERAL}/DatiCassaPrevidenziale/ImportoContributoCassa")
+    rounded = _sum(root, "rounding", f"{_SUMMARY}/Arrotondamento")
+    rounding = _sum(root, "rounding", f"{_GENERAL}/Arrotondamento")
+    data["subtotal"] = taxable - funds - rounded
+    data["tax"] = _sum(root, "tax", f"{_SUMMARY}/Imposta")
+    gross = taxable + data["tax"] + rounding
+    surcharge = _surcharge(root, gross)
+    stamp = _sum(root, "charges", f"{_GENERAL}/DatiBollo/ImportoBollo")
+    # Issuers differ on whether the total takes in the stamp duty, a discount on the whole and what is withheld.
+    ways = [(extra, less) for less in (0, withheld) for extra in (surcharge, surcharge + stamp, 0, stamp)]
+    stated = data.get("total", gross + surcharge)
+    extra, less = next((way for way in ways if gross + way[0] - way[1] == stated), (surcharge, 0))
+    data["total"] = stated + less
+    others = {"charges": funds + max(extra, 0), "allowances": max(-extra, 0), "rounding": rounded + rounding}
+    data |= {name: amount for name, amount in others.items() if amount}
+
+
+def _surcharge(root: Element, gross: Decimal) -> Decimal:
+    """On the whole document; negative for a discount."""
+    total = Decimal(0)
+    for each in find(root, f"{_GENERAL}/ScontoMaggiorazione"):
+        share = (gross + total) * _sum(each, "allowances", "Percentuale") / 100
+        amount = abs(_sum(each, "allowances", "Importo") or Decimal(f"{share:.2f}"))
+        total += -amount if texts(each, "Tipo") == ["SC"] else amount
+    return total
+
+
+def _add_payment(root: Element, data: Data, withheld: Decimal) -> list[Doubt]:
+    dates = {parsed("due_date", text) for text in texts(root, f"{_PAYMENT}/DataScadenzaPagamento")}
+    if dates:
+        data["due_date"] = max(dates)
+    if texts(root, f"{_PAYMENT}/ImportoPagamento"):
+        data["amount_due"] = _sum(root, "amount_due", f"{_PAYMENT}/ImportoPagamento")
+    doubts = instalments(dates)
+    if withheld:
+        net = data["total"] - withheld
+        if (due := data.setdefault("amount_due", net)) == net:
+            data["prepaid"] = withheld
+        else:
+            message = f"The e-invoice asks for {due}, but its total less the {withheld} withheld is {net}."
+            doubts.append(Doubt("sums", message, "amount_due"))
+    if len(payments := list(find(root, _PAYMENT))) == 1:
+        offer = values(
+            payments[0], {"due_date": "DataLimitePagamentoAnticipato", "amount": "ScontoPagamentoAnticipato"}
+        )
+        if offer.get("amount") and "amount_due" in data:
+            data["early_payment"] = offer | {"amount": data["amount_due"] - offer["amount"]}
+    means = set(texts(root, f"{_PAYMENT}/ModalitaPagamento"))
+    if means & _COLLECTED:
+        data.pop("iban", None)  # it is the buyer's, as a rule
+    add_status(data, is_collected=bool(means & _COLLECTED), is_sent="MP05" in means)
+    return doubts

@@ -1,0 +1,89 @@
+"""What an e-invoice is read into, and how its elements become values."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from postroom.errors import Problem, Rejected
+from postroom.extraction.checks.conformance import shown
+from postroom.formats.readers.xml import Element
+
+Data = dict[str, Any]
+
+_WORDS = {"vendor", "buyer", "invoice_number", "currency", "description", "document_type"}
+_CODES = {"iban", "vendor_vat_id", "buyer_vat_id"}
+_NO_REFERENCE = {"NA", "N/A", "-", "NONE"}  # where a profile demands one
+
+
+class Doubt(NamedTuple):
+    """Something that a person must see before paying."""
+
+    code: str
+    message: str
+    field: str = ""
+
+
+@dataclass(frozen=True)
+class EInvoice:
+    data: Data
+    # What its profile allows each amount in a sum to be out by. EN 16931 itself allows nothing.
+    slack: Decimal
+    doubts: tuple[Doubt, ...] = ()
+    remarks: tuple[str, ...] = ()
+    buyer_accounts: tuple[str, ...] = ()
+
+
+def find(parent: Element, paths: str) -> Iterator[Element]:
+    """Paths go by local name, and are split by spaces. Empty elements are passed over."""
+    for path in paths.split():
+        for element in parent.iterfind("/".join(f"{{*}}{name}" for name in path.split("/"))):
+            if any(each.strip() for each in element.itertext()):
+                yield element
+
+
+def text_of(element: Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())
+
+
+def texts(parent: Element, paths: str) -> list[str]:
+    return [text_of(each) for each in find(parent, paths)]
+
+
+def values(parent: Element, places: Mapping[str, str], path: str = "$") -> Data:
+    """Of a field's several paths, the first found wins."""
+    found = {name: next(find(parent, paths), None) for name, paths in places.items()}
+    data = {name: parsed(name, text_of(each), path) for name, each in found.items() if each is not None}
+    return {
+        name: value
+        for name, value in data.items()
+        if not (name.endswith("_reference") and value.upper() in _NO_REFERENCE)
+    }
+
+
+def parsed(name: str, text: str, path: str = "$") -> Any:
+    if name in _CODES:
+        return text.replace(" ", "").upper()
+    if name in _WORDS or name.endswith("_reference"):
+        return text
+    is_date = name.endswith("date")
+    if not is_date and re.fullmatch(r"[+-]?(\d{1,20}(\.\d{0,20})?|\.\d{1,20})", text):
+        return Decimal(text)
+    if is_date and (day := re.match(r"\d{4}-\d\d-\d\d|\d{8}", text)):
+        with suppress(ValueError):
+            return date.fromisoformat(day[0]).isoformat()
+    kind = "date" if is_date else "number"
+    raise Rejected([Problem(f"{path}.{name}", f"the e-invoice gives {shown(text)}, which is not a {kind}")])
+
+
+def by_rate(taxes: list[Data]) -> list[Data]:
+    """One line for each rate. Exempt amounts have no rate in XML, and are listed by the cause."""
+    rates: dict[Decimal, Data] = {}
+    for tax in taxes:
+        if "amount" in tax and ("rate" in tax or not tax["amount"]):
+            line = rates.setdefault(rate := tax.get("rate", Decimal(0)), {"rate": rate})
+            line |= {name: line.get(name, 0) + tax[name] for name in ("base", "amount") if name in tax}
+    return list(rates.values())

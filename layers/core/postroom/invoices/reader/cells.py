@@ -1,0 +1,188 @@
+"""A document as rows of cells that know their neighbours, whether or not its format has boxes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, zip_longest
+from statistics import median
+
+from postroom.formats.printed import Convention, fold
+from postroom.formats.text import Box, Text, Unit, Word
+from postroom.invoices.reader.vocabulary import respelt, terms
+
+_LEADER = re.compile(r"[._·…]{4,}|[-=*]{4,}")
+_SPACED_CELL = re.compile(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
+_MAIL_HEADER = re.compile(r"(From|To|Cc|Date|Subject|Attachment): ")
+_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+_GROUPED_POUNDS = re.compile(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
+# The made-up geometry of a format that has none.
+_HEIGHT, _PITCH, _LETTER, _COLUMN = 10, 17, 5, 10_000
+
+
+class Unclear(Exception):
+    """A field has no candidate, or several. The message says which."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cell:
+    text: str
+    plain: str  # folded, and as long as `text`
+    row: int
+    index: int  # in its row
+    page: int
+    box: Box
+    words: tuple[Word, ...]
+    unit: int
+
+    @property
+    def height(self) -> float:
+        return self.box.bottom - self.box.top
+
+    def overlap(self, box: Box) -> float:
+        """The width that both share; negative for the gap between them."""
+        return min(self.box.right, box.right) - max(self.box.left, box.left)
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """The part of a cell from which a value was read."""
+
+    cell: Cell
+    start: int = 0
+    end: int | None = None
+
+    @property
+    def text(self) -> str:
+        return self.cell.text[self.start : self.end]
+
+    @property
+    def words(self) -> list[Word]:
+        found, at, end = [], 0, self.start + len(self.text)
+        for word in self.cell.words:
+            if (start := self.cell.text.find(word.text, at)) >= 0:
+                at = start + len(word.text)
+                found += [word] if start < end and at > self.start else []
+        return found or list(self.cell.words)
+
+    @property
+    def box(self) -> Box:
+        if not (words := self.words):
+            return self.cell.box
+        _, lefts, tops, rights, bottoms, _ = zip(*words, strict=True)
+        return Box(min(lefts), min(tops), max(rights), max(bottoms))
+
+    @property
+    def confidence(self) -> float:
+        return min((word.confidence for word in self.words), default=1)
+
+
+class Layout:
+    def __init__(self, text: Text, locale: str | None) -> None:
+        units = _units_of_invoice(text)
+        self.has_boxes = any(unit.words for unit in units)
+        self.scanned = any(page.ocr for page in text.pages)
+        self._heights = {page.number: page.height for page in text.pages}
+        self.rows: list[list[Cell]] = []
+        for unit in units:
+            row = len(self.rows)
+            pieces = [piece for piece in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece[0])]
+            cells = [
+                Cell(piece, self._plain(piece), row, index, unit.page or 1, box, words, unit.id)
+                for index, (piece, box, words) in enumerate(pieces)
+            ]
+            self.rows += [cells] if cells else []
+        self.cells = [cell for row in self.rows for cell in row]
+        self.text_height = median([cell.height for cell in self.cells] or [0])
+        whole = "\n".join(unit.text for unit in units)
+        self.in_us = bool(_US_ADDRESS.search(whole))
+        self.convention = Convention.of(whole, locale)
+        if not self.convention.decimal_mark and _GROUPED_POUNDS.search(whole):
+            self.convention = replace(self.convention, decimal_mark=".")
+        elif not self.convention.decimal_mark and re.search(r"\d,-", whole):
+            self.convention = replace(self.convention, decimal_mark=",")
+
+    def _plain(self, text: str) -> str:
+        plain = fold(text).replace("\xa0", " ")
+        return respelt(plain) if self.scanned else plain
+
+    def mentions(self, meaning: str) -> bool:
+        return meaning in self._meanings
+
+    @cached_property
+    def _meanings(self) -> set[str]:
+        return {term.meaning for cell in self.cells for term in terms(cell.plain[:2000])}
+
+    def right(self, cell: Cell) -> Cell | None:
+        row = self.rows[cell.row]
+        return row[cell.index + 1] if cell.index + 1 < len(row) else None
+
+    def left(self, cell: Cell) -> Cell | None:
+        return self.rows[cell.row][cell.index - 1] if cell.index else None
+
+    def below(self, cell: Cell, reach: float = 1.6) -> Cell | None:
+        """The next cell down, if the gap is no more than `reach` times the height of the text."""
+        return self._nearest(cell, self.rows[cell.row + 1 : cell.row + 6], reach)
+
+    def above(self, cell: Cell, reach: float = 1.6) -> Cell | None:
+        return self._nearest(cell, self.rows[max(0, cell.row - 5) : cell.row][::-1], reach)
+
+    def is_large(self, cell: Cell) -> bool:
+        return cell.height > 1.3 * self.text_height
+
+    def depth(self, cell: Cell) -> float | None:
+        """How far down its page a cell is, from 0 to 1."""
+        height = self._heights.get(cell.page)
+        return cell.box.top / height if height and self.has_boxes else None
+
+    def _nearest(self, cell: Cell, rows: list[list[Cell]], reach: float) -> Cell | None:
+        for row in rows:
+            other = max(row, key=lambda other: other.overlap(cell.box))
+            if other.page == cell.page and other.overlap(cell.box) > 0:
+                gap = max(other.box.top - cell.box.bottom, cell.box.top - other.box.bottom)
+                return other if gap <= reach * max(cell.height, other.height) else None
+        return None
+
+
+def _units_of_invoice(text: Text) -> list[Unit]:
+    # Where some units have boxes, the others are the mail that the invoice came with.
+    if boxed := [unit for unit in text.units if unit.words]:
+        return boxed
+    units = list(text.units)
+    if text.format == "eml":  # its sender and date may be those of whoever passed it on
+        first = next((at for at, unit in enumerate(units) if unit.text.startswith("Attachment: ")), 0)
+        units = [unit for unit in units[first:] if not _MAIL_HEADER.match(unit.text)]
+    elif text.format == "xlsx":
+        units = [unit for unit in units if unit.kind != "heading"]  # the names of the sheets
+    return units if text.format == "text" else [line for unit in units for line in _unstacked(unit)]
+
+
+def _unstacked(unit: Unit) -> list[Unit]:
+    """A table that lays out a page has blocks of lines in its cells. A priced row is left as one."""
+    blocks = [cell.split("  ") for cell in unit.cells]
+    if unit.kind != "row" or all(len(block) == 1 for block in blocks):
+        return [unit]
+    if len(blocks[-1]) == 1 and re.search(r"\d[.,]\d\d\D{0,4}$", blocks[-1][0]):
+        return [replace(unit, text=unit.text.replace("  ", " "))]
+    return [replace(unit, text="\t".join(line) + "\t") for line in zip_longest(*blocks, fillvalue="")]
+
+
+def _pieces(unit: Unit, row: int) -> Iterator[tuple[str, Box, tuple[Word, ...]]]:
+    if unit.words:
+        remaining = iter(unit.words)
+        for cell in unit.cells:
+            words = tuple(islice(remaining, len(cell.split()))) or unit.words
+            longest = max(words, key=lambda word: len(word.text))
+            yield _tidy(cell), Box(words[0].left, longest.top, words[-1].right, longest.bottom), words
+        return
+    top, bottom = row * _PITCH, row * _PITCH + _HEIGHT * (1.5 if unit.level == 1 else 1)
+    if "\t" in unit.text:
+        for column, cell in enumerate(unit.cells):
+            yield _tidy(cell), Box(column * _COLUMN, top, (column + 0.9) * _COLUMN, bottom), ()
+    else:
+        for found in _SPACED_CELL.finditer(unit.text):
+            yield _tidy(found[0]), Box(found.start() * _LETTER, top, found.end() * _LETTER, bottom), ()
+
+
+def _tidy(text: str) -> str:
+    return _LEADER.sub(" ", text).strip()

@@ -1,0 +1,70 @@
+"""A SEPA credit transfer file: ISO 20022's pain.001.001.09."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+
+from anyascii import anyascii
+from lxml import etree
+from lxml.builder import ElementMaker
+from stdnum import iso11649
+
+from postroom.invoices.transfers import MAX_REFERENCE, Transfer
+
+MEDIA_TYPE = "application/xml"
+_NAMESPACE = "urn:iso:std:iso:20022:tech:xsd:pain.001.001.09"
+_MAX_NAME = 70
+E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+
+
+def credit_transfers(
+    id: str, made_at: datetime, day: str, debtor: Mapping[str, str], transfers: Mapping[str, Transfer]
+) -> bytes:
+    """The debtor has a `name`, an `iban` and perhaps a `bic`. Each transfer is under its end-to-end id."""
+    count, total = str(len(transfers)), str(sum(each.amount for each in transfers.values()))
+    name = _plain(debtor["name"], _MAX_NAME)
+    bank = E.BICFI(debtor["bic"]) if debtor.get("bic") else E.Othr(E.Id("NOTPROVIDED"))
+    header = E.GrpHdr(
+        E.MsgId(id),
+        E.CreDtTm(f"{made_at:%Y-%m-%dT%H:%M:%SZ}"),
+        E.NbOfTxs(count),
+        E.CtrlSum(total),
+        E.InitgPty(E.Nm(name)),
+    )
+    batch = E.PmtInf(
+        E.PmtInfId(id),
+        E.PmtMtd("TRF"),
+        E.NbOfTxs(count),
+        E.CtrlSum(total),
+        E.PmtTpInf(E.SvcLvl(E.Cd("SEPA"))),
+        E.ReqdExctnDt(E.Dt(day)),
+        E.Dbtr(E.Nm(name)),
+        E.DbtrAcct(E.Id(E.IBAN(debtor["iban"]))),
+        E.DbtrAgt(E.FinInstnId(bank)),
+        E.ChrgBr("SLEV"),
+        *(_transfer(*each) for each in transfers.items()),
+    )
+    document = E.Document(E.CstmrCdtTrfInitn(header, batch))
+    return etree.tostring(document, xml_declaration=True, encoding="UTF-8", pretty_print=True)
+
+
+def _transfer(id: str, transfer: Transfer) -> etree._Element:
+    if iso11649.is_valid(transfer.reference):
+        kind = E.Tp(E.CdOrPrtry(E.Cd("SCOR")), E.Issr("ISO"))
+        reference = E.Strd(E.CdtrRefInf(kind, E.Ref(iso11649.compact(transfer.reference).upper())))
+    else:
+        reference = E.Ustrd(_plain(transfer.reference, MAX_REFERENCE))
+    element: etree._Element = E.CdtTrfTxInf(
+        E.PmtId(E.EndToEndId(id)),
+        E.Amt(E.InstdAmt(str(transfer.amount), Ccy="EUR")),
+        E.Cdtr(E.Nm(_plain(transfer.name, _MAX_NAME))),
+        E.CdtrAcct(E.Id(E.IBAN(transfer.iban))),
+        E.RmtInf(reference),
+    )
+    return element
+
+
+def _plain(text: str, most: int) -> str:
+    """In the few Latin characters that every SEPA bank must take."""
+    latin = " ".join(anyascii(text).replace("&", "+").split())
+    return re.sub(r"[^A-Za-z0-9/?:().,'+ -]", ".", latin)[:most].strip() or "."

@@ -1,0 +1,190 @@
+"""Which files of a mail or a ZIP are documents, and which only come with one."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from postroom.errors import LimitExceeded, UnreadableDocument
+from postroom.formats.media_types import IMAGE_FORMATS, sniff
+from postroom.formats.readers import probe, read, unwrapped
+from postroom.formats.readers.mail import Attachment, Mail
+from postroom.formats.readers.mail_text import is_logo
+from postroom.formats.text import PageInfo, Text
+from postroom.splitting.containers import Member, Unpacker
+from postroom.splitting.division import Aside, Division, Piece
+from postroom.splitting.einvoices import Carried, CarriedBy
+from postroom.splitting.headings import PAYABLE
+from postroom.splitting.page_signs import Signs, shows, signs_of
+from postroom.splitting.vocabulary import AMOUNT, fold
+
+_LONGEST_NAME = 60  # bytes
+
+
+@dataclass(eq=False)
+class _File:
+    member: Member
+    format: str = ""
+    fault: str = ""  # why it cannot be read
+    text: Text | None = None  # a scan's is left to its own run
+    carried: list[Carried] = field(default_factory=list)
+    twin: Carried | None = None  # XML that came beside it
+
+    @cached_property
+    def signs(self) -> Signs | None:
+        """Of its first page."""
+        if not self.text or not self.text.units:
+            return None
+        units = [unit for unit in self.text.units if unit.page == self.text.units[0].page]
+        return signs_of(PageInfo(1), units)
+
+    @cached_property
+    def words(self) -> str:
+        return fold(str(self.text or ""))
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.member.name.replace("\\", "/")).stem
+
+    @property
+    def is_business(self) -> bool:
+        return bool(self.carried or (self.signs and self.signs.kind != "other"))
+
+
+def divide_zip(content: bytes, carried_by: CarriedBy) -> Division:
+    division = Division()
+    files = _documents(list(Unpacker().zip(content)), division, carried_by)
+    if not files:
+        raise UnreadableDocument("The ZIP file holds no document.")
+    division.pieces = _pieces(files)
+    return division
+
+
+def divide_mail(content: bytes, carried_by: CarriedBy) -> Division:
+    mail, division = Mail(content), Division()
+    files = _documents(list(Unpacker().mail(mail)), division, carried_by)
+    if body := _invoice_in_body(mail, files, carried_by):
+        files.insert(0, body)
+    readable = [file for file in files if not file.fault]
+    if len(readable) > 1 or any(file.member.is_zipped or len(file.carried) > 1 for file in readable):
+        division.pieces = _pieces(files)
+    else:
+        division.unread = [
+            f"The attachment {x.member.name} was not read. {x.fault}" for x in files if x.fault
+        ]
+        division.in_reserve = _pieces(files)
+    return division
+
+
+def _documents(members: list[Member], division: Division, carried_by: CarriedBy) -> list[_File]:
+    first: dict[bytes, Member] = {}
+    for member in members:
+        if member.is_system_file:
+            division.aside.append(Aside(member.name, "a file of the operating system"))
+        elif is_logo(Attachment(*member[:3])):
+            division.aside.append(Aside(member.name, "a logo"))
+        elif (same := first.setdefault(member.content or member.name.encode(), member)) is not member:
+            division.aside.append(Aside(member.name, f"a copy of {same.name}"))
+    files = [_examined(member, carried_by) for member in first.values()]
+    for file in list(files):
+        others = [other for other in files if other is not file]
+        if reason := _as_twin(file, others) or _as_enclosure(file, others):
+            files.remove(file)
+            division.aside.append(Aside(file.member.name, reason))
+    return files
+
+
+def _examined(member: Member, carried_by: CarriedBy) -> _File:
+    file = _File(member)
+    try:
+        file.format = sniff(content := unwrapped(member.content))
+        facts = probe(content)
+        if facts.format == "zip":  # one that could not be unpacked
+            list(Unpacker().zip(content))
+        file.carried = carried_by(content) if facts.has_einvoice else []
+        if not facts.is_scanned or (member.is_inline and file.format in IMAGE_FORMATS):
+            file.text = read(content)
+    except (UnreadableDocument, LimitExceeded) as error:
+        file.fault = str(error)
+    return file
+
+
+def _as_twin(file: _File, others: list[_File]) -> str:
+    """One invoice is often sent twice: as XML, and as pages for people."""
+    if file.format != "xml" or len(file.carried) != 1:
+        return ""
+    [xml] = file.carried
+    for other in others:
+        if any(map(xml.is_same, [*other.carried, *filter(None, [other.twin])])):
+            return f"the same e-invoice as {other.member.name}"
+    for other in others:
+        if other.format == "pdf" and not (other.fault or other.carried or other.twin) and _shows(other, file):
+            other.twin = xml
+            return f"the e-invoice of {other.member.name}, and read with it"
+    return ""
+
+
+def _shows(pdf: _File, xml: _File) -> bool:
+    if not (pdf.text and pdf.signs):
+        return pdf.stem == xml.stem
+    [invoice] = xml.carried
+    if pdf.signs.kind not in (invoice.kind, "receipt", "other"):
+        return False
+    return fold(invoice.number) in pdf.signs.numbers or invoice.is_shown_by(pdf.text)
+
+
+def _as_enclosure(file: _File, others: list[_File]) -> str:
+    if file.fault or file.carried or not file.text or file.format == "eml":
+        return ""
+    has_amounts = bool(AMOUNT.search(file.words))
+    if file.member.is_inline and file.format in IMAGE_FORMATS and not has_amounts and not file.is_business:
+        return "a picture in the mail's body"
+    companions = [other for other in others if other.is_business or not (other.text or other.fault)]
+    if not (companions and file.signs):
+        return ""
+    numbers = (number for other in companions if other.signs for number in other.signs.numbers)
+    cites_one = any(map(file.signs.shows, numbers))
+    if file.signs.is_enclosure and (cites_one or not (file.is_business and file.signs.numbers)):
+        return "terms, a timesheet or another enclosure"
+    if file.is_business:
+        return ""
+    if cites_one:
+        return "details of another document"
+    return "" if has_amounts or file.member.is_zipped else "it names no amount"
+
+
+def _invoice_in_body(mail: Mail, files: list[_File], carried_by: CarriedBy) -> _File | None:
+    """A covering note names the invoice that is attached. A body that names another is one itself."""
+    if not any(file.text for file in files) or any(not (file.text or file.fault) for file in files):
+        return None
+    for passage in mail.passages:
+        start = "<!doctype html><meta charset=utf-8>" if passage.is_html else ""
+        body = _examined(Member("body", f"{start}{passage.text}".encode(errors="replace")), carried_by)
+        signs = body.signs
+        if not (
+            signs and signs.kind in PAYABLE and signs.has_total and signs.numbers and len(signs.amounts) > 1
+        ):
+            continue
+        if not any(shows(file.words, number) for file in files for number in signs.numbers):
+            return body
+    return None
+
+
+def _pieces(files: list[_File]) -> list[Piece]:
+    pieces = []
+    taken: Counter[str] = Counter()
+    for file in files:
+        name = re.sub(r"\W+", "-", unicodedata.normalize("NFC", file.stem)).strip("-")
+        name = name.encode(errors="ignore")[:_LONGEST_NAME].decode(errors="ignore") or "file"
+        taken[name.casefold()] += 1
+        # No name has a dot, so a numbered one cannot meet another.
+        stem = f".part-{name}" + (f".{count}" if (count := taken[name.casefold()]) > 1 else "")
+        content = file.member.content
+        if file.twin:
+            from postroom.splitting.page_files import with_einvoice
+
+            content = with_einvoice(unwrapped(content), file.twin.xml)
+        pieces.append(Piece(stem, content, extension=PurePosixPath(file.member.name).suffix[1:].lower()))
+    return pieces
