@@ -1,4 +1,4 @@
-"""The CDK app: one stack for each stage. Its settings are in cdk.json, and docs/deploying.md lists them."""
+"""The CDK app: one stack for each stage. Its settings are in cdk.json, and docs/operator/deploying.md lists them."""
 
 import sys
 

@@ -1,5 +1,5 @@
 # LocalStack, for `postroom local --endpoint http://127.0.0.1:4566`. It needs Docker and a LocalStack account.
-# Plain `postroom local` needs neither. See docs/local.md.
+# Plain `postroom local` needs neither. See docs/operator/local.md.
 services:
   localstack:
     image: localstack/localstack:${LOCALSTACK_VERSION:-latest}

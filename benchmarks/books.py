@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from postroom.cli.client import Client
-from postroom.cli.remote import AT_ONCE
-from postroom.records.finding import RecordFilter, list_records
+from postroom.cli.remote.client import Client
+from postroom.cli.remote.common import AT_ONCE
+from postroom.records.queries import RecordFilter, list_records
 from postroom.storage.items import DocumentRow, RecordRow
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 from postroom.teams.access import Principal
 from tests.e2e.harness import POSTROOM, postroom_local
 from tests.e2e.ledger import enter

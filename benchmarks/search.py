@@ -12,14 +12,14 @@ import boto3
 import tantivy
 from moto import mock_aws
 
-from postroom.catalogue.finding import documents_by_id, readable
-from postroom.records.finding import RecordFilter
-from postroom.search import finding
-from postroom.search.in_bucket import BucketIndex
+from postroom.catalogue.lookups import documents_by_id, readable
+from postroom.records.queries import RecordFilter
+from postroom.search import results
+from postroom.search.bucket_index import BucketIndex
 from postroom.search.index import Entry
-from postroom.search.questions import ORIGINAL
+from postroom.search.query_parser import ORIGINAL
 from postroom.storage.items import DocumentRow
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 from postroom.storage.store import Store
 from postroom.teams import bootstrap
 from postroom.teams.access import Principal
@@ -116,7 +116,7 @@ def main(store: Store, folder: str) -> None:
         return readable(store, owner, documents_by_id(store, "acme", ids).values())
 
     ours = milliseconds(
-        lambda query: finding.search(store, owner, index, query, RecordFilter(), Window(20)).items
+        lambda query: results.search(store, owner, index, query, RecordFilter(), Window(20)).items
     )
     theirs = milliseconds(peer)
     print(

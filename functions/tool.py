@@ -9,9 +9,9 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import count, logger, metrics, store
 from postroom.inference import Inference
-from postroom.inference.embedding import Embedder, configured_embedder
+from postroom.inference.embedder import Embedder, configured_embedder
 from postroom.runs import tasks
-from postroom.workflows.catalog import find_workflow
+from postroom.workflows.registry import find_workflow
 
 if TYPE_CHECKING:
     from aws_lambda_powertools.utilities.parameters import SecretsProvider
@@ -46,7 +46,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
 def _embedder() -> Embedder | None:
     if not (configured := configured_embedder()):
         return None
-    from postroom.search.remote import RemoteEmbedder
+    from postroom.search.remote_embedder import RemoteEmbedder
 
     return RemoteEmbedder(store(), configured.identity)
 

@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from postroom.errors import LimitExceeded, PostroomError
-from postroom.inference import embedding, packed
-from postroom.inference.local_embedding import identity_of
+from postroom.inference import embedder, packed_layers
+from postroom.inference.local_embedder import identity_of
 from postroom.local.cache import cached, files_in
 from postroom.local.processes import run
 from postroom.local.toolchain import APP, PACKAGE, uv
@@ -39,7 +39,7 @@ UNUSED: tuple[str, ...] = (
 )
 UNUSED += ("olefile/olefile2.py",)  # for Python 2, so it does not compile
 # Layers that stay zipped until a function first needs them.
-PACKED = ("ocr", embedding.LAYER)
+PACKED = ("ocr", embedder.LAYER)
 # The rest of what tokenizers asks for only downloads models.
 EMBEDDING_NEEDS = ("numpy", "onnxruntime", "tokenizers")
 NOT_DEPLOYED = ("cli", "local", "_app")
@@ -95,18 +95,16 @@ class Bundler:
 
     def embedding_layer(self, model: Mapping[str, Path]) -> Bundle:
         """With a local model's files, if there is one. Ranking needs numpy in any case."""
-        pins = [pin for pin in pins_of(embedding.LAYER) if pin.partition("=")[0] in EMBEDDING_NEEDS]
+        pins = [pin for pin in pins_of(embedder.LAYER) if pin.partition("=")[0] in EMBEDDING_NEEDS]
         pins = [pin for pin in pins if model or pin.startswith("numpy")]
 
         def fill(root: Path) -> None:
             self._install(pins, root / "python")
             for name, path in model.items():
-                (target := root / "python" / embedding.FOLDER / name).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
+                (target := root / "python" / embedder.FOLDER / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, target)
 
-        return self._bundle(embedding.LAYER, [*pins, *model, identity_of(dict(model))], fill)
+        return self._bundle(embedder.LAYER, [*pins, *model, identity_of(dict(model))], fill)
 
     def layer_of(self, name: str, requirements: Sequence[str]) -> Bundle:
         pins = self._resolve(requirements)
@@ -189,7 +187,7 @@ class Bundler:
 
 
 def _pack(folder: Path, name: str) -> None:
-    archive = folder.with_name(name + packed.SUFFIX)
+    archive = folder.with_name(name + packed_layers.SUFFIX)
     _zip(folder, archive)
     shutil.rmtree(folder)
     folder.mkdir()

@@ -11,10 +11,10 @@ from aws_cdk import aws_logs as logs
 from aws_cdk import aws_secretsmanager as secrets
 from constructs import Construct
 
-from postroom.inference import embedding, transcription
-from postroom.inference.local_embedding import identity_of, model_files
+from postroom.inference import embedder, transcription
+from postroom.inference.local_embedder import identity_of, model_files
 from postroom.inference.models import BEDROCK, Model
-from postroom.search.choosing import OPENSEARCH_VARIABLE
+from postroom.search.backends import OPENSEARCH_VARIABLE
 from stacks.bundles import LAMBDA_PYTHON, Bundle, Bundler, check_size
 from stacks.nag import accept, accept_wildcard
 from stacks.needs import NEEDS, TABLE, Needs
@@ -80,8 +80,8 @@ class Functions(Construct):
             self._allow_model(function, role)
         if "search" in needs.layers and self._settings.opensearch:
             self._allow_opensearch(function, role, self._settings.opensearch)
-        if self._embedding_model and (needs.infers or embedding.LAYER in needs.layers):
-            self._allow_embedding(function, role, itself=embedding.LAYER in needs.layers)
+        if self._embedding_model and (needs.infers or embedder.LAYER in needs.layers):
+            self._allow_embedding(function, role, itself=embedder.LAYER in needs.layers)
         if self._settings.transcription and needs.infers:
             self._allow_transcription(function, role, self._settings.transcription, needs)
         accept(function, "L1", f"The layers' wheels are built and tested for Python {LAMBDA_PYTHON}.")
@@ -112,7 +112,7 @@ class Functions(Construct):
         if name not in self._layers:
             if name == "steps":
                 bundle = self._bundler.layer_of(name, self._settings.step_requirements)
-            elif name == embedding.LAYER:
+            elif name == embedder.LAYER:
                 bundle = self._bundler.embedding_layer(self._embedding_files)
             else:
                 bundle = self._bundler.layer(name)
@@ -174,7 +174,7 @@ class Functions(Construct):
             _allow(role, "es", actions, f"{domain}/{self._settings.name}.*")
 
     def _allow_embedding(self, function: lambda_.Function, role: iam.Role, *, itself: bool) -> None:
-        function.add_environment(embedding.EMBEDDING_VARIABLE, self._embedding_model)
+        function.add_environment(embedder.EMBEDDING_VARIABLE, self._embedding_model)
         if not itself:
             _allow(role, "lambda", ("InvokeFunction",), self._function_arn("search"))
         elif self._embedding_model.startswith(BEDROCK):

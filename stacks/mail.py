@@ -7,7 +7,7 @@ from aws_cdk import aws_ses as ses
 from aws_cdk import aws_ses_actions as actions
 from constructs import Construct
 
-from postroom.catalogue.mailbox import RECEIVED
+from postroom.intake.mailbox import RECEIVED
 from stacks.nag import accept_wildcard
 from stacks.settings import MailSettings
 from stacks.storage import Storage

@@ -6,13 +6,13 @@ upload -> documents bucket -> trigger -> queue in the table -> dispatch -> state
 from aws_cdk import App, CfnOutput, Stack, Validations
 from cdk_nag import AwsSolutionsChecks
 
+from stacks.alarms import Monitoring
 from stacks.api import Api
 from stacks.bundles import Bundler
 from stacks.delivery import Delivery
 from stacks.functions import Functions
 from stacks.intake import Intake
 from stacks.mail import Mail
-from stacks.monitoring import Monitoring
 from stacks.settings import Settings
 from stacks.storage import Storage
 from stacks.users_code import gather

@@ -10,7 +10,7 @@ from pathlib import Path
 from postroom.engine import Workflow
 from postroom.errors import InvalidInput
 from postroom.local.cache import files_in
-from postroom.workflows.catalog import available_workflows, import_workflow
+from postroom.workflows.registry import available_workflows, import_workflow
 
 
 @dataclass

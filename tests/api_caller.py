@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from postroom import jsondata
 from postroom.api.app import handle
 from postroom.catalogue.writers import Change, sortable
-from postroom.runs import s3_events
+from postroom.intake import s3_events
 from postroom.teams import bootstrap
 
 ROOT = Path(__file__).parent.parent

@@ -6,7 +6,7 @@ from aws_lambda_powertools.utilities.data_classes.event_bridge_event import Even
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import Unhandled, count, logger, metrics, store
-from postroom.runs import closing
+from postroom.runs import completion
 from postroom.runs.executions import Execution
 from postroom.storage.items import Run
 
@@ -17,10 +17,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
     message = EventBridgeEvent(event)
     if message.detail_type == "Step Functions Execution Status Change":
         count("ExecutionsEnded")
-        if run := closing.execution_ended(store(), Execution.of(message.detail)):
+        if run := completion.execution_ended(store(), Execution.of(message.detail)):
             _report(run)
         return
-    sweep = closing.sweep(store())
+    sweep = completion.sweep(store())
     for run in sweep.closed:
         _report(run)
     metrics.add_metric("QueueAgeSeconds", "Seconds", sweep.queue_age)

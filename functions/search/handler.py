@@ -8,8 +8,8 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions import delivery
 from functions.runtime import Unhandled, count, logger, metrics, store
-from postroom.search import indexing, remote
-from postroom.search.choosing import index_of
+from postroom.search import indexer, remote_embedder
+from postroom.search.backends import index_of
 
 TIDY_AT_MINUTE = 0
 
@@ -18,28 +18,28 @@ TIDY_AT_MINUTE = 0
 @metrics.log_metrics
 def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     if "action" not in event:
-        return delivery.deliver(event, indexing.CONSUMER, _sweep if delivery.is_sweep(event) else _take_news)
+        return delivery.deliver(event, indexer.CONSUMER, _sweep if delivery.is_sweep(event) else _take_news)
     count("Requests")
     try:
         if event["action"] in ("embed", "nearest"):
-            return remote.answer(store(), event)
+            return remote_embedder.answer(store(), event)
         return _answer(event["action"], event["team"])
     except Exception as error:
         raise Unhandled([error]) from None
 
 
 def _take_news(team: str, deadline: float) -> None:
-    indexing.catch_up(store(), team, deadline, rebuilding=False)
+    indexer.catch_up(store(), team, deadline, rebuilding=False)
 
 
 def _sweep(team: str, deadline: float) -> None:
-    indexing.catch_up(store(), team, deadline)
+    indexer.catch_up(store(), team, deadline)
     if store().clock().minute == TIDY_AT_MINUTE:
         index_of(store(), team).erase_leftovers()
 
 
 def _answer(action: str, team: str) -> Any:
     if action == "check":
-        return asdict(indexing.health(store(), team))
-    indexing.catch_up(store(), team, time.monotonic() + delivery.SECONDS)
-    return {"complete": indexing.is_complete(store(), team, index_of(store(), team))}
+        return asdict(indexer.health(store(), team))
+    indexer.catch_up(store(), team, time.monotonic() + delivery.SECONDS)
+    return {"complete": indexer.is_complete(store(), team, index_of(store(), team))}

@@ -13,12 +13,12 @@ from aws_lambda_powertools.utilities.data_classes.s3_event import S3EventRecord
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import Unhandled, count, logger, metrics, store
-from postroom.catalogue import mailbox, tombstones, trash
+from postroom.catalogue import tombstones, trash
 from postroom.catalogue.writers import Change, sortable
+from postroom.intake import mailbox, s3_events
 from postroom.operations.doctor import team_names
-from postroom.operations.healing import GRACE, Healer
+from postroom.operations.healer import GRACE, Healer
 from postroom.operations.replay import PATROL_NOW
-from postroom.runs import s3_events
 
 
 class NotVersioned(Exception):

@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from functions import delivery
 from functions.runtime import count, logger, metrics, store
 from postroom.storage import functions
-from postroom.webhooks import sending
+from postroom.webhooks import sender
 from postroom.webhooks.deliveries import CONSUMER
 
 
@@ -24,7 +24,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
 
 
 def _send(team: str, deadline: float) -> None:
-    tally = sending.deliver(store(), team, deadline)
+    tally = sender.deliver(store(), team, deadline)
     for name, number in (("WebhooksDelivered", tally.delivered), ("WebhooksGivenUp", tally.given_up)):
         if number:
             count(name, number)

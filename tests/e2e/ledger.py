@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from postroom.catalogue import texts
 from postroom.formats.readers import read
-from postroom.records.contents import Content
-from postroom.records.saving import Change
+from postroom.records.changes import Change
+from postroom.records.revision_content import Content
 from postroom.storage.items import DocumentRow, RecordFlag
 from tests import samples
 from tests.e2e.harness import eventually

@@ -5,7 +5,7 @@ import pytest
 from postroom import jsondata
 from postroom.engine import run_file
 from postroom.inference import Inference
-from postroom.workflows.catalog import import_workflow
+from postroom.workflows.registry import import_workflow
 from tests import samples
 from tests.e2e.harness import ROOT
 from tests.scripted_model import prompt_of

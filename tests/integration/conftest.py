@@ -204,7 +204,7 @@ def office(pipeline, olive):
 @pytest.fixture
 def postroom(olive, store, monkeypatch):
     """The commands, as the owner, against the API on a loopback port."""
-    from postroom.cli.remote_commands import add_remote_commands
+    from postroom.cli.remote.commands import add_remote_commands
     from tests.api_caller import serving
 
     add_remote_commands(app := typer.Typer())

@@ -19,7 +19,7 @@ from postroom.storage import objects
 from postroom.storage.items import AuditEntry, DocumentRow, Fire, Run, Team, Trigger
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Update
-from postroom.workflows.catalog import find_workflow
+from postroom.workflows.registry import find_workflow
 
 ROOT = Path(__file__).parents[2]
 OWNER_IDENTITY = "AWS:AIDAEXAMPLEOWNER"

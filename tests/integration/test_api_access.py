@@ -1,4 +1,4 @@
-"""Role × scope × visibility × grant × route, against the rule as docs/sharing.md states it."""
+"""Role × scope × visibility × grant × route, against the rule as docs/admin/sharing.md states it."""
 
 import itertools
 import json

@@ -4,8 +4,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from postroom.catalogue import finding
-from postroom.storage import paging
+from postroom.catalogue import lookups
+from postroom.storage import pagination
 from postroom.storage.items import DocumentRow, Run
 from tests.api_caller import INVOICE
 
@@ -28,7 +28,7 @@ def stock(store, owner):
 
 @pytest.fixture
 def short_queries(monkeypatch):
-    for module in (paging, finding):
+    for module in (pagination, lookups):
         monkeypatch.setattr(module, "ROWS_A_QUERY", 3)
         monkeypatch.setattr(module, "MAX_QUERIES", 2)
 

@@ -7,9 +7,9 @@ import pytest
 
 from postroom.errors import Conflict, InvalidInput
 from postroom.operations import replay
-from postroom.operations.backup import restoring
+from postroom.operations.backup import restorer
 from postroom.operations.backup.folder import Damaged
-from postroom.operations.backup.taking import back_up
+from postroom.operations.backup.snapshot import back_up
 from postroom.storage import bulk, objects
 from postroom.storage.items import OutboxRow
 from postroom.teams import bootstrap
@@ -50,7 +50,7 @@ def anew(pipeline):
 
 def restore(pipeline, folder):
     """With the events that S3 sends for it, as late as they could come."""
-    restoring.restore(pipeline.outside, folder, restoring.check(pipeline.outside, folder))
+    restorer.restore(pipeline.outside, folder, restorer.check(pipeline.outside, folder))
     for key, version_id in list(bulk.versions(pipeline.outside))[::-1]:
         pipeline.notify(key, version_id, principal=OWNER_IDENTITY)
     pipeline.deliver()
@@ -162,7 +162,7 @@ def test_any_damage_and_a_stack_in_use_are_refused_before_anything_changes(offic
     office.receive("a.txt")
     back_up(pipeline.outside, "old", folder)
     with pytest.raises(Conflict, match="in use"):
-        restoring.check(pipeline.outside, folder)
+        restorer.check(pipeline.outside, folder)
     anew()
     with pytest.raises(Conflict, match="other teams"):
         back_up(pipeline.outside, "new", folder)
@@ -175,7 +175,7 @@ def test_any_damage_and_a_stack_in_use_are_refused_before_anything_changes(offic
         content = bytearray(file.read_bytes())
         file.write_bytes(content[:60] + bytes([content[60] ^ 1]) + content[61:])
         with pytest.raises(Damaged):
-            restoring.check(pipeline.outside, folder)
+            restorer.check(pipeline.outside, folder)
         file.write_bytes(content)
 
 
@@ -185,7 +185,7 @@ def test_a_restore_that_was_cut_short_starts_over(office, olive, pipeline, folde
     back_up(pipeline.outside, "old", folder)
     newcomer = anew()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(restoring, "_keep_ways_in", lambda *_: 1 / 0)
+        patch.setattr(restorer, "_keep_ways_in", lambda *_: 1 / 0)
         restore(pipeline, folder)
     since = Caller.of(pipeline.store, bootstrap.create_team(pipeline.outside, "acme"))
     restore(pipeline, folder)

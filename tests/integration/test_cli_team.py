@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.cli import client
-from postroom.cli.connection import Connection, find_connection, save_connection
-from postroom.cli.export import as_csv
+from postroom.cli.remote import client
+from postroom.cli.remote.connection import Connection, find_connection, save_connection
+from postroom.cli.remote.export import as_csv
 from postroom.errors import Forbidden, InvalidInput, NotFound, PostroomError
-from postroom.local.finding import findable
+from postroom.local.discovery import findable
 from tests.api_caller import INVOICE, serving
 
 

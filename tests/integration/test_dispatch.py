@@ -6,7 +6,7 @@ import pytest
 
 from postroom.engine.steps import StepError
 from postroom.errors import Conflict, Forbidden
-from postroom.runs import by_hand, queue
+from postroom.runs import manual_runs, queue
 from postroom.runs.manifests import manifest_of
 from postroom.teams.access import Principal
 from tests.integration.pipeline import sample
@@ -140,7 +140,7 @@ def test_an_interrupted_run_starts_over_without_publishing_twice(pipeline, arriv
 
 
 def test_a_run_whose_workflow_keeps_changing_fails_in_the_end(pipeline, arrive, clock, monkeypatch):
-    monkeypatch.setattr("postroom.runs.closing.MAX_RESTARTS", 3)
+    monkeypatch.setattr("postroom.runs.completion.MAX_RESTARTS", 3)
     arrive("a")
     while pipeline.running:
         [execution] = pipeline.running
@@ -220,10 +220,10 @@ def test_a_queued_run_and_a_running_one_can_be_cancelled(pipeline, arrive, who, 
     [execution] = pipeline.running
     execution.advance()
     with pytest.raises(Forbidden):
-        by_hand.cancel(pipeline.store, Principal.of(add_member("Vic", "viewer")), running)
+        manual_runs.cancel(pipeline.store, Principal.of(add_member("Vic", "viewer")), running)
 
     for run in (queued, running, running):
-        assert by_hand.cancel(pipeline.store, who, run).status == "cancelled"
+        assert manual_runs.cancel(pipeline.store, who, run).status == "cancelled"
     assert execution.status == "ABORTED"
     execution.advance()  # a task that was already on its way
     pipeline.settle()
@@ -231,14 +231,14 @@ def test_a_queued_run_and_a_running_one_can_be_cancelled(pipeline, arrive, who, 
     assert statuses(pipeline) == ["cancelled", "cancelled", "succeeded"]
     assert pipeline.versions("inbox/a.loud.txt") == []
     with pytest.raises(Conflict):
-        by_hand.cancel(pipeline.store, who, pipeline.runs[2])
+        manual_runs.cancel(pipeline.store, who, pipeline.runs[2])
 
 
 def test_a_request_repeated_with_its_idempotency_key_is_one_run(pipeline, who):
     pipeline.deliver(pipeline.upload("a"))
 
     def start(key, **options):
-        return by_hand.start_by_hand(pipeline.store, who, pipeline.document("a"), "loud", options, key).id
+        return manual_runs.start_by_hand(pipeline.store, who, pipeline.document("a"), "loud", options, key).id
 
     assert start("monday") == start("monday")
     assert len({start("monday"), start(None), start(None)}) == len(pipeline.executions) == 3
@@ -317,7 +317,7 @@ def test_a_redrive_reopens_its_run_and_a_late_event_does_not_close_it(pipeline, 
 def test_a_redrive_does_not_undo_a_cancel(pipeline, arrive, who):
     arrive("a")
     [execution] = pipeline.running
-    by_hand.cancel(pipeline.store, who, pipeline.runs[0])
+    manual_runs.cancel(pipeline.store, who, pipeline.runs[0])
 
     execution.redrive()
     pipeline.settle()

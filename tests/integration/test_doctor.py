@@ -9,10 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from postroom.catalogue import uploads
-from postroom.cli import operate
 from postroom.cli.app import app
-from postroom.cli.deployed import Deployed
-from postroom.search.choosing import index_of
+from postroom.cli.operator import upkeep
+from postroom.cli.operator.deployed import Deployed
+from postroom.search.backends import index_of
 from postroom.storage import objects
 from postroom.teams.access import Principal
 from tests.integration.pipeline import sample
@@ -46,7 +46,7 @@ def stack(pipeline, monkeypatch):
 
     store.client("lambda").meta.events.register("before-call.lambda.Invoke", invoke)
     deployed = Deployed("postroom-test", {"TriggerFunction": FUNCTION, "FailureQueueUrl": queue}, store, None)
-    monkeypatch.setattr(operate, "operated", lambda *_: nullcontext(deployed))
+    monkeypatch.setattr(upkeep, "operated", lambda *_: nullcontext(deployed))
     pipeline.add_trigger()
     return deployed
 

@@ -7,8 +7,8 @@ import pytest
 
 from postroom.engine import Page, run_file
 from postroom.engine.testing import try_module
-from postroom.workflows.catalog import find_workflow, import_workflow
 from postroom.workflows.reference import reference
+from postroom.workflows.registry import find_workflow, import_workflow
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -55,13 +55,12 @@ def test_an_installed_package_adds_a_workflow_through_its_entry_point(tmp_path, 
 
 
 def test_the_guide_quotes_the_examples_as_they_are():
-    quoted = re.findall(
-        r"<!-- (examples/\S+) -->\n```python\n(.*?)```", (ROOT / "docs/workflows.md").read_text(), re.S
-    )
+    guide = "".join(page.read_text() for page in (ROOT / "docs/author").glob("*.md"))
+    quoted = re.findall(r"<!-- (examples/\S+) -->\n```python\n(.*?)```", guide, re.S)
     assert quoted
     for path, code in quoted:
         assert code in (ROOT / path).read_text()
 
 
 def test_the_reference_is_current():
-    assert (ROOT / "docs/reference.md").read_text().strip() == reference().strip()
+    assert (ROOT / "docs/reference/options.md").read_text().strip() == reference().strip()

@@ -9,8 +9,8 @@ import pytest
 from botocore.exceptions import ClientError
 
 from functions.runtime import Unhandled
-from postroom.catalogue import publishing
-from postroom.runs import fires
+from postroom.catalogue import publisher
+from postroom.runs import new_runs
 from postroom.storage.items import QueueEntry
 from postroom.storage.table import Contended
 from tests.integration.pipeline import sample
@@ -236,14 +236,14 @@ def sweep_through_the_faults(world):
 
 
 def test_this_catches_a_fire_without_its_conditional_put(world, monkeypatch):
-    monkeypatch.setattr(fires, "FIRST_FIRE", None)
+    monkeypatch.setattr(new_runs, "FIRST_FIRE", None)
 
     with pytest.raises(AssertionError, match="one run for each version"):
         sweep_through_the_faults(world)
 
 
 def test_this_catches_a_publish_without_its_write_id(world, monkeypatch):
-    monkeypatch.setattr(publishing, "write_id", lambda run, output: secrets.token_hex(16))
+    monkeypatch.setattr(publisher, "write_id", lambda run, output: secrets.token_hex(16))
 
     with pytest.raises(AssertionError, match="every run succeeds"):
         sweep_through_the_faults(world)

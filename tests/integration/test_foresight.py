@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from postroom.cli.app import app
-from postroom.cli.remote_commands import add_remote_commands
+from postroom.cli.remote.commands import add_remote_commands
 from tests.api_caller import INVOICE, serving
 
 ROOMS = {"type": "object", "required": ["room"], "properties": {"room": {"type": "object"}}}

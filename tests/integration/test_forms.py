@@ -9,7 +9,7 @@ import pytest
 
 from postroom import jsondata
 from postroom.engine import run_file
-from postroom.engine.folder import FolderHost
+from postroom.engine.folder_host import FolderHost
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
 from postroom.translation.memory import InProcessMemory

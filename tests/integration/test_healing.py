@@ -5,7 +5,7 @@ import json
 import pytest
 
 from postroom.catalogue import uploads
-from postroom.operations import healing
+from postroom.operations import healer
 from postroom.storage import objects
 from postroom.teams.access import Principal
 from tests.integration.pipeline import CONTEXT, sample, trigger
@@ -74,7 +74,7 @@ def test_an_event_that_died_before_it_fired_is_finished(pipeline, failures, cloc
 
 
 def test_a_long_lap_goes_on_where_the_last_call_stopped(pipeline, lose, clock, monkeypatch):
-    monkeypatch.setattr(healing, "KEYS_A_CALL", 2)
+    monkeypatch.setattr(healer, "KEYS_A_CALL", 2)
     for name in "abc":
         lose(f"inbox/{name}")
     clock.advance(minutes=6)

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 import pytest
 
-from postroom.records.finding import RecordFilter
-from postroom.search.in_bucket import BucketIndex
-from postroom.search.in_opensearch import OpenSearchIndex
+from postroom.records.queries import RecordFilter
+from postroom.search.bucket_index import BucketIndex
 from postroom.search.index import Entry
-from postroom.search.questions import ORIGINAL, Question, tag
+from postroom.search.opensearch_index import OpenSearchIndex
+from postroom.search.query_parser import ORIGINAL, Question, tag
 from postroom.search.snippets import Highlighter
 
 OPENSEARCH = os.getenv("TEST_OPENSEARCH_URL")

@@ -4,7 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from postroom.catalogue.mailbox import RECEIVED
+from postroom.intake.mailbox import RECEIVED
 from postroom.storage.items import AuditEntry
 from tests.integration.office import invoice
 from tests.integration.pipeline import sample

@@ -9,7 +9,7 @@ import pytest
 from postroom import jsondata
 from postroom.engine import Chunk, Embedding, Enrichment, Module, RuntimeContext, WorkflowContext, run_file
 from postroom.inference import Inference, NoModel
-from postroom.inference.embedding import EMBEDDING_VARIABLE, embedder_named
+from postroom.inference.embedder import EMBEDDING_VARIABLE, embedder_named
 from postroom.workflows.ingest import Ingest
 from tests.integration.conftest import create_state_machine
 from tests.integration.pipeline import sample

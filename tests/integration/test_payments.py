@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from botocore.exceptions import ClientError
 
-from postroom.records import payments
+from postroom.payables import payments
 from postroom.teams.tokens import authenticate
 from tests.bank import read_payment_file
 from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, holding, invoice

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from postroom.catalogue import sharing
-from postroom.runs import by_hand
+from postroom.catalogue import grants
+from postroom.runs import manual_runs
 from postroom.runs.manifests import manifest_of
 from postroom.storage.items import Derivation, Grant
 from postroom.storage.table import Delete, revised
@@ -32,7 +32,7 @@ def cal(add_uploader):
 @pytest.fixture
 def start(pipeline):
     def start(member, key="a", **options):
-        by_hand.start_by_hand(
+        manual_runs.start_by_hand(
             pipeline.store, Principal.of(member), pipeline.document(key), "loud", {"shout": options}
         )
         return pipeline.running[-1]
@@ -90,7 +90,7 @@ def test_a_source_made_private_during_a_publish_gives_a_private_output(pipeline,
     source = pipeline.document("a").id
     where = {"Bucket": pipeline.store.bucket} if moment == "PutObject" else {}
     pipeline.before(
-        moment, lambda: sharing.set_visibility(pipeline.outside, bea.who, source, "private", True), **where
+        moment, lambda: grants.set_visibility(pipeline.outside, bea.who, source, "private", True), **where
     )
 
     pipeline.settle()
@@ -100,7 +100,7 @@ def test_a_source_made_private_during_a_publish_gives_a_private_output(pipeline,
 
 def test_a_re_run_leaves_alone_an_output_that_was_shared_by_itself(pipeline, bea, run):
     run(bea)
-    sharing.set_visibility(pipeline.outside, bea.who, pipeline.document(OUTPUT).id, "private", True)
+    grants.set_visibility(pipeline.outside, bea.who, pipeline.document(OUTPUT).id, "private", True)
 
     run(bea)
 
@@ -166,7 +166,7 @@ def test_a_view_grant_runs_until_the_outputs_are_someone_elses(pipeline, bea, ca
 def test_an_output_that_a_guest_opened_up_does_not_get_the_owners_next_version_so(pipeline, bea, cal, run):
     share(pipeline, "a", "shared", Grant("1", cal.id, "edit"))
     run(cal)
-    sharing.set_visibility(pipeline.outside, cal.who, pipeline.document(OUTPUT).id, "team", True)
+    grants.set_visibility(pipeline.outside, cal.who, pipeline.document(OUTPUT).id, "team", True)
 
     run(bea)
 

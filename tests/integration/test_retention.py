@@ -5,7 +5,7 @@ import json
 import pytest
 
 from postroom.errors import Conflict
-from postroom.operations import erasing
+from postroom.operations import erasure
 from postroom.storage import bulk
 from tests import samples
 from tests.integration.office import invoice, invoice_lines
@@ -109,14 +109,14 @@ def test_a_name_is_erased_from_every_row_once_its_bearer_is_gone(office, olive, 
     record = office.receive("dismissal-of-ben.txt", by=mia)
     office.receive("dismissal-of-ben.txt.bak", invoice("HL-2"))
     with pytest.raises(Conflict, match="delete it first"):
-        erasing.erase_document(pipeline.outside, "acme", record["key"])
+        erasure.erase_document(pipeline.outside, "acme", record["key"])
     with pytest.raises(Conflict, match="still a member"):
-        erasing.erase_member(pipeline.outside, "acme", "mia quillfeather")
+        erasure.erase_member(pipeline.outside, "acme", "mia quillfeather")
     olive.delete(f"/documents/{record['document_id']}", outputs=True)
     olive.delete(f"/members/{mia.id}")
 
-    erasing.erase_document(pipeline.outside, "acme", record["key"])
-    erasing.erase_member(pipeline.outside, "acme", "mia quillfeather")
+    erasure.erase_document(pipeline.outside, "acme", record["key"])
+    erasure.erase_member(pipeline.outside, "acme", "mia quillfeather")
 
     assert "Quillfeather" not in table()
     assert table().count("dismissal-of-ben") == table().count("dismissal-of-ben.txt.bak") > 0

@@ -5,9 +5,9 @@ from contextlib import suppress
 import pytest
 
 from functions.runtime import Unhandled
-from postroom.search import disk, in_bucket, segmented
+from postroom.search import bucket_index, segment_cache, segments
 from postroom.search.index import Entry
-from postroom.storage import guarded, objects
+from postroom.storage import conditional_objects, objects
 from postroom.storage.items import OutboxRow
 from postroom.storage.items.search import IndexState
 from postroom.storage.table import Delete
@@ -30,14 +30,14 @@ def find(pipeline, olive):
 
 def forget_the_disk():
     """As a function that has just started."""
-    disk._SHELVES.clear()
-    segmented._marks_of.cache_clear()
+    segment_cache._SHELVES.clear()
+    segments._marks_of.cache_clear()
 
 
 def in_the_bucket(pipeline):
     """The keys in all of its segments, once it is clear that it holds no others."""
     forget_the_disk()
-    index = in_bucket.BucketIndex(pipeline.outside, "acme")
+    index = bucket_index.BucketIndex(pipeline.outside, "acme")
     listed = index._last_commit().segments
     assert len(list(objects.Folder(pipeline.outside, "search/acme/words/").names())) == 1 + 2 * len(listed)
     keys = sorted(entry.key for entry in index._whole().entries())
@@ -145,14 +145,17 @@ def test_an_indexer_that_fails_at_any_write_loses_nothing_and_leaves_nothing(pip
 
 
 def test_segments_stay_small_and_few_and_another_function_reads_them(store, monkeypatch):
-    monkeypatch.setattr(segmented, "MAX_ENTRIES", 4)
-    index, entries = in_bucket.BucketIndex(store, "acme"), [Entry(f"d{n}", "a.pdf", "v") for n in range(11)]
+    monkeypatch.setattr(segments, "MAX_ENTRIES", 4)
+    index, entries = (
+        bucket_index.BucketIndex(store, "acme"),
+        [Entry(f"d{n}", "a.pdf", "v") for n in range(11)],
+    )
     index.clear()
     for entry in entries:
         index.update([entry.id], lambda entry=entry: [entry])
     forget_the_disk()
 
-    other = in_bucket.BucketIndex(store, "acme")
+    other = bucket_index.BucketIndex(store, "acme")
 
     counts = [segment.count for segment in other._last_commit().segments]
     assert (sum(counts), max(counts) <= 4, len(counts) <= 4) == (11, True, True)
@@ -181,7 +184,7 @@ def test_a_damaged_index_is_reported_and_mends_itself(pipeline, olive, find, dam
     find("a.txt")
     folder = objects.Folder(pipeline.outside, "search/acme/words/")
     if damage.startswith("no "):
-        guarded.delete(folder, [name for name in folder.names() if name.endswith(damage[3:])])
+        conditional_objects.delete(folder, [name for name in folder.names() if name.endswith(damage[3:])])
     for name in [name for name in folder.names() if name.endswith(damage)]:
         folder.put(name, b"not what it was")
     forget_the_disk()

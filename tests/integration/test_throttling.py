@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from postroom import jsondata
-from postroom.cli import client
-from postroom.cli.connection import Connection
+from postroom.cli.remote import client
+from postroom.cli.remote.connection import Connection
 from postroom.errors import PostroomError
 from tests import api_caller
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from functions.runtime import Unhandled
-from postroom.runs import by_hand
+from postroom.runs import manual_runs
 from postroom.storage.items import Version
 from postroom.storage.table import Delete
 from postroom.teams.access import Principal
@@ -206,7 +206,7 @@ def test_a_backfill_runs_what_never_ran_and_only_that(pipeline, owner):
         return [
             each.key
             for each in documents
-            if by_hand.backfill(pipeline.store, Principal.of(owner), trigger, each)
+            if manual_runs.backfill(pipeline.store, Principal.of(owner), trigger, each)
         ]
 
     assert backfill() == ["inbox/old.txt", "inbox/stranger.txt"]
@@ -303,7 +303,7 @@ def test_the_trigger_imports_neither_the_engine_nor_pydantic():
         [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True
     ).stdout.split()
 
-    assert "postroom.runs.s3_events" in loaded
+    assert "postroom.intake.s3_events" in loaded
     assert [
         name
         for name in loaded

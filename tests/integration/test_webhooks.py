@@ -14,7 +14,7 @@ from postroom.storage.items import OutboxRow
 from postroom.storage.items.webhooks import DueDelivery, Webhook
 from postroom.storage.store import Store
 from postroom.storage.table import Put
-from postroom.webhooks import deliveries, hooks, messages, posting, sending
+from postroom.webhooks import deliveries, hooks, http_post, messages, sender
 from tests.integration.office import FIELDS, VENDOR, invoice
 from tests.integration.pipeline import CONTEXT, sample
 from tests.integration.test_faults import Crash, crash, lose_the_reply
@@ -164,7 +164,7 @@ def test_a_dead_receiver_delays_no_run_and_no_other_webhook(
         assert (others_done.is_set(), len(dead.received)) == (True, 1)
         assert set(statuses(olive, hook)) == {"delivered"}
 
-        monkeypatch.setattr(posting, "SECONDS", 0.2)
+        monkeypatch.setattr(http_post, "SECONDS", 0.2)
         dead.answer = dead.hang
         clock.advance(minutes=1)
         send()
@@ -234,8 +234,8 @@ def test_on_aws_this_machine_and_unknown_events_are_refused(olive):
 
 def test_two_senders_send_once_and_a_resend_in_between_stands(olive, pipeline, receiver, hook):
     delivery = ping(olive, hook)
-    pipeline.before("TransactWriteItems", lambda: sending.deliver(pipeline.outside, "acme", 0))
-    receiver.answer = lambda _: sending.deliver(pipeline.outside, "acme", 0) and 200
+    pipeline.before("TransactWriteItems", lambda: sender.deliver(pipeline.outside, "acme", 0))
+    receiver.answer = lambda _: sender.deliver(pipeline.outside, "acme", 0) and 200
     send()
     assert len(receiver.received) == 1
 
@@ -268,10 +268,10 @@ def fail_at_each_call(olive, pipeline, receiver, hook, clock, moment, fault):
         calls.clear()
         failing = number
         with suppress(Crash, ClientError):
-            sending.deliver(pipeline.store, "acme", float("inf"))
+            sender.deliver(pipeline.store, "acme", float("inf"))
         made, failing = len(calls), None
-        clock.ahead += sending.LEASE
-        sending.deliver(pipeline.outside, "acme", float("inf"))
+        clock.ahead += sender.LEASE
+        sender.deliver(pipeline.outside, "acme", float("inf"))
 
         assert len({each.id for each in receiver.received}) == 1, "it arrives, under one id"
         if made < number:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from postroom.workflows.catalog import available_workflows
+from postroom.workflows.registry import available_workflows
 from stacks.definition import definition
 
 PLANS = {name: workflow.plan for name, workflow in available_workflows().items()}

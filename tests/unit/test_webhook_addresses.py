@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from postroom.errors import InvalidInput
-from postroom.webhooks import posting
+from postroom.webhooks import http_post
 from postroom.webhooks.addresses import checked_address
 from tests.receiver import Receiver
 
@@ -85,26 +85,26 @@ def test_what_is_allowed():
 def test_a_name_that_stands_for_any_private_address_is_not_connected_to(network, loopback):
     for number in [*NOT_PUBLIC, "127.0.0.1"]:
         network.numbers = ["93.184.215.14", number]
-        assert "not public" in posting.post("https://example.com/", {}, b"", loopback=loopback).error
+        assert "not public" in http_post.post("https://example.com/", {}, b"", loopback=loopback).error
     assert network.connections == []
 
 
 def test_the_connection_goes_to_the_numbers_that_were_checked(network):
     network.numbers = ["93.184.215.14", "93.184.215.15"]
-    outcome = posting.post("https://example.com/", {}, b"", loopback=False)
+    outcome = http_post.post("https://example.com/", {}, b"", loopback=False)
     assert network.connections == [(number, 443) for number in network.numbers]
     assert outcome.error == "the connection failed: Connection refused"
 
 
 def test_a_hook_from_a_local_stack_is_not_sent_on_aws(network):
-    assert "must be public" in posting.post(THIS_MACHINE[0], {}, b"", loopback=False).error
+    assert "must be public" in http_post.post(THIS_MACHINE[0], {}, b"", loopback=False).error
 
 
 @pytest.mark.parametrize("status", [301, 302, 307, 308])
 def test_a_redirect_is_a_failure(status):
     with Receiver() as receiver:
         receiver.answer = status
-        assert "not followed" in posting.post(receiver.url, {}, b"{}", loopback=True).error
+        assert "not followed" in http_post.post(receiver.url, {}, b"{}", loopback=True).error
     assert [each.path for each in receiver.received] == ["/hook"]
 
 
@@ -114,10 +114,10 @@ def test_a_receiver_cannot_stretch_the_time_limit(monkeypatch):
             while not receiver.closing.wait(0.02):
                 handler.wfile.write(b"H")
 
-    monkeypatch.setattr(posting, "SECONDS", 0.3)
+    monkeypatch.setattr(http_post, "SECONDS", 0.3)
     with Receiver() as receiver:
         receiver.answer = drip
-        assert posting.post(receiver.url, {}, b"{}", loopback=True).overloaded
+        assert http_post.post(receiver.url, {}, b"{}", loopback=True).overloaded
 
 
 def test_the_certificate_must_be_trusted_and_be_the_names(tmp_path, monkeypatch):
@@ -134,11 +134,11 @@ def test_the_certificate_must_be_trusted_and_be_the_names(tmp_path, monkeypatch)
     tls.load_cert_chain(pem)
 
     def post(host):
-        return posting.post(f"https://{host}:{receiver.server_port}/", {}, b"{}", loopback=True)
+        return http_post.post(f"https://{host}:{receiver.server_port}/", {}, b"{}", loopback=True)
 
     with Receiver(tls) as receiver:
         assert "not trusted" in post("localhost").error
-        monkeypatch.setattr(posting, "_tls", lambda: ssl.create_default_context(cafile=pem))
+        monkeypatch.setattr(http_post, "_tls", lambda: ssl.create_default_context(cafile=pem))
         assert "mismatch" in post("127.0.0.1").error
         assert post("localhost").status_code == 204
     assert [each.headers["host"] for each in receiver.received] == [f"localhost:{receiver.server_port}"]

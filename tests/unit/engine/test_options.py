@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from postroom.cli.options import gather_options
 from postroom.engine import Facts, Module, Workflow
-from postroom.engine.decide import decide
+from postroom.engine.decisions import decide
 from postroom.engine.explain import explain, measure
 from postroom.errors import InvalidInput
 from postroom.inference import Inference

@@ -22,7 +22,7 @@ from postroom.engine import (
     Workflow,
     steps,
 )
-from postroom.engine.folder import FolderHost
+from postroom.engine.folder_host import FolderHost
 from postroom.engine.runner import follow
 from postroom.engine.testing import try_module
 from postroom.inference import Inference

@@ -13,7 +13,7 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from postroom import errors, jsondata
 from postroom.api import routes  # noqa: F401  (importing them declares them)
 from postroom.api.body import check_values, parse_body
-from postroom.api.routing import JSON, PUBLIC_PATHS, Call, answer, openapi_document, resolver, route
+from postroom.api.router import JSON, PUBLIC_PATHS, Call, answer, openapi_document, resolver, route
 from postroom.api.shapes import Error
 from postroom.storage.store import Store
 from postroom.storage.table import Contended

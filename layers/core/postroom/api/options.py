@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from functools import cache, partial
 from typing import Any
 
-from postroom.api.routing import Call
+from postroom.api.router import Call
 from postroom.catalogue.downloads import read_content
-from postroom.catalogue.finding import document_at
+from postroom.catalogue.lookups import document_at
 from postroom.engine import Facts, Outlook, Workflow
 from postroom.errors import InvalidInput, NotFound
 from postroom.inference import Inference
-from postroom.runs.fires import options_of
-from postroom.wording.memory import StoredMemory
-from postroom.workflows.catalog import find_workflow
+from postroom.runs.new_runs import options_of
+from postroom.runs.translation_memory import StoredMemory
+from postroom.workflows.registry import find_workflow
 
 
 def configured(call: Call, name: str, input: Mapping[str, Any]) -> tuple[Workflow, dict[str, Any]]:

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import Field
 
-from postroom.api.routing import Call
+from postroom.api.router import Call
 from postroom.api.shapes import Answer
-from postroom.catalogue.finding import documents_by_id, readable
+from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.invoices.amounts import amount_due, signed
+from postroom.payables.eligibility import why_not_payable
 from postroom.records import status
-from postroom.records.contents import fields_of
-from postroom.records.payable import why_not_payable
+from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
 from postroom.teams.access import may
 from postroom.teams.people import names_of

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import Field
 
-from postroom.api.routing import Call
+from postroom.api.router import Call
 from postroom.api.shapes import Answer, Capability, RunStatus, Visibility
-from postroom.catalogue.finding import documents_by_id
+from postroom.catalogue.lookups import documents_by_id
 from postroom.runs import queue
 from postroom.runs.history import runs_by_id
 from postroom.storage import items

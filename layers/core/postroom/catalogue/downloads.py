@@ -1,6 +1,6 @@
 """Getting at the bytes of a document that the caller has been allowed to read."""
 
-from postroom.catalogue.finding import get_version
+from postroom.catalogue.lookups import get_version
 from postroom.storage import links, objects
 from postroom.storage.items import DocumentRow
 from postroom.storage.store import Store

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from postroom.catalogue.finding import get_document, parts_of
+from postroom.catalogue.lookups import get_document, parts_of
 from postroom.errors import Conflict
 from postroom.storage.items import DocumentRow, RecordRow, Team
 from postroom.storage.store import Store

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from postroom.catalogue.finding import documents_by_id
+from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import Conflict, LimitExceeded, NotFound, UnreadableDocument
 from postroom.formats.text import Text
 from postroom.storage import functions, objects

@@ -2,12 +2,12 @@
 
 from datetime import datetime, timedelta
 
-from postroom.catalogue.deleting import destroy, family_of
-from postroom.catalogue.finding import get_document, outputs_of, readable
+from postroom.catalogue.deletion import destroy, family_of
+from postroom.catalogue.lookups import get_document, outputs_of, readable
 from postroom.catalogue.retention import require_not_kept, why_kept
 from postroom.errors import Conflict, NotFound
 from postroom.storage.items import AuditEntry, DocumentRow, OutboxRow, Run
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Write, revised, tries
 from postroom.teams.access import Principal, require

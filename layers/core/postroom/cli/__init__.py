@@ -18,7 +18,7 @@ def main() -> None:
     # Loading the other commands takes 50 ms, which `postroom run` should not pay.
     local = [[each.name or getattr(each.callback, "__name__", "")] for each in app.registered_commands]
     if sys.argv[1:2] not in local:
-        from postroom.cli.remote_commands import add_remote_commands
+        from postroom.cli.remote.commands import add_remote_commands
 
         add_remote_commands(app)
     try:

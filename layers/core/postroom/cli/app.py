@@ -2,7 +2,8 @@
 
 import typer
 
-from postroom.cli import evaluate, explain, local, operate, render, run, safekeeping, text
+from postroom.cli.local import evaluate, explain, render, run, stack, text
+from postroom.cli.operator import backups, upkeep
 
 app = typer.Typer(
     name="postroom",
@@ -21,13 +22,13 @@ app.command("eval", rich_help_panel=ON_THIS_MACHINE)(evaluate.evaluate)
 app.command(rich_help_panel=ON_THIS_MACHINE)(render.render)
 
 THE_STACK = "The stack"
-app.command(rich_help_panel=THE_STACK)(local.demo)
-app.command(rich_help_panel=THE_STACK)(local.local)
-app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.deploy)
-app.command(rich_help_panel=THE_STACK, context_settings=local.PASSED_ON)(local.cdk)
-app.command(rich_help_panel=THE_STACK)(operate.doctor)
-app.command(rich_help_panel=THE_STACK)(operate.replay)
-app.command(rich_help_panel=THE_STACK)(operate.reindex)
-app.command(rich_help_panel=THE_STACK)(safekeeping.backup)
-app.command(rich_help_panel=THE_STACK)(safekeeping.restore)
-app.command(rich_help_panel=THE_STACK)(safekeeping.erase)
+app.command(rich_help_panel=THE_STACK)(stack.demo)
+app.command(rich_help_panel=THE_STACK)(stack.local)
+app.command(rich_help_panel=THE_STACK, context_settings=stack.PASSED_ON)(stack.deploy)
+app.command(rich_help_panel=THE_STACK, context_settings=stack.PASSED_ON)(stack.cdk)
+app.command(rich_help_panel=THE_STACK)(upkeep.doctor)
+app.command(rich_help_panel=THE_STACK)(upkeep.replay)
+app.command(rich_help_panel=THE_STACK)(upkeep.reindex)
+app.command(rich_help_panel=THE_STACK)(backups.backup)
+app.command(rich_help_panel=THE_STACK)(backups.restore)
+app.command(rich_help_panel=THE_STACK)(backups.erase)

@@ -40,7 +40,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def workflow_class(spec: str) -> type["Workflow"]:
-    from postroom.workflows.catalog import find_workflow, import_workflow
+    from postroom.workflows.registry import find_workflow, import_workflow
 
     return import_workflow(spec) if ":" in spec or spec.endswith(".py") else find_workflow(spec)
 
@@ -68,7 +68,7 @@ def gather_options(
 
 
 def read_json(path: Path) -> Any:
-    from postroom.engine.folder import read_local
+    from postroom.engine.folder_host import read_local
     from postroom.formats.readers.plain import decode
 
     try:

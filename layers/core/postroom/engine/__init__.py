@@ -1,6 +1,6 @@
 """One engine for every workflow.
 
-A `Workflow`'s `run` is traced at import into a `Plan` (tracing.py). `decide` gives each step an outcome and a
+A `Workflow`'s `run` is traced at import into a `Plan` (tracer.py). `decide` gives each step an outcome and a
 reason from the probe's facts and the options. `runner.py` follows the plan in this process, and `stacks/`
 compiles it to a state machine; both do each step through the wrapper in `steps.py`, which reaches storage
 through a `Host`.
@@ -24,7 +24,7 @@ from postroom.engine.forecast import Estimate, Span
 from postroom.engine.manifest import Manifest
 from postroom.engine.module import Answer, DefinitionError, Module, Outlook, Validator
 from postroom.engine.runner import run_file
-from postroom.engine.tracing import Reference, WorkflowContext
+from postroom.engine.tracer import Reference, WorkflowContext
 from postroom.engine.workflow import Workflow
 from postroom.errors import NonRetryableError, Problem, Rejected
 from postroom.formats.facts import Facts

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from postroom.engine.entity import File, Node, Output, Part
 from postroom.engine.host import Host, Scope
-from postroom.engine.keeping import Records
 from postroom.engine.manifest import Flag, Work
+from postroom.engine.records import Records
 from postroom.engine.vectors import Vectors
 from postroom.errors import InvalidInput, Rejected
 from postroom.formats.facts import Facts

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
-from postroom.engine.decide import decide, named_options
+from postroom.engine.decisions import decide, named_options
 from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.forecast import NONE, ONE, Estimate, Span
 from postroom.engine.manifest import PROBE, Decision, Failure

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from postroom.engine import steps
-from postroom.engine.folder import FolderHost
+from postroom.engine.folder_host import FolderHost
 from postroom.engine.host import Host
 from postroom.engine.manifest import Manifest
 from postroom.engine.plan import RETRIES

@@ -18,7 +18,7 @@ from typing import Any
 
 from postroom.engine import pool
 from postroom.engine.context import RuntimeContext
-from postroom.engine.decide import decide, named_options
+from postroom.engine.decisions import decide, named_options
 from postroom.engine.entity import ENTITY_TYPES, Enrichment, Node, Output, Part
 from postroom.engine.explain import Ceiling, explain, measure
 from postroom.engine.handoff import Handoff, Progress

@@ -9,7 +9,7 @@ from typing import Any
 from postroom import jsondata
 from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import Entity
-from postroom.engine.folder import FolderHost
+from postroom.engine.folder_host import FolderHost
 from postroom.engine.module import Module, cut_into_units
 from postroom.engine.units import Outcome, run_unit, unpack_entity
 from postroom.errors import Rejected

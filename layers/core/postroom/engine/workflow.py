@@ -10,7 +10,7 @@ from postroom.engine.entity import type_name, words_of
 from postroom.engine.module import DefinitionError, Module
 from postroom.engine.options import option_value, resolve
 from postroom.engine.plan import Plan, Step
-from postroom.engine.tracing import WorkflowContext, trace
+from postroom.engine.tracer import WorkflowContext, trace
 
 WORKFLOWS: dict[str, type["Workflow"]] = {}
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from postroom import jsondata
 from postroom.errors import Problem, Rejected
-from postroom.inference.embedding import EMBEDDING_VARIABLE, Embedder, Vector, configured_embedder
+from postroom.inference.embedder import EMBEDDING_VARIABLE, Embedder, Vector, configured_embedder
 from postroom.inference.grammar import output_format
 from postroom.inference.models import BEDROCK as BEDROCK
 from postroom.inference.models import Model

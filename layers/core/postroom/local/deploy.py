@@ -12,16 +12,16 @@ from typing import Any
 
 from postroom.errors import InvalidInput
 from postroom.inference.client import BEDROCK, Inference
-from postroom.inference.embedding import EMBEDDING_VARIABLE
+from postroom.inference.embedder import EMBEDDING_VARIABLE
 from postroom.inference.prices import configured_prices
 from postroom.inference.transcription import Transcriber
 from postroom.local.cache import cached, fingerprint
 from postroom.local.emulator import REGION, Emulator
 from postroom.local.processes import run, started
 from postroom.local.toolchain import APP, NO_TELEMETRY, PACKAGE, cdk_cli
-from postroom.search.choosing import OPENSEARCH_VARIABLE
+from postroom.search.backends import OPENSEARCH_VARIABLE
 from postroom.teams.provider import PREFIX as SIGN_IN
-from postroom.workflows.catalog import ENTRY_POINTS, LISTED_VARIABLE
+from postroom.workflows.registry import ENTRY_POINTS, LISTED_VARIABLE
 
 STAGE = "local"
 ACCOUNT = "000000000000"

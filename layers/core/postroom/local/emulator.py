@@ -18,7 +18,7 @@ import botocore.session
 from botocore.config import Config
 
 from postroom.errors import InvalidInput, PostroomError
-from postroom.local import kept_state
+from postroom.local import state_folder
 from postroom.local.cache import cached
 from postroom.local.processes import kill_group, last_lines
 from postroom.local.toolchain import uv
@@ -81,7 +81,7 @@ def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False)
     """Our own, until the block ends. With `data`, it keeps its state and its port there."""
     python = _install()
     with (
-        kept_state.opened(data) if data else nullcontext() as lock,
+        state_folder.opened(data) if data else nullcontext() as lock,
         log.open("wb") as output,
         tempfile.TemporaryDirectory(prefix="postroom-") as scratch,
     ):

@@ -187,7 +187,7 @@ if __name__ == "__main__":
     refuse_other_sites()
     sandbox_stored_pages()
     if app.PERSIST_STATE:
-        runpy.run_path(str(Path(__file__).with_name("saving_ministack.py")))["keep_state"](end)
+        runpy.run_path(str(Path(__file__).with_name("ministack_journal.py")))["keep_state"](end)
     threading.Thread(target=stop_with_parent, daemon=True).start()
     try:
         app.main()

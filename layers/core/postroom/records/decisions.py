@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from postroom.errors import Conflict, Forbidden
-from postroom.records.finding import get_record
-from postroom.records.saving import Change
+from postroom.records.changes import Change
+from postroom.records.queries import get_record
 from postroom.records.status import OUTDATED, STILL_RUNNING, Record
 from postroom.storage.store import Store
 from postroom.storage.table import tries

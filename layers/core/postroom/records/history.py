@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from postroom.records.contents import content_of, differences
+from postroom.records.revision_content import content_of, differences
 from postroom.storage.items import RecordRow, RevisionRow
-from postroom.storage.paging import Found, Window
+from postroom.storage.pagination import Found, Window
 from postroom.storage.store import Store
 
 MAX_REVISIONS_A_PAGE = 50  # each is an object to read

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from postroom.catalogue import texts
-from postroom.catalogue.finding import readable
+from postroom.catalogue.lookups import readable
 from postroom.errors import NotFound
 from postroom.invoices.amounts import text_in
-from postroom.records.finding import records_by_id
+from postroom.records.queries import records_by_id
 from postroom.records.status import Record
 from postroom.storage.items.lessons import VendorLessons
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put
 from postroom.teams.access import Principal, may, require

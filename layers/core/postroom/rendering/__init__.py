@@ -1,4 +1,4 @@
-"""Filling a Markdown, HTML or Word template with data. docs/templates.md has the syntax."""
+"""Filling a Markdown, HTML or Word template with data. docs/author/templates.md has the syntax."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

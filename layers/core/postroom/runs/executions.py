@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 
 from postroom import jsondata
 from postroom.errors import InvalidInput, NotFound
-from postroom.runs import fires
+from postroom.runs import new_runs
 from postroom.runs.queue import unchanged
 from postroom.storage.items import AuditEntry, DocumentRow, Member, Run, Team, Version, digest
 from postroom.storage.objects import code_of
@@ -74,7 +74,7 @@ def adopt(store: Store, workflow: str, arn: str, input: Any) -> Run:
     # "New execution" in the console offers the input of the one on screen. That is a re-run.
     earlier = store.table.get(Run.at(team, str(input["run"]))) if "run" in input else None
     key = earlier.key if earlier else input.get("key")
-    options = fires.repeatable(earlier.input) if earlier else input.get("input") or {}
+    options = new_runs.repeatable(earlier.input) if earlier else input.get("input") or {}
     if not isinstance(key, str) or not isinstance(options, dict):
         raise InvalidInput(CONSOLE_INPUT)
     document = store.table.get(DocumentRow.at_key(team, key))
@@ -88,13 +88,13 @@ def adopt(store: Store, workflow: str, arn: str, input: Any) -> Run:
     now = store.clock()
     who = _console_principal(store, document, input.get("member") or (earlier.principal if earlier else None))
     # Through JSON text again, since Lambda has parsed the amounts as floats.
-    options = fires.options_of(options if earlier else jsondata.loads(json.dumps(options)))
-    run = fires.new_run(
+    options = new_runs.options_of(options if earlier else jsondata.loads(json.dumps(options)))
+    run = new_runs.new_run(
         digest(team, arn), who, document, version, now, origin="console", workflow=workflow, input=options
     )
     run.status, run.started_at, run.execution = "running", now, arn.rpartition(":")[2]
     audit = AuditEntry(team=team, action="run.started_in_console", subject=run.id, detail={"execution": arn})
-    fires.enter_run(store, document, run, Put(run, ABSENT), _take_slot(run), Put(audit))
+    new_runs.enter_run(store, document, run, Put(run, ABSENT), _take_slot(run), Put(audit))
     return run
 
 

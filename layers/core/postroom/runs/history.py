@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from pynamodb.expressions.condition import Condition
 
-from postroom.catalogue.finding import documents_by_id, get_document, readable
+from postroom.catalogue.lookups import documents_by_id, get_document, readable
 from postroom.errors import NotFound
-from postroom.records.finding import records_by_id
+from postroom.records.queries import records_by_id
 from postroom.storage.items import DocumentRow, Fire, Run, Trigger, Version
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.teams.access import Action, Principal, may, require
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from postroom.catalogue import publishing, texts
-from postroom.catalogue.tree_storing import Tree
+from postroom.catalogue import publisher, texts
+from postroom.catalogue.tree_store import Tree
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import Published, StepRecord
@@ -13,16 +13,16 @@ from postroom.engine.steps import WorkflowChanged
 from postroom.errors import LimitExceeded, NotFound
 from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
-from postroom.runs import manifests, parts
-from postroom.runs.keeping import RunRecords
+from postroom.runs import manifests, part_runs
+from postroom.runs.host_records import RunRecords
+from postroom.runs.translation_memory import StoredMemory
 from postroom.storage import objects
 from postroom.storage.items import DailyUsage, DocumentRow, Key, Pin, Run
 from postroom.storage.items.base import FORMAT_VERSION
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Update
 from postroom.teams.access import capability, require
-from postroom.teams.standing import judged, standing
-from postroom.wording.memory import StoredMemory
+from postroom.teams.run_access import judged, standing
 
 
 class StackHost:
@@ -120,13 +120,13 @@ class StackHost:
         texts.save(self._store, run.team, run.document_id, run.version_id, texts.Reading(text))
 
     def publish(self, step: str, output: Output) -> Published:
-        return publishing.publish(self._store, self._run, step, output)
+        return publisher.publish(self._store, self._run, step, output)
 
     def page_ranges(self) -> str:
-        return parts.page_ranges(self._store, self._run)
+        return part_runs.page_ranges(self._store, self._run)
 
     def divide(self, step: str, found: Sequence[Part]) -> list[Published]:
-        return parts.divide(self._store, self._run, step, found)
+        return part_runs.divide(self._store, self._run, step, found)
 
     def save_nodes(self, rows: Sequence[NodeRow]) -> None:
         self.authorize()

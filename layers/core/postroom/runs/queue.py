@@ -15,7 +15,7 @@ from pynamodb.expressions.condition import Condition, size
 from pynamodb.expressions.update import Action
 
 from postroom.errors import NotFound
-from postroom.runs.fires import failure_audit
+from postroom.runs.new_runs import failure_audit
 from postroom.storage.items import DailyUsage, Fire, OutboxRow, QueueEntry, Run, Team
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
@@ -112,7 +112,7 @@ def start(store: Store, run: Run) -> bool:
 
 
 def _cannot_start(store: Store, run: Run, reason: str) -> None:
-    from postroom.runs.outcomes import conclude_unstarted
+    from postroom.runs.record_outcomes import conclude_unstarted
 
     conclude_unstarted(store, run, "failed", "not_deployed", reason)
     also: list[Write] = []

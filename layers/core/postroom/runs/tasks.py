@@ -13,7 +13,7 @@ from postroom.runs import executions
 from postroom.runs.host import StackHost
 from postroom.storage.items import DocumentRow, Run
 from postroom.storage.store import Store
-from postroom.teams.standing import RunEnded, keys_for
+from postroom.teams.run_access import RunEnded, keys_for
 
 Task = Mapping[str, Any]
 

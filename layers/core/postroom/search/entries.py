@@ -8,11 +8,11 @@ from postroom.catalogue import texts
 from postroom.errors import NotFound
 from postroom.formats.text import Text
 from postroom.invoices.amounts import signed
-from postroom.records.contents import fields_of
-from postroom.records.finding import records_by_id
+from postroom.records.queries import records_by_id
+from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.search.index import PAGE_BREAK, Entry
-from postroom.search.questions import ORIGINAL, OUTPUT, day_number, tag
+from postroom.search.query_parser import ORIGINAL, OUTPUT, day_number, tag
 from postroom.storage.items import DocumentRow
 from postroom.storage.store import Store
 

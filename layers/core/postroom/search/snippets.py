@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Literal
 
 from postroom.search.index import PAGE_BREAK, Entry
-from postroom.search.questions import Question, Term
+from postroom.search.query_parser import Question, Term
 from postroom.search.words import fold
 
 LENGTH = 200

@@ -4,7 +4,7 @@ from typing import Any
 
 from postroom.storage.items import AuditEntry, DocumentRow, Key, Member, Token, Trigger
 from postroom.storage.items.teams import FormerMember
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Put
 from postroom.teams.access import Principal, require

@@ -2,7 +2,7 @@
 
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.storage.items import AllowedDomain, Login, Member
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Delete, Put, Update, Write, tries
 from postroom.teams.access import Principal, require

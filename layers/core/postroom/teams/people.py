@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.storage.items import Identity, Member, Token
 from postroom.storage.items.teams import FormerMember
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, ConditionCheck, Delete, Put, Update, tries
 from postroom.teams.access import Principal, require, require_rank

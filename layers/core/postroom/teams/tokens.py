@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 from postroom.errors import Forbidden, InvalidInput, NonRetryableError, NotFound
 from postroom.storage.items import Member, Token
-from postroom.storage.items.visits import SignInCode
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.items.short_lived import SignInCode
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import PRESENT, Delete, Put
 from postroom.teams.access import ROLES, Principal, lesser_role, may, require, require_rank

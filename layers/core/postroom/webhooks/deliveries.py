@@ -9,7 +9,7 @@ from postroom.errors import Conflict, NotFound
 from postroom.records import outbox
 from postroom.storage.items import OutboxRow, digest, new_id
 from postroom.storage.items.webhooks import Delivery, DueDelivery, Webhook
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Update, Write, next_edition, tries
 from postroom.teams.access import Principal

@@ -9,7 +9,7 @@ from typing import Any
 from postroom.errors import Conflict, NotFound
 from postroom.storage.items import Member, Team
 from postroom.storage.items.webhooks import Webhook
-from postroom.storage.paging import Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import PRESENT, Delete, Update, next_edition, tries
 from postroom.teams.access import Principal, may, require

@@ -7,8 +7,8 @@ from standardwebhooks import Webhook as Signer
 
 from postroom import jsondata
 from postroom.errors import NotFound
-from postroom.records.contents import content_of
-from postroom.records.finding import get_record
+from postroom.records.queries import get_record
+from postroom.records.revision_content import content_of
 from postroom.runs.history import get_run
 from postroom.storage.items import RevisionRow
 from postroom.storage.items.webhooks import Delivery, Webhook

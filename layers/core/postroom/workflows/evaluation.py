@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 from postroom import jsondata
 from postroom.engine import Manifest, Workflow
-from postroom.engine.folder import read_local
-from postroom.engine.many import run_files
+from postroom.engine.file_batch import run_files
+from postroom.engine.folder_host import read_local
 from postroom.errors import InvalidInput
 from postroom.extraction.schema_walker import is_number
 from postroom.formats.printed import fold

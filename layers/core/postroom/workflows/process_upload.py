@@ -10,7 +10,7 @@ from postroom.engine.plan import Step
 from postroom.rendering import check_template
 from postroom.splitting.document_classes import DocumentClass
 from postroom.workflows.assets import load_template, shipped
-from postroom.workflows.dividing import ReadDocument
+from postroom.workflows.document_step import ReadDocument
 from postroom.workflows.extraction import (
     ExtractFields,
     LaneName,

@@ -1,4 +1,4 @@
-"""The reference of options and facts, from the code: python -m postroom.workflows.reference > docs/reference.md"""
+"""Prints the page of options and facts: python -m postroom.workflows.reference > docs/reference/options.md"""
 
 import inspect
 from collections.abc import Iterator
@@ -9,12 +9,13 @@ from pydantic import BaseModel
 from postroom import jsondata
 from postroom.engine import Facts, Workflow
 from postroom.engine.options import members_of, public_fields
-from postroom.workflows.catalog import SHIPPED, import_workflow
+from postroom.workflows.registry import SHIPPED, import_workflow
 
 INTRODUCTION = """# Options and facts
 
 Generated from the code by `python -m postroom.workflows.reference`. Set an option with `--set group.key=value`, or
-in a trigger's or run's `input` as `{"group": {"key": value}}`. [Workflows](workflows.md) explains how they resolve.
+in a trigger's or run's `input` as `{"group": {"key": value}}`. [Workflows](../author/workflows.md) explains
+how they resolve.
 """
 
 

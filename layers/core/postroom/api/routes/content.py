@@ -7,12 +7,12 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Path, Query
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
-from postroom.catalogue import downloads, finding, texts, tree_storing
+from postroom.catalogue import downloads, lookups, texts, tree_store
 from postroom.errors import NotFound
 from postroom.storage.items.tree import tree_of
-from postroom.storage.paging import Window, slice_of
+from postroom.storage.pagination import Window, slice_of
 from postroom.teams.people import names_of
 
 VersionId = Annotated[str | None, Query(description="A version's id; by default the current one.")]
@@ -75,8 +75,8 @@ class Evidence(Answer):
 @route("GET", "/documents/<id>/versions")
 def list_versions(call: Call, window: Window, id: str) -> Page[Version]:
     """A document's versions, newest first"""
-    document = finding.get_document(call.store, call.who, id)
-    found = finding.list_versions(call.store, document, window)
+    document = lookups.get_document(call.store, call.who, id)
+    found = lookups.list_versions(call.store, document, window)
     names = names_of(call.store, call.who.team, (version.writer for version in found.items))
     shown = [
         Version(
@@ -105,7 +105,7 @@ def get_content(
 
     The answer is a redirect to a short-lived address in S3, which a browser saves and never displays.
     """
-    document = finding.get_document(call.store, call.who, id)
+    document = lookups.get_document(call.store, call.who, id)
     url = downloads.download_url(call.store, document, version)
     return Response(302, body="", headers={"Location": url}) if redirect else Download(url=url)
 
@@ -116,8 +116,8 @@ def get_text(call: Call, id: str, version: VersionId = None) -> Text:
 
     A long scan that no run has read yet may give a 409, `still_reading`. It is being read; ask again.
     """
-    document = finding.get_document(call.store, call.who, id)
-    text = texts.text_of(call.store, document, finding.get_version(call.store, document, version).version_id)
+    document = lookups.get_document(call.store, call.who, id)
+    text = texts.text_of(call.store, document, lookups.get_version(call.store, document, version).version_id)
     whole = str(text)
     return Text(
         format=text.format,
@@ -138,7 +138,7 @@ def get_page(
     """
     from postroom.formats.readers import page_image
 
-    content = downloads.read_content(call.store, finding.get_document(call.store, call.who, id), version)
+    content = downloads.read_content(call.store, lookups.get_document(call.store, call.who, id), version)
     if not (picture := page_image(content, number)):
         raise NotFound(f"the document has no picture of page {number}")
     return Response(200, picture.media_type, picture.content)
@@ -151,8 +151,8 @@ def get_words(
     """The words, numbers, dates and currencies on a page, with their boxes"""
     from postroom.extraction.checks.page_values import picks_on
 
-    document = finding.get_document(call.store, call.who, id)
-    text = texts.text_of(call.store, document, finding.get_version(call.store, document, version).version_id)
+    document = lookups.get_document(call.store, call.who, id)
+    text = texts.text_of(call.store, document, lookups.get_version(call.store, document, version).version_id)
     if not (page := next((page for page in text.pages if page.number == number), None)):
         raise NotFound(f"the document has no page {number}")
     picks = [Pick.model_validate(pick) for pick in picks_on(text, number)]
@@ -168,14 +168,14 @@ def list_evidence(
     node: Annotated[str, Query(max_length=200, description="A node of its tree, instead of the file.")] = "",
 ) -> Page[Evidence]:
     """What runs found out about a document, such as where each extracted value stands"""
-    document = finding.get_document(call.store, call.who, id)
-    version_id = finding.get_version(call.store, document, version).version_id
-    rows = tree_storing.latest_evidence(
+    document = lookups.get_document(call.store, call.who, id)
+    version_id = lookups.get_version(call.store, document, version).version_id
+    rows = tree_store.latest_evidence(
         call.store, tree_of(document.team, document.id, version_id), subject=node
     )
     found = slice_of(rows, window, lambda row: row.name)
     shown = [
         Evidence(name=row.name, value=value, run_id=row.run_id, produced_by=row.produced_by)
-        for row, value in zip(found.items, tree_storing.load_content(call.store, found.items), strict=True)
+        for row, value in zip(found.items, tree_store.load_content(call.store, found.items), strict=True)
     ]
     return Page(items=shown, next=call.next(found))

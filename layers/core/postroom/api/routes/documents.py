@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.api.views import Document, Run, show_documents, show_runs
-from postroom.catalogue import deleting, finding
-from postroom.catalogue.finding import Family
+from postroom.catalogue import deletion, lookups
+from postroom.catalogue.lookups import Family
 from postroom.errors import NotFound
 from postroom.runs import history
-from postroom.storage.paging import Found, Window
+from postroom.storage.pagination import Found, Window
 
 Prefix = Annotated[str, Query(max_length=1024, description="Only keys that begin with this.")]
 
@@ -44,18 +44,18 @@ def list_documents(
 ) -> Page[Document]:
     """The documents that the caller can read, in key order"""
     if key is None:
-        found = finding.list_documents(call.store, call.who, prefix, window, unrecorded=unrecorded)
+        found = lookups.list_documents(call.store, call.who, prefix, window, unrecorded=unrecorded)
     else:
         found = Found([])
         with suppress(NotFound):
-            found = Found([finding.document_at(call.store, call.who, key)])
+            found = Found([lookups.document_at(call.store, call.who, key)])
     return Page(items=show_documents(call, found.items), next=call.next(found))
 
 
 @route("GET", "/browse")
 def browse(call: Call, window: Window, prefix: Prefix = "") -> Page[Entry]:
     """One level of the tree: folders, and documents with their outputs and latest run"""
-    found = finding.browse(call.store, call.who, prefix, window)
+    found = lookups.browse(call.store, call.who, prefix, window)
     families = [entry for entry in found.items if isinstance(entry, Family)]
     rows = [row for family in families for row in (family.document, *family.outputs)]
     shown = {document.id: document for document in show_documents(call, rows)}
@@ -72,7 +72,7 @@ def browse(call: Call, window: Window, prefix: Prefix = "") -> Page[Entry]:
 @route("GET", "/documents/<id>")
 def get_document(call: Call, id: str) -> Document:
     """One document"""
-    return show_documents(call, [finding.get_document(call.store, call.who, id)])[0]
+    return show_documents(call, [lookups.get_document(call.store, call.who, id)])[0]
 
 
 @route("DELETE", "/documents/<id>", 204)
@@ -82,7 +82,7 @@ def delete_document(
     outputs: Annotated[bool, Query(description="Delete what was derived from it too.")] = False,
 ) -> None:
     """Delete a document for good, with every version and the records of its runs"""
-    deleting.delete_document(call.store, call.who, id, with_outputs=outputs)
+    deletion.delete_document(call.store, call.who, id, with_outputs=outputs)
 
 
 @route("GET", "/documents/<id>/processing")
@@ -92,12 +92,12 @@ def get_processing(call: Call, window: Window, id: str) -> Processing:
     Each row is authorized on its own, and one that the caller may not see is left out.
     """
     store, who = call.store, call.who
-    document = finding.get_document(store, who, id)
-    sources = finding.readable(
-        store, who, finding.documents_by_id(store, who.team, [document.source_id]).values()
+    document = lookups.get_document(store, who, id)
+    sources = lookups.readable(
+        store, who, lookups.documents_by_id(store, who.team, [document.source_id]).values()
     )
-    outputs = finding.readable(
-        store, who, (each for each in finding.outputs_of(store, document) if each.is_listed)
+    outputs = lookups.readable(
+        store, who, (each for each in lookups.outputs_of(store, document) if each.is_listed)
     )
     runs = history.runs_that_touched(store, who, document, window)
     shown = show_documents(call, [*sources, *sorted(outputs, key=lambda output: output.key)])

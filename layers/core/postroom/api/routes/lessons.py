@@ -4,10 +4,10 @@ from datetime import datetime
 
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.records import lessons
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 
 
 class Lesson(Answer):

@@ -4,11 +4,11 @@ import re
 
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Id, Request
 from postroom.api.views import Document, Run, show_documents, show_runs
-from postroom.catalogue import finding
-from postroom.runs import splitting
+from postroom.catalogue import lookups
+from postroom.runs import manual_splits
 from postroom.splitting.page_ranges import PAGED_FORMATS
 from postroom.teams.access import may
 
@@ -46,12 +46,12 @@ class Split(Request):
 def get_parts(call: Call, id: str) -> Parts:
     """The documents that a mail, a ZIP, a PDF or a TIFF holds, and what was set aside"""
     store, who = call.store, call.who
-    document = finding.get_document(store, who, id)
-    look = splitting.last_look(store, document)
+    document = lookups.get_document(store, who, id)
+    look = manual_splits.last_look(store, document)
     standing = (
-        part for part in finding.parts_of(store, document) if part.is_listed and not part.replaced_rank
+        part for part in lookups.parts_of(store, document) if part.is_listed and not part.replaced_rank
     )
-    parts = sorted(finding.readable(store, who, standing), key=lambda part: _in_page_order(part.key))
+    parts = sorted(lookups.readable(store, who, standing), key=lambda part: _in_page_order(part.key))
     page_count = look.facts.page_count if look.facts and look.facts.format in PAGED_FORMATS else None
     may_split = all(may(who, action, document, store.clock()) for action in ("files:write", "workflows:run"))
     return Parts(
@@ -73,7 +73,9 @@ def put_parts(call: Call, id: str, body: Split) -> Run:
     It answers with the run that does so. A part whose pages stay the same keeps its record. 409 if pages that
     would change are in a payment file.
     """
-    return show_runs(call, [splitting.split(call.store, call.who, id, body.pages or "", body.version_id)])[0]
+    return show_runs(
+        call, [manual_splits.split(call.store, call.who, id, body.pages or "", body.version_id)]
+    )[0]
 
 
 def _in_page_order(key: str) -> str:

@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Id, Page, Request
-from postroom.records import payments
+from postroom.payables import payments
 from postroom.storage.items import payments as items
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
 
 

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Address, Answer, Id, Label, Moment, Name, Page, Request, Role
 from postroom.storage import items
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 from postroom.teams import invitations, people, tokens
 from postroom.teams.access import ROLES, TokenScope, may
 

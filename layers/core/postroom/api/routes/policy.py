@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Label, Name, Request
 from postroom.invoices.identity import checked_bic, checked_iban
-from postroom.runs import catching_up
+from postroom.operations import sweeper
 from postroom.teams import policy
 
 HEAD_START = 10  # seconds; the sweeper does the rest
@@ -57,5 +57,5 @@ def get_policy(call: Call) -> Policy:
 def change_policy(call: Call, body: PolicyChange) -> Policy:
     """Change what is named; null removes it. It applies to every record that is not yet paid"""
     changed = policy.change_policy(call.store, call.who, body.model_dump(exclude_unset=True))
-    catching_up.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START)
+    sweeper.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START)
     return Policy.model_validate(changed)

@@ -11,16 +11,16 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel, Field
 
 from postroom.api.record_views import Record, show_records
-from postroom.api.routing import MAX_ANSWER_BYTES, Call, route
+from postroom.api.router import MAX_ANSWER_BYTES, Call, route
 from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, Rejected
 from postroom.invoices import register, register_files
-from postroom.records import decisions, finding, history, reviewing
-from postroom.records.contents import content_of, evidence_of
-from postroom.records.entries import entries_of
+from postroom.operations import sweeper
+from postroom.payables.register_entries import entries_of
+from postroom.records import corrections, decisions, history, queries, review_aids
+from postroom.records.revision_content import content_of, evidence_of
 from postroom.records.status import Status
-from postroom.runs import catching_up, corrections
-from postroom.storage.paging import Window
+from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
 
 HEAD_START = 10  # seconds that a request gives to records that are yet to be made; the sweeper does the rest
@@ -50,13 +50,13 @@ class Filters(BaseModel):
 
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
-    def prepared(self, call: Call) -> finding.RecordFilter:
-        if not catching_up.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START) and self.whole:
+    def prepared(self, call: Call) -> queries.RecordFilter:
+        if not sweeper.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START) and self.whole:
             raise Conflict(
                 "records are being brought up to date after an upgrade or a change of policy; try again"
             )
         days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
-        return finding.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
+        return queries.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
 
 
 class RecordDetail(Record):
@@ -130,14 +130,14 @@ class Dismissal(Request):
 @route("GET", "/records")
 def list_records(call: Call, window: Window, filters: Filters, sort: Sort = "-date") -> Page[Record]:
     """The records of the documents that the caller can read"""
-    found = finding.list_records(call.store, call.who, filters.prepared(call), window, sort)
+    found = queries.list_records(call.store, call.who, filters.prepared(call), window, sort)
     return Page(items=show_records(call, found.items), next=call.next(found))
 
 
 @route("GET", "/records/totals")
 def list_totals(call: Call, filters: Filters, by: Literal["vendor", "month"] = "vendor") -> Page[Total]:
     """What the records add up to, for each currency"""
-    records = finding.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
+    records = queries.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
     entries = entries_of(call.store, call.who.team, records, whole=False)
     totals = register.totals_by_vendor(entries) if by == "vendor" else register.totals_by_month(entries)
     shown = [
@@ -155,7 +155,7 @@ def export_records(
     rows: Annotated[Label | None, Query(description="One row for each item of this list.")] = None,
 ) -> Response[bytes]:
     """The records as one file, oldest first"""
-    records = finding.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
+    records = queries.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
     content = register_files.write_table(entries_of(call.store, call.who.team, records), format, rows)
     if len(content) > MAX_ANSWER_BYTES:
         raise LimitExceeded(
@@ -168,20 +168,20 @@ def export_records(
 @route("GET", "/records/<id>")
 def get_record(call: Call, id: str) -> RecordDetail:
     """One record, with its schema and evidence"""
-    record, schema = finding.get_record(call.store, call.who, id), None
+    record, schema = queries.get_record(call.store, call.who, id), None
     content = content_of(call.store, record.row)
     with suppress(InvalidInput):
         schema = corrections.schema_of(call.store, call.who, content.schema)
     evidence = evidence_of(call.store, record.row, content)
     if (record.row.draft or record.row.corrected_by) and content.fields and schema and not evidence:
-        evidence = reviewing.places_of(call.store, record, content.fields, schema)
+        evidence = review_aids.places_of(call.store, record, content.fields, schema)
     return RecordDetail(**dict(show_records(call, [record])[0]), json_schema=schema, evidence=evidence)
 
 
 @route("GET", "/records/<id>/history")
 def list_history(call: Call, window: Window, id: str) -> Page[Event]:
     """Its revisions and the decisions on each, newest first; `limit` counts revisions"""
-    found = history.history_of(call.store, finding.get_record(call.store, call.who, id).row, window)
+    found = history.history_of(call.store, queries.get_record(call.store, call.who, id).row, window)
     names = names_of(call.store, call.who.team, (each["member_id"] or "" for each in found.items))
     shown = [Event(**each, member_name=names.get(each["member_id"])) for each in found.items]
     return Page(items=shown, next=call.next(found))
@@ -199,13 +199,13 @@ def correct_record(call: Call, id: str, body: Correction) -> Record:
 @route("POST", "/records/<id>/check")
 def check_record(call: Call, id: str, body: Trial) -> Verdict:
     """Try fields against its schema and work out their sums, without saving them"""
-    record = finding.get_record(call.store, call.who, id, "files:write")
+    record = queries.get_record(call.store, call.who, id, "files:write")
     option, problems = content_of(call.store, record.row).schema, []
     try:
         corrections.check(call.store, call.who, body.fields, option)
     except Rejected as refusal:
         problems = [Fault.model_validate(problem) for problem in refusal.problems]
-    sums = reviewing.sums_of(body.fields, corrections.schema_of(call.store, call.who, option))
+    sums = review_aids.sums_of(body.fields, corrections.schema_of(call.store, call.who, option))
     return Verdict(problems=problems, sums=[Sum.model_validate(each) for each in sums])
 
 

@@ -7,20 +7,20 @@ from pydantic import Field
 
 from postroom import jsondata
 from postroom.api.options import configured
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Dollars, Id, Key, Name, Page, Request, RunStatus
 from postroom.api.views import Run, show_runs
-from postroom.catalogue import finding
+from postroom.catalogue import lookups
 from postroom.catalogue.downloads import read_content
 from postroom.engine import Workflow
 from postroom.engine.manifest import Manifest, Published, StepReport
 from postroom.errors import Conflict, InvalidInput, NotFound, Problem
-from postroom.runs import by_hand, fires, history, manifests
+from postroom.runs import history, manifests, manual_runs, new_runs
 from postroom.storage import items
-from postroom.storage.paging import Window, slice_of
+from postroom.storage.pagination import Window, slice_of
 from postroom.teams.access import Action, may
-from postroom.workflows.catalog import DEFAULT_WORKFLOW, find_workflow
 from postroom.workflows.extraction import load_schema
+from postroom.workflows.registry import DEFAULT_WORKFLOW, find_workflow
 
 READING_RUNS: tuple[Action, ...] = ("files:read", "workflows:read")
 IdempotencyHeader = Annotated[str | None, Header(alias="idempotency-key", max_length=200)]
@@ -35,9 +35,9 @@ class OnDocument(Request):
 
     def document(self, call: Call, action: Action) -> items.DocumentRow:
         if self.document_id:
-            return finding.get_document(call.store, call.who, self.document_id, action)
+            return lookups.get_document(call.store, call.who, self.document_id, action)
         if self.key:
-            return finding.document_at(call.store, call.who, self.key, action)
+            return lookups.document_at(call.store, call.who, self.key, action)
         raise InvalidInput("name the document by its document_id or its key")
 
 
@@ -108,7 +108,7 @@ def _start(
     document = body.document(call, "workflows:run")
     input = body.input if body.fields is None else body.input | {"fields": body.fields}
     workflow, options = configured(call, body.workflow, input)
-    run = by_hand.start_by_hand(
+    run = manual_runs.start_by_hand(
         call.store,
         call.who,
         document,
@@ -163,7 +163,7 @@ def get_schema(call: Call, id: str) -> dict[str, Any]:
         raise NotFound(f"the workflow {run.workflow} takes no fields")
     return load_schema(
         option,
-        lambda key: read_content(call.store, finding.document_at(call.store, call.who, key)),
+        lambda key: read_content(call.store, lookups.document_at(call.store, call.who, key)),
     )
 
 
@@ -171,7 +171,7 @@ def get_schema(call: Call, id: str) -> dict[str, Any]:
 def cancel_run(call: Call, id: str) -> RunDetail:
     """Cancel a queued or running run; outputs already written stay"""
     run, _ = history.get_run(call.store, call.who, id, "workflows:run")
-    return _detail(call, by_hand.cancel(call.store, call.who, run))
+    return _detail(call, manual_runs.cancel(call.store, call.who, run))
 
 
 @route("POST", "/runs/<id>/rerun", 201)
@@ -181,7 +181,7 @@ def rerun(call: Call, id: str, body: Rerun, idempotency_key: IdempotencyHeader =
     With `fields`, this corrects its record and carries on to the form.
     """
     run, source = history.get_run(call.store, call.who, id, "workflows:run")
-    input = fires.repeatable(run.input) | body.input
+    input = new_runs.repeatable(run.input) | body.input
     if source.version_id != run.version_id and (body.fields or (run.input | input).get("fields")) is not None:
         raise Conflict("the document has a newer version, and the fields were written for the older one")
     again = NewRun(

@@ -6,15 +6,15 @@ from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
 from postroom.api.record_views import Record, show_records
+from postroom.api.router import Call, route
 from postroom.api.routes.records import Filters
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.errors import Conflict
-from postroom.search import finding, indexing
-from postroom.search.choosing import index_of
+from postroom.search import indexer, results
+from postroom.search.backends import index_of
 from postroom.search.index import IndexDamaged
 from postroom.search.snippets import Matched
-from postroom.storage.paging import Found, Window
+from postroom.storage.pagination import Found, Window
 
 
 class Hit(Answer):
@@ -43,12 +43,12 @@ def search(
     """The documents that the caller can read and that match, best first"""
     store, team = call.store, call.who.team
     index = index_of(store, team)
-    found: Found[finding.Hit] = Found([])
+    found: Found[results.Hit] = Found([])
     try:
-        found = finding.search(store, call.who, index, q, filters.prepared(call), window)
+        found = results.search(store, call.who, index, q, filters.prepared(call), window)
     except IndexDamaged:
-        indexing.start_afresh(store, team)
-    complete = indexing.is_complete(store, team, index)
+        indexer.start_afresh(store, team)
+    complete = indexer.is_complete(store, team, index)
     if filters.whole and not complete:
         raise Conflict("the search index is being built; try again")
     records = show_records(call, [hit.record for hit in found.items if hit.record])

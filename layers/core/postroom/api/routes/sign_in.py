@@ -5,12 +5,12 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from postroom.api.router import Call, route
 from postroom.api.routes.people import Member
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Address, Answer, Id, Page, Request, Role
 from postroom.errors import NotFound
-from postroom.storage.paging import Window
-from postroom.teams import admission, invitations, tokens
+from postroom.storage.pagination import Window
+from postroom.teams import invitations, provider_accounts, tokens
 from postroom.teams.provider import Provider
 
 
@@ -83,7 +83,7 @@ def finish_sign_in(call: Call, body: SignInFinish) -> SignInFinished:
     from postroom.teams import openid
 
     account = openid.finish(call.store, provider, body.redirect_uri, body.code, body.state, body.verifier)
-    members = admission.admit(call.store, account)
+    members = provider_accounts.admit(call.store, account)
     return SignInFinished(
         teams=[TeamCode(team=each.team, code=tokens.code_for_vouched(call.store, each)) for each in members]
     )

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Page, Request
-from postroom.runs import queue, triggers
+from postroom.intake import triggers
+from postroom.runs import queue
 from postroom.storage.items import DailyUsage, QueueEntry
-from postroom.storage.paging import Window, gather
+from postroom.storage.pagination import Window, gather
 from postroom.teams import audit
 from postroom.teams.access import require
 

@@ -5,12 +5,12 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import ConfigDict, Field
 
+from postroom.api.router import Call, route
 from postroom.api.routes.content import VersionId
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Id, Label, Page, Request
-from postroom.catalogue import finding
-from postroom.catalogue.tree_browsing import DocumentTree
-from postroom.storage.paging import Window
+from postroom.catalogue import lookups
+from postroom.catalogue.tree_view import DocumentTree
+from postroom.storage.pagination import Window
 from postroom.teams.access import Action
 
 Content = Annotated[str, Field(max_length=200_000)]
@@ -45,8 +45,8 @@ class NodeChange(Request):
 
 
 def _tree(call: Call, id: str, version: str | None, action: Action = "files:read") -> DocumentTree:
-    document = finding.get_document(call.store, call.who, id, action)
-    version_id = finding.get_version(call.store, document, version).version_id
+    document = lookups.get_document(call.store, call.who, id, action)
+    version_id = lookups.get_version(call.store, document, version).version_id
     return DocumentTree(call.store, call.who, document, version_id)
 
 

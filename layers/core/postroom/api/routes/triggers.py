@@ -8,17 +8,18 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from postroom.api.options import configured, outlook_for
+from postroom.api.router import Call, route
 from postroom.api.routes.team import TeamUsage, usage_of
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Count, Dollars, Key, Label, Name, Page, Request
 from postroom.engine import Facts
 from postroom.engine.explain import certain_failure
 from postroom.errors import Forbidden, InvalidInput
 from postroom.inference import Inference
-from postroom.runs import history, triggers
+from postroom.intake import triggers
+from postroom.runs import history
 from postroom.storage import items
-from postroom.storage.paging import Found, Window
-from postroom.workflows.catalog import DEFAULT_WORKFLOW
+from postroom.storage.pagination import Found, Window
+from postroom.workflows.registry import DEFAULT_WORKFLOW
 
 ANY_TYPE = {"*", "*/*", "any"}
 CEILING = "A document whose forecast is sure to be over this is refused."

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from postroom.api.router import Call, route
 from postroom.api.routes.triggers import Fire
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Key, Request, Visibility
 from postroom.api.views import Run, show_runs
-from postroom.runs import arrivals
+from postroom.intake import arrivals
 
 
 class NewUpload(Request):

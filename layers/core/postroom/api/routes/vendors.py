@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from pydantic import Base64Bytes, Field
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Id, Page, Request
 from postroom.invoices import register
-from postroom.records import vendor_book
-from postroom.records.entries import entries_of
-from postroom.storage.paging import Window
+from postroom.payables import vendor_book
+from postroom.payables.register_entries import entries_of
+from postroom.storage.pagination import Window
 from postroom.teams.access import require
 
 IMPORT_SECONDS = 15

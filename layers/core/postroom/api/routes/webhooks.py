@@ -6,10 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from postroom.api.routing import Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Label, Page, Request
 from postroom.storage.items import webhooks as items
-from postroom.storage.paging import Found, Window, slice_of
+from postroom.storage.pagination import Found, Window, slice_of
 from postroom.teams.access import require
 from postroom.teams.people import names_of
 from postroom.webhooks import deliveries, hooks

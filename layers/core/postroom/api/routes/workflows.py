@@ -7,17 +7,17 @@ from typing import Any
 from pydantic import Field
 
 from postroom.api.options import configured, outlook_for
+from postroom.api.router import Call, route
 from postroom.api.routes.runs import OnDocument
-from postroom.api.routing import Call, route
 from postroom.api.shapes import Answer, Label, Page
 from postroom.catalogue.downloads import read_content
 from postroom.engine import Workflow as Definition
 from postroom.engine import explain
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
-from postroom.storage.paging import Window, slice_of
+from postroom.storage.pagination import Window, slice_of
 from postroom.teams.access import require
-from postroom.workflows.catalog import available_workflows, find_workflow
+from postroom.workflows.registry import available_workflows, find_workflow
 
 
 class Step(Answer):

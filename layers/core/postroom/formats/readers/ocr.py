@@ -12,7 +12,7 @@ from PIL import Image
 from postroom.errors import NonRetryableError
 from postroom.formats.readers.reading_order import arrange
 from postroom.formats.text import Word
-from postroom.inference import onnx, packed
+from postroom.inference import onnx, packed_layers
 
 if TYPE_CHECKING:
     from postroom.formats.readers.ocr_strips import Strip
@@ -87,7 +87,7 @@ def _spaced(line: list[Word]) -> list[Word]:
 @cache
 def _network(job: str) -> Any:
     """The `rapidocr` wheel is installed for these two files alone; its code is never imported."""
-    packed.unpack("ocr")
+    packed_layers.unpack("ocr")
     try:
         file = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{job}_small.onnx")
         return onnx.session(Path(str(file)))

@@ -6,10 +6,10 @@ from postroom.storage.items.logins import AllowedDomain, Login
 from postroom.storage.items.records import OutboxRow, RecordFlag, RecordRow, RevisionRow
 from postroom.storage.items.runs import Fire, Pin, QueueEntry, Run, StepRow, Trigger
 from postroom.storage.items.teams import AuditEntry, DailyUsage, Identity, Member, Team, TeamName, Token
+from postroom.storage.items.translations import GlossaryTerm, MemoryEntry
 from postroom.storage.items.tree import EvidenceRow, NodeEdit, NodeRow
 from postroom.storage.items.vendors import Vendor
 from postroom.storage.items.webhooks import Webhook
-from postroom.storage.items.wording import GlossaryTerm, MemoryEntry
 
 __all__ = [
     "AllowedDomain",

@@ -4,10 +4,9 @@ Lanes are data. `chunk` gives one `Passage` for each lane and chunk, `extract` t
 and `merge` takes one lane's readings at a time, so a refused lane stops no other.
 """
 
-from postroom.workflows.extraction.chunking import SplitText
-from postroom.workflows.extraction.envelopes import Fields, Passage, Reading
-from postroom.workflows.extraction.extracting import ExtractFields
-from postroom.workflows.extraction.finishing import MergeByModel, MergeInOrder, Normalize, WriteFields
+from postroom.workflows.extraction.chunk_step import SplitText
+from postroom.workflows.extraction.entities import Fields, Passage, Reading
+from postroom.workflows.extraction.extract_step import ExtractFields
 from postroom.workflows.extraction.lanes import (
     LaneName,
     LaneOptions,
@@ -16,6 +15,7 @@ from postroom.workflows.extraction.lanes import (
     load_lanes,
     load_schema,
 )
+from postroom.workflows.extraction.result_steps import MergeByModel, MergeInOrder, Normalize, WriteFields
 
 __all__ = [
     "ExtractFields",

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from postroom.engine import Answer, Enrichment, Module, Problem, RuntimeContext, Validator
 from postroom.extraction.chunks import UnitRange, coverage_problems
-from postroom.workflows.extraction.envelopes import Passage, Reading
+from postroom.workflows.extraction.entities import Passage, Reading
 from postroom.workflows.extraction.lanes import load_schema
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """`ingest`: a document becomes a tree of sections and chunks, or of sheets and records."""
 
 from postroom.engine import Workflow, WorkflowContext
-from postroom.workflows.ingest.embedding import Embed
+from postroom.workflows.ingest.embeddings import Embed
 from postroom.workflows.ingest.facts import ExtractFacts
 from postroom.workflows.ingest.pictures import Pictures
 from postroom.workflows.ingest.sheets import ListSheets, ProfileSheet, SheetRecords

@@ -1,0 +1,1 @@
+"""The commands that work on this machine, or start a stack from it."""

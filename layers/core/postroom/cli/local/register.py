@@ -1,0 +1,51 @@
+"""`postroom run --register`: one table of a batch, with no stack."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from postroom import jsondata
+from postroom.cli.remote.export import format_of, save
+from postroom.cli.terminal import complain, say
+from postroom.engine import Manifest
+from postroom.invoices.batch_checks import screened
+from postroom.invoices.register import Entry
+from postroom.invoices.register_files import write_table
+
+
+def write_register(file: Path, manifests: Iterable[Manifest], out: Path) -> None:
+    known = [(entry, manifest) for manifest in manifests if (entry := _entry(manifest, out))]
+    entries = screened(
+        [entry for entry, _ in known], [_note(manifest, "sha256") or "" for _, manifest in known]
+    )
+    for (before, _), entry in zip(known, entries, strict=True):
+        for code, message in entry.flags[len(before.flags) :]:
+            complain(f"{entry.source}: {code}: {message}", "warning")
+    save(file, write_table(entries, format_of(file)))
+    held = sum(entry.status == "needs_review" for entry in entries)
+    say(f"{file} lists {len(entries)} documents, of which {held} need review")
+
+
+def _entry(manifest: Manifest, out: Path) -> Entry | None:
+    """None for a mail or an archive that gave its parts, and has nothing to answer for."""
+    flags = [(flag.code, flag.message) for flag in manifest.flags if not flag.lane]
+    written = [each.key for each in manifest.outputs if each.key == f"{manifest.source}.extracted.json"]
+    if manifest.error:
+        flags.append((manifest.error.code, manifest.error.message))
+    if not (written or flags):
+        return None
+    drafts = [each.answer for each in reversed(manifest.rejections) if each.answer]
+    fields: Any = next((jsondata.loads((out / key).read_bytes()) for key in [*written, *drafts]), {})
+    held = manifest.error or not written or any(flag.holds and not flag.lane for flag in manifest.flags)
+    return Entry(
+        manifest.source,
+        fields if isinstance(fields, dict) else {},
+        "needs_review" if held else "ready",
+        bool(written),
+        flags,
+        "--fields" if manifest.reader == "asserted" else "",
+    )
+
+
+def _note(manifest: Manifest, name: str) -> Any:
+    return next((step.notes[name] for step in manifest.steps if name in step.notes), None)

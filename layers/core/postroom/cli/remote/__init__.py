@@ -1,0 +1,1 @@
+"""The commands that talk to a stack's API with a token."""

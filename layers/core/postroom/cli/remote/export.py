@@ -1,0 +1,115 @@
+"""`postroom export`"""
+
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from postroom.cli.remote import record_filters as filters
+from postroom.cli.remote.common import connect
+from postroom.cli.terminal import complain
+from postroom.errors import InvalidInput, NotFound
+from postroom.invoices.register import SOURCE, Entry
+from postroom.invoices.register_files import FORMULA_STARTS, as_csv, write_table
+
+__all__ = ["FORMULA_STARTS", "SOURCE", "Format", "as_csv", "export", "format_of", "save"]
+
+
+class Format(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+    xlsx = "xlsx"
+
+
+def export(
+    prefix: filters.PrefixArgument = "",
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="The file to write; else stdout.")] = None,
+    format: Annotated[
+        Format | None, typer.Option(case_sensitive=False, help="By default csv, or what --out ends in.")
+    ] = None,
+    rows: Annotated[
+        str | None, typer.Option(metavar="FIELD", help="One row for each item of a list, such as line_items.")
+    ] = None,
+    lane: Annotated[str, typer.Option(help="Another lane's fields instead of the main one's.")] = "",
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+    vendor: filters.VendorFlag = None,
+    since: filters.FromFlag = None,
+    until: filters.ToFlag = None,
+    min_total: filters.MinFlag = None,
+    max_total: filters.MaxFlag = None,
+    status: filters.StatusFlag = None,
+    kind: filters.KindFlag = None,
+    flag: filters.CodeFlag = None,
+) -> None:
+    """Write records as one CSV, JSON Lines or Excel file."""
+    format = format or (Format.jsonl if as_json else format_of(out))
+    if format is Format.xlsx and not out and sys.stdout.isatty():
+        raise InvalidInput("a workbook needs a file: add --out month.xlsx")
+    only = filters.query(
+        since,
+        until,
+        vendor=vendor,
+        min_total=min_total,
+        max_total=max_total,
+        status=status,
+        kind=kind,
+        flag=flag,
+    )
+    client = connect()
+    records = list(
+        client.items("/records", prefix=prefix, lane=lane or "main", sort="date", whole=True, **only)
+    )
+    records.sort(key=lambda record: record["key"])
+    entries = list(_entries(records, drafts=format is Format.xlsx or bool(status or flag)))
+    if not only:
+        known = {record["document_id"] for record in records}
+        for each in client.items("/documents", prefix=prefix, unrecorded=not lane):
+            if not each["derived"] and each["id"] not in known:
+                state = each["latest_run"]["status"] if each["latest_run"] else "no run"
+                complain(f"{each['key']} is left out, since it has no current fields ({state})", "warning")
+    if not entries:
+        raise NotFound(f"no document under {prefix!r} {'matches' if only else 'has extracted fields'}")
+    content = write_table(entries, format, rows, mark=out is not None)
+    if out:
+        save(out, content)
+        count = sum(len(each.fields.get(rows) or [None]) for each in entries) if rows else len(entries)
+        complain(f"{count} rows are in {out}", "done")
+    else:
+        sys.stdout.buffer.write(content)
+
+
+def format_of(file: Path | None) -> Format:
+    endings = {".jsonl": Format.jsonl, ".ndjson": Format.jsonl, ".xlsx": Format.xlsx}
+    return endings.get(file.suffix.lower(), Format.csv) if file else Format.csv
+
+
+def save(file: Path, content: bytes) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    except OSError as error:
+        raise InvalidInput(f"cannot write {file}: {error.strerror}") from None
+
+
+def _entries(records: list[Any], *, drafts: bool) -> Iterator[Entry]:
+    """A program may pay from a CSV file, so that has only accepted fields, unless others are asked for."""
+    for record in records:
+        unfit = record["draft"] or record["status"] == "dismissed"
+        if not drafts and (unfit or (record["outdated"] and not record["payment_id"])):
+            why = record["status"] if record["status"] == "dismissed" else record["flags"][-1]["code"]
+            complain(f"{record['key']} is left out, since it has no current fields ({why})", "warning")
+            continue
+        yield Entry(
+            record["key"],
+            record["fields"],
+            record["status"],
+            record["counts"],
+            flags=[(flag["code"], flag["message"]) for flag in record["flags"] if not flag["accepted"]],
+            corrected_by=record["corrected_by_name"] or ("a former member" if record["corrected_by"] else ""),
+            record_id=record["id"],
+            revision=record["revision"],
+            vendor_id=record["vendor_id"] or "",
+        )

@@ -1,0 +1,211 @@
+"""`postroom records`"""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from postroom import jsondata
+from postroom.cli.options import JsonFlag
+from postroom.cli.remote import record_filters as filters
+from postroom.cli.remote.common import (
+    Columns,
+    LimitFlag,
+    connect,
+    listing_group,
+    report,
+    show_fields,
+    show_list,
+)
+from postroom.cli.terminal import print_json, say
+from postroom.errors import InvalidInput, NotFound
+
+if TYPE_CHECKING:
+    from postroom.cli.remote.client import Client
+
+RecordArgument = Annotated[str, typer.Argument(metavar="RECORD", help="Its id, or its document's key.")]
+RevisionFlag = Annotated[
+    int | None,
+    typer.Option(help="The revision that you have looked at. It is refused if there is a later one."),
+]
+COLUMNS: Columns = {
+    "Document": "key",
+    "Vendor": lambda record: record["fields"].get("vendor"),
+    "Number": lambda record: record["fields"].get("invoice_number"),
+    "Date": lambda record: record["fields"].get("date"),
+    "Amount": lambda record: money(record["amount"], record["fields"].get("currency")),
+    "Status": lambda record: record["status"].replace("_", " "),
+    "Flags": lambda record: sorted({flag["code"] for flag in record["flags"] if not flag["accepted"]}),
+}
+
+app = listing_group("What is known of each document: find, correct, accept, approve and dismiss.")
+
+
+def money(amount: Any, currency: object) -> str:
+    return "" if amount is None else f"{amount:,.2f} {currency or ''}".strip()
+
+
+def find_record(client: "Client", name: str) -> Any:
+    for record in client.items("/records", key=name, lane="main"):
+        return record
+    try:
+        return client.get(f"/records/{name.replace('/', '')}")
+    except NotFound:
+        raise NotFound(f"there is no record {name!r}; `postroom records` lists them") from None
+
+
+@app.command("list")
+def list_records(
+    prefix: filters.PrefixArgument = "",
+    key: Annotated[str | None, typer.Option(help="One document's.")] = None,
+    vendor: filters.VendorFlag = None,
+    since: filters.FromFlag = None,
+    until: filters.ToFlag = None,
+    min_total: filters.MinFlag = None,
+    max_total: filters.MaxFlag = None,
+    status: filters.StatusFlag = None,
+    kind: filters.KindFlag = None,
+    flag: filters.CodeFlag = None,
+    limit: LimitFlag = 1000,
+    as_json: JsonFlag = False,
+) -> None:
+    """The records, newest first."""
+    only = filters.query(
+        since,
+        until,
+        vendor=vendor,
+        min_total=min_total,
+        max_total=max_total,
+        status=status,
+        kind=kind,
+        flag=flag,
+    )
+    records = list(islice(connect().items("/records", prefix=prefix, key=key, **only), limit + 1))
+    show_list(records[:limit], COLUMNS, as_json, "No records.")
+    if len(records) > limit and not as_json:
+        say("There are more; raise --limit.")
+
+
+@app.command()
+def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
+    """One record: its fields, its flags and its history."""
+    client = connect()
+    found = find_record(client, record)
+    if as_json:
+        print_json(found)
+        return
+    show_fields(found, {"Id": "id", "Revision": "revision", **COLUMNS, "Corrected by": "corrected_by_name"})
+    for flag in found["flags"]:
+        say(f"  {flag['code']}{' (accepted)' if flag['accepted'] else ''}: {flag['message']}")
+    say(jsondata.dumps(found["fields"], indent=2))
+    columns: Columns = {
+        "When": lambda event: event["at"][:16].replace("T", " "),
+        "Revision": "revision",
+        "What": "action",
+        "By": lambda event: event["member_name"] or event["reader"],
+        "Changes": lambda event: [
+            f"{each['field']}: {each['from']} → {each['to']}" for each in event["changes"][:5]
+        ],
+    }
+    show_list(client.items(f"/records/{found['id']}/history"), columns, False, "")
+
+
+@app.command()
+def totals(
+    by: Annotated[str, typer.Option(help="vendor or month.")] = "vendor",
+    vendor: filters.VendorFlag = None,
+    since: filters.FromFlag = None,
+    until: filters.ToFlag = None,
+    status: filters.StatusFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """What the records add up to. Credit notes subtract."""
+    found = connect().get(
+        "/records/totals", by=by, **filters.query(since, until, vendor=vendor, status=status)
+    )
+    columns: Columns = {
+        by.capitalize(): by,
+        "Documents": "count",
+        "Total": lambda total: money(total["total"], total["currency"]),
+        "Of which held": lambda total: money(total["held"] or None, total["currency"]),
+    }
+    show_list(found["items"], columns, as_json, "No records.")
+
+
+@app.command()
+def correct(
+    record: RecordArgument,
+    changes: Annotated[
+        list[str],
+        typer.Argument(metavar="FIELD=VALUE...", help="Such as total=119.00. No value removes the field."),
+    ],
+    revision: RevisionFlag = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Correct fields. The document's outputs are made again."""
+    client = connect()
+    found = client.get(f"/records/{find_record(client, record)['id']}")
+    known = (found["json_schema"] or {}).get("properties", {})
+    fields = dict(_change(each, known) for each in changes)
+    _report(
+        client.patch(
+            f"/records/{found['id']}", {"revision": revision or found["revision"], "fields": fields}
+        ),
+        as_json,
+    )
+
+
+@app.command()
+def accept(record: RecordArgument, revision: RevisionFlag = None, as_json: JsonFlag = False) -> None:
+    """Overrule the flags that hold a record."""
+    _decide(record, "accept", revision, as_json)
+
+
+@app.command()
+def approve(record: RecordArgument, revision: RevisionFlag = None, as_json: JsonFlag = False) -> None:
+    """Approve a record for payment, as the second person."""
+    _decide(record, "approve", revision, as_json)
+
+
+@app.command()
+def dismiss(
+    record: RecordArgument,
+    reason: Annotated[str, typer.Option(help="For its history.")] = "",
+    as_json: JsonFlag = False,
+) -> None:
+    """Set a record aside: it needs no attention, is in no total, and cannot be paid."""
+    _decide(record, "dismiss", None, as_json, reason=reason)
+
+
+@app.command()
+def reopen(record: RecordArgument, as_json: JsonFlag = False) -> None:
+    """Undo a dismissal."""
+    _decide(record, "reopen", None, as_json)
+
+
+def _decide(record: str, action: str, revision: int | None, as_json: bool, **more: str) -> None:
+    client = connect()
+    found = find_record(client, record)
+    _report(
+        client.post(f"/records/{found['id']}/{action}", revision=revision or found["revision"], **more),
+        as_json,
+    )
+
+
+def _report(record: Any, as_json: bool) -> None:
+    holding = "".join(f"\n  {flag['message']}" for flag in record["flags"] if flag["holds"])
+    status = record["status"].replace("_", " ")
+    report(record, as_json, f"{record['key']}, revision {record['revision']}: {status}.{holding}")
+
+
+def _change(typed: str, known: dict[str, Any]) -> tuple[str, Any]:
+    """The schema says whether 007 is a text or a number."""
+    name, equals, value = typed.partition("=")
+    if not equals:
+        raise InvalidInput(f"{typed!r} is not like total=119.00")
+    if not value or known.get(name, {}).get("type") == "string":
+        return name, value or None
+    try:
+        return name, jsondata.loads(value)
+    except ValueError:
+        return name, value

@@ -1,0 +1,47 @@
+"""`postroom search`"""
+
+from typing import Annotated, Any
+
+import typer
+
+from postroom.cli.options import JsonFlag
+from postroom.cli.remote import record_filters as filters
+from postroom.cli.remote.common import Columns, LimitFlag, connect, show_list
+from postroom.cli.terminal import complain, say
+
+COLUMNS: Columns = {
+    "Document": "key",
+    "Page": "page",
+    "Found": lambda hit: {"name": "", "meaning": f"~ {hit['snippet']}"}.get(hit["matched"], hit["snippet"]),
+}
+
+
+def search(
+    words: Annotated[list[str], typer.Argument(help="All must be in a document's text, fields or name.")],
+    prefix: Annotated[str | None, typer.Option(help="Such as inbox/invoices/.")] = None,
+    vendor: filters.VendorFlag = None,
+    since: filters.FromFlag = None,
+    until: filters.ToFlag = None,
+    min_total: filters.MinFlag = None,
+    max_total: filters.MaxFlag = None,
+    status: filters.StatusFlag = None,
+    kind: filters.KindFlag = None,
+    flag: filters.CodeFlag = None,
+    limit: LimitFlag = 20,
+    as_json: JsonFlag = False,
+) -> None:
+    """Find documents by their words, fields and names, best first."""
+    named = {"prefix": prefix, "vendor": vendor, "status": status, "kind": kind, "flag": flag}
+    query = filters.query(since, until, min_total=min_total, max_total=max_total, q=" ".join(words), **named)
+    client, hits = connect(), list[Any]()
+    page: Any = {"next": None}
+    while True:
+        page = client.get("/search", **query, limit=min(limit - len(hits), 100), cursor=page["next"])
+        hits += page["items"]
+        if len(hits) == limit or not page["next"]:
+            break
+    show_list(hits, COLUMNS, as_json, "Nothing was found.")
+    if page["next"] and not as_json:
+        say("There are more; raise --limit.")
+    if not page["complete"]:
+        complain("the search index is still being built, so documents may be missing", "warning")

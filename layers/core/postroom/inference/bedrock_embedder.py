@@ -1,0 +1,64 @@
+"""Amazon's Titan and Cohere's embedding models, on Bedrock."""
+
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
+from postroom.inference.embedder import Vector, unit
+from postroom.inference.models import BEDROCK
+from postroom.inference.types import ModelBusy, ModelRefused, NoModel
+
+COHERE_BATCH, COHERE_CHARACTERS, TITAN_CHARACTERS = 96, 2_048, 8_000
+AT_ONCE = 4
+
+
+class BedrockEmbedder:
+    def __init__(self, name: str) -> None:
+        self.identity, self._id = name, name.removeprefix(BEDROCK)
+        if "titan-embed-text" not in name and "cohere.embed" not in name:
+            raise NoModel(f"{name} is neither amazon.titan-embed-text… nor cohere.embed…")
+
+    def embed(self, texts: Sequence[str], query: bool) -> list[Vector]:
+        texts = [text.strip() or "." for text in texts]  # both refuse an empty one
+        client = self._client
+        if "titan" in self._id:
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                replies = pool.map(
+                    lambda text: self._ask(client, {"inputText": text[:TITAN_CHARACTERS]}), texts
+                )
+                return [unit(reply["embedding"]) for reply in replies]
+        asked = {"input_type": "search_query" if query else "search_document", "embedding_types": ["float"]}
+        vectors = []
+        for start in range(0, len(texts), COHERE_BATCH):
+            batch = [text[:COHERE_CHARACTERS] for text in texts[start : start + COHERE_BATCH]]
+            vectors += self._ask(client, asked | {"texts": batch})["embeddings"]["float"]
+        return list(map(unit, vectors))
+
+    def _ask(self, client: Any, body: dict[str, Any]) -> Any:
+        from botocore.exceptions import ClientError, NoCredentialsError
+
+        try:
+            return json.load(client.invoke_model(modelId=self._id, body=json.dumps(body))["body"])
+        except NoCredentialsError:
+            raise NoModel(f"{self.identity} needs AWS credentials") from None
+        except ClientError as error:
+            status, code = (
+                error.response["ResponseMetadata"]["HTTPStatusCode"],
+                error.response["Error"]["Code"],
+            )
+            failure = ModelBusy if status in (408, 429) or status >= 500 else ModelRefused
+            raise failure(f"Bedrock answered {code} for {self._id}") from None
+
+    @cached_property
+    def _client(self) -> Any:
+        import boto3
+        from botocore.config import Config
+        from botocore.exceptions import NoRegionError
+
+        try:
+            config = Config(retries={"mode": "standard", "max_attempts": 3}, read_timeout=20)
+            return boto3.Session().client("bedrock-runtime", config=config)
+        except NoRegionError:
+            raise NoModel(f"{self.identity} needs a region: set AWS_DEFAULT_REGION") from None

@@ -1,0 +1,117 @@
+"""The one seam: every S3 write is catalogued here, and meets the team's triggers. It only enqueues."""
+
+from dataclasses import dataclass, field
+
+from postroom.catalogue import tombstones, versions
+from postroom.catalogue.writers import Change, Unattributed, identify
+from postroom.errors import NotFound
+from postroom.intake.trigger_match import matching
+from postroom.runs import new_runs, queue
+from postroom.storage import objects
+from postroom.storage.items import DocumentRow, Fire, Member, OutboxRow, Run, Team, Trigger, Version
+from postroom.storage.items.teams import TEAM_NAME
+from postroom.storage.store import Store
+from postroom.storage.table import Put, Write, revised, tries
+from postroom.teams.access import Principal
+
+
+@dataclass
+class Receipt:
+    outcome: str  # catalogued, refused, repeated, unattributed or ignored
+    fires: list[Fire] = field(default_factory=list)
+
+
+def split_key(s3_key: str) -> tuple[str, str] | None:
+    """The team and the key within it. None for a folder's marker, and for what can be no team's."""
+    team, _, key = s3_key.partition("/")
+    return (team, key) if TEAM_NAME.fullmatch(team) and key and not key.endswith("/") else None
+
+
+def receive(store: Store, change: Change) -> Receipt:
+    """Safe to repeat, from any point at which an earlier call may have died."""
+    at = DocumentRow.at_key(change.team, change.key)
+    for _ in tries():
+        team, document, version = store.table.get_many(
+            [Team.at(change.team), at, Version.at(at, change.version_id)]
+        )
+        if not team:
+            return Receipt("ignored")
+        repeated = bool(version and version.sequencer)
+        triggers = [trigger for trigger in store.table.all(Trigger.of(change.team)) if trigger.enabled]
+        if repeated:
+            break
+        try:
+            document, version, writes = _catalogue(store, change, document, version, triggers)
+        except NotFound:
+            return Receipt("ignored")  # deleted again before its event came
+        except Unattributed:
+            return Receipt("unattributed")
+        if store.table.write(*writes):
+            break
+    if version.run_id and version.refusal == versions.DELETED and not version.removed:
+        # Its PUT was under way while the output was being deleted.
+        objects.delete_version(store, change.team, change.key, change.version_id)
+    _restate(store, document)
+    due = [trigger for trigger in triggers if trigger.id in version.triggers]
+    fired = _fire(store, due, document, version) if due and document.id == version.document_id else []
+    return Receipt("repeated" if repeated else "refused" if version.refusal else "catalogued", fired)
+
+
+def receive_removal(store: Store, change: Change) -> str:
+    outcome = tombstones.receive_removal(store, change)
+    _restate(store, store.table.get(DocumentRow.at_key(change.team, change.key)))
+    return outcome
+
+
+def _restate(store: Store, document: DocumentRow | None) -> None:
+    """A record of another version than the current one needs attention, until a run has read that."""
+    if document and document.revisions:
+        from postroom.records.changes import restate
+
+        restate(store, document)
+
+
+def _catalogue(
+    store: Store,
+    change: Change,
+    document: DocumentRow | None,
+    version: Version | None,
+    triggers: list[Trigger],
+) -> tuple[DocumentRow, Version, list[Write]]:
+    writes: list[Write]
+    if document and version:
+        # An output that its step has committed.
+        writes = [Put(version, Version.sequencer == "")]
+    else:
+        head = objects.head(store, change.team, change.key, change.version_id)
+        if not head:
+            raise NotFound("the version is gone")
+        writer = identify(store, change, head.ticket)
+        if document and writer.ticket and writer.ticket.run_id:
+            version, writes = versions.enter_output(document, writer.ticket, head)
+        else:
+            document, version, writes = versions.enter_upload(document, change, head, writer, store.clock())
+    if version.run_id:
+        versions.sequence_output(document, version, change.sequencer)
+    if version.refusal != versions.DELETED:
+        version.triggers = [trigger.id for trigger in matching(store, triggers, document, version)]
+    if document.version_id == version.version_id:
+        document.content_type = version.content_type
+    news = OutboxRow.for_search(change.team, "version.added", document.id)
+    return document, version, [*writes, revised(document), Put(news)]
+
+
+def _fire(store: Store, triggers: list[Trigger], document: DocumentRow, version: Version) -> list[Fire]:
+    member = store.table.get(Member.at(version.team, version.writer)) if version.writer else None
+    who = Principal.of(member, version.scopes) if member else None
+    fired = []
+    for trigger in triggers:
+        if record := new_runs.fire(store, trigger, document, version, who):
+            fired.append(record)
+            continue
+        # The call that fired it may have died between taking a slot and starting the execution.
+        run = store.table.get(Run.at(version.team, new_runs.fire_id(trigger, document, version)))
+        if run and run.status == "running":
+            queue.start(store, run)
+    queue.dispatch(store, version.team)
+    return fired

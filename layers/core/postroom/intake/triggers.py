@@ -1,0 +1,93 @@
+"""Saving and finding a team's triggers, and changing its budget."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from postroom.catalogue import lookups
+from postroom.errors import LimitExceeded, NotFound
+from postroom.runs import manual_runs, queue
+from postroom.storage.items import Fire, Team, Trigger
+from postroom.storage.pagination import Found, Window, gather
+from postroom.storage.store import Store
+from postroom.storage.table import Delete, Put, Update
+from postroom.teams.access import Action, Principal, require
+from postroom.teams.audit import audited
+
+# Every upload is matched against all of them.
+MAX_TRIGGERS = 200
+# Refuses a workflow's name and options, or returns them as they are to be stored.
+Check = Callable[[str, dict[str, Any]], tuple[str, dict[str, Any]]]
+
+
+def list_triggers(store: Store, who: Principal, window: Window) -> Found[Trigger]:
+    require(who, "workflows:read", None, store.clock())
+    return gather(store, Trigger.of(who.team), window)
+
+
+def get_trigger(store: Store, who: Principal, id: str, action: Action = "workflows:read") -> Trigger:
+    trigger = store.table.get(Trigger.at(who.team, id))
+    if not trigger:
+        raise NotFound("there is no such trigger")
+    require(who, action, None, store.clock())
+    return trigger
+
+
+def create_trigger(store: Store, who: Principal, values: Mapping[str, Any], check: Check) -> Trigger:
+    require(who, "workflows:write", None, store.clock())
+    if sum(1 for _ in store.table.all(Trigger.of(who.team))) >= MAX_TRIGGERS:
+        raise LimitExceeded(f"a team has at most {MAX_TRIGGERS} triggers")
+    trigger = Trigger(team=who.team, created_by=who.member_id, **values)
+    trigger.workflow, trigger.input = check(trigger.workflow, trigger.input)
+    audit = audited(who, "trigger.created", trigger.id, prefix=trigger.prefix, workflow=trigger.workflow)
+    store.table.write(Put(trigger), audit)
+    return trigger
+
+
+def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any], check: Check) -> Trigger:
+    """Only what is named is written. A trigger whose template has gone can still be disabled."""
+    trigger = get_trigger(store, who, id, "workflows:write")
+    if not changes:
+        return trigger
+    if "workflow" in changes or "input" in changes:
+        checked = check(changes.get("workflow", trigger.workflow), changes.get("input", trigger.input))
+        changes = changes | dict(zip(("workflow", "input"), checked, strict=True))
+    actions = [
+        getattr(Trigger, name).remove() if value is None else getattr(Trigger, name).set(value)
+        for name, value in changes.items()
+    ]
+    detail = {name: "changed" if name == "input" else value for name, value in changes.items()}
+    store.table.write(Update(trigger.place(), actions), audited(who, "trigger.changed", id, **detail))
+    return get_trigger(store, who, id, "workflows:write")
+
+
+def delete_trigger(store: Store, who: Principal, id: str) -> None:
+    trigger = get_trigger(store, who, id, "workflows:write")
+    store.table.write(Delete(trigger.place()), audited(who, "trigger.deleted", id, prefix=trigger.prefix))
+
+
+def backfill(store: Store, who: Principal, id: str, window: Window) -> Found[Fire]:
+    """Fires on one page of the documents under its prefix that the member can read, as that member."""
+    trigger = get_trigger(store, who, id, "workflows:write")
+    require(who, "workflows:run", None, store.clock())
+    documents = lookups.list_documents(store, who, trigger.prefix, window)
+    fires = [
+        fire for document in documents.items if (fire := manual_runs.backfill(store, who, trigger, document))
+    ]
+    if fires:
+        store.table.write(audited(who, "trigger.backfilled", id, fires=len(fires)))
+    queue.dispatch(store, who.team)
+    return Found(fires, documents.position)
+
+
+def change_budget(store: Store, who: Principal, limits: Mapping[str, int], *, resume: bool) -> None:
+    """`limits` names attributes of `Team`. What was waiting for them starts now."""
+    require(who, "team:budget", None, store.clock())
+    if limits:
+        actions = [getattr(Team, name).set(value) for name, value in limits.items()]
+        store.table.write(
+            Update(Team.at(who.team), actions), audited(who, "budget.changed", who.team, **limits)
+        )
+    if resume:
+        queue.resume(store, who.team)
+        store.table.write(audited(who, "queue.resumed", who.team))
+    queue.dispatch(store, who.team)

@@ -1,0 +1,69 @@
+"""The emulator's folder, as a stop of any kind has left it. `ministack_journal.py` writes it."""
+
+import fcntl
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from postroom.errors import Conflict
+
+WAIT_SECONDS = 90
+STAGED = ".tmp"
+SIDECAR = ".meta.json"
+
+
+@contextmanager
+def opened(data: Path) -> Iterator[int]:
+    """Gives the lock for the emulator to hold: after its parent is killed, it is still saving."""
+    data.mkdir(exist_ok=True)
+    with (data / "lock").open("w") as lock:
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not _took(lock.fileno()):
+            if time.monotonic() > deadline:
+                raise Conflict(f"an emulator is still running from {data}")
+            time.sleep(0.1)
+        _settle(data)
+        yield lock.fileno()
+
+
+def set_aside_unsaved(data: Path) -> Path | None:
+    """An earlier release saved only at a stop, so a power cut left objects without their buckets and table."""
+    objects = data / "s3"
+    if (data / "services/cloudformation.json").exists() or not any(map(Path.is_file, objects.rglob("*"))):
+        return None
+    return objects.rename(data / f"unsaved-s3-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+def _took(lock: int) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _settle(data: Path) -> None:
+    """Files that change together are staged in order. If the last is whole, all go in; otherwise none does."""
+    services = data / "services"
+    if _is_whole(last := services / f"cloudformation.json{STAGED}"):
+        _move_in(*(set(services.glob(f"*{STAGED}")) - {last}), last)
+    for sidecar in list((data / "s3").rglob(f"*{SIDECAR}{STAGED}")):
+        if _is_whole(sidecar):
+            _move_in(sidecar.with_name(sidecar.name.removesuffix(SIDECAR + STAGED) + STAGED), sidecar)
+    for staged in list(data.rglob(f"*{STAGED}")):
+        if staged.is_file():
+            staged.unlink()
+
+
+def _is_whole(file: Path) -> bool:
+    try:
+        return isinstance(json.loads(file.read_bytes()), dict)
+    except (OSError, ValueError):
+        return False
+
+
+def _move_in(*staged: Path) -> None:
+    for file in filter(Path.exists, staged):
+        file.replace(file.with_suffix(""))

@@ -1,0 +1,145 @@
+"""Records for documents that were processed before there were records, made from those runs."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from postroom import jsondata
+from postroom.catalogue.lookups import outputs_of
+from postroom.catalogue.publisher import rank_of
+from postroom.errors import NotFound
+from postroom.records.changes import Change
+from postroom.records.revision_content import Content
+from postroom.runs import manifests, record_outcomes
+from postroom.runs.report import Told
+from postroom.storage import objects
+from postroom.storage.items import DocumentRow, Member, RecordFlag, Run, Version
+from postroom.storage.items.records import MAIN
+from postroom.storage.store import Store
+from postroom.storage.table import Update, tries
+from postroom.teams.access import Principal, may_edit
+
+MAX_REVISIONS = 30  # they are written in one transaction
+
+
+@dataclass
+class _Past:
+    """A source's earlier runs on its current version, oldest first."""
+
+    store: Store
+    source: DocumentRow
+    runs: list[Told]
+    # Fields that were written for another version, and that the Step Functions console carried over.
+    misplaced: list[Any]
+    guests: set[str]
+    shown: dict[str, int] = field(default_factory=dict)  # by run, in the lane at hand
+
+
+def adopt(store: Store, source: DocumentRow) -> bool:
+    """Whether it made a record. Safe to repeat: the main lane comes last, and marks the source as done."""
+    if MAIN in source.revisions or source.closed or not source.has_bytes:
+        return False
+    runs = store.table.all(Run.of_document(source.team, source.id), Run.revisions.does_not_exist())
+    earlier = sorted((run for run in runs if run.finished), key=rank_of)
+    current = [run for run in earlier if run.version_id == source.version_id]
+    members = store.table.get_many(Member.at(source.team, run.principal) for run in current)
+    past = _Past(
+        store,
+        source,
+        [Told(run, manifests.manifest_of(store, run)) for run in current],
+        [run.input.get("fields") for run in earlier if run not in current],
+        {each.id for each in members if each and not may_edit(Principal.of(each), source, store.clock())},
+    )
+    past.runs = [told for told in past.runs if record_outcomes.extracts(told.run, told.manifest)]
+    lanes = sorted({lane for told in past.runs for lane in told.lanes} - {MAIN})
+    with suppress(NotFound):  # the source is being deleted
+        return bool(past.runs) and sum(_adopt_lane(past, lane) for lane in [*lanes, MAIN]) > 0
+    return False
+
+
+def _adopt_lane(past: _Past, lane: str) -> bool:
+    for _ in tries():
+        change = Change.load(past.store, past.source.team, f"{past.source.id}-{lane}")
+        if change.row.edition or change.source.version_id != past.source.version_id:
+            break
+        _replay(past, change)
+        if not change.row.revision:
+            break
+        _mark_outputs(past, change)
+        if change.save("record.created"):
+            return True
+    return False
+
+
+def _replay(past: _Past, change: Change) -> None:
+    row, doubts = change.row, []
+    runs = [told for told in past.runs if row.lane == MAIN or row.lane in told.lanes]
+    accepted = [told for told in runs if told.notes.get("lanes", {}).get(row.lane) == "accepted"]
+    typed = [told for told in accepted if row.lane == MAIN and told.run.input.get("fields") is not None]
+    past.shown = {told.run.id: 0 for told in accepted}
+    for told in accepted:
+        run, is_typed = told.run, told in typed
+        if told not in (typed if is_typed else accepted)[-MAX_REVISIONS:]:
+            continue
+        if is_typed and (doubt := _doubt(past, run)):
+            doubts.append(RecordFlag("correction_not_taken", doubt, origin="refusal"))
+            continue
+        fields = _published(past, run, row.lane) or (run.input["fields"] if is_typed else None)
+        if fields is None:
+            continue
+        title, option = told.schema_of(row.lane)
+        if row.revision and fields == row.fields and not (is_typed and not row.corrected_by):
+            past.shown[run.id] = row.revision
+        elif is_typed or not row.corrected_by:
+            said = {
+                "run_id": run.id,
+                "reader": run.reader,
+                "corrected_by": run.principal if is_typed else None,
+            }
+            change.revise(Content(fields, option), title, [], at=run.created_at, **said)  # type: ignore[arg-type]
+            past.shown[run.id] = row.revision
+        told.describe(row)
+    if row.revision:
+        row.flags = list(dict.fromkeys(doubts))
+        return
+    for told in runs[-MAX_REVISIONS:]:
+        if told in accepted:
+            gone = RecordFlag("not_read", "Its fields were not kept; run a workflow on it.", origin="refusal")
+            title, option = told.schema_of(row.lane)
+            change.revise(
+                Content({}, option, []), title, doubts or [gone], at=told.run.created_at, draft=True
+            )
+        elif told.run.principal not in past.guests:
+            record_outcomes.apply_outcome(change, told.run, told)
+
+
+def _doubt(past: _Past, run: Run) -> str | None:
+    when = f"{run.created_at:%Y-%m-%d}"
+    if run.principal in past.guests:
+        return f"On {when} a member who may not edit it gave other fields. They were not taken."
+    if run.origin == "console" and run.input["fields"] in past.misplaced:
+        return f"On {when} a run gave it an earlier version's fields. They were not taken."
+    return None
+
+
+def _published(past: _Past, run: Run, lane: str) -> dict[str, Any] | None:
+    """The very version that the run wrote, whatever was uploaded over it. None if it was deleted."""
+    key = f"{run.key}.extracted{'' if lane == MAIN else f'.{lane}'}.json"
+    versions = past.store.table.all(
+        Version.of_key(DocumentRow.at_key(run.team, key)), Version.run_id == run.id
+    )
+    for version in versions:
+        with suppress(NotFound):
+            return dict(jsondata.loads(objects.read(past.store, run.team, key, version.version_id)))
+    return None
+
+
+def _mark_outputs(past: _Past, change: Change) -> None:
+    """So that those which show other fields are stale, and a correction remakes them all."""
+    for output in outputs_of(past.store, past.source):
+        if output.run_id in past.shown:
+            shown = output.source_revisions | {change.row.lane: past.shown[output.run_id]}
+            actions = [DocumentRow.source_revisions.set(shown), DocumentRow.revision.add(1)]
+            past.store.table.write(
+                Update(output.place(), actions, DocumentRow.version_id == output.version_id)
+            )

@@ -1,0 +1,1 @@
+"""Paying invoices: vendors, their accounts, screening against history, approval and payment files."""

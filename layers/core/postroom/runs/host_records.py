@@ -1,0 +1,143 @@
+"""What a run does to its source's records while it runs: it takes a person's word, and adds a reader's."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from postroom.catalogue.publisher import rank_of
+from postroom.engine.records import Answered, Correction, KnownRecord, Records
+from postroom.errors import Forbidden, InvalidInput
+from postroom.operations.migrations import records_from_runs
+from postroom.records import corrections, lessons, queries
+from postroom.records.changes import Change
+from postroom.records.revision_content import Content, content_of, fields_of
+from postroom.runs import manifests
+from postroom.runs.report import Told, on_record
+from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
+from postroom.storage.pagination import Window
+from postroom.storage.store import Store
+from postroom.storage.table import Update, tries
+from postroom.teams.access import may_edit
+from postroom.teams.run_access import Standing, standing
+
+
+class RunRecords(Records):
+    def __init__(self, store: Store, run: Run) -> None:
+        self._store, self._run = store, run
+
+    def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
+        try:
+            only = queries.RecordFilter(**filters)
+        except TypeError as error:
+            raise InvalidInput(f"records cannot be found that way: {error}") from None
+        who, window = standing(self._store, self._run).who, Window(limit + 1)
+        records = []
+        while True:
+            found = queries.list_records(self._store, who, only, window)
+            records += [each for each in found.items if each.source.id != self._run.document_id]
+            if len(records) >= limit or not found.position:
+                break
+            window = Window(window.limit, found.position)
+        return [
+            KnownRecord(
+                *(each.row.id, each.row.key, each.row.title, each.row.revision, each.status),
+                fields=fields_of(self._store, each.row),
+                flags=tuple(flag.code for flag in each.flags),
+            )
+            for each in records[:limit]
+        ]
+
+    def correction(self, lane: str) -> Correction | None:
+        revision = self._corrected(self._load(lane)[1].row)
+        if not revision:
+            return None
+        return Correction(content_of(self._store, revision).fields, str(revision.corrected_by))
+
+    def lessons(self, vendors: list[str]) -> list[dict[str, Any]]:
+        return lessons.recall(self._store, self._run.team, vendors)
+
+    def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
+        told = Told(self._run, manifests.fold(self._store, self._run))
+        return {lane: self._keep(lane, answer, told) for lane, answer in answers.items()}
+
+    def _load(self, lane: str) -> tuple[Standing, Change]:
+        run = self._run
+        at = RecordRow.at(run.team, f"{run.document_id}-{lane}")
+        state = standing(self._store, run, at)
+        if not state.team.caught_up and records_from_runs.adopt(self._store, state.source):
+            state = standing(self._store, run, at)
+        row = state.others[0] or RecordRow(team=run.team, document_id=run.document_id, lane=lane)
+        return state, Change(self._store, state.team, state.source, row)
+
+    def _corrected(self, row: RecordRow) -> RevisionRow | None:
+        number = row.corrections.get(self._run.version_id)
+        return self._store.table.get(RevisionRow.at(row, number)) if number else None
+
+    def _keep(self, lane: str, answer: Answered, told: Told) -> dict[str, Any]:
+        for _ in tries():
+            state, change = self._load(lane)
+            run, row = state.run, change.row
+            if kept := run.revisions and run.revisions.get(lane):  # by an earlier try
+                revision = self._store.table.get(RevisionRow.at(row, kept))
+                return content_of(self._store, revision).fields if revision else answer.fields
+            before = row.serialize(null_check=False)
+            number, fields = self._offer(state, change, answer, told)
+            if number is None:
+                return fields
+            linked = Update(
+                run.place(),
+                [Run.revisions.set((run.revisions or {}) | {lane: number})],
+                (Run.execution == run.execution) & (Run.status == "running"),
+            )
+            if row.serialize(null_check=False) == before:
+                if self._store.table.write(linked):
+                    return fields
+            elif change.save("record.corrected" if change.audit else "record.updated", linked):
+                return fields
+        raise AssertionError("tries() raises after the last")
+
+    def _offer(
+        self, state: Standing, change: Change, answer: Answered, told: Told
+    ) -> tuple[int | None, dict[str, Any]]:
+        """Changes the row if the answer is news. Gives the revision that the run's outputs show, and its fields.
+
+        That number is None if they show no record, and 0 if they show less than the record knows.
+        """
+        run, row = state.run, change.row
+        title, option = told.schema_of(row.lane, answer.schema)
+        content = Content(answer.fields, option)
+        editor = not run.guest and may_edit(state.who, state.source, self._store.clock())
+        given, corrected = answer.overrides and answer.reader == "asserted", self._corrected(row)
+        if given and not editor:
+            raise Forbidden("giving a document its fields takes the right to edit it")
+        withdrawn = answer.reader == "asserted" and not given  # a correction that was replaced while this ran
+        may_change = editor and run.version_id == state.source.version_id and not row.payment_id
+        flags = on_record(told.manifest.flags, row.lane, "reading")
+        if corrected and not (may_change and answer.overrides and corrected.revised_at < run.created_at):
+            content = content_of(self._store, corrected)
+            if change.is_current or not may_change:
+                return corrected.revision, content.fields
+            # The versions that came after it were removed.
+            said = {"at": corrected.revised_at, "reader": "asserted", "corrected_by": corrected.corrected_by}
+            change.revise(content, corrected.title, corrected.flags, run_id=run.id, **said)  # type: ignore[arg-type]
+        elif not may_change or (change.is_current and rank_of(run) < row.rank) or withdrawn:
+            if row.version_id != run.version_id or row.draft or row.title != title:
+                return None, answer.fields
+            if row.payment_id:
+                return row.revision, fields_of(self._store, row)
+            return (row.revision if fields_of(self._store, row) == answer.fields else 0), answer.fields
+        elif given:
+            checked = corrections.with_sums(content, answer.schema or {})
+            corrections.put_in(change, state.who, checked, run.created_at)
+        elif not self._says_the_same(change, content, flags):
+            change.revise(content, title, flags, at=self._store.clock(), run_id=run.id, reader=answer.reader)
+        told.describe(row)
+        if row.revised_at and row.revised_at >= run.created_at:
+            corrections.await_checks(change, run.workflow)
+        return row.revision, content.fields
+
+    def _says_the_same(self, change: Change, content: Content, flags: list[RecordFlag]) -> bool:
+        """Then people's decisions stand, and so do the outputs."""
+        row = change.row
+        read = [flag for flag in row.flags if flag.origin == "reading"]
+        is_reading = change.is_current and not row.draft and not row.corrected_by
+        return is_reading and row.content == content.name and read == flags

@@ -1,0 +1,145 @@
+"""What a member does with runs: start one by hand, backfill a trigger, cancel."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from botocore.exceptions import ClientError
+
+from postroom.errors import Conflict, Forbidden, NotFound
+from postroom.intake.trigger_match import matching
+from postroom.records import corrections
+from postroom.runs import completion, new_runs, queue, record_outcomes
+from postroom.runs.executions import Execution
+from postroom.storage.items import (
+    AuditEntry,
+    DocumentRow,
+    Fire,
+    QueueEntry,
+    Run,
+    Trigger,
+    Version,
+    digest,
+    new_id,
+)
+from postroom.storage.objects import code_of
+from postroom.storage.store import Store
+from postroom.storage.table import ABSENT, Put, Update, tries
+from postroom.teams.access import Principal, may, require
+
+
+def start_by_hand(
+    store: Store,
+    who: Principal,
+    document: DocumentRow,
+    workflow: str,
+    input: Mapping[str, Any],
+    idempotency_key: str | None = None,
+    version_id: str | None = None,
+    max_tokens: int | None = None,
+    max_dollars: Decimal | None = None,
+    schema: Any = None,
+    repeats: Run | None = None,
+) -> Run:
+    """Queue a run as a trigger would. The same member and idempotency key give the same run, for good.
+
+    With the `schema` that its `fields` must meet, those are a correction, made now to what `repeats` showed.
+    """
+    require(who, "workflows:run", document, store.clock())
+    run = new_runs.new_run(
+        digest(who.team, "hand", who.member_id, idempotency_key or new_id()),
+        who,
+        document,
+        _version(store, document, version_id),
+        store.clock(),
+        origin="hand",
+        workflow=workflow,
+        input=new_runs.options_of(input),
+        max_tokens=max_tokens,
+        max_dollars=max_dollars,
+    )
+    corrects = schema is not None and input.get("fields") is not None
+    if corrects and run.guest:
+        raise Forbidden("giving a document its fields takes the right to edit it")
+    if not (corrects and corrections.correct_by_run(store, who, run, schema, repeats)):
+        new_runs.enter_run(store, document, run, Put(run, ABSENT), Put(QueueEntry.for_run(run)))
+    queue.dispatch(store, who.team)
+    stored = _fresh(store, run)
+    same_version = version_id in (None, stored.version_id)
+    if not same_version or (stored.document_id, stored.workflow, stored.input) != (
+        document.id,
+        workflow,
+        run.input,
+    ):
+        raise Conflict("this idempotency key was already used for another request")
+    return stored
+
+
+def backfill(store: Store, who: Principal, trigger: Trigger, document: DocumentRow) -> Fire | None:
+    """Fire on the current version, as `who`. None if it does not match, has run already, or is not theirs to run."""
+    require(who, "workflows:run", None, store.clock())
+    if not document.is_listed or not may(who, "workflows:run", document, store.clock()):
+        return None
+    try:
+        version = _version(store, document, None)
+        matches = matching(store, [trigger], document, version)
+    except NotFound:
+        return None
+    return new_runs.fire(store, trigger, document, version, who, "backfill") if matches else None
+
+
+def cancel(store: Store, who: Principal, run: Run) -> Run:
+    """One's own run, or any run on a document that one may edit. What it has published stays."""
+    source = store.table.get(run.source)
+    if not source or source.id != run.document_id:
+        raise NotFound("there is no such run")
+    require(who, "workflows:run", source, store.clock())
+    if run.principal != who.member_id:
+        require(Principal(who.team, who.member_id, who.role), "files:write", source, store.clock())
+    for _ in tries():
+        run = _fresh(store, run)
+        if run.status == "cancelled":
+            return run
+        if run.finished:
+            raise Conflict(f"the run has already ended, as {run.status}")
+        if _mark_cancelled(store, who, run):
+            break
+    if run.status == "running":
+        _stop(store, _fresh(store, run))
+    return _fresh(store, run)
+
+
+def _mark_cancelled(store: Store, who: Principal, run: Run) -> bool:
+    mark = Run.cancelled_by.set(who.member_id)
+    audit = Put(AuditEntry(team=run.team, actor=who.member_id, action="run.cancelled", subject=run.id))
+    if run.status == "queued":
+        reason = [Run.error_code.set("cancelled"), Run.error_message.set(completion.CANCELLED.message)]
+        record_outcomes.conclude_unstarted(
+            store, run, "cancelled", completion.CANCELLED.code, completion.CANCELLED.message
+        )
+        return queue.finish(store, run, "cancelled", [mark, *reason], audit)
+    # From here on every step refuses to go on, even if stopping the execution should fail.
+    return store.table.write(Update(run.place(), [mark], queue.unchanged(run)), audit)
+
+
+def _stop(store: Store, run: Run) -> None:
+    arn = store.execution_arn(run)
+    try:
+        store.step_functions.stop_execution(executionArn=arn, error="Cancelled")
+    except ClientError as error:
+        # It has not been started yet or, on the emulator, it has just ended.
+        if code_of(error) not in ("ExecutionDoesNotExist", "ValidationException"):
+            raise
+    completion.settle(store, run, Execution(arn, "ABORTED", "", run.redrives, None))
+    queue.dispatch(store, run.team)
+
+
+def _version(store: Store, document: DocumentRow, version_id: str | None) -> Version:
+    version = store.table.get(Version.at(document.place(), version_id or document.version_id or ""))
+    if not version or version.document_id != document.id or version.refusal or version.removed:
+        raise NotFound("the document has no such version")
+    return version
+
+
+def _fresh(store: Store, run: Run) -> Run:
+    return store.table.get(run.place()) or run

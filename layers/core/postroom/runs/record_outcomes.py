@@ -1,0 +1,154 @@
+"""What the end of a run leaves on its source's records: a draft where it gave no fields, and its later flags."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from postroom import jsondata
+from postroom.catalogue.publisher import rank_of
+from postroom.engine.manifest import Manifest, Rejection, build_manifest
+from postroom.errors import NotFound
+from postroom.records.changes import MAX_FLAGS, Change
+from postroom.records.revision_content import Content
+from postroom.records.status import STILL_RUNNING
+from postroom.runs import part_runs
+from postroom.runs.new_runs import DEFAULT_WORKFLOW
+from postroom.runs.report import Told, on_record
+from postroom.storage.items import RecordFlag, Run
+from postroom.storage.items.records import MAIN
+from postroom.storage.objects import run_records
+from postroom.storage.store import Store
+from postroom.storage.table import tries
+
+_FIELD = re.compile(r"\$\.(\w+)")
+
+
+def conclude(store: Store, run: Run, manifest: Manifest) -> None:
+    """`run` has its final status. Safe to repeat."""
+    told = Told(run, manifest)
+    lanes = {*told.lanes, *(run.revisions or {}), *(flag.lane or MAIN for flag in manifest.flags)}
+    if run.status != "succeeded" and extracts(run, manifest):
+        lanes.add(MAIN)
+    if run.guest or (run.workflow == DEFAULT_WORKFLOW and _has_nothing_to_add(run, told)):
+        return
+    if run.status != "succeeded" and MAIN in lanes:
+        part_runs.give_up(store, run)
+    if (run.origin == "correction" or "fields" in run.input) and (source := store.table.get(run.source)):
+        lanes |= source.revisions.keys()  # they may be waiting for it
+    with suppress(NotFound):  # the source is being deleted
+        for lane in sorted(lanes):
+            for _ in tries():
+                change = Change.load(store, run.team, f"{run.document_id}-{lane}")
+                if not apply_outcome(change, run, told) or change.save("record.updated"):
+                    break
+
+
+def conclude_unstarted(store: Store, run: Run, status: str, code: str, message: str) -> None:
+    ended = Run.from_raw_data(run.serialize())
+    ended.status, ended.error_code, ended.error_message = status, code, message
+    conclude(store, ended, build_manifest(run.id, run.workflow, run.key, []))
+
+
+def extracts(run: Run, manifest: Manifest) -> bool:
+    """Whether it was to give fields. One that ended before its probe has no steps to tell by."""
+    modules = [step.module for step in manifest.steps]
+    return "write_fields" in modules if modules else run.workflow == DEFAULT_WORKFLOW
+
+
+def _has_nothing_to_add(run: Run, told: Told) -> bool:
+    """The usual case, in which no read is needed."""
+    return (
+        run.status == "succeeded" and run.origin == "trigger" and bool(run.revisions) and not told.later_flags
+    )
+
+
+def apply_outcome(change: Change, run: Run, told: Told) -> bool:
+    """Whether the row has changed."""
+    row = change.row
+    if run.version_id != change.source.version_id or row.payment_id:
+        return False
+    before = row.revision, row.flags
+    if change.is_current and not row.draft:
+        if (run.revisions or {}).get(row.lane, row.revision) == row.revision:
+            row.flags = _later_flags(change, run, told)[:MAX_FLAGS]
+    elif not change.is_current or rank_of(run) > row.rank:
+        _leave_draft(change, run, told)
+    return before[0] != row.revision or set(before[1]) != set(row.flags)
+
+
+def _later_flags(change: Change, run: Run, told: Told) -> list[RecordFlag]:
+    """Fields that were accepted stay, whatever became of the run."""
+    row, origin, kept = change.row, f"run:{run.workflow}", change.row.lane in (run.revisions or {})
+    awaited = any(flag.code == STILL_RUNNING and flag.origin == origin for flag in row.flags)
+    awaited &= kept or (row.revised_at is not None and row.revised_at <= run.created_at)
+    flags = [
+        flag for flag in row.flags if not (awaited and (flag.code, flag.origin) == (STILL_RUNNING, origin))
+    ]
+    later = on_record(told.later_flags, row.lane, origin)
+    if run.status == "succeeded":
+        lifted = ("failure", origin) if kept or row.lane not in told.lanes else ()
+        return [flag for flag in flags if flag.origin not in lifted] + [each for each in later if lifted]
+    if kept and not _rejections(told, row.lane) and any(_rejections(told, lane) for lane in told.lanes):
+        return list(dict.fromkeys([*flags, *later]))  # another lane was refused, and its record says so
+    holds = awaited or (kept and row.run_id == run.id)
+    message = f"A run did not finish, so its outputs may be missing or old: {run.error_message}"
+    flags = [flag for flag in flags if flag.origin != "failure" or flag.holds]
+    return list(
+        dict.fromkeys([*flags, *later, RecordFlag(f"run_{run.status}", message[:500], holds, "", "failure")])
+    )
+
+
+def _leave_draft(change: Change, run: Run, told: Told) -> None:
+    row, rejections = change.row, _rejections(told, change.row.lane)
+    flags = on_record(told.manifest.flags, row.lane, "reading")
+    if run.status == "succeeded" and not flags:
+        return
+    drafted = next((each for each in reversed(rejections) if each.answer), None)
+    fields = _kept(change.store, run, drafted.answer if drafted else None)
+    reader = told.notes.get("reader" if row.lane == MAIN else f"reader.{row.lane}")
+    if not isinstance(fields, dict) or reader == "asserted":
+        fields = {}
+    if change.is_current and row.fields and not fields:
+        return  # the earlier draft is worth more
+    causes = [
+        RecordFlag(
+            "refused",
+            str(problem).removeprefix("$."),
+            True,
+            "".join(_FIELD.findall(problem.path)[:1]),
+            "refusal",
+        )
+        for rejection in rejections
+        for problem in rejection.problems
+    ]
+    if run.error_code and not causes:
+        causes = [RecordFlag(run.error_code, (run.error_message or "")[:500], origin="refusal")]
+    title, option = told.schema_of(row.lane)
+    evidence = _kept(change.store, run, drafted.evidence) if drafted and fields else None
+    change.revise(
+        Content(fields, option, evidence or []),
+        title,
+        dict.fromkeys([*flags, *causes]),
+        at=change.store.clock(),
+        draft=True,
+        run_id=run.id,
+        reader=reader,
+    )
+    told.describe(row)
+
+
+def _rejections(told: Told, lane: str) -> list[Rejection]:
+    """A rejection's label begins with its lane. The chunk step's has none, and is about them all."""
+    lanes = told.lanes | {MAIN}
+    refused = {step.name for step in told.manifest.steps if step.status == "refused"}
+    return [
+        rejection
+        for rejection in told.manifest.rejections
+        for name in [rejection.label.partition(",")[0]]
+        if rejection.step in refused and (name == lane or name not in lanes)
+    ]
+
+
+def _kept(store: Store, run: Run, name: str | None) -> Any:
+    packed = run_records(store, run).get(name) if name else None
+    return packed and jsondata.unpack(packed)

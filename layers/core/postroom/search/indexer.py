@@ -1,0 +1,122 @@
+"""Keeping a team's index in step with its documents. Any of it may be cut short, repeated or done twice at once."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from postroom.catalogue import texts
+from postroom.catalogue.lookups import documents_by_id
+from postroom.records import outbox
+from postroom.search.backends import index_of
+from postroom.search.entries import entries_of
+from postroom.search.index import Entry, Index, IndexDamaged
+from postroom.storage import functions
+from postroom.storage.items import DocumentRow, OutboxRow, Run
+from postroom.storage.items.search import IndexState
+from postroom.storage.store import Store
+from postroom.storage.table import Delete, next_edition
+
+CONSUMER = "search"
+DOCUMENTS_A_PAGE = 100
+
+
+def catch_up(store: Store, team: str, deadline: float, *, rebuilding: bool = True) -> None:
+    """Index what has changed, and go on with a rebuild, until the monotonic `deadline`.
+
+    Without `rebuilding`, a rebuild is only begun: a small team's ends there, and the sweeper does a large one's.
+    """
+    index = index_of(store, team)
+    try:
+        _catch_up(store, team, index, deadline, rebuilding)
+    except IndexDamaged:
+        start_afresh(store, team)
+        _catch_up(store, team, index, deadline, rebuilding)
+
+
+def start_afresh(store: Store, team: str) -> None:
+    """The next `catch_up` empties the index and builds it again."""
+    store.table.write(Delete(IndexState.at(team)))
+
+
+def is_complete(store: Store, team: str, index: Index) -> bool:
+    if state := store.table.get(IndexState.at(team)):
+        return state.built and state.identity == index.identity
+    return not store.table.page(DocumentRow.of(team), limit=1).items
+
+
+def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding: bool) -> None:
+    def take(events: list[OutboxRow]) -> None:
+        _update(store, team, index, {event.document_id for event in events})
+        if any(event.event in ("document.deleted", "version.deleted") for event in events):
+            index.erase_leftovers()
+
+    state = store.table.get(IndexState.at(team))
+    walking = bool(rebuilding and state and not state.built)
+    if not state or state.identity != index.identity:
+        index.clear()
+        # Clearing has undone any walk that is under way, so this takes its place, with an edition that stops it.
+        state = IndexState(team=team, identity=index.identity, edition=time.time_ns())
+        store.table.put_many([state])
+        walking = True
+    while time.monotonic() < deadline:
+        if outbox.feed(store, team, CONSUMER, take) == outbox.BATCH:
+            continue
+        if not walking:
+            return
+        walking = _walk_on(store, state, index) and rebuilding
+
+
+def _walk_on(store: Store, state: IndexState, index: Index) -> bool:
+    """Index a page of the team's documents. False at their end, and when it is time to pause."""
+    page = store.table.page(DocumentRow.of(state.team), state.cursor, DOCUMENTS_A_PAGE)
+    sent = _update(store, state.team, index, {document.id for document in page.items})
+    state.cursor, state.built = page.next, not page.next
+    # After sending many to be read it pauses, or OCR would take every function that the account may run.
+    return store.table.write(next_edition(state)) and not state.built and sent < DOCUMENTS_A_PAGE // 10
+
+
+def _update(store: Store, team: str, index: Index, ids: Collection[str]) -> int:
+    """Gives the number of documents that it sent to be read."""
+    unread: list[DocumentRow] = []
+
+    def load() -> list[Entry]:
+        entries, unread[:] = entries_of(store, team, list(documents_by_id(store, team, ids).values()))
+        return entries
+
+    index.update(ids, load)
+    runs = store.table.get_many(Run.at(team, str(document.latest_run_id)) for document in unread)
+    due = [document for document, run in zip(unread, runs, strict=True) if run and run.finished]
+    for document in due:
+        functions.send(store, texts.READER, texts.request_to_read(document, str(document.version_id)))
+    return len(due)
+
+
+@dataclass(frozen=True)
+class Health:
+    indexed: int = 0
+    missing: int = 0
+    surplus: int = 0
+    complete: bool = True
+    damage: str = ""
+
+
+def health(store: Store, team: str) -> Health:
+    """Compares the index with the table, leaving out what is on its way."""
+    index = index_of(store, team)
+    if not is_complete(store, team, index):
+        return Health(complete=False)
+    if not store.table.get(IndexState.at(team)):
+        return Health()  # a team without documents needs none yet
+    began, waiting = (
+        store.clock(),
+        {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))},
+    )
+    try:
+        indexed = index.ids()
+    except IndexDamaged as error:
+        return Health(damage=str(error))
+    documents = {document.id: document.created_at for document in store.table.all(DocumentRow.of(team))}
+    waiting |= {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))}
+    missing = [id for id in documents.keys() - indexed - waiting if documents[id] < began]
+    surplus = indexed - documents.keys() - waiting
+    return Health(len(indexed), len(missing), len(surplus - documents_by_id(store, team, surplus).keys()))

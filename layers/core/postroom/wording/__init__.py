@@ -1,1 +1,0 @@
-"""A team's glossary and translation memory."""

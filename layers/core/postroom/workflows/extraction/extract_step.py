@@ -1,0 +1,185 @@
+"""The `extract` step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field, model_validator
+
+from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Validator
+from postroom.extraction.checks.standards import Standards
+from postroom.extraction.chunks import Excerpt, split
+from postroom.formats.text import Text
+from postroom.inference import ModelFailed
+from postroom.workflows.extraction import forecast
+from postroom.workflows.extraction.entities import Passage, Reading
+from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
+from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
+
+if TYPE_CHECKING:
+    from postroom.extraction.model_reader import ModelReader
+
+
+class ModelStage(Stage):
+    """A stage that may ask a model."""
+
+    workload = "io"
+
+    attempts: int = Field(2, ge=1, le=MAX_ATTEMPTS, description="How often the model may answer.")
+    profile: str = Field("", description="`fast` is the model that POSTROOM_MODEL_FAST names.")
+    references: list[str] = Field(
+        [], description="Documents that the model is shown too, such as a vendor list."
+    )
+
+    def model_reader(self, ctx: RuntimeContext, lane: Lane) -> "ModelReader":
+        from postroom.extraction.model_reader import ModelReader
+        from postroom.formats.readers import page_image
+
+        keys = self.references if lane.references is None else lane.references
+        if keys:
+            ctx.note(lane.named("references"), keys)
+        return ModelReader(
+            ctx.inference,
+            lane.json_schema,
+            self.profile if lane.profile is None else lane.profile,
+            lane.locale,
+            load_references(keys, ctx.files.read),
+            ctx.rejection.problems if ctx.rejection else (),
+            lambda page: page_image(ctx.files.read(ctx.scope.source), page),
+            ctx.warn,
+        )
+
+
+class ExtractFields(ModelStage):
+    """Reads one chunk's fields, with the reader that was chosen for its lane."""
+
+    kind: Literal["extract_fields"] = "extract_fields"
+
+    readers: list[Literal["einvoice", "model", "builtin", "own"]] = Field(
+        ["einvoice", "model", "builtin"], min_length=1, description="The first that applies is used."
+    )
+    grounding: Literal["refuse", "warn", "off"] = Field(
+        "refuse", description="What to do with a value that is not in the document."
+    )
+    require_operands: bool = Field(True, description="Refuse a model's answer that leaves a sum uncheckable.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _own_reader_needs_no_other(cls, options: Any) -> Any:
+        if cls.read is ExtractFields.read or not isinstance(options, dict):
+            return options
+        return {"readers": ["einvoice", "model", "builtin", "own"]} | options
+
+    def run(
+        self,
+        ctx: RuntimeContext,
+        passage: Passage,
+        asserted: dict[str, Any] | None = None,
+        # These two are for `estimate`: a passage carries its own lane.
+        schema: object = None,
+        lanes: object = None,
+    ) -> Reading:
+        from postroom.extraction.checks.conformance import without_nulls
+        from postroom.workflows.extraction.readers import InvoiceReaders
+
+        place, failure = passage.place(), ""
+        asserted = asserted if passage.asserted is None else passage.asserted
+        try:
+            data = asserted if passage.reader == "asserted" else self.read(ctx, passage)
+        except ModelFailed as error:
+            if not passage.successors:
+                raise
+            if passage.count == 1:
+                readers = InvoiceReaders(ctx, passage.text, passage.lane.locale)
+                place["reader"], data = readers.take_over(passage.lane, passage.successors, error)
+            else:
+                data, failure = {}, str(error)
+        if passage.reader == "asserted":
+            ctx.note("asserted_by", passage.asserted_by or ctx.scope.principal)
+        return Reading(
+            **place,
+            data=without_nulls(data, passage.lane.json_schema) if passage.count == 1 else data,
+            module=self.kind,
+            standards=self._standards(passage.lane),
+            warnings=tuple(ctx.said.warnings),
+            failure=failure,
+            places=getattr(data, "places", []),
+        )
+
+    def read(self, ctx: RuntimeContext, passage: Passage) -> Any:
+        """The passage's fields. A subclass with another way to read overrides this."""
+        from postroom.extraction.model_reader import READING, prompt_identity
+        from postroom.workflows.extraction.readers import InvoiceReaders, fitted
+
+        lane = passage.lane
+        if passage.reader == "model":
+            ctx.note("prompt", prompt_identity(READING))
+            excerpt = Excerpt(passage.text, passage.count == 1, passage.table_header)
+            return self.model_reader(ctx, lane).read(excerpt)
+        readers = InvoiceReaders(ctx, passage.text, lane.locale)
+        if passage.reader in ("builtin", "own"):
+            return readers.builtin(lane)
+        data = readers.einvoice()
+        wants_lines = "line_items" in fitted({"line_items": [{}]}, lane) and "line_items" not in data
+        if (
+            wants_lines
+            and ctx.inference.configured
+            and "model" in self.readers
+            and passage.text.format != "xml"
+        ):
+            data |= self._lines_from_pages(ctx, lane, passage.text, data, readers.invoice)
+        return fitted(readers.with_own_fields(lane, data), lane)
+
+    def _lines_from_pages(
+        self, ctx: RuntimeContext, lane: Lane, text: Text, header: dict[str, Any], invoice: dict[str, Any]
+    ) -> dict[str, Any]:
+        """For the minimal profiles. The XML stands without them, so a refused answer costs only the lines."""
+        from postroom.invoices.einvoice.missing_lines import read_missing_lines
+
+        reader, excerpts = self.model_reader(ctx, lane), Excerpt(text).cut(split(text))
+        for _ in range(lane.attempts or self.attempts):
+            try:
+                lines = read_missing_lines(reader, excerpts, header, invoice, text, self._standards(lane))
+            except Rejected as rejection:
+                reader = replace(reader, rejection=rejection.problems)
+            except ModelFailed as failure:
+                ctx.warn(lane.about(f"the e-invoice XML has no lines, and the model read none: {failure}"))
+                return {}
+            else:
+                ctx.note(lane.named("lines_reader"), "model")
+                return {"line_items": lines}
+        cause = Rejected(reader.rejection[:3])
+        ctx.warn(
+            lane.about(f"the e-invoice XML has no lines, and those that the model read were refused: {cause}")
+        )
+        return {}
+
+    def _standards(self, lane: Lane) -> Standards:
+        return Standards(self.grounding, self.require_operands, lane.locale)
+
+    def chain(self, input: Passage) -> Sequence[Validator]:
+        """Judging here lets the model answer again. Every answer is judged once more, after `normalize`."""
+        if input.reader != "model":
+            return []
+        if input.count == 1:
+            return super().chain(input)
+        chain: list[Validator] = [PartialSchema()] if "schema" in self.validators else []
+        if self.attempts_for(input) > 1:
+            misread = "grounding" in self.validators and self.grounding == "refuse"
+            chain.append(PartialGrounding(misread=misread, skipped="rows" in self.validators))
+        return chain
+
+    def attempts_for(self, input: Passage) -> int:
+        return (input.lane.attempts or self.attempts) if input.reader == "model" else 1
+
+    def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
+        by_model, count = forecast.lanes_by_model(facts, self.readers, options)
+        if by_model.high == 0:
+            return Estimate(inputs)
+        own = [each for each in options.get("lanes", {}).values() if isinstance(each, LaneOptions)]
+        attempts = max([self.attempts, *(each.attempts or 0 for each in own)])
+        has_references = bool(self.references) or any(each.references for each in own)
+        # Every other lane is one passage.
+        chunks = Span(by_model.low and inputs.low - (count - by_model.low), inputs.high)
+        spending = forecast.reading(facts, by_model, chunks, attempts, has_references)
+        return replace(spending, children=inputs, profile=self.profile.lower())
