@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import count, logger, metrics, store
+from postroom.engine import Workflow
 from postroom.inference import Inference
 from postroom.inference.embedder import Embedder, configured_embedder
+from postroom.operations.migrations.entity_names import accept_module_paths
+from postroom.operations.migrations.records_from_runs import migrate_document
 from postroom.runs import tasks
 from postroom.workflows.registry import find_workflow
 
@@ -17,7 +20,6 @@ if TYPE_CHECKING:
     from aws_lambda_powertools.utilities.parameters import SecretsProvider
 
 KEY_MAX_AGE = 60
-_find_workflow = cache(find_workflow)
 
 
 @logger.inject_lambda_context(clear_state=True)
@@ -35,12 +37,19 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
         transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
     )
     try:
-        result = tasks.do(store(), run, event, inference, _find_workflow, rows)
+        result = tasks.do(store(), run, event, inference, _find_workflow, migrate_document, rows)
     except Exception as error:
         logger.warning("failed", action=event["action"], error=type(error).__name__, code=str(error))
         raise
     logger.info("done", action=event["action"])
     return result
+
+
+@cache
+def _find_workflow(name: str) -> type[Workflow]:
+    workflow = find_workflow(name)
+    accept_module_paths()
+    return workflow
 
 
 def _embedder() -> Embedder | None:

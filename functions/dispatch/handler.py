@@ -6,6 +6,7 @@ from aws_lambda_powertools.utilities.data_classes.event_bridge_event import Even
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import Unhandled, count, logger, metrics, store
+from postroom.operations import sweeper
 from postroom.runs import completion
 from postroom.runs.executions import Execution
 from postroom.storage.items import Run
@@ -20,7 +21,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> None:
         if run := completion.execution_ended(store(), Execution.of(message.detail)):
             _report(run)
         return
-    sweep = completion.sweep(store())
+    sweep = sweeper.sweep(store())
     for run in sweep.closed:
         _report(run)
     metrics.add_metric("QueueAgeSeconds", "Seconds", sweep.queue_age)

@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 
 from functions.runtime import Unhandled
 from postroom.catalogue import publisher
-from postroom.runs import new_runs
+from postroom.intake import fires
 from postroom.storage.items import QueueEntry
 from postroom.storage.table import Contended
 from tests.integration.pipeline import sample
@@ -236,7 +236,7 @@ def sweep_through_the_faults(world):
 
 
 def test_this_catches_a_fire_without_its_conditional_put(world, monkeypatch):
-    monkeypatch.setattr(new_runs, "FIRST_FIRE", None)
+    monkeypatch.setattr(fires, "FIRST_FIRE", None)
 
     with pytest.raises(AssertionError, match="one run for each version"):
         sweep_through_the_faults(world)

@@ -34,7 +34,7 @@ def office(pipeline, owner, monkeypatch):
 
 def test_the_sweeper_makes_the_records_with_corrections_and_without_what_was_forged(office, pipeline):
     pipeline.sweep()
-    assert pipeline.team.caught_up
+    assert pipeline.team.is_migrated
 
     read, copy, corrected, viewed, refused = (
         office.record(f"{name}.txt") for name in ("read", "copy", "corrected", "viewed", "refused")

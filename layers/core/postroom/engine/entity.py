@@ -28,6 +28,8 @@ class Entity(BaseModel):
     id_from: ClassVar[tuple[str, ...]] = ()
     # The class name in snake case.
     kind: ClassVar[str] = "entity"
+    # Its name between steps, such as `postroom:Page`. It stays when the class moves within its package.
+    stored_as: ClassVar[str]
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -39,7 +41,10 @@ class Entity(BaseModel):
                     f"{cls.__name__} needs another name for its field {name!r}: every entity has one"
                 )
         cls.kind = "_".join(words_of(cls.__name__))
-        ENTITY_TYPES[type_name(cls)] = cls
+        name = f"{cls.__module__.partition('.')[0]}:{cls.__name__}"
+        is_taken = type_name(ENTITY_TYPES.get(name, cls)) != type_name(cls)
+        cls.stored_as = type_name(cls) if is_taken else name
+        ENTITY_TYPES[cls.stored_as] = cls
 
     @property
     def id(self) -> str:

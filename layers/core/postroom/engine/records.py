@@ -37,18 +37,15 @@ class Records:
     """As it is where nothing is kept, such as in `postroom run`. The stack's host has a subclass."""
 
     def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
-        """Other documents' records that the run's principal may read, newest first.
-
-        The filters are `key`, `prefix`, `vendor`, `since`, `until`, `min_total`, `max_total`, `status` and `kind`.
-        """
+        """Other documents' records that the run's principal may read, newest first. See `RecordFilter`."""
         return []
 
     def correction(self, lane: str) -> Correction | None:
         """What a person has said of this version of the source."""
         return None
 
-    def lessons(self, vendors: list[str]) -> list[dict[str, Any]]:
-        """What corrections have taught the built-in reader of these vendors' layouts."""
+    def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
+        """What corrections have taught the built-in reader of these parties' layouts."""
         return []
 
     def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from postroom import jsondata
 from postroom.engine.context import RuntimeContext
-from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output, type_name
+from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output
 from postroom.engine.manifest import Attempt, Rejection, Work
 from postroom.engine.module import Answer, Module, signature
 from postroom.errors import LimitExceeded, NonRetryableError, Problem, Rejected
@@ -18,7 +18,7 @@ MAX_PROBLEMS = 50
 MAX_MESSAGE = 500
 MAX_RESULT_BYTES = 64_000
 
-# An entity between steps: its type's name and its fields.
+# An entity between steps: its `stored_as` name and its fields.
 Packed = tuple[str, dict[str, Any]]
 ContextFactory = Callable[[Rejected | None], RuntimeContext]
 
@@ -36,7 +36,7 @@ class Outcome:
 
 
 def pack_entity(entity: Entity) -> Packed:
-    return type_name(type(entity)), entity.model_dump(by_alias=True, round_trip=True)
+    return entity.stored_as, entity.model_dump(by_alias=True, round_trip=True)
 
 
 def unpack_entity(packed: Sequence[Any]) -> Entity:

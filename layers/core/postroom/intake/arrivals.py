@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from postroom.catalogue import grants
 from postroom.catalogue.uploads import issue_upload
 from postroom.errors import NotFound
+from postroom.intake.fires import fire_id
 from postroom.runs.history import runs_by_id
-from postroom.runs.new_runs import fire_id
 from postroom.storage.items import DocumentRow, Fire, Run, Ticket, Trigger, Version
 from postroom.storage.objects import TICKET
 from postroom.storage.store import Store

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from postroom.catalogue import tombstones, versions
 from postroom.catalogue.writers import Change, Unattributed, identify
 from postroom.errors import NotFound
+from postroom.intake import fires
 from postroom.intake.trigger_match import matching
-from postroom.runs import new_runs, queue
+from postroom.runs import queue
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Fire, Member, OutboxRow, Run, Team, Trigger, Version
 from postroom.storage.items.teams import TEAM_NAME
@@ -106,11 +107,11 @@ def _fire(store: Store, triggers: list[Trigger], document: DocumentRow, version:
     who = Principal.of(member, version.scopes) if member else None
     fired = []
     for trigger in triggers:
-        if record := new_runs.fire(store, trigger, document, version, who):
+        if record := fires.fire(store, trigger, document, version, who):
             fired.append(record)
             continue
         # The call that fired it may have died between taking a slot and starting the execution.
-        run = store.table.get(Run.at(version.team, new_runs.fire_id(trigger, document, version)))
+        run = store.table.get(Run.at(version.team, fires.fire_id(trigger, document, version)))
         if run and run.status == "running":
             queue.start(store, run)
     queue.dispatch(store, version.team)

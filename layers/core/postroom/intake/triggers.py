@@ -5,12 +5,15 @@ from typing import Any
 
 from postroom.catalogue import lookups
 from postroom.errors import LimitExceeded, NotFound
-from postroom.runs import manual_runs, queue
-from postroom.storage.items import Fire, Team, Trigger
+from postroom.intake.fires import fire
+from postroom.intake.trigger_match import matching
+from postroom.runs import queue
+from postroom.runs.manual_runs import runnable_version
+from postroom.storage.items import DocumentRow, Fire, Team, Trigger
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Update
-from postroom.teams.access import Action, Principal, require
+from postroom.teams.access import Action, Principal, may, require
 from postroom.teams.audit import audited
 
 # Every upload is matched against all of them.
@@ -70,13 +73,23 @@ def backfill(store: Store, who: Principal, id: str, window: Window) -> Found[Fir
     trigger = get_trigger(store, who, id, "workflows:write")
     require(who, "workflows:run", None, store.clock())
     documents = lookups.list_documents(store, who, trigger.prefix, window)
-    fires = [
-        fire for document in documents.items if (fire := manual_runs.backfill(store, who, trigger, document))
-    ]
+    fires = [each for document in documents.items if (each := _backfill_one(store, who, trigger, document))]
     if fires:
         store.table.write(audited(who, "trigger.backfilled", id, fires=len(fires)))
     queue.dispatch(store, who.team)
     return Found(fires, documents.position)
+
+
+def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: DocumentRow) -> Fire | None:
+    """Fire on the current version, as `who`. None if it does not match, has run already, or is not theirs to run."""
+    if not document.is_listed or not may(who, "workflows:run", document, store.clock()):
+        return None
+    try:
+        version = runnable_version(store, document, None)
+        matches = matching(store, [trigger], document, version)
+    except NotFound:
+        return None
+    return fire(store, trigger, document, version, who, "backfill") if matches else None
 
 
 def change_budget(store: Store, who: Principal, limits: Mapping[str, int], *, resume: bool) -> None:

@@ -1,21 +1,8 @@
 """What an invoice's fields say about money."""
 
-from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
 
-Fields = Mapping[str, Any]
-
-
-def number_in(fields: Fields, name: str) -> Decimal | None:
-    value = fields.get(name)
-    return Decimal(value) if isinstance(value, int | Decimal) and not isinstance(value, bool) else None
-
-
-def text_in(fields: Fields, name: str) -> str:
-    """A user's own schema may give a field of this name any type."""
-    value = fields.get(name)
-    return str(value).strip() if isinstance(value, str | int) else ""
+from postroom.extraction.field_values import Fields, number_in
 
 
 def is_credit(fields: Fields) -> bool:

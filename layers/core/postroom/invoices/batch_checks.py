@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from postroom.invoices.amounts import text_in
+from postroom.extraction.field_values import text_in
 from postroom.invoices.identity import Party, invoice_key, sender_marks
 from postroom.invoices.register import Entry
 

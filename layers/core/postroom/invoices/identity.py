@@ -1,11 +1,11 @@
 """Telling that two spellings are one company or one invoice."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from typing import Self
 
-from postroom.invoices.amounts import Fields, is_credit, number_in, text_in
+from postroom.extraction.field_values import Fields, folded, number_in, text_in
+from postroom.invoices.amounts import is_credit
 
 _LEGAL_FORMS = re.compile(
     r"\b(gmbh|mbh|ag|kg|ohg|ug|gbr|ek|ev|se|co|company|ltd|limited|llc|llp|plc|inc|incorporated|corp|corporation|bv|nv"
@@ -13,12 +13,6 @@ _LEGAL_FORMS = re.compile(
 )
 # What OCR takes for one another.
 _LOOKALIKES = str.maketrans("OIL", "011")
-
-
-def folded(text: str) -> str:
-    """Without case, accents and punctuation."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return " ".join(re.sub(r"[\W_]+", " ", plain.replace(".", "")).split())
 
 
 def name_words(name: str) -> list[str]:

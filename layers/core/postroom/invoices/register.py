@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.errors import InvalidInput
-from postroom.invoices.amounts import signed, text_in
+from postroom.extraction.field_values import text_in
+from postroom.invoices.amounts import signed
 from postroom.invoices.identity import name_words
 
 # Postroom's own columns begin with an underscore, as no schema's fields are likely to.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from postroom.invoices.amounts import Fields, amount_due, is_credit, text_in
+from postroom.extraction.field_values import Fields, text_in
+from postroom.invoices.amounts import amount_due, is_credit
 from postroom.invoices.identity import checked_iban
 
 CENT, MOST = Decimal("0.01"), Decimal("999999999.99")

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 
 from postroom.errors import InvalidInput
+from postroom.extraction.field_values import folded
 from postroom.formats.readers import sheets
 from postroom.formats.readers.sheet import Cell
-from postroom.invoices.identity import Party, checked_iban, compact, folded
+from postroom.invoices.identity import Party, checked_iban, compact
 
 MAX_VENDORS = 20_000
 _WHO = (

@@ -12,7 +12,8 @@ import xlsxwriter
 
 from postroom import jsondata
 from postroom.errors import LimitExceeded
-from postroom.invoices.amounts import is_credit, number_in
+from postroom.extraction.field_values import number_in
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.register import SOURCE, Entry, Row, by_currency, flattened, totals_by_vendor
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_575, 16_384, 32_767  # Excel's

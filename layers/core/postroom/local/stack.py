@@ -13,7 +13,7 @@ from postroom.errors import Conflict, InvalidInput
 from postroom.inference import transcription
 from postroom.local.deploy import STAGE, Announce, deploy
 from postroom.local.emulator import Emulator, ministack, running_emulator
-from postroom.local.state_folder import set_aside_unsaved
+from postroom.operations.migrations.emulator_state import set_aside_unsaved
 from postroom.operations.replay import heal_now
 from postroom.storage.items import Token
 from postroom.storage.store import Store

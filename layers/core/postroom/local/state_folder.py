@@ -28,14 +28,6 @@ def opened(data: Path) -> Iterator[int]:
         yield lock.fileno()
 
 
-def set_aside_unsaved(data: Path) -> Path | None:
-    """An earlier release saved only at a stop, so a power cut left objects without their buckets and table."""
-    objects = data / "s3"
-    if (data / "services/cloudformation.json").exists() or not any(map(Path.is_file, objects.rglob("*"))):
-        return None
-    return objects.rename(data / f"unsaved-s3-{time.strftime('%Y%m%d-%H%M%S')}")
-
-
 def _took(lock: int) -> bool:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -13,8 +13,8 @@ from urllib.parse import quote_plus
 
 from postroom.catalogue.writers import sortable
 from postroom.errors import PostroomError
+from postroom.intake.fires import fire_id_of
 from postroom.intake.s3_events import split_key
-from postroom.runs.new_runs import fire_id_of
 from postroom.storage.items import DocumentRow, Fire, Trigger, Version
 from postroom.storage.objects import Listed, versions_of_team
 from postroom.storage.store import Store

@@ -1,30 +1,61 @@
-"""Walking a team's documents after an upgrade or a change of policy, a little at a time."""
+"""What runs every minute: it repairs what a crash or a lost event has left, and goes on with long jobs."""
 
 import time
-from dataclasses import replace
+from dataclasses import dataclass, field
 
-from postroom.catalogue.lookups import documents_by_id
 from postroom.operations.migrations import records_from_runs
-from postroom.records.changes import restate
-from postroom.storage.items import Run, Team
+from postroom.payables import payments
+from postroom.records import policy_walk
+from postroom.runs import queue
+from postroom.runs.completion import reconcile
+from postroom.storage.items import QueueEntry, Run, Team, TeamName
 from postroom.storage.store import Store
-from postroom.storage.table import Update
 
-RUNS_A_PAGE = 20
+CATCH_UP_SECONDS = 40
+
+
+@dataclass
+class Sweep:
+    closed: list[Run] = field(default_factory=list)
+    queue_age: float = 0  # in seconds, of the oldest run that still waits
+    errors: list[Exception] = field(default_factory=list)
+
+
+def sweep(store: Store) -> Sweep:
+    result = Sweep()
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    for name in store.table.all(TeamName.of_stack()):
+        try:
+            _sweep_team(store, name.team, result)
+            payments.abandon_interrupted(store, name.team)
+            catch_up(store, name.team, deadline)
+        except Exception as error:  # one team's trouble must not stall the others
+            result.errors.append(error)
+    return result
 
 
 def catch_up(store: Store, name: str, deadline: float) -> bool:
-    """Whether it is done. Oldest first, so that of two copies the later is the duplicate. `deadline` is monotonic."""
-    while (team := store.table.get(Team.at(name))) and not team.caught_up:
+    """Finishes a team's migration, then applies its policy. False if the monotonic `deadline` came first."""
+    while (team := store.table.get(Team.at(name))) and (
+        not team.is_migrated or team.policy_cursor is not None
+    ):
         if time.monotonic() > deadline:
             return False
-        page = store.table.page(replace(Run.of(name), newest_first=False), team.catch_up_from, RUNS_A_PAGE)
-        ids = list(dict.fromkeys(run.document_id for run in page.items))
-        sources = documents_by_id(store, name, ids)
-        for source in (sources[id] for id in ids if id in sources):
-            if not records_from_runs.adopt(store, source):
-                restate(store, source)
-        same_policy = Team.policy_edition.does_not_exist() | (Team.policy_edition == team.policy_edition)
-        actions = [Team.catch_up_from.set(page.next or ""), Team.caught_up.set(not page.next)]
-        store.table.write(Update(team.place(), actions, same_policy))
+        if team.is_migrated:
+            policy_walk.restate_page(store, team)
+        else:
+            records_from_runs.migrate_page(store, team)
     return True
+
+
+def _sweep_team(store: Store, team: str, result: Sweep) -> None:
+    running = queue.budget(store, team).team.running
+    for run in store.table.get_many(Run.at(team, id) for id in sorted(running)):
+        try:
+            if closed := reconcile(store, run):
+                result.closed.append(closed)
+        except Exception as error:
+            result.errors.append(error)
+    queue.dispatch(store, team)
+    for oldest in store.table.page(QueueEntry.of(team), limit=1).items:
+        result.queue_age = max(result.queue_age, (store.clock() - oldest.created_at).total_seconds())

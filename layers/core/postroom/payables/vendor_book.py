@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from postroom.errors import InvalidInput, NotFound
-from postroom.invoices.identity import Party, folded
+from postroom.extraction.field_values import folded
+from postroom.invoices.identity import Party
 from postroom.payables import vendors
 from postroom.records.changes import Change
 from postroom.records.queries import RecordFilter, every_record

@@ -1,1 +1,1 @@
-"""What Postroom knows about each document: revisions, status, flags, vendors, payments and the outbox."""
+"""What Postroom knows about each document: revisions, status, flags, corrections, lessons and the outbox."""

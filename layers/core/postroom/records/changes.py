@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from decimal import Decimal
 from typing import Self
 
 from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import NotFound
-from postroom.invoices.amounts import amount_due, number_in, text_in
-from postroom.invoices.identity import folded
-from postroom.payables.history_checks import screen
+from postroom.extraction.field_values import folded
+from postroom.records.kind import kind
 from postroom.records.revision_content import Content
 from postroom.records.status import Record
 from postroom.storage import objects
@@ -87,11 +85,7 @@ class Change:
         if corrected_by:
             row.corrections[row.version_id] = row.revision
             row.hands = sorted({*row.hands, corrected_by})
-        if amount := max(
-            abs(each or Decimal()) for each in (number_in(row.fields, "total"), amount_due(row.fields))
-        ):
-            currency = text_in(row.fields, "currency")
-            row.peaks = row.peaks | {currency: max(amount, row.peaks.get(currency, amount))}
+        kind().revised(row)
         said = {name: getattr(row, name) for name in ("team", "document_id", "lane", *_REVISED)}
         self._revisions.append(RevisionRow(**said))
 
@@ -113,13 +107,14 @@ class Change:
     def writes(self, event: str) -> list[Write]:
         """What `save` writes. Call it once."""
         row, source = self.row, self.source
-        created, checked = row.edition == 0, [] if row.payment_id else screen(self.store, self.record)
-        record, date = self.record, text_in(row.fields, "date")
+        created, checked = row.edition == 0, [] if row.is_locked else kind().screen(self.store, self.record)
+        record, summary = self.record, kind().summary(row.fields)
         row.status, row.updated_at = record.status, self.store.clock()
         if row.status in ("awaiting_approval", "ready"):
             row.first_accepted_at = row.first_accepted_at or row.updated_at
-        row.date = date if re.fullmatch(r"\d{4}-\d\d-\d\d", date) else row.created_at.date().isoformat()
-        row.vendor = folded(text_in(row.fields, "vendor"))
+        is_dated = re.fullmatch(r"\d{4}-\d\d-\d\d", summary.date)
+        row.date = summary.date if is_dated else row.created_at.date().isoformat()
+        row.vendor = folded(summary.party)
         pointer = RecordPointer(team=row.team, document_id=row.document_id, lane=row.lane, order=row.order)
         pointer.vendor_id, pointer.attention = row.vendor_id, record.wants_attention
         # Either way a delete or a new version of the source, in the meantime, stops the change.
@@ -158,6 +153,6 @@ def restate(store: Store, source: DocumentRow) -> None:
                 return
             record = change.record
             has_moved_on = record.outdated or change.source.has_yielded
-            in_place = record.status == change.row.status and not (has_moved_on and change.row.payment_id)
+            in_place = record.status == change.row.status and not (has_moved_on and change.row.is_locked)
             if in_place or change.save("record.updated"):
                 break

@@ -1,31 +1,29 @@
-"""A person's word on a record: it is checked at once, audited, and remakes the outputs that the document has."""
+"""A person's correction of a record's fields: checked against the schema, audited, and saved as a revision."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from postroom import jsondata
 from postroom.catalogue.downloads import read_content
-from postroom.catalogue.lookups import document_at, get_version, outputs_of
-from postroom.errors import Conflict, InvalidInput, NotFound, Rejected
-from postroom.operations.migrations import records_from_runs
+from postroom.catalogue.lookups import document_at
+from postroom.errors import InvalidInput, NotFound, Rejected
 from postroom.records import decisions, lessons
 from postroom.records.changes import Change
 from postroom.records.queries import get_record
 from postroom.records.revision_content import Content, content_of, differences, evidence_of
-from postroom.records.status import STILL_RUNNING, Record
-from postroom.runs import new_runs, queue
-from postroom.runs.history import runs_by_id
-from postroom.storage.items import Member, QueueEntry, RecordFlag, Run, digest
+from postroom.records.status import Record
+from postroom.storage.items import RecordFlag
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Put, Write, tries
-from postroom.teams.access import Principal, may_edit
+from postroom.storage.table import tries
+from postroom.teams.access import Principal
 from postroom.teams.audit import audited
 
 MAX_AUDITED_BYTES = 20_000
-MAX_REMAKES = 10
+# Saves a correction together with the runs that remake its outputs. False if someone else came first.
+Save = Callable[[Change, Principal], bool]
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,9 @@ def with_sums(content: Content, schema: dict[str, Any]) -> Checked:
     return Checked(content, str(schema.get("title", "")), flags)
 
 
-def correct(store: Store, who: Principal, id: str, revision: int, changes: Mapping[str, Any]) -> Record:
+def correct(
+    store: Store, who: Principal, id: str, revision: int, changes: Mapping[str, Any], save: Save
+) -> Record:
     """Changes the fields that are named; None removes one. With no change, a draft is confirmed as it is."""
     get_record(store, who, id, "files:write")
     for _ in tries():
@@ -86,66 +86,22 @@ def correct(store: Store, who: Principal, id: str, revision: int, changes: Mappi
             raise InvalidInput(str(refusal).replace("$.", "")) from None
         if checked.content.fields == before.fields and not change.row.draft:
             return change.record
-        recipes = _recipes(change)
         put_in(change, who, checked, store.clock())
-        if change.save("record.corrected", *_remakes(change, who, recipes)):
+        if save(change, who):
             break
-    queue.dispatch(store, who.team)
     return change.record
 
 
-def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
+def accept(store: Store, who: Principal, id: str, revision: int, save: Save) -> Record:
     """Accepting a draft makes its fields the person's own, if the schema allows them."""
     record = get_record(store, who, id, "files:write")
     if not record.row.draft:
         return decisions.accept(store, who, id, revision)
     seen = {flag.id for flag in record.flags}
-    record = correct(store, who, id, revision, {})
+    record = correct(store, who, id, revision, {}, save)
     if all(flag.id in seen or flag.code == "sums" for flag in record.holding):
         return decisions.accept(store, who, id, record.row.revision)
     return record
-
-
-def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats: Run | None) -> bool:
-    """Queue a run that gives `fields`, and make them a correction now.
-
-    False if they are none: they are the record's already, are not valid, or are of an older version.
-    """
-    try:
-        checked = check(store, who, run.input["fields"], schema)
-    except Rejected:
-        return False  # the run is refused, and names the problems
-    for _ in tries():
-        change = Change.load(store, who.team, f"{run.document_id}-{MAIN}")
-        if not change.team.caught_up and records_from_runs.adopt(store, change.source):
-            continue
-        row = change.row
-        if store.table.get(run.place()) or run.version_id != change.source.version_id:
-            return False
-        if change.is_current and row.corrected_by and _says(change, checked):
-            return False
-        if row.payment_id:
-            raise Conflict(decisions.PAID)
-        if repeats and change.is_current and row.corrected_by not in (None, who.member_id):
-            _require_seen(change, repeats)
-        others = [each for each in _recipes(change) if _recipe(each) != _recipe(run)]
-        put_in(change, who, checked, run.created_at)
-        remakes = _remakes(change, who, others)
-        change.source.latest_run_id = run.id
-        if change.save("record.corrected", *_queued(change, run), *remakes):
-            break
-    return True
-
-
-def _says(change: Change, checked: Checked) -> bool:
-    content = content_of(change.store, change.row)
-    return (content.fields, content.schema) == (checked.content.fields, checked.content.schema)
-
-
-def _require_seen(change: Change, shown: Run) -> None:
-    """Whole fields that were written over an older run's would erase what someone else has corrected since."""
-    if change.row.revised_at and shown.created_at < change.row.revised_at:
-        decisions.require_revision(change.store, change.record, (shown.revisions or {}).get(MAIN, 0))
 
 
 def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> None:
@@ -181,63 +137,3 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
     change.audit = audited(
         who, "record.corrected", row.id, record_id=row.id, revision=row.revision, changes=changes
     )
-
-
-def await_checks(change: Change, workflow: str) -> None:
-    """A team's own workflow may flag the record in a later step, so it is held until that run has ended."""
-    flag = RecordFlag(
-        STILL_RUNNING, f"The workflow {workflow} is still checking it.", origin=f"run:{workflow}"
-    )
-    if workflow != new_runs.DEFAULT_WORKFLOW and flag not in change.row.flags:
-        change.row.flags = [*change.row.flags, flag]
-
-
-def _recipes(change: Change) -> list[Run]:
-    """One run for each way in which the source's outputs were made, or were about to be. Oldest first."""
-    store, source, lane = change.store, change.source, change.row.lane
-    made = [
-        each.run_id for each in outputs_of(store, source) if each.has_bytes and lane in each.source_revisions
-    ]
-    recent = store.table.page(Run.of_document(source.team, source.id), limit=MAX_REMAKES).items
-    coming = [run.id for run in recent if not run.finished and (run.revisions or run.origin == "correction")]
-    runs = runs_by_id(store, source.team, [*made, *coming, change.row.last_run_id]).values()
-    by_recipe = {_recipe(run): run for run in sorted(runs, key=lambda run: run.created_at)}
-    return sorted(by_recipe.values(), key=lambda run: run.created_at)[-MAX_REMAKES:]
-
-
-def _recipe(run: Run) -> bytes:
-    return jsondata.pack([run.workflow, new_runs.repeatable(run.input)], sort_keys=True)
-
-
-def _remakes(change: Change, who: Principal, recipes: list[Run]) -> list[Write]:
-    """Each acts for the member whose outputs they are, who can read its template, unless that one may not edit."""
-    store, source, now = change.store, change.source, change.store.clock()
-    version = get_version(store, source, None)
-    members = store.table.get_many(Member.at(source.team, run.principal) for run in recipes)
-    writes: list[Write] = []
-    for earlier, member in zip(recipes, members, strict=True):
-        theirs = member and Principal.of(member, earlier.scopes)
-        run = new_runs.new_run(
-            digest(source.team, change.row.id, str(change.row.revision), earlier.id),
-            theirs
-            if theirs and may_edit(theirs, source, now)
-            else Principal(who.team, who.member_id, who.role),
-            source,
-            version,
-            store.clock(),
-            origin="correction",
-            workflow=earlier.workflow,
-            input=new_runs.repeatable(earlier.input),
-            lineage=earlier.lineage,
-            max_tokens=earlier.max_tokens,
-            max_dollars=earlier.max_dollars,
-        )
-        source.latest_run_id = run.id
-        writes += _queued(change, run)
-    return writes
-
-
-def _queued(change: Change, run: Run) -> list[Write]:
-    await_checks(change, run.workflow)
-    change.row.last_run_id = run.id
-    return [Put(run, ABSENT), Put(QueueEntry.for_run(run))]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from postroom.errors import Conflict, Forbidden
+from postroom.errors import Conflict
 from postroom.records.changes import Change
 from postroom.records.queries import get_record
 from postroom.records.status import OUTDATED, STILL_RUNNING, Record
 from postroom.storage.store import Store
 from postroom.storage.table import tries
-from postroom.teams.access import Principal, require
+from postroom.teams.access import Principal
 from postroom.teams.audit import audited
 from postroom.teams.people import names_of
 
@@ -25,7 +25,7 @@ def dismiss(store: Store, who: Principal, id: str, revision: int | None = None, 
         record.row.dismissed_by = who.member_id
         return {"reason": reason}
 
-    return _decide(store, who, id, revision, "dismissed", decision)
+    return decide(store, who, id, revision, "dismissed", decision)
 
 
 def reopen(store: Store, who: Principal, id: str) -> Record:
@@ -36,7 +36,7 @@ def reopen(store: Store, who: Principal, id: str) -> Record:
         record.row.dismissed_by = None
         return {}
 
-    return _decide(store, who, id, None, "reopened", decision)
+    return decide(store, who, id, None, "reopened", decision)
 
 
 def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
@@ -52,26 +52,11 @@ def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
         record.row.accepted = [*record.row.accepted, *(flag.id for flag in flags)]
         return {"flags": sorted({flag.code for flag in flags})}
 
-    return _decide(store, who, id, revision, "accepted", decision)
-
-
-def approve(store: Store, who: Principal, id: str, revision: int) -> Record:
-    def decision(record: Record) -> dict[str, object] | None:
-        require(who, "team:manage", None, store.clock())
-        if who.member_id in record.row.hands:
-            raise Forbidden("you uploaded or corrected this one, so another admin or owner must approve it")
-        if record.status not in ("awaiting_approval", "ready"):
-            raise Conflict(f"a record that is {record.status.replace('_', ' ')} cannot be approved")
-        if record.row.approved_by:
-            return None
-        record.row.approved_by = who.member_id
-        return {}
-
-    return _decide(store, who, id, revision, "approved", decision)
+    return decide(store, who, id, revision, "accepted", decision)
 
 
 def require_open(record: Record) -> None:
-    if record.row.payment_id:
+    if record.row.is_locked:
         raise Conflict(PAID)
     _require_standing(record)
     if record.outdated:
@@ -93,7 +78,7 @@ def require_revision(store: Store, record: Record, revision: int | None) -> None
         )
 
 
-def _decide(
+def decide(
     store: Store, who: Principal, id: str, revision: int | None, action: str, decision: Decision
 ) -> Record:
     get_record(store, who, id, "files:write")

@@ -7,8 +7,8 @@ from typing import Any
 
 from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.errors import LimitExceeded, NotFound
-from postroom.invoices.amounts import signed, text_in
-from postroom.invoices.identity import folded
+from postroom.extraction.field_values import folded
+from postroom.records.kind import kind
 from postroom.records.status import Record
 from postroom.storage.items import DocumentRow, Listing, RecordRow, Team
 from postroom.storage.items.records import RecordPointer
@@ -19,9 +19,9 @@ from postroom.teams.access import Action, Principal, capability, require
 MAX_AT_ONCE = 50_000  # for a total, an export or a sort
 SORTS: dict[str, Callable[[RecordRow], Any]] = {
     "vendor": lambda row: row.vendor,
-    "total": lambda row: signed(row.fields) or 0,
-    "due_date": lambda row: text_in(row.fields, "due_date") or "~",
-    "invoice_number": lambda row: text_in(row.fields, "invoice_number"),
+    "total": lambda row: kind().summary(row.fields).amount or 0,
+    "due_date": lambda row: kind().summary(row.fields).due_date or "~",
+    "invoice_number": lambda row: kind().summary(row.fields).number,
     "updated_at": lambda row: row.updated_at,
 }
 
@@ -44,7 +44,7 @@ class RecordFilter:
     ids: str | None = None  # with commas between them
 
     def admits(self, record: Record) -> bool:
-        row, total = record.row, signed(record.row.fields)
+        row, total = record.row, kind().summary(record.row.fields).amount
         return (
             self.key in (None, row.key)
             and (self.ids is None or row.id in self.ids.split(","))

@@ -1,1 +1,1 @@
-"""Triggers, their fires, the queue, and a run from its start to its end."""
+"""The queue, and a run from its start to its end."""

@@ -1,20 +1,15 @@
 """The end of an execution. The status event closes a run quickly, and the sweeper makes sure that it is closed."""
 
-import time
-from dataclasses import dataclass, field
 from datetime import timedelta
 
 from postroom.catalogue.tree_store import Tree
 from postroom.engine.manifest import Failure, Manifest
-from postroom.operations import sweeper
-from postroom.payables import payments
 from postroom.runs import manifests, queue, record_outcomes
 from postroom.runs.executions import Execution, describe, reopen, run_of
-from postroom.storage.items import AuditEntry, QueueEntry, Run, Team, TeamName
+from postroom.storage.items import AuditEntry, QueueEntry, Run, Team
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Update, Write
 
-CATCH_UP_SECONDS = 40
 MAX_RESTARTS = 20
 DEPLOY_PAUSE = timedelta(seconds=45)
 PAUSE = timedelta(minutes=15)
@@ -35,13 +30,6 @@ TIMEOUTS = ("States.Timeout", "Sandbox.Timedout", "Lambda.Unknown")
 CANCELLED = Failure(code="cancelled", message="a member cancelled the run")
 
 
-@dataclass
-class Sweep:
-    closed: list[Run] = field(default_factory=list)
-    queue_age: float = 0  # in seconds, of the oldest run that still waits
-    errors: list[Exception] = field(default_factory=list)
-
-
 def execution_ended(store: Store, execution: Execution) -> Run | None:
     """The run as this left it; None if the event was late, repeated or not a run's."""
     run = run_of(store, execution)
@@ -50,33 +38,6 @@ def execution_ended(store: Store, execution: Execution) -> Run | None:
     closed = settle(store, run, execution)
     queue.dispatch(store, run.team)
     return closed
-
-
-def sweep(store: Store) -> Sweep:
-    """Repair whatever a crash or a lost event has left, and start what may start now."""
-    result = Sweep()
-    deadline = time.monotonic() + CATCH_UP_SECONDS
-    for name in store.table.all(TeamName.of_stack()):
-        try:
-            _sweep_team(store, name.team, result)
-            payments.abandon_interrupted(store, name.team)
-            sweeper.catch_up(store, name.team, deadline)
-        except Exception as error:  # one team's trouble must not stall the others
-            result.errors.append(error)
-    return result
-
-
-def _sweep_team(store: Store, team: str, result: Sweep) -> None:
-    running = queue.budget(store, team).team.running
-    for run in store.table.get_many(Run.at(team, id) for id in sorted(running)):
-        try:
-            if closed := reconcile(store, run):
-                result.closed.append(closed)
-        except Exception as error:
-            result.errors.append(error)
-    queue.dispatch(store, team)
-    for oldest in store.table.page(QueueEntry.of(team), limit=1).items:
-        result.queue_age = max(result.queue_age, (store.clock() - oldest.created_at).total_seconds())
 
 
 def reconcile(store: Store, run: Run) -> Run | None:

@@ -6,11 +6,10 @@ from typing import Any
 from postroom.catalogue.publisher import rank_of
 from postroom.engine.records import Answered, Correction, KnownRecord, Records
 from postroom.errors import Forbidden, InvalidInput
-from postroom.operations.migrations import records_from_runs
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content, content_of, fields_of
-from postroom.runs import manifests
+from postroom.runs import manifests, remakes
 from postroom.runs.report import Told, on_record
 from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
 from postroom.storage.pagination import Window
@@ -52,8 +51,8 @@ class RunRecords(Records):
             return None
         return Correction(content_of(self._store, revision).fields, str(revision.corrected_by))
 
-    def lessons(self, vendors: list[str]) -> list[dict[str, Any]]:
-        return lessons.recall(self._store, self._run.team, vendors)
+    def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
+        return lessons.recall(self._store, self._run.team, parties)
 
     def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
         told = Told(self._run, manifests.fold(self._store, self._run))
@@ -63,8 +62,6 @@ class RunRecords(Records):
         run = self._run
         at = RecordRow.at(run.team, f"{run.document_id}-{lane}")
         state = standing(self._store, run, at)
-        if not state.team.caught_up and records_from_runs.adopt(self._store, state.source):
-            state = standing(self._store, run, at)
         row = state.others[0] or RecordRow(team=run.team, document_id=run.document_id, lane=lane)
         return state, Change(self._store, state.team, state.source, row)
 
@@ -110,7 +107,7 @@ class RunRecords(Records):
         if given and not editor:
             raise Forbidden("giving a document its fields takes the right to edit it")
         withdrawn = answer.reader == "asserted" and not given  # a correction that was replaced while this ran
-        may_change = editor and run.version_id == state.source.version_id and not row.payment_id
+        may_change = editor and run.version_id == state.source.version_id and not row.is_locked
         flags = on_record(told.manifest.flags, row.lane, "reading")
         if corrected and not (may_change and answer.overrides and corrected.revised_at < run.created_at):
             content = content_of(self._store, corrected)
@@ -122,7 +119,7 @@ class RunRecords(Records):
         elif not may_change or (change.is_current and rank_of(run) < row.rank) or withdrawn:
             if row.version_id != run.version_id or row.draft or row.title != title:
                 return None, answer.fields
-            if row.payment_id:
+            if row.is_locked:
                 return row.revision, fields_of(self._store, row)
             return (row.revision if fields_of(self._store, row) == answer.fields else 0), answer.fields
         elif given:
@@ -132,7 +129,7 @@ class RunRecords(Records):
             change.revise(content, title, flags, at=self._store.clock(), run_id=run.id, reader=answer.reader)
         told.describe(row)
         if row.revised_at and row.revised_at >= run.created_at:
-            corrections.await_checks(change, run.workflow)
+            remakes.await_checks(change, run.workflow)
         return row.revision, content.fields
 
     def _says_the_same(self, change: Change, content: Content, flags: list[RecordFlag]) -> bool:

@@ -1,4 +1,4 @@
-"""What a member does with runs: start one by hand, backfill a trigger, cancel."""
+"""What a member does with runs: start one by hand, or cancel one."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -7,17 +7,13 @@ from typing import Any
 from botocore.exceptions import ClientError
 
 from postroom.errors import Conflict, Forbidden, NotFound
-from postroom.intake.trigger_match import matching
-from postroom.records import corrections
-from postroom.runs import completion, new_runs, queue, record_outcomes
+from postroom.runs import completion, new_runs, queue, record_outcomes, remakes
 from postroom.runs.executions import Execution
 from postroom.storage.items import (
     AuditEntry,
     DocumentRow,
-    Fire,
     QueueEntry,
     Run,
-    Trigger,
     Version,
     digest,
     new_id,
@@ -25,7 +21,7 @@ from postroom.storage.items import (
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Update, tries
-from postroom.teams.access import Principal, may, require
+from postroom.teams.access import Principal, require
 
 
 def start_by_hand(
@@ -50,7 +46,7 @@ def start_by_hand(
         digest(who.team, "hand", who.member_id, idempotency_key or new_id()),
         who,
         document,
-        _version(store, document, version_id),
+        runnable_version(store, document, version_id),
         store.clock(),
         origin="hand",
         workflow=workflow,
@@ -61,7 +57,7 @@ def start_by_hand(
     corrects = schema is not None and input.get("fields") is not None
     if corrects and run.guest:
         raise Forbidden("giving a document its fields takes the right to edit it")
-    if not (corrects and corrections.correct_by_run(store, who, run, schema, repeats)):
+    if not (corrects and remakes.correct_by_run(store, who, run, schema, repeats)):
         new_runs.enter_run(store, document, run, Put(run, ABSENT), Put(QueueEntry.for_run(run)))
     queue.dispatch(store, who.team)
     stored = _fresh(store, run)
@@ -73,19 +69,6 @@ def start_by_hand(
     ):
         raise Conflict("this idempotency key was already used for another request")
     return stored
-
-
-def backfill(store: Store, who: Principal, trigger: Trigger, document: DocumentRow) -> Fire | None:
-    """Fire on the current version, as `who`. None if it does not match, has run already, or is not theirs to run."""
-    require(who, "workflows:run", None, store.clock())
-    if not document.is_listed or not may(who, "workflows:run", document, store.clock()):
-        return None
-    try:
-        version = _version(store, document, None)
-        matches = matching(store, [trigger], document, version)
-    except NotFound:
-        return None
-    return new_runs.fire(store, trigger, document, version, who, "backfill") if matches else None
 
 
 def cancel(store: Store, who: Principal, run: Run) -> Run:
@@ -134,7 +117,7 @@ def _stop(store: Store, run: Run) -> None:
     queue.dispatch(store, run.team)
 
 
-def _version(store: Store, document: DocumentRow, version_id: str | None) -> Version:
+def runnable_version(store: Store, document: DocumentRow, version_id: str | None) -> Version:
     version = store.table.get(Version.at(document.place(), version_id or document.version_id or ""))
     if not version or version.document_id != document.id or version.refusal or version.removed:
         raise NotFound("the document has no such version")

@@ -15,8 +15,7 @@ from pynamodb.expressions.condition import Condition, size
 from pynamodb.expressions.update import Action
 
 from postroom.errors import NotFound
-from postroom.runs.new_runs import failure_audit
-from postroom.storage.items import DailyUsage, Fire, OutboxRow, QueueEntry, Run, Team
+from postroom.storage.items import AuditEntry, DailyUsage, Fire, OutboxRow, QueueEntry, Run, Team
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 from postroom.storage.table import Contended, Delete, Put, Update, Write
@@ -140,3 +139,11 @@ def unchanged(run: Run) -> Condition:
     same: Condition = (Run.status == run.status) & (Run.execution == run.execution)
     same &= Run.redrives == run.redrives
     return same
+
+
+def failure_audit(record: Fire, actor: str) -> AuditEntry:
+    """The audit entry of a fire whose run cannot start."""
+    detail = {"document_id": record.document_id, "version_id": record.version_id, "reason": record.reason}
+    return AuditEntry(
+        team=record.team, actor=actor, action="fire.failed", subject=record.trigger_id, detail=detail
+    )

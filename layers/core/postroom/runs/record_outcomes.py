@@ -65,7 +65,7 @@ def _has_nothing_to_add(run: Run, told: Told) -> bool:
 def apply_outcome(change: Change, run: Run, told: Told) -> bool:
     """Whether the row has changed."""
     row = change.row
-    if run.version_id != change.source.version_id or row.payment_id:
+    if run.version_id != change.source.version_id or row.is_locked:
         return False
     before = row.revision, row.flags
     if change.is_current and not row.draft:

@@ -11,7 +11,7 @@ from postroom.errors import NonRetryableError
 from postroom.inference import Inference
 from postroom.runs import executions
 from postroom.runs.host import StackHost
-from postroom.storage.items import DocumentRow, Run
+from postroom.storage.items import DocumentRow, Run, Team
 from postroom.storage.store import Store
 from postroom.teams.run_access import RunEnded, keys_for
 
@@ -57,9 +57,10 @@ def do(
     task: Task,
     inference: Inference,
     find: Callable[[str], type[Workflow]],
+    migrate: Callable[[Store, DocumentRow, Team], None],
     rows: Sequence[Any] = (),
 ) -> Any:
-    """What the state machine gets back: references, counts and booleans."""
+    """Does the task, and gives what the state machine gets back: references, counts and booleans."""
     host = StackHost(store, run, inference, rows if rows and rows[0] is run else ())
     step, batch = task.get("step", PROBE), task.get("batch", 0)
     with steps.recorded(host, step, batch, only_failure=True):
@@ -67,6 +68,11 @@ def do(
         if task.get("plan", workflow.plan.id) != workflow.plan.id:
             raise steps.WorkflowChanged("the state machine and the functions are of different deployments")
         progress = None if task["action"] == "probe" else Progress.model_validate(task["state"]["progress"])
+        if progress:
+            _, team, _, source = rows or store.table.get_many(
+                keys_for(run.team, run.id, run.principal, run.source)
+            )
+            migrate(store, source, team)
     if progress is None:
         limited = run.max_tokens is not None or run.max_dollars is not None
         progress = steps.probe(workflow, host, Ceiling(run.max_tokens, run.max_dollars) if limited else None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
-from postroom.invoices.identity import folded
+from postroom.extraction.field_values import folded
 from postroom.records.queries import RecordFilter
 from postroom.search.index import AllOf, AnyOf, Beginning, Between, Clause, Phrase
 from postroom.search.words import GRAM, closed_up, fold, grams, name_form, words

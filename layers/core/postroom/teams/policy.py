@@ -29,7 +29,7 @@ def change_policy(store: Store, who: Principal, changes: Mapping[str, Any]) -> T
         if not wanted:
             return team
         actions = [getattr(Team, name).set(value) for name, value in wanted.items()]
-        actions += [Team.policy_edition.add(1), Team.caught_up.set(False), Team.catch_up_from.remove()]
+        actions += [Team.policy_edition.add(1), Team.policy_cursor.set("")]
         unchanged = Team.policy_edition.does_not_exist() | (Team.policy_edition == team.policy_edition)
         before = {name: getattr(team, name) for name in wanted}
         audit = audited(who, "policy.changed", who.team, before=before, after=wanted)

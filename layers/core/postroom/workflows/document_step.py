@@ -1,6 +1,7 @@
 """The `text` step of a workflow that takes one document at a time."""
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from postroom.splitting.document_classes import DocumentClass
     from postroom.splitting.einvoices import Carried
 
+CARRIED_BY = "postroom.invoices.einvoice.carried:carried_by"
 _TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
 
 
@@ -86,9 +88,8 @@ class ReadDocument(ReadText):
 
 
 def _carried_by(content: bytes) -> list["Carried"]:
-    from postroom.invoices.einvoice.carried import carried_by
-
-    return carried_by(content)
+    found: list[Carried] = resolve_name(CARRIED_BY)(content)
+    return found
 
 
 def _by_contents(

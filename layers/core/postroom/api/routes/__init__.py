@@ -1,6 +1,6 @@
 """The routes, a module for each topic. A route converts; the rules are in the rooms below it."""
 
-from postroom.api.routes import (
+from postroom.api.routes import (  # noqa: F401  (importing them declares them)
     content,
     documents,
     grants,
@@ -23,27 +23,3 @@ from postroom.api.routes import (
     webhooks,
     workflows,
 )
-
-__all__ = [
-    "content",
-    "documents",
-    "grants",
-    "lessons",
-    "parts",
-    "payments",
-    "people",
-    "policy",
-    "records",
-    "retention",
-    "runs",
-    "search",
-    "sign_in",
-    "team",
-    "translations",
-    "tree",
-    "triggers",
-    "uploads",
-    "vendors",
-    "webhooks",
-    "workflows",
-]

@@ -16,10 +16,12 @@ from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, Rejected
 from postroom.invoices import register, register_files
 from postroom.operations import sweeper
+from postroom.payables import approval
 from postroom.payables.register_entries import entries_of
 from postroom.records import corrections, decisions, history, queries, review_aids
 from postroom.records.revision_content import content_of, evidence_of
 from postroom.records.status import Status
+from postroom.runs.remakes import save_and_remake
 from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
 
@@ -193,7 +195,8 @@ def correct_record(call: Call, id: str, body: Correction) -> Record:
 
     A 409 says that someone else has changed it since that revision.
     """
-    return show_records(call, [corrections.correct(call.store, call.who, id, body.revision, body.fields)])[0]
+    record = corrections.correct(call.store, call.who, id, body.revision, body.fields, save_and_remake)
+    return show_records(call, [record])[0]
 
 
 @route("POST", "/records/<id>/check")
@@ -212,13 +215,14 @@ def check_record(call: Call, id: str, body: Trial) -> Verdict:
 @route("POST", "/records/<id>/accept")
 def accept_record(call: Call, id: str, body: OfRevision) -> Record:
     """Overrule the flags that hold this revision"""
-    return show_records(call, [corrections.accept(call.store, call.who, id, body.revision)])[0]
+    record = corrections.accept(call.store, call.who, id, body.revision, save_and_remake)
+    return show_records(call, [record])[0]
 
 
 @route("POST", "/records/<id>/approve")
 def approve_record(call: Call, id: str, body: OfRevision) -> Record:
     """Approve this revision, as an admin or owner who neither uploaded nor corrected it"""
-    return show_records(call, [decisions.approve(call.store, call.who, id, body.revision)])[0]
+    return show_records(call, [approval.approve(call.store, call.who, id, body.revision)])[0]
 
 
 @route("POST", "/records/<id>/dismiss")

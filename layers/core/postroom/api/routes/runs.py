@@ -15,6 +15,7 @@ from postroom.catalogue.downloads import read_content
 from postroom.engine import Workflow
 from postroom.engine.manifest import Manifest, Published, StepReport
 from postroom.errors import Conflict, InvalidInput, NotFound, Problem
+from postroom.operations.migrations.records_from_runs import migrate_document
 from postroom.runs import history, manifests, manual_runs, new_runs
 from postroom.storage import items
 from postroom.storage.pagination import Window, slice_of
@@ -108,6 +109,8 @@ def _start(
     document = body.document(call, "workflows:run")
     input = body.input if body.fields is None else body.input | {"fields": body.fields}
     workflow, options = configured(call, body.workflow, input)
+    if "fields" in input:  # they are saved as a correction at once
+        migrate_document(call.store, document)
     run = manual_runs.start_by_hand(
         call.store,
         call.who,

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from postroom.catalogue.writers import sortable
+from postroom.intake.fires import fire_id_of
 from postroom.operations.backup.scratch import Notes
-from postroom.runs.new_runs import fire_id_of
 from postroom.storage.items import DocumentRow, Fire, Item, QueueEntry, RecordRow, Run, Team, Ticket, Version
 from postroom.storage.items.payments import MADE, Payment
 from postroom.storage.items.records import RecordPointer

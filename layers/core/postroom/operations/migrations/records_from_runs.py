@@ -1,11 +1,14 @@
-"""Records for documents that were processed before there were records, made from those runs."""
+"""Makes records for documents that were processed before there were records, from their runs.
+
+The sweeper walks each team's runs once. Whatever would write a record before then migrates its document first.
+"""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from postroom import jsondata
-from postroom.catalogue.lookups import outputs_of
+from postroom.catalogue.lookups import documents_by_id, outputs_of
 from postroom.catalogue.publisher import rank_of
 from postroom.errors import NotFound
 from postroom.records.changes import Change
@@ -13,12 +16,13 @@ from postroom.records.revision_content import Content
 from postroom.runs import manifests, record_outcomes
 from postroom.runs.report import Told
 from postroom.storage import objects
-from postroom.storage.items import DocumentRow, Member, RecordFlag, Run, Version
+from postroom.storage.items import DocumentRow, Member, RecordFlag, Run, Team, Version
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import Update, tries
 from postroom.teams.access import Principal, may_edit
 
+RUNS_A_PAGE = 20
 MAX_REVISIONS = 30  # they are written in one transaction
 
 
@@ -35,10 +39,32 @@ class _Past:
     shown: dict[str, int] = field(default_factory=dict)  # by run, in the lane at hand
 
 
-def adopt(store: Store, source: DocumentRow) -> bool:
-    """Whether it made a record. Safe to repeat: the main lane comes last, and marks the source as done."""
+def migrate_page(store: Store, team: Team) -> None:
+    """Migrates the sources of the next runs. Oldest first, so that of two copies the later is the duplicate."""
+    page = store.table.page(
+        replace(Run.of(team.team), newest_first=False), team.migration_cursor, RUNS_A_PAGE
+    )
+    ids = list(dict.fromkeys(run.document_id for run in page.items))
+    sources = documents_by_id(store, team.team, ids)
+    for source in (sources[id] for id in ids if id in sources):
+        _migrate(store, source)
+    actions = [Team.migration_cursor.set(page.next or ""), Team.is_migrated.set(not page.next)]
+    if team.policy_edition and not page.next:
+        # The release before kept its walk for a new policy in these same attributes, and may not have finished it.
+        actions.append(Team.policy_cursor.set(""))
+    store.table.write(Update(team.place(), actions))
+
+
+def migrate_document(store: Store, source: DocumentRow, team: Team | None = None) -> None:
+    """Migrates one document ahead of the sweeper. Pass its team's row if that has just been read."""
+    if (team := team or store.table.get(Team.at(source.team))) and not team.is_migrated:
+        _migrate(store, source)
+
+
+def _migrate(store: Store, source: DocumentRow) -> None:
+    """Safe to repeat: the main lane comes last, and marks the source as done."""
     if MAIN in source.revisions or source.closed or not source.has_bytes:
-        return False
+        return
     runs = store.table.all(Run.of_document(source.team, source.id), Run.revisions.does_not_exist())
     earlier = sorted((run for run in runs if run.finished), key=rank_of)
     current = [run for run in earlier if run.version_id == source.version_id]
@@ -53,11 +79,11 @@ def adopt(store: Store, source: DocumentRow) -> bool:
     past.runs = [told for told in past.runs if record_outcomes.extracts(told.run, told.manifest)]
     lanes = sorted({lane for told in past.runs for lane in told.lanes} - {MAIN})
     with suppress(NotFound):  # the source is being deleted
-        return bool(past.runs) and sum(_adopt_lane(past, lane) for lane in [*lanes, MAIN]) > 0
-    return False
+        for lane in [*lanes, MAIN] if past.runs else []:
+            _migrate_lane(past, lane)
 
 
-def _adopt_lane(past: _Past, lane: str) -> bool:
+def _migrate_lane(past: _Past, lane: str) -> None:
     for _ in tries():
         change = Change.load(past.store, past.source.team, f"{past.source.id}-{lane}")
         if change.row.edition or change.source.version_id != past.source.version_id:
@@ -67,8 +93,7 @@ def _adopt_lane(past: _Past, lane: str) -> bool:
             break
         _mark_outputs(past, change)
         if change.save("record.created"):
-            return True
-    return False
+            break
 
 
 def _replay(past: _Past, change: Change) -> None:

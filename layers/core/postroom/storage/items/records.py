@@ -83,7 +83,7 @@ class RevisionRow(Revised, discriminator="revision"):
 
 
 class RecordRow(Revised, discriminator="record"):
-    """What is known of one source, in one lane. Change it through `records.saving.Change`."""
+    """What is known of one source, in one lane. Change it through `records.changes.Change`."""
 
     edition = Whole(default=0)  # counts every write
     key = UnicodeAttribute(default="")
@@ -126,6 +126,11 @@ class RecordRow(Revised, discriminator="record"):
     @property
     def order(self) -> str:
         return f"{self.date}#{self.id}"
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether a payment file holds it, so that its fields may no longer change."""
+        return bool(self.payment_id)
 
     @staticmethod
     def at(team: str, id: str) -> Key["RecordRow"]:

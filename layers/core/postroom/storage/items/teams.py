@@ -29,10 +29,11 @@ class Team(Item, discriminator="team"):
     approval_above = Json[Decimal | None](null=True)
     retention_years = Whole(null=True)
     policy_edition = Whole(default=0)
+    policy_cursor = UnicodeAttribute(null=True)  # how far `policy_walk` has come; None when it is done
     webhooks = Whole(default=0)  # how many it has
-    # Whether its records agree with its policy, and with what earlier releases processed; else how far that is.
-    caught_up = BooleanAttribute(null=True, default_for_new=True)
-    catch_up_from = UnicodeAttribute(null=True)
+    # Whether `migrations.records_from_runs` is done, and else how far it has come.
+    is_migrated = BooleanAttribute(attr_name="caught_up", null=True, default_for_new=True)
+    migration_cursor = UnicodeAttribute(attr_name="catch_up_from", null=True)
 
     @staticmethod
     def at(team: str) -> Key["Team"]:

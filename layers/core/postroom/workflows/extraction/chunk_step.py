@@ -23,6 +23,7 @@ from postroom.formats.text import Text
 from postroom.workflows.extraction.entities import Passage
 from postroom.workflows.extraction.forecast import chunks_per_lane, lanes_by_model
 from postroom.workflows.extraction.lanes import MAIN, Lane, LaneOptions, SchemaOption, load_lanes, load_schema
+from postroom.workflows.extraction.readers import Readers, applicable
 from postroom.workflows.extraction.validators import ChunkCoverage
 from postroom.workflows.reading import SourceText
 
@@ -56,7 +57,6 @@ class SplitText(Module):
         asserted: dict[str, Any] | None = None,
         reread: bool = False,
     ) -> list[Passage | Lane]:
-        from postroom.workflows.extraction.readers import InvoiceReaders
 
         text, own = source.text, source.for_class
         loaded = load_lanes(own.schema_ or schema, lanes or {}, ctx.files.read, locale)
@@ -67,7 +67,7 @@ class SplitText(Module):
             lane.name: given.get(lane.name) or (None if reread else ctx.records.correction(lane.name))
             for lane in loaded
         }
-        chooser = InvoiceReaders(ctx, text, locale)
+        chooser = Readers(ctx, text, locale)
         chosen: list[list[Reader]] = [
             ["asserted"] if said[lane.name] else chooser.choose(lane, readers) for lane in loaded
         ]
@@ -93,7 +93,6 @@ class SplitText(Module):
         return [ChunkCoverage() for _ in self.validators]
 
     def foresee(self, outlook: Outlook, options: Mapping[str, Any]) -> None:
-        from postroom.workflows.extraction.readers import applicable
 
         invoice = load_schema("invoice", outlook.read_file)
         for lane in load_lanes(

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
 
-from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Validator
+from postroom.engine import Estimate, Facts, RuntimeContext, Span, Validator
 from postroom.extraction.checks.standards import Standards
-from postroom.extraction.chunks import Excerpt, split
-from postroom.formats.text import Text
+from postroom.extraction.chunks import Excerpt
+from postroom.extraction.rule_readers import ModelHelp
 from postroom.inference import ModelFailed
 from postroom.workflows.extraction import forecast
 from postroom.workflows.extraction.entities import Passage, Reading
 from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
+from postroom.workflows.extraction.readers import Readers
 from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
 
 if TYPE_CHECKING:
@@ -80,7 +81,6 @@ class ExtractFields(ModelStage):
         lanes: object = None,
     ) -> Reading:
         from postroom.extraction.checks.conformance import without_nulls
-        from postroom.workflows.extraction.readers import InvoiceReaders
 
         place, failure = passage.place(), ""
         asserted = asserted if passage.asserted is None else passage.asserted
@@ -90,7 +90,7 @@ class ExtractFields(ModelStage):
             if not passage.successors:
                 raise
             if passage.count == 1:
-                readers = InvoiceReaders(ctx, passage.text, passage.lane.locale)
+                readers = Readers(ctx, passage.text, passage.lane.locale)
                 place["reader"], data = readers.take_over(passage.lane, passage.successors, error)
             else:
                 data, failure = {}, str(error)
@@ -109,50 +109,19 @@ class ExtractFields(ModelStage):
     def read(self, ctx: RuntimeContext, passage: Passage) -> Any:
         """The passage's fields. A subclass with another way to read overrides this."""
         from postroom.extraction.model_reader import READING, prompt_identity
-        from postroom.workflows.extraction.readers import InvoiceReaders, fitted
 
         lane = passage.lane
         if passage.reader == "model":
             ctx.note("prompt", prompt_identity(READING))
             excerpt = Excerpt(passage.text, passage.count == 1, passage.table_header)
             return self.model_reader(ctx, lane).read(excerpt)
-        readers = InvoiceReaders(ctx, passage.text, lane.locale)
-        if passage.reader in ("builtin", "own"):
-            return readers.builtin(lane)
-        data = readers.einvoice()
-        wants_lines = "line_items" in fitted({"line_items": [{}]}, lane) and "line_items" not in data
-        if (
-            wants_lines
-            and ctx.inference.configured
-            and "model" in self.readers
-            and passage.text.format != "xml"
-        ):
-            data |= self._lines_from_pages(ctx, lane, passage.text, data, readers.invoice)
-        return fitted(readers.with_own_fields(lane, data), lane)
-
-    def _lines_from_pages(
-        self, ctx: RuntimeContext, lane: Lane, text: Text, header: dict[str, Any], invoice: dict[str, Any]
-    ) -> dict[str, Any]:
-        """For the minimal profiles. The XML stands without them, so a refused answer costs only the lines."""
-        from postroom.invoices.einvoice.missing_lines import read_missing_lines
-
-        reader, excerpts = self.model_reader(ctx, lane), Excerpt(text).cut(split(text))
-        for _ in range(lane.attempts or self.attempts):
-            try:
-                lines = read_missing_lines(reader, excerpts, header, invoice, text, self._standards(lane))
-            except Rejected as rejection:
-                reader = replace(reader, rejection=rejection.problems)
-            except ModelFailed as failure:
-                ctx.warn(lane.about(f"the e-invoice XML has no lines, and the model read none: {failure}"))
-                return {}
-            else:
-                ctx.note(lane.named("lines_reader"), "model")
-                return {"line_items": lines}
-        cause = Rejected(reader.rejection[:3])
-        ctx.warn(
-            lane.about(f"the e-invoice XML has no lines, and those that the model read were refused: {cause}")
+        model = ModelHelp(
+            lambda: self.model_reader(ctx, lane), lane.attempts or self.attempts, self._standards(lane)
         )
-        return {}
+        reader = Readers(ctx, passage.text, lane.locale)[
+            "builtin" if passage.reader == "own" else passage.reader
+        ]
+        return reader.read(lane, model if ctx.inference.configured and "model" in self.readers else None)
 
     def _standards(self, lane: Lane) -> Standards:
         return Standards(self.grounding, self.require_operands, lane.locale)

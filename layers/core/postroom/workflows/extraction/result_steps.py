@@ -23,6 +23,7 @@ from postroom.workflows.extraction.entities import Fields, Reading, passage_id
 from postroom.workflows.extraction.extract_step import ModelStage
 from postroom.workflows.extraction.forecast import PROMPT_TOKENS
 from postroom.workflows.extraction.lanes import MAIN, MAX_ATTEMPTS, MAX_LANES, MAX_REFERENCE_CHARACTERS, Lane
+from postroom.workflows.extraction.readers import Readers
 from postroom.workflows.extraction.validators import Evidence, Stage, ValidatorName
 from postroom.workflows.reading import SourceText
 
@@ -40,12 +41,11 @@ class Merge(Stage):
 
     def run(self, ctx: RuntimeContext, readings: list[Reading], source: SourceText) -> Reading:
         from postroom.extraction.checks.conformance import without_nulls
-        from postroom.workflows.extraction.readers import InvoiceReaders
 
         readings = sorted(readings, key=lambda reading: reading.index)
         first = readings[0]
         if failure := next((reading.failure for reading in readings if reading.failure), ""):
-            readers = InvoiceReaders(ctx, source.text, first.lane.locale)
+            readers = Readers(ctx, source.text, first.lane.locale)
             reader, data = readers.take_over(first.lane, first.successors, ModelRefused(failure))
             for index in range(first.count):
                 ctx.excuse(passage_id(first.lane_name, index))
@@ -155,11 +155,10 @@ class Normalize(Stage):
         return normalize(reading.data, reading.lane.json_schema)
 
     def run(self, ctx: RuntimeContext, reading: Reading, source: SourceText) -> Reading:
-        from postroom.workflows.extraction.readers import InvoiceReaders
 
         data = self.tidy(ctx, reading)
-        if reading.reader == "model" and isinstance(data, dict) and {"vendor", "total"} <= data.keys():
-            InvoiceReaders(ctx, source.text, reading.lane.locale).second_opinion(reading.lane, data)
+        if reading.reader == "model" and isinstance(data, dict):
+            Readers(ctx, source.text, reading.lane.locale)["builtin"].compare(reading.lane, data)
         return reading.revised(data, self.kind)
 
     def chain(self, input: Any) -> Sequence[Validator]:

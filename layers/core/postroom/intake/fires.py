@@ -1,0 +1,74 @@
+"""A trigger meets a version exactly once: the fire, the run and its place in the queue are one transaction."""
+
+from datetime import datetime
+
+from postroom.runs.new_runs import enter_run, new_run, options_of
+from postroom.runs.queue import failure_audit
+from postroom.storage.items import DocumentRow, Fire, QueueEntry, Trigger, Version, digest
+from postroom.storage.store import Store
+from postroom.storage.table import ABSENT, Put
+from postroom.teams.access import Principal, refusal
+
+MAX_LINEAGE = 4
+FIRST_FIRE = ABSENT
+
+
+def fire_id(trigger: Trigger, document: DocumentRow, version: Version) -> str:
+    return fire_id_of(trigger.team, trigger.id, document.key, version.version_id)
+
+
+def fire_id_of(team: str, trigger_id: str, key: str, version_id: str) -> str:
+    return digest(team, trigger_id, key, version_id)
+
+
+def fire(
+    store: Store,
+    trigger: Trigger,
+    document: DocumentRow,
+    version: Version,
+    who: Principal | None,
+    origin: str = "trigger",
+) -> Fire | None:
+    """None if it has fired on this version before. A backfill may still start what could not start then."""
+    now = store.clock()
+    record = Fire(
+        team=trigger.team,
+        id=fire_id(trigger, document, version),
+        created_at=now,
+        trigger_id=trigger.id,
+        document_id=document.id,
+        key=document.key,
+        version_id=version.version_id,
+        reason=_hindrance(document, version, who, now),
+    )
+    guard = Put(record, Fire.run_id.does_not_exist() if origin == "backfill" else FIRST_FIRE)
+    if record.reason or not who:
+        return record if store.table.write(guard, Put(failure_audit(record, version.writer))) else None
+    record.run_id = record.id
+    run = new_run(
+        record.id,
+        who,
+        document,
+        version,
+        now,
+        origin=origin,
+        trigger_id=trigger.id,
+        lineage=[*version.lineage, trigger.id],
+        workflow=trigger.workflow,
+        input=options_of(trigger.input),
+        max_tokens=trigger.max_tokens,
+        max_dollars=trigger.max_dollars,
+    )
+    return record if enter_run(store, document, run, guard, Put(run), Put(QueueEntry.for_run(run))) else None
+
+
+def _hindrance(document: DocumentRow, version: Version, who: Principal | None, now: datetime) -> str | None:
+    if version.refusal:
+        return version.refusal
+    if not who:
+        return f"unknown writer: {version.unknown_writer or 'the member who wrote it was removed'}"
+    if refused := refusal(who, "workflows:run", document, now):
+        return f"the uploader may not run a workflow on it: {refused}"
+    if len(version.lineage) >= MAX_LINEAGE:
+        return f"{MAX_LINEAGE} triggers have already led to this output, which is the most that may"
+    return None

@@ -1,0 +1,201 @@
+"""The e-invoice reader and the built-in reader, as extraction calls them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from postroom.errors import Problem, Rejected
+from postroom.extraction.checks.conformance import schema_problems, without_nulls
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.sums import sum_problems
+from postroom.extraction.chunks import Excerpt, split
+from postroom.extraction.rule_readers import Data, Lane, ModelHelp, Placed, RuleReader
+from postroom.extraction.schema import annotated, first_foreign_field, project
+from postroom.extraction.schema_walker import Walker
+from postroom.formats.facts import Facts
+from postroom.formats.text import Text
+from postroom.inference import ModelFailed
+from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
+from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.labelled_fields import first_needing_a_model
+from postroom.invoices.reader.own_schema import for_schema
+from postroom.invoices.reader.second_opinion import disagreements
+from postroom.splitting.document_classes import NOT_TO_PAY, classify
+
+
+class PageReader(RuleReader):
+    """Reads an invoice's pages, and a team's own properties by their labels."""
+
+    @staticmethod
+    def obstacle(schema: Data, shipped: Data, facts: Facts, has_model: bool) -> str | None:
+        foreign = first_foreign_field(schema, shipped)
+        own = set(Walker(schema).root().each("properties")) - shipped["properties"].keys()
+        has_labels = _is_invoice(schema, shipped) or not (facts.format == "xml" and facts.has_einvoice)
+        # A model reads a team's own properties better than their labels can.
+        if foreign and own and has_labels and not has_model:
+            foreign = first_needing_a_model(schema, own)
+        return foreign and f"only a model can read {foreign}"
+
+    def faults(self, lane: Lane, has_model: bool) -> list[Problem]:
+        try:
+            data = _fitted(self._answer(lane, self._found(lane)), lane)
+        except Rejected as rejection:
+            return list(rejection.problems)
+        standards, annotations = Standards(locale=self.locale), annotated(lane.json_schema, self.shipped)
+        return Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations).all()
+
+    def compare(self, lane: Lane, data: Data) -> None:
+        for doubt in disagreements(data, self.findings) if {"vendor", "total"} <= data.keys() else ():
+            self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return examine(self.text, self.locale, lambda ids: [Lesson(**each) for each in self.lessons(ids)])
+
+    def read(self, lane: Lane, model: ModelHelp | None = None) -> Placed:
+        found = self._found(lane)
+        if found.taught:
+            self.report.note(lane.named("taught"), True)
+        for doubt in found.doubts:
+            self.report.flag(doubt.code, doubt.message, holds=doubt.holds, field=doubt.field, lane=lane.name)
+        data = self._answer(lane, found)
+        self._say_what_is_left_out(lane, found)
+        return data
+
+    def _found(self, lane: Lane) -> Findings:
+        if not first_foreign_field(lane.json_schema, self.shipped):
+            return self.findings
+        return for_schema(self.findings, Layout(self.text, self.locale), lane.json_schema, self.shipped)
+
+    def _answer(self, lane: Lane, found: Findings) -> Placed:
+        # A receipt need have no number, and a team's own property may be absent.
+        optional = {
+            "invoice_number",
+            "currency",
+            *(found.problems.keys() - self.shipped["properties"].keys()),
+        }
+        if "document_type" in self.findings.problems and found is not self.findings:
+            optional |= found.problems.keys()
+        data = Placed(_fitted(found.fields, lane))
+        data.places = found.evidence()
+        optional = optional if data else set()  # nothing at all is no answer
+        try:
+            found.answer(spared=optional - set(Walker(lane.json_schema).root().each("required")))
+        except Rejected as rejection:
+            other = (
+                found is self.findings
+                and "document_type" in found.problems
+                and NOT_TO_PAY.get(classify(self.text))
+            )
+            # Nothing is missing from it, and a model would find no invoice either.
+            whole = [Problem("", f"no invoice was read from it, as it is {other}")]
+            raise Rejected(whole if other else rejection.problems, dict(data), data.places) from None
+        return data
+
+    def _say_what_is_left_out(self, lane: Lane, found: Findings) -> None:
+        for name in sorted(found.problems.keys() - self.shipped["properties"].keys()):
+            self.report.warn(lane.about(f"$.{name} was left out: {found.problems[name]}"))
+
+    def with_own_fields(self, lane: Lane, data: Data) -> Data:
+        """An e-invoice's data, with what the pages label of the lane's other properties."""
+        if not first_foreign_field(lane.json_schema, self.shipped):
+            return data
+        found = self._found(lane)
+        self._say_what_is_left_out(lane, found)
+        return {
+            name: value for name, value in found.fields.items() if name not in self.shipped["properties"]
+        } | data
+
+
+class XmlReader(RuleReader):
+    """Reads an e-invoice's XML, and compares it with the pages that it comes with."""
+
+    @staticmethod
+    def obstacle(schema: Data, shipped: Data, facts: Facts, has_model: bool) -> str | None:
+        applies = _is_invoice(schema, shipped) and facts.has_einvoice is not False
+        missing = None if applies else "the document has no e-invoice XML"
+        return PageReader.obstacle(schema, shipped, facts, has_model) or missing
+
+    def faults(self, lane: Lane, has_model: bool) -> list[Problem]:
+        from postroom.invoices.einvoice import read_einvoice
+
+        try:
+            data = _fitted(read_einvoice(self.xml()).data, lane)
+        except Rejected as rejection:
+            return list(rejection.problems)
+        # Sums that fail are no reason to turn to the page: the XML is the invoice, and it is wrong.
+        problems = schema_problems(data, lane.json_schema, check_ibans=False)
+        lines_follow = has_model and "line_items" not in data
+        return [each for each in problems if not (lines_follow and each.path == "$.line_items")]
+
+    def read(self, lane: Lane, model: ModelHelp | None = None) -> Data:
+        data = self._checked()
+        wants_lines = "line_items" in _fitted({"line_items": [{}]}, lane) and "line_items" not in data
+        if wants_lines and model and self.text.format != "xml":
+            data |= self._lines_from_pages(lane, data, model)
+        return _fitted(PageReader(**vars(self)).with_own_fields(lane, data), lane)
+
+    def _checked(self) -> Data:
+        """The XML's data. Raises `Rejected` if its figures contradict each other."""
+        from postroom.invoices.einvoice import NET_SUMS, Doubt, read_einvoice
+        from postroom.invoices.einvoice.page_check import differences
+
+        read = read_einvoice(self.xml())
+        for sums in (self.shipped, NET_SUMS):
+            if problems := sum_problems(read.data, sums, require_operands=False, slack=read.slack):
+                raise Rejected(problems, read.data)
+        doubts = list(read.doubts)
+        # Only the minimal profiles, which have no lines, may leave out the tax or payment that explains a sum.
+        if "line_items" in read.data:
+            for problem in sum_problems(read.data, self.shipped, slack=read.slack):
+                field = problem.path.removeprefix("$.")
+                if not any(doubt.field == field for doubt in read.doubts):
+                    message = f"The e-invoice leaves a sum unexplained: {field} {problem.message}."
+                    doubts.append(Doubt("sums", message, field))
+        doubts += differences(read, self.text, self.locale, self._printed)
+        for doubt in doubts:
+            self.report.flag(doubt.code, doubt.message, field=doubt.field)
+        for remark in read.remarks:
+            self.report.warn(remark)
+        return read.data
+
+    def _printed(self, pages: Text) -> Data:
+        try:
+            return read_invoice(pages, self.locale)
+        except Rejected:
+            return {}
+
+    def _lines_from_pages(self, lane: Lane, header: Data, model: ModelHelp) -> Data:
+        """For the minimal profiles. The XML stands without them, so a refused answer costs only the lines."""
+        from postroom.invoices.einvoice.missing_lines import read_missing_lines
+
+        reader, excerpts = model.reader(), Excerpt(self.text).cut(split(self.text))
+        for _ in range(model.attempts):
+            try:
+                lines = read_missing_lines(reader, excerpts, header, self.shipped, self.text, model.standards)
+            except Rejected as rejection:
+                reader = replace(reader, rejection=rejection.problems)
+            except ModelFailed as failure:
+                self.report.warn(
+                    lane.about(f"the e-invoice XML has no lines, and the model read none: {failure}")
+                )
+                return {}
+            else:
+                self.report.note(lane.named("lines_reader"), "model")
+                return {"line_items": lines}
+        cause = Rejected(reader.rejection[:3])
+        self.report.warn(
+            lane.about(f"the e-invoice XML has no lines, and those that the model read were refused: {cause}")
+        )
+        return {}
+
+
+def _is_invoice(schema: Data, shipped: Data) -> bool:
+    """Whether the schema requires none of a team's own properties."""
+    own = set(Walker(schema).root().each("properties")) - shipped["properties"].keys()
+    return not own & set(schema.get("required", ()))
+
+
+def _fitted(data: Data, lane: Lane) -> Data:
+    fitted: Data = without_nulls(project(data, lane.json_schema), lane.json_schema)
+    return fitted

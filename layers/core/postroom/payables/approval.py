@@ -1,0 +1,43 @@
+"""Which invoices need a second person's approval, and giving it."""
+
+from decimal import Decimal
+
+from postroom.errors import Conflict, Forbidden
+from postroom.extraction.field_values import number_in, text_in
+from postroom.invoices.amounts import amount_due
+from postroom.records.decisions import decide
+from postroom.records.status import Record
+from postroom.storage.items import RecordRow
+from postroom.storage.store import Store
+from postroom.teams.access import Principal, require
+
+
+def note_peak(row: RecordRow) -> None:
+    """Keeps the highest amount of any revision, so that lowering it by a correction avoids no approval."""
+    if amount := max(
+        abs(each or Decimal()) for each in (number_in(row.fields, "total"), amount_due(row.fields))
+    ):
+        currency = text_in(row.fields, "currency")
+        row.peaks = row.peaks | {currency: max(amount, row.peaks.get(currency, amount))}
+
+
+def needs_approval(record: Record) -> bool:
+    """Postroom knows no exchange rates, so any amount in another currency counts as above the limit."""
+    limit, own = record.team.approval_above, record.team.currency
+    peaks = record.row.peaks.items()
+    return limit is not None and any(peak > limit or currency not in (own, "") for currency, peak in peaks)
+
+
+def approve(store: Store, who: Principal, id: str, revision: int) -> Record:
+    def decision(record: Record) -> dict[str, object] | None:
+        require(who, "team:manage", None, store.clock())
+        if who.member_id in record.row.hands:
+            raise Forbidden("you uploaded or corrected this one, so another admin or owner must approve it")
+        if record.status not in ("awaiting_approval", "ready"):
+            raise Conflict(f"a record that is {record.status.replace('_', ' ')} cannot be approved")
+        if record.row.approved_by:
+            return None
+        record.row.approved_by = who.member_id
+        return {}
+
+    return decide(store, who, id, revision, "approved", decision)

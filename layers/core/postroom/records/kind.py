@@ -1,0 +1,56 @@
+"""The hook through which a kind of document adds its rules to records."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from postroom.extraction.field_values import Fields
+    from postroom.formats.text import Text
+    from postroom.records.status import Record
+    from postroom.storage.items import RecordFlag, RecordRow
+    from postroom.storage.store import Store
+    from postroom.storage.table import Write
+
+# By name, so that no entry point can forget to register it and so save a record unchecked.
+REGISTERED = "postroom.payables.invoice_kind:KIND"
+Lessons = list[dict[str, Any]]
+
+
+class Summary(NamedTuple):
+    """What lists are sorted and filtered by."""
+
+    party: str
+    number: str
+    date: str
+    due_date: str
+    amount: Decimal | None
+
+
+class Kind(Protocol):
+    def summary(self, fields: "Fields") -> Summary: ...
+
+    def flags(self, record: "Record") -> "list[RecordFlag]":
+        """Flags that are worked out whenever the record is read, with no I/O."""
+
+    def needs_approval(self, record: "Record") -> bool: ...
+
+    def revised(self, row: "RecordRow") -> None:
+        """Notes on the row what must be remembered of its new revision."""
+
+    def screen(self, store: "Store", record: "Record") -> "list[Write]":
+        """Flags the row by the team's history. Gives the writes that belong in the record's transaction."""
+
+    def learn(
+        self, text: "Text", fields: "Fields", known: Callable[[str], Lessons]
+    ) -> tuple[str, Lessons] | None:
+        """What corrected fields teach: the id of their party, and its lessons with the new one first."""
+
+
+@cache
+def kind() -> Kind:
+    """The rules for every record, whatever its schema."""
+    registered: Kind = resolve_name(REGISTERED)
+    return registered

@@ -1,0 +1,128 @@
+"""The runs that remake a document's outputs after a correction, and a correction that comes with its own run."""
+
+from typing import Any
+
+from postroom import jsondata
+from postroom.catalogue.lookups import get_version, outputs_of
+from postroom.errors import Conflict, Rejected
+from postroom.records import decisions
+from postroom.records.changes import Change
+from postroom.records.corrections import Checked, check, put_in
+from postroom.records.revision_content import content_of
+from postroom.records.status import STILL_RUNNING
+from postroom.runs import new_runs, queue
+from postroom.runs.history import runs_by_id
+from postroom.storage.items import Member, QueueEntry, RecordFlag, Run, digest
+from postroom.storage.items.records import MAIN
+from postroom.storage.store import Store
+from postroom.storage.table import ABSENT, Put, Write, tries
+from postroom.teams.access import Principal, may_edit
+
+MAX_REMAKES = 10
+
+
+def save_and_remake(change: Change, who: Principal) -> bool:
+    """The `corrections.Save` of a stack."""
+    if saved := change.save("record.corrected", *_remakes(change, who, _recipes(change))):
+        queue.dispatch(change.store, who.team)
+    return saved
+
+
+def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats: Run | None) -> bool:
+    """Queue a run that gives `fields`, and make them a correction now.
+
+    False if they are none: they are the record's already, are not valid, or are of an older version.
+    """
+    try:
+        checked = check(store, who, run.input["fields"], schema)
+    except Rejected:
+        return False  # the run is refused, and names the problems
+    for _ in tries():
+        change = Change.load(store, who.team, f"{run.document_id}-{MAIN}")
+        row = change.row
+        if store.table.get(run.place()) or run.version_id != change.source.version_id:
+            return False
+        if change.is_current and row.corrected_by and _says(change, checked):
+            return False
+        if row.is_locked:
+            raise Conflict(decisions.PAID)
+        if repeats and change.is_current and row.corrected_by not in (None, who.member_id):
+            _require_seen(change, repeats)
+        others = [each for each in _recipes(change) if _recipe(each) != _recipe(run)]
+        put_in(change, who, checked, run.created_at)
+        remakes = _remakes(change, who, others)
+        change.source.latest_run_id = run.id
+        if change.save("record.corrected", *_queued(change, run), *remakes):
+            break
+    return True
+
+
+def _says(change: Change, checked: Checked) -> bool:
+    content = content_of(change.store, change.row)
+    return (content.fields, content.schema) == (checked.content.fields, checked.content.schema)
+
+
+def _require_seen(change: Change, shown: Run) -> None:
+    """Whole fields that were written over an older run's would erase what someone else has corrected since."""
+    if change.row.revised_at and shown.created_at < change.row.revised_at:
+        decisions.require_revision(change.store, change.record, (shown.revisions or {}).get(MAIN, 0))
+
+
+def await_checks(change: Change, workflow: str) -> None:
+    """A team's own workflow may flag the record in a later step, so it is held until that run has ended."""
+    flag = RecordFlag(
+        STILL_RUNNING, f"The workflow {workflow} is still checking it.", origin=f"run:{workflow}"
+    )
+    if workflow != new_runs.DEFAULT_WORKFLOW and flag not in change.row.flags:
+        change.row.flags = [*change.row.flags, flag]
+
+
+def _recipes(change: Change) -> list[Run]:
+    """One run for each way in which the source's outputs were made, or were about to be. Oldest first."""
+    store, source, lane = change.store, change.source, change.row.lane
+    made = [
+        each.run_id for each in outputs_of(store, source) if each.has_bytes and lane in each.source_revisions
+    ]
+    recent = store.table.page(Run.of_document(source.team, source.id), limit=MAX_REMAKES).items
+    coming = [run.id for run in recent if not run.finished and (run.revisions or run.origin == "correction")]
+    runs = runs_by_id(store, source.team, [*made, *coming, change.row.last_run_id]).values()
+    by_recipe = {_recipe(run): run for run in sorted(runs, key=lambda run: run.created_at)}
+    return sorted(by_recipe.values(), key=lambda run: run.created_at)[-MAX_REMAKES:]
+
+
+def _recipe(run: Run) -> bytes:
+    return jsondata.pack([run.workflow, new_runs.repeatable(run.input)], sort_keys=True)
+
+
+def _remakes(change: Change, who: Principal, recipes: list[Run]) -> list[Write]:
+    """Each acts for the member whose outputs they are, who can read its template, unless that one may not edit."""
+    store, source, now = change.store, change.source, change.store.clock()
+    version = get_version(store, source, None)
+    members = store.table.get_many(Member.at(source.team, run.principal) for run in recipes)
+    writes: list[Write] = []
+    for earlier, member in zip(recipes, members, strict=True):
+        theirs = member and Principal.of(member, earlier.scopes)
+        run = new_runs.new_run(
+            digest(source.team, change.row.id, str(change.row.revision), earlier.id),
+            theirs
+            if theirs and may_edit(theirs, source, now)
+            else Principal(who.team, who.member_id, who.role),
+            source,
+            version,
+            store.clock(),
+            origin="correction",
+            workflow=earlier.workflow,
+            input=new_runs.repeatable(earlier.input),
+            lineage=earlier.lineage,
+            max_tokens=earlier.max_tokens,
+            max_dollars=earlier.max_dollars,
+        )
+        source.latest_run_id = run.id
+        writes += _queued(change, run)
+    return writes
+
+
+def _queued(change: Change, run: Run) -> list[Write]:
+    await_checks(change, run.workflow)
+    change.row.last_run_id = run.id
+    return [Put(run, ABSENT), Put(QueueEntry.for_run(run))]
