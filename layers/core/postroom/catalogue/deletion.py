@@ -25,7 +25,7 @@ def delete_document(store: Store, who: Principal, id: str, *, with_outputs: bool
 
 
 def family_of(store: Store, who: Principal, document: DocumentRow, with_outputs: bool) -> list[DocumentRow]:
-    """The document first. An output that is not the member's to delete stays."""
+    """The document, then with `with_outputs` all that was derived from it and that the member may delete."""
     outputs = outputs_of(store, document) if with_outputs else []
     own = (each for each in outputs if may(who, "files:delete", each, store.clock()))
     return [document, *(each for output in own for each in family_of(store, who, output, with_outputs))]
@@ -59,7 +59,7 @@ def _mark(store: Store, document: DocumentRow) -> None:
 
 
 def _doomed_versions(store: Store, document: DocumentRow) -> list[str]:
-    """All of its key but a later document's. Oldest first, so that no earlier one is ever the current one."""
+    """The key's version ids, except a later document's. Oldest first, so deleting makes no older one current."""
     at, ids = document.place(), objects.version_ids(store, document.team, document.key)
     rows = store.table.get_many(Version.at(at, id) for id in ids)
     versions = [row or _turn_away(store, document, id) for id, row in zip(ids, rows, strict=True)]
@@ -69,7 +69,7 @@ def _doomed_versions(store: Store, document: DocumentRow) -> list[str]:
 
 
 def _turn_away(store: Store, document: DocumentRow, version_id: str) -> Version:
-    """A version whose event is on its way. Either the event finds this row, or this finds the event's."""
+    """Marks a version whose event has not come yet as deleted. If the event wins the race, gives its row."""
     version = Version(
         team=document.team, document_id=document.id, version_id=version_id, sequencer="0", refusal=DELETED
     )

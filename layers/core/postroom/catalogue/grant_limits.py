@@ -69,7 +69,7 @@ def _reach(store: Store, who: Principal, output: DocumentRow) -> _Reach:
 
 
 def _source_of_others(store: Store, who: Principal, output: DocumentRow) -> DocumentRow | None:
-    """The nearest that is not the member's own output too. None if it has been deleted."""
+    """The output's nearest ancestor that is not also the member's own output. None if it has been deleted."""
     id = str(output.source_id)
     source = documents_by_id(store, who.team, [id]).get(id)
     if source and source.source_id and source.owner == who.member_id:

@@ -20,7 +20,7 @@ MAX_GRANTS = 500
 
 @dataclass(frozen=True)
 class _Change:
-    """What was done to a source."""
+    """A change to a source's sharing, to be passed down to its outputs."""
 
     audit: Put
     takes_away: bool
@@ -29,7 +29,7 @@ class _Change:
 
 
 def list_grants(store: Store, who: Principal, document_id: str) -> list[Grant]:
-    """Those who manage the document see every live grant, and others their own."""
+    """The document's live grants: all for those who manage it, and for others their own."""
     document, now = get_document(store, who, document_id), store.clock()
     manages = capability(who, document, now) == "manage"
     return [
@@ -62,7 +62,7 @@ def grant(
     until: datetime | None,
     cascade: bool,
 ) -> Grant:
-    """It replaces the member's earlier grant. A private document becomes shared, with this member alone."""
+    """Gives a member access, replacing their earlier grant. A private document becomes shared with them alone."""
     wanted = Grant(new_id(), member_id, can, until, who.member_id)
 
     def change(document: DocumentRow) -> _Change:
@@ -158,7 +158,7 @@ def _inherit(output: DocumentRow, source: DocumentRow, change: _Change) -> None:
 
 
 def _take_away(output: DocumentRow, source: DocumentRow, change: _Change, now: datetime) -> None:
-    """Leaves those whom the change concerns, and those they let in, no more than they have on the source."""
+    """Cuts the output's sharing down to the source's, for the affected members and those they granted access."""
     output.visibility = min(output.visibility, source.visibility, key=VISIBILITIES.index)
     left = {each.member_id: each for each in source.grants}
     concerned = [
@@ -174,7 +174,7 @@ def _take_away(output: DocumentRow, source: DocumentRow, change: _Change, now: d
 
 
 def _settle_owner(output: DocumentRow, source: DocumentRow, change: _Change, now: datetime) -> None:
-    """Whoever ran it owns an output only for as long as they can read the source."""
+    """Limits the output's owner to as long as they can read the source. If they cannot, its owner takes over."""
     if not _concerns(change, output.owner):
         return
     # As a plain member: an admin needs no ownership, and may not always be one.

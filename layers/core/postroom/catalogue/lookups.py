@@ -36,7 +36,7 @@ def document_at(store: Store, who: Principal, key: str, action: Action = "files:
 
 
 def documents_by_id(store: Store, team: str, ids: Iterable[str | None]) -> dict[str, DocumentRow]:
-    """Those that exist, whoever may see them."""
+    """The documents that exist and are not in the trash, by id, with no access check."""
     wanted = set(filter(None, ids))
     rows = store.table.get_many(DocumentRow.at(team, id) for id in wanted)
     return {row.id: row for row in rows if row and row.id in wanted and row.is_listed}
@@ -82,14 +82,14 @@ def browse(store: Store, who: Principal, prefix: str, window: Window) -> Found[s
 
 
 def outputs_of(store: Store, source: DocumentRow) -> list[DocumentRow]:
-    """With those that are claimed and have no bytes yet."""
+    """The source's outputs, including those that are claimed and have no bytes yet."""
     ids = [derivation.output_id for derivation in store.table.all(Derivation.of(source))]
     rows = store.table.get_many(DocumentRow.at(source.team, id) for id in ids)
     return [row for id, row in zip(ids, rows, strict=True) if row and row.id == id and _is_from(row, source)]
 
 
 def parts_of(store: Store, source: DocumentRow) -> list[DocumentRow]:
-    """With those that were replaced, and those that have no bytes yet."""
+    """The source's parts, including those that were replaced and those that have no bytes yet."""
     return [output for output in outputs_of(store, source) if output.is_part]
 
 
@@ -123,7 +123,7 @@ def _with_readable_source(
 
 
 class _FolderPage:
-    """Takes documents in key order. An output's key is its source's and then a dot, so it follows closely."""
+    """Builds a page of `browse` from documents in key order. An output (`SOURCE.suffix`) follows its source closely."""
 
     def __init__(self, prefix: str, limit: int) -> None:
         self.entries: list[str | Family] = []

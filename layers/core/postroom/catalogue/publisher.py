@@ -30,7 +30,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def write_id(run: Run, output: Output) -> str:
-    """The same for every try, since a step's first answer is the one that stands.
+    """The id of one write of an output. It is the same for every try, since a step's first answer stands.
 
     The content is part of it for a run that starts over on a changed workflow and comes to another answer.
     """
@@ -38,7 +38,7 @@ def write_id(run: Run, output: Output) -> str:
 
 
 def rank_of(run: Run) -> str:
-    """A newer source outranks an older one, and on one source a later run an earlier."""
+    """The run's rank, which sorts as text: a newer source is higher, and on one source a later run."""
     return f"{run.sequencer} {stamp(run.created_at)} {run.id} {run.executions:06}"
 
 
@@ -133,7 +133,7 @@ def _claimed(state: Standing, former: DocumentRow | None, key: str, id: str, now
 
 
 def _keeps_own_sharing(output: DocumentRow, source: DocumentRow, member: Principal, now: datetime) -> bool:
-    """A member who could only view the source must not decide who reads what others make of it later."""
+    """Whether a re-run keeps the output's own sharing. A mere viewer must not decide who reads others' work."""
     if not (output.own_sharing and output.source_id == source.id):
         return False
     return output.owner in (member.member_id, *output.stewards) or not _has_more_readers(output, source, now)
@@ -160,7 +160,7 @@ def _has_more_readers(source: DocumentRow, output: DocumentRow, now: datetime) -
 
 
 def access_ends(member: Principal, source: DocumentRow, now: datetime) -> datetime | None:
-    """Owning an output must not outlast the grant, or the role, that let the member read its source."""
+    """When the grant or role that lets the member read the source ends, and so their ownership. None: never."""
     if capability(replace(member, role="member"), source, _NEVER):
         return None
     ends = [grant.expires_at for grant in source.grants if grant.member_id == member.member_id]
@@ -171,7 +171,7 @@ def access_ends(member: Principal, source: DocumentRow, now: datetime) -> dateti
 def _claim(
     store: Store, state: Standing, document: DocumentRow, id: str, step: str, earlier: Ticket | None
 ) -> Ticket | None:
-    """None if the output, the write or the source's sharing has changed since they were read."""
+    """Step 2: claims the output. None if it, the write or the source's sharing has changed since the read."""
     run, source = state.run, state.source
     provenance = {"team": run.team, "run_id": run.id, "step": step, "source_version_id": run.version_id}
     ticket = Ticket(

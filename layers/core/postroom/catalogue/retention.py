@@ -12,7 +12,7 @@ from postroom.teams.audit import audited
 
 
 def retained_until(store: Store, document: DocumentRow, years: int | None) -> date | None:
-    """To the end of the calendar year, counted from its date or its acceptance, whichever is later.
+    """The last day of retention: a year's end, counted from the record's date or acceptance, whichever is later.
 
     A mail or a batch is the original of its parts, and is kept as long as they are.
     """

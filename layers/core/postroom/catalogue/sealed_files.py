@@ -10,7 +10,7 @@ from postroom.teams.access import Principal
 
 
 def place(store: Store, who: Principal, key: str, content: bytes, media_type: str) -> str:
-    """The document's id. It is written once, however often this is called. The key must be one that nobody has used."""
+    """Writes a sealed document and gives its id. Repeats write nothing. The key must never have been used."""
     ticket_id = digest(who.team, "placed", key)
     for _ in tries():
         document, ticket = store.table.get_many([DocumentRow.at_key(who.team, key), Ticket.at(ticket_id)])

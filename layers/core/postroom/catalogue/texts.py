@@ -54,7 +54,7 @@ def stored(store: Store, document: DocumentRow, version_id: str) -> Reading | No
 
 
 def text_of(store: Store, document: DocumentRow, version_id: str) -> Text:
-    """For a request. What no run has read is read here if that is quick, and otherwise by `READER`."""
+    """A version's text, for a request. If none is stored, it is read here if that is quick, or else by `READER`."""
     reading = stored(store, document, version_id)
     if not reading:
         from postroom.formats.readers import probe, read

@@ -35,7 +35,7 @@ def forget(store: Store, document: DocumentRow, *also: Write) -> None:
 
 
 def receive_marker(store: Store, change: Change, at: datetime) -> str:
-    """`aws s3 rm`. The bytes are still there, so a delete by someone who may not delete changes nothing."""
+    """Handles a delete marker (`aws s3 rm`). The bytes remain, so a delete that is not allowed changes nothing."""
     if not store.table.get(Team.at(change.team)):
         return "ignored"
     who = by_identity(store, change).who
@@ -68,7 +68,7 @@ def receive_marker(store: Store, change: Change, at: datetime) -> str:
 
 
 def receive_removal(store: Store, change: Change) -> str:
-    """A version is gone for good, whoever did it. If it was the current one, the one before it now is."""
+    """Handles a version's permanent removal, whoever did it. If it was current, the one before becomes current."""
     at = DocumentRow.at_key(change.team, change.key)
     for _ in tries():
         team, document, version = store.table.get_many(

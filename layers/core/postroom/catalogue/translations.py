@@ -40,7 +40,7 @@ def remove_term(store: Store, who: Principal, id: str) -> None:
 def list_entries(
     store: Store, who: Principal, document_id: str | None, locale: str | None, window: Window
 ) -> Found[MemoryEntry]:
-    """The team's entries, or one document's."""
+    """A page of the team's translation memory, or of one document's."""
     _require_reading(store, who, document_id)
     listing = MemoryEntry.of(who.team, document_id, check_locale(locale) if locale else "")
     return gather(store, listing, window, lambda entries: _of_readable_templates(store, who, entries))
@@ -60,7 +60,7 @@ def get_entry(store: Store, who: Principal, id: str) -> MemoryEntry:
 def correct(
     store: Store, who: Principal, document_id: str | None, locale: str, segment: str, translation: str
 ) -> MemoryEntry:
-    """The segment need not be in the memory yet: a shipped template's wording never is."""
+    """Saves a person's translation of a segment. It may be new to the memory, as shipped templates' always are."""
     from postroom.translation.checks import fault_in
 
     require_changing(store, who, document_id)

@@ -45,14 +45,14 @@ def bring_back(store: Store, who: Principal, id: str) -> DocumentRow:
 
 
 def list_trash(store: Store, who: Principal, window: Window) -> Found[DocumentRow]:
-    """Without the outputs that went with their source."""
+    """A page of the trash, without the outputs that were trashed with their source."""
     require(who, "files:read", None, store.clock())
     own = DocumentRow.trashed_with == DocumentRow.id
     return gather(store, DocumentRow.in_trash(who.team), window, lambda rows: readable(store, who, rows), own)
 
 
 def empty_expired(store: Store, team: str, limit: int = 50) -> None:
-    """What a retention policy has come to cover meanwhile is brought back instead."""
+    """Deletes what has been in the trash for 30 days. What retention has come to cover is restored instead."""
     for listed in store.table.page(DocumentRow.in_trash(team), limit=limit).items:
         document, root = store.table.get_many(
             [listed.place(), DocumentRow.at(team, str(listed.trashed_with))]

@@ -50,7 +50,7 @@ def load_content(store: Store, rows: Sequence[Stored]) -> list[Any]:
 
 
 def latest_evidence(store: Store, tree: str, subject: str) -> list[EvidenceRow]:
-    """One row for each name, in the order of the names."""
+    """The subject's latest evidence row for each name, in the order of the names."""
     return list({row.name: row for row in store.table.all(EvidenceRow.of(tree, subject))}.values())
 
 

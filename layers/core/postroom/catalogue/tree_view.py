@@ -43,7 +43,7 @@ class DocumentTree:
         return self._save(row, fields, "node.added")
 
     def change(self, id: str, changes: Fields) -> Fields:
-        """New content makes the node a person's. A new title does not."""
+        """Edits a node. New content marks it as made by a person; a new title does not."""
         row = self._row(id)
         fields = self._with_content([row])[0]
         if changes.get("content", fields["content"]) != fields["content"]:

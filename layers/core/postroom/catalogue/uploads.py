@@ -20,7 +20,7 @@ SEALED = "this key holds a payment file, which is never replaced"
 def issue_upload(
     store: Store, who: Principal, key: str, content_type: str, visibility: str | None = None
 ) -> tuple[str, dict[str, str]]:
-    """The URL to PUT to, and the headers to send with it."""
+    """Checks access and stores a ticket. Gives the URL to PUT to, and the headers to send with it."""
     now = store.clock()
     require(who, "files:write", None, now)
     check_key(who.team, key)

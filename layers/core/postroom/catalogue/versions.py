@@ -18,7 +18,7 @@ DELETED = "the document was deleted after this version was written"
 def enter_upload(
     former: DocumentRow | None, change: Change, head: Head, writer: Writer, now: datetime
 ) -> tuple[DocumentRow, Version, list[Write]]:
-    """A person's write. Of several, the one that S3 took last is current, in whatever order events come."""
+    """Catalogues a person's upload. Of several, the one that S3 took last is current, in any order of events."""
     existing = former if former and not former.deleted else None
     too_late = former is not None and change.sequencer < former.deleted_through
     refused = DELETED if too_late else _objection(writer, existing, now)
@@ -60,7 +60,7 @@ def enter_upload(
 
 
 def _successor(deleting: DocumentRow) -> DocumentRow:
-    """The writer meant it for a document that others may not read, so it is shared as that one was."""
+    """A new document in place of one being deleted. It keeps that one's sharing, which the writer expected."""
     document = DocumentRow.begin(deleting.team, deleting.key, deleting)
     for name in ("owner", "owner_until", "stewards", "visibility", "grants"):
         setattr(document, name, getattr(deleting, name))
@@ -96,7 +96,7 @@ def _accept(document: DocumentRow, version: Version, writer: Writer) -> None:
 
 
 def enter_output(document: DocumentRow, ticket: Ticket, head: Head) -> tuple[Version, list[Write]]:
-    """The commit of a publish. The step makes it, or the trigger does if the output's event is quicker."""
+    """Catalogues an output's version, which commits a publish. The step calls it, or the S3 event if sooner."""
     version = Version(
         team=ticket.team,
         document_id=ticket.document_id,
@@ -124,7 +124,7 @@ def enter_output(document: DocumentRow, ticket: Ticket, head: Head) -> tuple[Ver
 
 
 def sequence_output(document: DocumentRow, version: Version, sequencer: str) -> None:
-    """An output's event gives it its place among people's writes. Among outputs, rank alone decides."""
+    """Orders an output among people's uploads by its event's sequencer. Among outputs, rank alone decides."""
     version.sequencer = sequencer
     ours = not document.closed and document.id == version.document_id
     if ours and version.rank >= document.rank and sequencer > document.sequencer:

@@ -28,11 +28,11 @@ class Writer:
 
 
 class Unattributed(Exception):
-    """The doctor's event, for a version with no ticket. It is left for an operator who can say who wrote it."""
+    """A replayed event's version has no ticket and no writer. It is left for an operator who can name one."""
 
 
 def sortable(sequencer: str) -> str:
-    """S3's sequencers compare as integers. The doctor's tail, as in `5F.000001`, sorts just after its `5F`."""
+    """Pads an S3 sequencer so that it sorts as text. A made-up one, as `5F.000001`, sorts just after `5F`."""
     number, dot, tail = sequencer.partition(".")
     return f"{int(number or '0', 16):040X}{dot}{tail}"
 

@@ -45,7 +45,7 @@ class Files:
         return text
 
     def private_id(self, key: str) -> str | None:
-        """The id of that document, or None if the whole team can read it."""
+        """The id of the document with this key, or None if the whole team can read it."""
         return self._host.private_id(key)
 
     def page_ranges(self) -> str:
@@ -53,7 +53,7 @@ class Files:
         return self._host.page_ranges()
 
     def upload(self, suffix: str, content: bytes, media_type: str) -> None:
-        """The same as returning an `Output`: it is published beside the source if the answer is accepted."""
+        """Adds an output, as returning an `Output` does. It is published beside the source if the answer passes."""
         self.uploads.append(Output(suffix=suffix, content=content, media_type=media_type))
 
 
@@ -124,11 +124,11 @@ class RuntimeContext:
         self.said = Work()
 
     def warn(self, message: str) -> None:
-        """Goes into the manifest, and is printed by `postroom run`."""
+        """Adds a warning to the manifest. `postroom run` prints it."""
         self.said.warnings.append(message[:MAX_WARNING])
 
     def flag(self, code: str, message: str, *, holds: bool = True, field: str = "", lane: str = "") -> None:
-        """Goes onto the document's record, and holds it for a person. `postroom run` prints it as a warning."""
+        """Flags the document's record, and with `holds` holds it for a person. `postroom run` prints a warning."""
         self.said.flags.append(
             Flag(code=code, message=message[:MAX_WARNING], holds=holds, field=field, lane=lane)
         )
@@ -138,7 +138,7 @@ class RuntimeContext:
         self.said.notes[name] = value
 
     def divide(self, parts: Sequence[Part]) -> None:
-        """Say which documents the source holds, in place of any earlier division. None means that it is one.
+        """Say which documents the source holds, in place of any earlier division. No parts means that it is one.
 
         Each part is published and gets a run like this one. If there are any, the steps that follow are skipped.
         """

@@ -61,7 +61,7 @@ class Forecast(BaseModel):
 
 @dataclass(frozen=True)
 class Ceiling:
-    """The most that a trigger lets one document cost. It refuses one that is sure to cost more."""
+    """The most that a trigger lets one document cost. A document that is sure to cost more is refused."""
 
     tokens: int | None = None
     dollars: Decimal | None = None
@@ -146,7 +146,7 @@ def explain(workflow: Workflow, facts: Facts, inference: Inference) -> Explanati
 
 
 def explain_outlook(workflow: Workflow, outlook: Outlook) -> Explanation:
-    """With the files that the options name at hand, it can also say that the run will fail."""
+    """As `explain`, and with the files that the options name it also says whether the run is certain to fail."""
     explanation = explain(workflow, outlook.facts, outlook.inference)
     return explanation.model_copy(update={"certain_failure": certain_failure(workflow, outlook)})
 
@@ -199,7 +199,7 @@ def _spending(estimate: Estimate, model: Model) -> Forecast:
 
 
 def mermaid(plan: Plan, decisions: list[ExplainedStep]) -> str:
-    """Data flows along the arrows. A fan-out has a double border and a skipped step a dashed one."""
+    """The plan as a Mermaid chart of data flow. A fan-out has a double border and a skipped step a dashed one."""
     lines = ["flowchart TD", f'    s_{PROBE}["{PROBE}"]']
     for step in plan.steps:
         lines.append(

@@ -18,7 +18,7 @@ _job: tuple[Workflow, Path, InProcessMemory, Mapping[Path, str]]
 def run_with_parts(
     workflow: Workflow, sources: Sequence[Path], out: Path, pages: str = ""
 ) -> Iterator[tuple[Path, Manifest]]:
-    """The files, then their parts, then the parts of those. `pages` divides each of the files by hand."""
+    """Runs the files, then their parts, then the parts of those. `pages` divides each of the files by hand."""
     waiting = dict.fromkeys(sources, pages)
     while waiting:
         parts: dict[Path, str] = {}
@@ -31,7 +31,7 @@ def run_with_parts(
 def run_files(
     workflow: Workflow, sources: Sequence[Path], out: Path, pages: Mapping[Path, str] | None = None
 ) -> Iterator[tuple[Path, Manifest]]:
-    """Each file with its manifest, in order. One bad file does not stop the rest."""
+    """Runs the files, and yields each with its manifest, in order. One bad file does not stop the rest."""
     global _job
     _job = (workflow, out, InProcessMemory(), pages or {})
     if len(sources) == 1:

@@ -83,7 +83,7 @@ class FolderHost:
         self._lock = threading.Lock()
 
     def authorize(self) -> None:
-        """The file system has already decided what this user may read."""
+        """Does nothing: the file system has already decided what this user may read."""
 
     def read_source(self) -> bytes:
         return self.read_file(str(self._source))
@@ -105,7 +105,7 @@ class FolderHost:
         self._kept[name] = content
 
     def save_text(self, text: Text) -> None:
-        """Nothing searches a folder."""
+        """Does nothing: the text is stored for search, and a folder has none."""
 
     def publish(self, step: str, output: Output) -> Published:
         # Batches and steps do not see each other's outputs.
@@ -182,7 +182,7 @@ class FolderHost:
         return self._write(suffix, f"{jsondata.dumps(plain, indent=2)}\n".encode(errors="backslashreplace"))
 
     def _write(self, suffix: str, content: bytes) -> str:
-        """Whole or not at all."""
+        """Writes a file beside the outputs, whole or not at all, and gives its name."""
         target = self._out / f"{self._source.name}{suffix}"
         partial = self._out / f".{os.getpid()}-{secrets.token_hex(4)}.partial"
         try:

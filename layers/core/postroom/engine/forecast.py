@@ -30,7 +30,7 @@ class Span:
         return f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
 
     def divided_by(self, size: int) -> "Span":
-        """Rounded up."""
+        """Both bounds divided by `size`, rounded up."""
         return Span(-(-self.low // size), None if self.high is None else -(-self.high // size))
 
 

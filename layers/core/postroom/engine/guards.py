@@ -112,7 +112,7 @@ def _operand(word: str, options: Mapping[str, Any], step: str) -> Operand:
 
 
 def parse_guard(text: object, options: Mapping[str, Any], step: str) -> Guard:
-    """`options` gives each option's annotation by its path."""
+    """Parses a guard and checks its names and types. `options` gives each option's annotation by its path."""
     match = GRAMMAR.fullmatch(text) if isinstance(text, str) else None
     if not match:
         raise DefinitionError(

@@ -50,7 +50,7 @@ class Host(Protocol):
         """Another document, such as a template. One run always sees the same version. Raises `NotFound`."""
 
     def private_id(self, path: str) -> str | None:
-        """The id of that document, or None if the whole team can read it."""
+        """The id of the document at `path`, or None if the whole team can read it."""
 
     def put(self, name: str, content: bytes) -> bytes:
         """Hold something for a later step. The first write of a name wins, and is what is returned."""
@@ -83,6 +83,6 @@ class Host(Protocol):
         """Raise `LimitExceeded` if the run has reached its token ceiling."""
 
     def meter(self, model: str, usage: Usage) -> None:
-        """Count one reply. Unlike the others, each call counts."""
+        """Count one model reply's usage. Unlike the other methods, a repeated call counts again."""
 
     def record(self, record: StepRecord) -> None: ...

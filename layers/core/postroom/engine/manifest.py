@@ -165,7 +165,7 @@ class Manifest(_Stored):
 
 
 def build_manifest(run_id: str, workflow: str, source: str, records: Sequence[StepRecord]) -> Manifest:
-    """The run as its records tell it. "failed" is final only once the runner has stopped retrying."""
+    """Folds step records into a manifest. "failed" is final only once the runner has stopped retrying."""
     records = sorted(records, key=lambda record: record.started_at)
     probe = next((record for record in reversed(records) if record.decisions), None)
     by_step: dict[str, list[StepRecord]] = {}

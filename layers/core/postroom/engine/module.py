@@ -56,7 +56,7 @@ class Validator(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     def check(self, ctx: "RuntimeContext", answer: Answer) -> Iterable[Problem | Enrichment]:
-        """Any problem rejects the answer. Enrichments are stored if the whole chain approves."""
+        """Gives problems and enrichments. Any problem rejects the answer; enrichments are stored if all approve."""
         raise NotImplementedError
 
 

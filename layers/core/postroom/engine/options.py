@@ -38,7 +38,7 @@ def option_fields(workflow: type[BaseModel]) -> dict[str, FieldInfo]:
 
 
 def option_value(workflow: BaseModel, path: str) -> Any:
-    """None where the chosen member of a union has no such option."""
+    """The value of the option at `path`. None where the chosen member of a union has no such option."""
     value: Any = workflow
     for key in path.split("."):
         attribute, _ = public_fields(type(value)).get(key, (None, None))

@@ -81,7 +81,7 @@ class Plan:
 
     @cached_property
     def id(self) -> str:
-        """Changes with the shape, so that code can tell that an execution began on another one."""
+        """A hash of the plan's shape, by which code can tell that an execution began on another plan."""
         shape = [(step.name, step.host, step.fans_out, step.input, step.named) for step in self.steps]
         return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
 

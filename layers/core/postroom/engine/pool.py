@@ -31,7 +31,7 @@ def cores() -> int:
 
 
 def side_by_side(work: Callable[[T], R], items: Sequence[T], width: int) -> list[R]:
-    """Results in the order of `items`. After a failure, nothing more is started."""
+    """Maps `work` over `items` in `width` threads, keeping their order. After a failure, nothing more starts."""
     if width == 1 or len(items) <= 1:
         return [work(item) for item in items]
     failed = threading.Event()
@@ -50,7 +50,7 @@ def side_by_side(work: Callable[[T], R], items: Sequence[T], width: int) -> list
 
 
 def in_thread(work: Callable[[S], R], services: S, timeout: float | None) -> R:
-    """A thread cannot be killed: past its time it is abandoned, and what it returns is never used."""
+    """Runs `work` with a timeout. A thread cannot be killed, so a late one is abandoned and its result unused."""
     if timeout is None:
         return work(services)
     future: Future[R] = Future()
@@ -70,7 +70,7 @@ def in_thread(work: Callable[[S], R], services: S, timeout: float | None) -> R:
 
 
 def in_process(work: Callable[[S], R], services: S, timeout: float | None) -> R:
-    """Forks, and talks over a pipe, since Lambda has no shared memory for a process pool.
+    """Runs `work` in a forked child, over a pipe, since Lambda has no shared memory for a process pool.
 
     The child's calls on `services` are carried out here, so the two never share a connection.
     """

@@ -34,14 +34,14 @@ class KnownRecord:
 
 
 class Records:
-    """As it is where nothing is kept, such as in `postroom run`. The stack's host has a subclass."""
+    """`ctx.records` where no records are stored, as in `postroom run`. The stack's host has a subclass."""
 
     def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
         """Other documents' records that the run's principal may read, newest first. See `RecordFilter`."""
         return []
 
     def correction(self, lane: str) -> Correction | None:
-        """What a person has said of this version of the source."""
+        """A person's correction of the lane's fields for this version of the source, if there is one."""
         return None
 
     def lessons(self, parties: list[str]) -> list[dict[str, Any]]:

@@ -36,11 +36,11 @@ MAX_FAILURE = 4_000
 
 
 class StepFailed(Exception):
-    """Not to be retried."""
+    """A step failed for good, and is not retried."""
 
 
 class StepError(Exception):
-    """Anything unforeseen. It is retried."""
+    """A step failed in an unforeseen way. It is retried."""
 
 
 class StepTimeout(Exception):
@@ -165,7 +165,7 @@ def _share_out(units: Sequence[list[Any]], most: int) -> list[list[list[Any]]]:
 
 
 def _named_arguments(workflow: Workflow, step: Step, handoff: Handoff) -> dict[str, Any] | None:
-    """None where a rejection has held back something that the module is given."""
+    """The module's named arguments. None where a rejection has held one of them back."""
     module = workflow.module_of(step)
     named = named_options(workflow, step)
     for key, source in step.named.items():
@@ -185,7 +185,7 @@ def _named_arguments(workflow: Workflow, step: Step, handoff: Handoff) -> dict[s
 
 
 class _Meter:
-    """Counts into the record as replies arrive, so that a step that fails later still shows what it spent."""
+    """Adds each model reply's usage to the step's record at once, so a step that fails later still shows it."""
 
     def __init__(self, host: Host, work: Work) -> None:
         self.host, self._work, self._lock = host, work, threading.Lock()

@@ -76,7 +76,7 @@ class WorkflowContext:
         forbids: Sequence[str] = (),
         **named: object,
     ) -> Reference:
-        """One step that does all its work units itself. `input` is a result, or a list of results."""
+        """Adds a step that does all its work units itself. `input` is a result, or a list of results."""
         return self._add(module, input, name, requires, forbids, named, fans_out=False)
 
     def map(
@@ -90,7 +90,7 @@ class WorkflowContext:
         forbids: Sequence[str] = (),
         **named: object,
     ) -> Reference:
-        """A fan-out: work units run side by side, each in its own Lambda. `input` may be a list option."""
+        """Adds a fan-out: work units run side by side, each in its own Lambda. `input` may be a list option."""
         return self._add(module, input, name, requires, forbids, named, fans_out=True)
 
     def _add(

@@ -16,7 +16,7 @@ class Vectors:
         self._find, self._inference = find, inference
 
     def of(self, nodes: Sequence[Node]) -> list[Embedding]:
-        """For each node that has words. A module returns them, and the engine stores them."""
+        """An embedding for each node that has words. A module returns them, and the engine stores them."""
         worded = [node for node in nodes if _words(node).strip()]
         vectors, model = self._inference.embed(list(map(_words, worded))), self._inference.embedder.identity
         return [
@@ -25,7 +25,7 @@ class Vectors:
         ]
 
     def nearest(self, kind: type[N], text: str, limit: int = 5) -> list[tuple[N, float]]:
-        """With their cosines, nearest first. Another model's vector, or one of an edited node, is not used."""
+        """The nodes nearest `text`, with cosines, best first. Skips another model's vectors and edited nodes'."""
         [sought], model = self._inference.embed([text], query=True), self._inference.embedder.identity
         stored = {
             (each.parent_id, each.of_words): each for each in self._find(Embedding) if each.model == model

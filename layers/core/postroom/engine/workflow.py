@@ -41,7 +41,7 @@ class Workflow(BaseModel):
 
     @classmethod
     def configure(cls, options: Mapping[str, Any]) -> Self:
-        """With a trigger's or request's options over the defaults. Raises `InvalidInput`, naming the option."""
+        """The workflow with these options over its defaults. Raises `InvalidInput`, naming the option."""
         return resolve(cls, options)
 
     async def run(self, ctx: WorkflowContext) -> object:

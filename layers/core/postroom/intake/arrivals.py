@@ -24,7 +24,7 @@ class Arrival:
 def begin_upload(
     store: Store, who: Principal, key: str, content_type: str, visibility: str | None
 ) -> tuple[str, str, dict[str, str]]:
-    """Its id, and the URL and headers of the PUT. Another visibility for a document that exists applies at once."""
+    """Gives an upload's id, and its PUT's URL and headers. An existing document's `visibility` changes at once."""
     url, headers = issue_upload(store, who, key, content_type, visibility)
     document = store.table.get(DocumentRow.at_key(who.team, key))
     if visibility and document and document.has_bytes and document.visibility != visibility:

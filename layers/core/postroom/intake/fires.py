@@ -1,4 +1,4 @@
-"""A trigger meets a version exactly once: the fire, the run and its place in the queue are one transaction."""
+"""Firing a trigger on a version, exactly once: the fire, the run and its queue entry are one transaction."""
 
 from datetime import datetime
 
@@ -29,7 +29,7 @@ def fire(
     who: Principal | None,
     origin: str = "trigger",
 ) -> Fire | None:
-    """None if it has fired on this version before. A backfill may still start what could not start then."""
+    """Stores the fire and queues its run. None if it fired before; a backfill retries one that started no run."""
     now = store.clock()
     record = Fire(
         team=trigger.team,

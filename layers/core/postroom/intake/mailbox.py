@@ -35,7 +35,7 @@ class Mail:
 
 
 def deliver(store: Store, mail: Mail, folder: str) -> int:
-    """Gives the number of teams that it was for. Safe to repeat."""
+    """Stores the mail as an upload in each team that it is for, and gives their number. Safe to repeat."""
     names = sorted({re.split("[+@]", address.lower())[0] for address in mail.recipients} - {""})
     teams = [team.team for team in store.table.get_many(map(Team.at, names)) if team]
     for team in teams:

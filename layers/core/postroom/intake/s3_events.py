@@ -1,4 +1,4 @@
-"""The one seam: every S3 write is catalogued here, and meets the team's triggers. It only enqueues."""
+"""Handling S3 events: the one place where a write is catalogued and fires triggers. Runs are only queued."""
 
 from dataclasses import dataclass, field
 
@@ -29,7 +29,7 @@ def split_key(s3_key: str) -> tuple[str, str] | None:
 
 
 def receive(store: Store, change: Change) -> Receipt:
-    """Safe to repeat, from any point at which an earlier call may have died."""
+    """Catalogues a new S3 version and fires its triggers. Safe to repeat, wherever an earlier call died."""
     at = DocumentRow.at_key(change.team, change.key)
     for _ in tries():
         team, document, version = store.table.get_many(
@@ -65,7 +65,7 @@ def receive_removal(store: Store, change: Change) -> str:
 
 
 def _restate(store: Store, document: DocumentRow | None) -> None:
-    """A record of another version than the current one needs attention, until a run has read that."""
+    """Updates the status of the document's records: an outdated one needs attention until a run reads it anew."""
     if document and document.revisions:
         from postroom.records.changes import restate
 

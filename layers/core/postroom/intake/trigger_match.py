@@ -15,7 +15,7 @@ _SYNONYMS = {"text/xml": "application/xml", "image/jpg": "image/jpeg", "applicat
 def matching(
     store: Store, triggers: Sequence[Trigger], document: DocumentRow, version: Version
 ) -> list[Trigger]:
-    """It also gives the version a content type, if the one that was declared says nothing."""
+    """The triggers that match the version. Also sets its content type from the bytes, if that was generic."""
     near = [trigger for trigger in triggers if _watches(trigger, document, version)]
     media_type = _canonical(version.content_type)
     generic = media_type in _GENERIC

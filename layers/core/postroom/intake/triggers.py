@@ -47,7 +47,7 @@ def create_trigger(store: Store, who: Principal, values: Mapping[str, Any], chec
 
 
 def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any], check: Check) -> Trigger:
-    """Only what is named is written. A trigger whose template has gone can still be disabled."""
+    """Writes only the named attributes, so a trigger whose template is gone can still be disabled."""
     trigger = get_trigger(store, who, id, "workflows:write")
     if not changes:
         return trigger
@@ -93,7 +93,7 @@ def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: Docu
 
 
 def change_budget(store: Store, who: Principal, limits: Mapping[str, int], *, resume: bool) -> None:
-    """`limits` names attributes of `Team`. What was waiting for them starts now."""
+    """Sets the `Team` attributes in `limits`, unpauses the queue if `resume`, and starts the runs that now may."""
     require(who, "team:budget", None, store.clock())
     if limits:
         actions = [getattr(Team, name).set(value) for name, value in limits.items()]

@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 180
 
 
 def run_demo(out: Path, announce: Announce) -> tuple[Manifest, list[Path]]:
-    """The run's manifest, and the files saved in `out`."""
+    """Runs the example invoice on a temporary stack. Gives the run's manifest, and the files saved in `out`."""
     try:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -45,7 +45,7 @@ def run_demo(out: Path, announce: Announce) -> tuple[Manifest, list[Path]]:
 
 
 def _follow(store: Store, announce: Announce) -> Manifest | None:
-    """Tell of each step as it ends. None if the run takes too long."""
+    """Announces each step as it ends, and gives the run's manifest. None if the run takes too long."""
     told: set[str] = set()
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:

@@ -112,5 +112,5 @@ def _synthesize(settings: Mapping[str, Any], scratch: Path) -> Path:
 
 
 def _copy(assembly: Path, scratch: Path) -> Path:
-    """The CLI writes a lock into the assembly, so each deployment gets its own."""
+    """Copies the assembly for one deployment, since the CDK CLI writes a lock into it."""
     return Path(shutil.copytree(assembly, scratch / "assembly"))

@@ -14,7 +14,7 @@ _LINKS = USUAL_STATE / "started"
 
 @contextmanager
 def findable(state: Path) -> Iterator[None]:
-    """For as long as the block lasts, unless this folder cannot be written to."""
+    """Links `state` from `.postroom` during the block, so commands find it. Not if this folder is read-only."""
     state = state.resolve()
     link = _LINKS.absolute() / hashlib.sha256(bytes(state)).hexdigest()[:12]
     with ExitStack() as cleanup:
@@ -48,7 +48,7 @@ def description_here() -> Path | None:
 
 
 def _was_killed(state: Path) -> bool:
-    """A running stack holds its lock."""
+    """Whether the state's lock is free, which means that its stack is dead: a running one holds it."""
     import fcntl  # Windows has none, and no local stack either
 
     try:

@@ -54,20 +54,20 @@ class Emulator:
         }
 
     def session(self) -> boto3.Session:
-        """It reads no profile and uses no proxy. Its clients still need this `url`."""
+        """A boto3 session that reads no profile and uses no proxy. Its clients still need this `url`."""
         unset = {"profile": None, "config_file": os.devnull, "credentials_file": os.devnull}
         core = botocore.session.Session({name: (None, None, value, None) for name, value in unset.items()})
         core.set_default_client_config(Config(proxies={}))
         return boto3.Session("test", "test", region_name=REGION, botocore_session=core)
 
     def api_url(self, deployed: str) -> str:
-        """The API by path, since names under `localhost` do not resolve everywhere."""
+        """The API's URL on the emulator, by path, since names under `localhost` do not resolve everywhere."""
         api_id = (urlsplit(deployed).hostname or "").partition(".")[0]
         return f"{self.url}/_aws/execute-api/{api_id}" + ("" if self.is_ministack else "/%24default")
 
 
 def running_emulator(url: str) -> Emulator:
-    """One that somebody else started."""
+    """The emulator that someone else started at `url`. Raises if none answers."""
     url = url.rstrip("/")
     if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
         raise InvalidInput(f"--endpoint takes a URL such as http://127.0.0.1:4566, not {url!r}")
@@ -78,7 +78,7 @@ def running_emulator(url: str) -> Emulator:
 
 @contextmanager
 def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False) -> Iterator[Emulator]:
-    """Our own, until the block ends. With `data`, it keeps its state and its port there."""
+    """Runs ministack until the block ends. With `data`, it keeps its state and its port there."""
     python = _install()
     with (
         state_folder.opened(data) if data else nullcontext() as lock,
@@ -113,7 +113,7 @@ def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False)
 
 
 def _install() -> Path:
-    """In an environment of its own, since it pins botocore."""
+    """Installs ministack in its own environment, since it pins botocore. Gives that environment's Python."""
     pins = HERE / "emulator-requirements.txt"
 
     def install(folder: Path) -> None:
@@ -125,7 +125,7 @@ def _install() -> Path:
 
 
 def _port(data: Path | None) -> int:
-    """The last one if it is free, so that saved links keep working."""
+    """A free port: the one used last time if possible, so that saved links keep working."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:

@@ -43,7 +43,7 @@ def _replace_together(files: dict[Path, bytes]) -> None:
 
 
 class Journal:
-    """A line holds items as they now are, so playing it over a later snapshot does no harm."""
+    """A log of the table's changes. A line holds whole items, so replaying it over a later snapshot is harmless."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._file = path, path.open("ab", buffering=0)
@@ -109,7 +109,7 @@ def _settled() -> bool:
 
 
 def _state_of(get_state: Callable[[], Any]) -> Any:
-    """Executions and functions go on in other threads, and may change what is being copied."""
+    """Calls `get_state` again until no other thread, of an execution or a function, changes it mid-copy."""
     while True:
         try:
             return get_state()
@@ -119,7 +119,7 @@ def _state_of(get_state: Callable[[], Any]) -> Any:
 
 
 def _without_running_executions() -> Any:
-    """They would come back as failed. A run whose execution is missing is simply started again."""
+    """Step Functions' state without running executions, which would come back as failed. Their runs restart."""
     state = stepfunctions.get_state()
     executions = state["executions"]._data
     for key in [key for key, execution in executions.items() if execution["status"] == "RUNNING"]:
@@ -199,7 +199,7 @@ def _save_deployments(journal: Journal) -> None:
 
 
 def keep_state(end: Callable[[], None]) -> None:
-    """`end` is called after the last save. No request is answered in between, so no run sees a failure."""
+    """Turns saving on. `end` is called right after the last save, with no request between, so no run fails."""
     SERVICES.mkdir(exist_ok=True)
     journal, load = Journal(SERVICES / "dynamodb.journal"), app._load_persisted_state
 

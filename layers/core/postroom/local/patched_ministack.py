@@ -36,7 +36,7 @@ def _edit_worker(old: str, new: str) -> None:
 
 
 def bound_workers() -> None:
-    """A burst would start a process for every event, until the machine hangs."""
+    """Limits each function's workers. A burst would start a process for every event, until the machine hangs."""
     execute = lambda_svc._execute_function_warm
     slots: dict[str, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(WORKERS_PER_FUNCTION))
     lock = threading.Lock()
@@ -53,7 +53,7 @@ def bound_workers() -> None:
 
 
 def name_errors() -> None:
-    """Every exception would be `Runtime.HandlerError`, which no Retry names, and would end its worker."""
+    """Reports exceptions by class name. `Runtime.HandlerError` matches no Retry, and would end the worker."""
     _edit_worker(
         '{"status": "error", "error": str(e), "trace": traceback.format_exc()}',
         f'{{"status": "ok", "result": {{"{RAISED}": [type(e).__name__, str(e), traceback.format_exc()]}}}}',
@@ -72,14 +72,14 @@ def name_errors() -> None:
 
 
 def hide_own_packages() -> None:
-    """A function could import what only the emulator has, and then fail on AWS."""
+    """Hides the emulator's packages from functions, which could import one here and then fail on AWS."""
     _edit_worker(
         "def run():\n", 'def run():\n    sys.path[:] = [p for p in sys.path if "site-packages" not in p]\n'
     )
 
 
 def unpack_layers_once() -> None:
-    """Each new worker would unpack its own copy of every layer. It gets a note of where one lies instead."""
+    """Unpacks each layer once and gives workers its path. Each would otherwise unpack its own copy."""
     resolve = lambda_svc._resolve_layer_zip
     lock = threading.Lock()
 
@@ -99,7 +99,7 @@ def unpack_layers_once() -> None:
 
 
 def download_versions() -> None:
-    """A GET of a named version would ignore `response-content-disposition`, and be shown instead of saved."""
+    """Makes a GET of a named version honour `response-content-disposition`, so it is saved and not shown."""
     get_object = s3._get_object
 
     def overridden(bucket: str, key: str, headers: Any, query: Any = None) -> Any:
@@ -112,7 +112,7 @@ def download_versions() -> None:
 
 
 def encode_listed_keys() -> None:
-    """A list of versions would ignore `encoding-type`, and one control character in a key make it unreadable."""
+    """Makes a list of versions honour `encoding-type`. One control character in a key would make it unreadable."""
     list_versions = s3._list_object_versions
 
     def encode(element: re.Match[str]) -> str:
@@ -129,7 +129,7 @@ def encode_listed_keys() -> None:
 
 
 def refuse_other_sites() -> None:
-    """It runs any code that it is sent and allows every origin, so a web page could run code on this machine."""
+    """Refuses requests from other origins. ministack runs any code it is sent, so a web page could run code here."""
     serve = app.app
 
     async def guarded(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -146,7 +146,7 @@ def refuse_other_sites() -> None:
 
 
 def sandbox_stored_pages() -> None:
-    """S3 has the console's origin here, as it never has on AWS, so an uploaded page could read its session."""
+    """Sandboxes all replies but the API's. Here S3 has the console's origin, so an upload could read its session."""
     serve = app.app
 
     async def sandboxed(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -163,7 +163,7 @@ def sandbox_stored_pages() -> None:
 
 
 def stop_with_parent() -> None:
-    """The parent holds our standard input open, so it closes however the parent ends."""
+    """Stops the emulator when standard input closes, which it does however the parent process ends."""
     while os.read(0, 1):
         pass
     os.kill(os.getpid(), signal.SIGTERM)

@@ -51,7 +51,7 @@ def local_stack(
     endpoint: str | None = None,
     keep: bool = True,
 ) -> Iterator[ReadyStack]:
-    """With `keep`, its data outlives it."""
+    """Deploys a stack on an emulator, with a team, for the block. With `keep`, its data is kept afterwards."""
     with ExitStack() as cleanup:
         cleanup.enter_context(_claimed(state))
         if endpoint:
@@ -112,7 +112,7 @@ def _set_up_team(store: Store, saved_token: Path) -> str:
 
 
 def _sweep(store: Store) -> None:
-    """Runs that the last stop cut short go on now, not in a minute."""
+    """Runs the sweeper now, so that runs which the last stop cut short need not wait a minute."""
     event = json.dumps({"source": "aws.events", "detail-type": "Scheduled Event", "detail": {}})
     store.client("lambda").invoke(
         FunctionName=f"postroom-{STAGE}-dispatch", InvocationType="Event", Payload=event
@@ -120,7 +120,7 @@ def _sweep(store: Store) -> None:
 
 
 def describe(stack: ReadyStack, state: Path) -> None:
-    """From here until it stops, `state/stack.json` says that the stack is ready."""
+    """Writes `state/stack.json`, which says that the stack is ready until it stops."""
     description = {
         "format_version": FORMAT_VERSION,
         "endpoint_url": stack.emulator.url,

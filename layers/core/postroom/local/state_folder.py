@@ -1,4 +1,4 @@
-"""The emulator's folder, as a stop of any kind has left it. `ministack_journal.py` writes it."""
+"""Locking the emulator's folder, and tidying what any stop left in it. `ministack_journal.py` writes it."""
 
 import fcntl
 import json
@@ -16,7 +16,7 @@ SIDECAR = ".meta.json"
 
 @contextmanager
 def opened(data: Path) -> Iterator[int]:
-    """Gives the lock for the emulator to hold: after its parent is killed, it is still saving."""
+    """Locks and tidies the folder. Yields the lock for the emulator, which still saves after its parent dies."""
     data.mkdir(exist_ok=True)
     with (data / "lock").open("w") as lock:
         deadline = time.monotonic() + WAIT_SECONDS
@@ -37,7 +37,7 @@ def _took(lock: int) -> bool:
 
 
 def _settle(data: Path) -> None:
-    """Files that change together are staged in order. If the last is whole, all go in; otherwise none does."""
+    """Finishes or drops interrupted saves. Files are staged in order: if the last is whole all go in, else none."""
     services = data / "services"
     if _is_whole(last := services / f"cloudformation.json{STAGED}"):
         _move_in(*(set(services.glob(f"*{STAGED}")) - {last}), last)

@@ -14,7 +14,7 @@ _NAMING = ("key", "source_key", "name", "detail", "error_message", "reason", "in
 
 
 def erase_document(store: Store, team: str, key: str) -> int:
-    """With the names of its outputs and parts, which begin with its own. Gives the number of rows that had one."""
+    """Erases a deleted document's name, and its outputs' and parts', which begin with it. Counts changed rows."""
     rows = (
         bulk.item_of(raw)
         for raw in bulk.scan(store)
@@ -44,7 +44,7 @@ def erase_document(store: Store, team: str, key: str) -> int:
 
 
 def erase_member(store: Store, team: str, name: str) -> int:
-    """`name` is a former member's name or id."""
+    """Erases the name and address of the former member with this name or id. Counts the changed rows."""
     entries = list(store.table.all(AuditEntry.of(team), AuditEntry.action.startswith("member.")))
     ids = {
         each.subject
@@ -72,7 +72,7 @@ def erase_member(store: Store, team: str, name: str) -> int:
 
 
 def _names(text: str, key: str) -> bool:
-    """A key stands alone, or in a message between quotation marks or spaces."""
+    """Whether the text is the key, or has it between quotation marks or spaces."""
     return text == key or any(f"{mark}{key}{mark}" in f" {text} " for mark in "'\" ")
 
 

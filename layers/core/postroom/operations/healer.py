@@ -1,4 +1,4 @@
-"""Finding lost events with nobody asking. The trigger function does this on a schedule.
+"""Finding and replaying lost S3 events. The trigger function does this on a schedule.
 
 It walks each team's versions in laps. A lap looks up only what is recent, and once a day everything.
 """
@@ -37,7 +37,7 @@ class Healer:
     _replayed: bool = field(default=False, init=False)
 
     def patrol(self, *, afresh: bool = False) -> bool:
-        """Whether every team's lap came to its end. `afresh` begins a thorough one."""
+        """Goes on with each team's lap, and gives whether all ended. `afresh` begins laps over every version."""
         self._deadline = self.store.clock() + TIME_A_CALL
         teams = team_names(self.store)
         found = [None] * len(teams) if afresh else self.store.table.get_many(map(Patrol.at, teams))
@@ -84,7 +84,7 @@ class Healer:
         self.healed += before - left
 
     def _deliver(self, event: Any) -> str | None:
-        """One that fails is still missed, and is counted as such."""
+        """Handles an event, and gives an error or None. One that fails stays missed, and is counted as such."""
         with suppress(Exception):
             self.handle(event)
             return None

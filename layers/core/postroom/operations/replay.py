@@ -45,7 +45,7 @@ class Replayed:
 
 
 def replay(store: Store, outputs: Outputs) -> Iterator[Replayed]:
-    """Each message of the failure queue once. One that fails again stays in the queue."""
+    """Sends each message of the failure queue to the trigger function once. One that fails again stays queued."""
     return drain(store, outputs["FailureQueueUrl"], lambda event: _invoke(store, outputs, event))
 
 
@@ -73,7 +73,7 @@ def drain(store: Store, queue_url: str, deliver: Callable[[Any], str | None]) ->
 
 
 def missed_versions(store: Store, team: str, older_than: timedelta) -> Iterator[Missed]:
-    """Each key's oldest first. It lists every version that the team has."""
+    """The versions whose event was never handled, each key's oldest first. It lists all the team's versions."""
     for batch in batched(stored_keys(store, team), 100):
         yield from missed_among(store, team, batch, older_than)
 
@@ -98,7 +98,7 @@ def missed_among(store: Store, team: str, stored: list[Stored], older_than: time
 
 
 def feed(store: Store, outputs: Outputs, missed: Iterable[Missed], writer: str = "") -> list[str]:
-    """The errors. S3 does not keep who wrote a version, so one without a ticket is left alone unless `writer` says."""
+    """Replays missed versions; gives the errors. S3 keeps no writer, so one without a ticket needs `writer`."""
     events = (event_for(store, each, writer) for each in missed)
     return [error for event in events if (error := _invoke(store, outputs, event))]
 
@@ -116,7 +116,7 @@ def heal_now(store: Store, outputs: Outputs) -> int:
 
 
 def _unfired(store: Store, team: str, versions: list[tuple[str, Version]]) -> set[str]:
-    """The ids of those whose event was cut short between cataloguing and firing."""
+    """The ids of the versions whose event was cut short between cataloguing and firing."""
     due = [(key, row, id) for key, row in versions if row.sequencer for id in row.triggers]
     fires = store.table.get_many(
         Fire.at(team, fire_id_of(team, id, key, row.version_id)) for key, row, id in due
@@ -171,7 +171,7 @@ def _invoke(store: Store, outputs: Outputs, event: Any) -> str | None:
 
 
 def _call(store: Store, outputs: Outputs, event: Any) -> tuple[str | None, Any]:
-    """The error, or else the answer."""
+    """Invokes the trigger function. Gives its error and None, or None and its answer."""
     reply = store.client("lambda").invoke(
         FunctionName=outputs["TriggerFunction"], Payload=json.dumps(event).encode()
     )

@@ -13,7 +13,7 @@ from postroom.teams.access import Principal, require
 
 
 def note_peak(row: RecordRow) -> None:
-    """Keeps the highest amount of any revision, so that lowering it by a correction avoids no approval."""
+    """Records the highest amount of any revision, so that a correction cannot lower it to avoid approval."""
     if amount := max(
         abs(each or Decimal()) for each in (number_in(row.fields, "total"), amount_due(row.fields))
     ):
@@ -22,7 +22,7 @@ def note_peak(row: RecordRow) -> None:
 
 
 def needs_approval(record: Record) -> bool:
-    """Postroom knows no exchange rates, so any amount in another currency counts as above the limit."""
+    """Whether any revision was above the approval limit. Another currency always is: no exchange rates are known."""
     limit, own = record.team.approval_above, record.team.currency
     peaks = record.row.peaks.items()
     return limit is not None and any(peak > limit or currency not in (own, "") for currency, peak in peaks)

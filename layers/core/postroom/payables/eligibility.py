@@ -13,7 +13,7 @@ _NOT_READY = {
 
 
 def transfer_for(record: Record) -> Transfer:
-    """Raises `NotPayable`."""
+    """The bank transfer that pays the record. Raises `NotPayable` with the reason if there can be none."""
     if record.status != "ready":
         raise NotPayable(
             " ".join([_NOT_READY[record.status], *(f"({flag.code})" for flag in record.holding[:1])])

@@ -39,7 +39,7 @@ def not_addressed_to_us(record: Record) -> list[RecordFlag]:
 
 
 def _may_be(buyer: Party, us: Party) -> bool:
-    """An address may add a department or a person to the name."""
+    """Whether the buyer could be our company. An address may add a department or a person to the name."""
     if buyer.vat_id and us.vat_id:
         return buyer.marks["vat"] == us.marks["vat"]
     same = buyer.marks.get("name") == us.marks.get("name")

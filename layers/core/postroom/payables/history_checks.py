@@ -13,7 +13,7 @@ from postroom.storage.table import Write, next_edition
 
 
 def screen(store: Store, record: Record) -> list[Write]:
-    """Sets the row's flags from history, its vendor and its claims."""
+    """Sets the row's history flags, vendor and claims. Gives the writes that go in the record's transaction."""
     row, party = record.row, Party.vendor_of(record.row.fields)
     known = vendors.recognise(store, row.team, party)
     row.vendor_id = known.vendor.id if known.vendor else None
@@ -49,7 +49,7 @@ def screen(store: Store, record: Record) -> list[Write]:
 
 
 def _copies(store: Store, row: RecordRow, marks: set[str]) -> tuple[list[RecordFlag], list[Claim]]:
-    """A flag if an earlier record is this one again; and the claims, less the records that have let go of them."""
+    """A `duplicate` flag if an earlier record is the same invoice, and the claims without their stale holders."""
     wanted = {"same file": row.sha256, "same vendor and number": invoice_key(row.fields)}
     ids = {how: digest(row.lane, value) for how, value in wanted.items() if value}
     stored = store.table.get_many(Claim.at(row.team, id) for id in ids.values())

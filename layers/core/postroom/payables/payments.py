@@ -107,7 +107,7 @@ def _payable(store: Store, team: str, ids: list[str]) -> list[Change]:
 
 
 def _screened(store: Store, record: Record) -> Change:
-    """Since it passed, its account may have lost its trust, or its vendor been merged with its twin's."""
+    """Screens a ready record again: its account may have lost trust, or a vendor merge revealed a duplicate."""
     change = Change(store, record.team, record.source, record.row)
     if record.status == "ready":
         screen(store, change.record)

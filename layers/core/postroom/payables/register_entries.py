@@ -10,7 +10,7 @@ from postroom.teams.people import names_of
 
 
 def entries_of(store: Store, team: str, records: Iterable[Record], *, whole: bool = True) -> list[Entry]:
-    """Without `whole`, long values may be missing."""
+    """A register entry for each record. Without `whole`, long field values may be missing."""
     records = list(records)
     names = names_of(store, team, (record.row.corrected_by or "" for record in records))
     return [

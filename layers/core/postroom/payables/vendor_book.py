@@ -1,4 +1,4 @@
-"""The team's vendors as a member sees them, and as an admin keeps them."""
+"""Listing, importing and merging a team's vendors."""
 
 import time
 from collections import Counter
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class KnownVendor:
-    """Only what an admin imported, or what stands on a record that the member can read."""
+    """A vendor as one member sees it: only what an admin imported, or what is on a record they can read."""
 
     row: Vendor
     records: list[Record]
@@ -57,7 +57,7 @@ def get_vendor(store: Store, who: Principal, id: str) -> KnownVendor:
 def import_vendors(
     store: Store, who: Principal, listed: Sequence["ListedVendor"], deadline: float
 ) -> Counter[str]:
-    """How many were added, updated and unchanged, before the monotonic deadline stopped it."""
+    """Imports vendors until the monotonic `deadline`. Counts those added, updated and unchanged."""
     require(who, "team:manage", None, store.clock())
     counts: Counter[str] = Counter()
     for each in listed:
@@ -69,7 +69,7 @@ def import_vendors(
 
 
 def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
-    """The other's names, accounts and invoices become this one's. Doing it again finishes an interrupted one."""
+    """Moves the names, accounts and invoices of `other_id` to `id`. A repeat finishes an interrupted merge."""
     require(who, "team:manage", None, store.clock())
     if id == other_id:
         raise InvalidInput("a vendor cannot be merged with itself")

@@ -20,7 +20,7 @@ class Recognition:
 
     @property
     def vendor(self) -> Vendor | None:
-        """Matched by VAT id, then account, then name."""
+        """The party's known vendor, matched by VAT id, then account, then name."""
         return next((vendor for kind, vendor in self.found.items() if not self._shares_account(kind)), None)
 
     @property
@@ -28,7 +28,7 @@ class Recognition:
         return self.vendor.id if self.vendor else None
 
     def _shares_account(self, kind: str) -> bool:
-        """A factoring house collects for many companies into one account."""
+        """Whether this match is another company with the same account, as the clients of a factoring house have."""
         vendor = self.found[kind]
         is_other = (
             self.party.vat_id and vendor.vat_ids and getattr(self.found.get("name"), "id", "") != vendor.id
@@ -37,12 +37,12 @@ class Recognition:
 
     @property
     def marks(self) -> set[str]:
-        """All that the vendor is known by."""
+        """The marks of all the vendor's names, VAT ids and accounts."""
         vendor = self.vendor
         return {mark for party in parties_of(vendor) for mark in party.marks.values()} if vendor else set()
 
     def is_new_account(self, record_id: str) -> bool:
-        """For any vendor that it claims to be: a known account must not vouch for an invoice in another's name."""
+        """Whether the IBAN is new for any matched vendor. A known account cannot vouch for another's name."""
         named = (vendor for kind, vendor in self.found.items() if kind != "iban" or vendor.id == self._id)
         return bool(self.party.iban) and any(
             self.party.iban not in vendor.accounts
@@ -67,7 +67,7 @@ def recognise(store: Store, team: str, party: Party) -> Recognition:
 
 
 def by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Vendor]:
-    """A vendor that was merged stands for the one that it became part of."""
+    """The vendors, by id. The id of a merged vendor gives the one that it was merged into."""
     found = {each.id: each for each in store.table.get_many(Vendor.at(team, id) for id in ids) if each}
     merged = {id: each.merged_into for id, each in found.items() if each.merged_into}
     heirs = by_id(store, team, merged.values()) if merged else {}
@@ -77,9 +77,9 @@ def by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Vendor]:
 def learn(
     known: Recognition, record_id: str, number: str = "", listed: Collection[str] = ()
 ) -> tuple[str, list[Write]]:
-    """The vendor's id, and the writes that add what is new.
+    """Adds the party's new details to its vendor. Gives the vendor's id and the writes.
 
-    An empty `record_id` is an admin's word. The accounts that are `listed` replace those imported before.
+    An empty `record_id` means an admin's import. The accounts that are `listed` replace those imported before.
     """
     party, vendor = known.party, known.vendor or Vendor(team=known.team)
     before = vendor.serialize(null_check=False)
@@ -103,7 +103,7 @@ def learn(
 
 
 def distrust(known: Recognition, record_id: str) -> list[Write]:
-    """A dismissed record vouches for no account."""
+    """The writes that remove the account that a dismissed record had added to its vendor."""
     vendor = known.vendor
     if not vendor or record_id not in vendor.accounts.values():
         return []

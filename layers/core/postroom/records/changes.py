@@ -25,7 +25,7 @@ _REVISED = [name for name in Revised.get_attributes() if name in vars(Revised)]
 
 @dataclass
 class Change:
-    """Load it, change `row`, and save. If saving fails, someone else came first: start again."""
+    """One change to a record: load it, edit `row`, and save. If saving fails, another came first: start again."""
 
     store: Store
     team: Team
@@ -37,7 +37,7 @@ class Change:
 
     @classmethod
     def load(cls, store: Store, team: str, id: str) -> Self:
-        """Of a record that may not exist yet."""
+        """Loads the record with its source and team. If it does not exist yet, the row is a new, empty one."""
         document_id, _, lane = id.partition("-")
         keys = [Team.at(team), DocumentRow.at(team, document_id), RecordRow.at(team, id)]
         found, source, row = store.table.get_many(keys)
@@ -144,7 +144,7 @@ def _writers(store: Store, source: DocumentRow) -> set[str]:
 
 
 def restate(store: Store, source: DocumentRow) -> None:
-    """Move its records to the lists in which they now belong, after a change to the source or to the policy."""
+    """Saves each of the source's records whose status is out of date, after the source or the policy changed."""
     for lane in source.revisions:
         for _ in tries():
             try:

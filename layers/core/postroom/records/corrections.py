@@ -45,7 +45,7 @@ def schema_of(store: Store, who: Principal, option: Any) -> dict[str, Any]:
 
 
 def check(store: Store, who: Principal, fields: dict[str, Any], option: Any) -> Checked:
-    """Raises `Rejected` if the schema refuses them."""
+    """Normalizes a person's fields and checks them. Raises `Rejected` if the schema refuses them."""
     from postroom.extraction.checks.conformance import schema_problems, without_nulls
     from postroom.extraction.merge import normalize
 
@@ -59,7 +59,7 @@ def check(store: Store, who: Principal, fields: dict[str, Any], option: Any) -> 
 
 
 def with_sums(content: Content, schema: dict[str, Any]) -> Checked:
-    """A person's sum that does not hold is only flagged: the invoice itself may be wrong."""
+    """Adds a flag for each sum that does not hold. It refuses none, since the invoice itself may be wrong."""
     from postroom.extraction.checks.sums import CENT, sum_problems
 
     flags = [
@@ -93,7 +93,7 @@ def correct(
 
 
 def accept(store: Store, who: Principal, id: str, revision: int, save: Save) -> Record:
-    """Accepting a draft makes its fields the person's own, if the schema allows them."""
+    """Overrules the record's flags. A draft is first saved as the person's correction, if the schema allows."""
     record = get_record(store, who, id, "files:write")
     if not record.row.draft:
         return decisions.accept(store, who, id, revision)
@@ -105,7 +105,7 @@ def accept(store: Store, who: Principal, id: str, revision: int, save: Save) -> 
 
 
 def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> None:
-    """The new revision keeps the flags and places that its changes leave true."""
+    """Adds the correction as a revision, which keeps the flags and evidence of the fields that did not change."""
     row, store, fields = change.row, change.store, checked.content.fields
     before = content_of(store, row) if change.is_current else Content({}, None, [])
     changes = differences(before.fields, fields)

@@ -9,7 +9,7 @@ BATCH = 100
 
 
 def feed(store: Store, team: str, consumer: str, take: Callable[[list[OutboxRow]], None]) -> int:
-    """Gives `take` the oldest events, and returns their number. They go once it has returned: at least once."""
+    """Passes the oldest events to `take`, then deletes them, so each comes at least once. Gives their number."""
     events = store.table.page(OutboxRow.of(team, consumer), limit=BATCH).items
     if events:
         take(events)
@@ -18,6 +18,6 @@ def feed(store: Store, team: str, consumer: str, take: Callable[[list[OutboxRow]
 
 
 def age(store: Store, team: str, consumer: str) -> float:
-    """In seconds, of the oldest event that waits."""
+    """The age in seconds of the oldest waiting event, or 0."""
     oldest = store.table.page(OutboxRow.of(team, consumer), limit=1).items
     return (store.clock() - oldest[0].created_at).total_seconds() if oldest else 0

@@ -1,4 +1,4 @@
-"""Finding records, as one member may see them. Access is the source's."""
+"""Finding and listing records. A member sees a record if they may read its source."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -71,7 +71,7 @@ def get_record(store: Store, who: Principal, id: str, action: Action = "files:re
 
 
 def records_by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Record]:
-    """Those that exist, whoever may see them."""
+    """The records that exist, by id, with no access check."""
     rows = store.table.get_many(RecordRow.at(team, id) for id in set(ids))
     return {record.row.id: record for record in _with_sources(store, team, list(filter(None, rows)))}
 
@@ -79,7 +79,7 @@ def records_by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Reco
 def list_records(
     store: Store, who: Principal, only: RecordFilter, window: Window, sort: str = "-date"
 ) -> Found[Record]:
-    """`sort` is `date` or one of `SORTS`, after a minus for descending. Only by date is a page's cost constant."""
+    """A page of records. `sort` is `date` or in `SORTS`; `-` reverses. Only by date is a page's cost constant."""
     require(who, "files:read", None, store.clock())
     name, descending = sort.removeprefix("-"), sort.startswith("-")
     if name != "date":
@@ -100,7 +100,7 @@ def list_records(
 
 
 def every_record(store: Store, who: Principal, only: RecordFilter) -> Iterator[Record]:
-    """Oldest first."""
+    """Every matching record that the member may read, oldest first."""
     require(who, "files:read", None, store.clock())
     listing, cursor = _listing(store, who.team, only), None
     for _ in range(MAX_AT_ONCE // ROWS_A_QUERY + 1):

@@ -1,4 +1,4 @@
-"""What helps a person to check a record, and changes nothing."""
+"""Read-only help for checking a record: its sums, and where its values are on the page."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,7 +19,7 @@ class Sum:
 
 
 def sums_of(fields: dict[str, Any], schema: dict[str, Any]) -> list[Sum]:
-    """Of each check, the way of adding up that holds, or else the first. A result may be yet to be typed."""
+    """For each sum check, the alternative that holds, or else the first. Its total may not be typed yet."""
     from postroom.extraction.checks.sums import CENT, steps_of, tallies
     from postroom.extraction.schema_walker import json_path
 
@@ -38,7 +38,7 @@ def sums_of(fields: dict[str, Any], schema: dict[str, Any]) -> list[Sum]:
 def places_of(
     store: Store, record: Record, fields: dict[str, Any], schema: dict[str, Any]
 ) -> list[dict[str, Any]]:
-    """For a draft or a correction whose values no run has looked for on the page."""
+    """Finds the fields' values in the stored text, for a draft or a correction that has no run's evidence."""
     from postroom.extraction.checks.review import Review
 
     reading = texts.stored(store, record.source, record.row.version_id)

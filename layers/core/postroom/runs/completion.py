@@ -31,7 +31,7 @@ CANCELLED = Failure(code="cancelled", message="a member cancelled the run")
 
 
 def execution_ended(store: Store, execution: Execution) -> Run | None:
-    """The run as this left it; None if the event was late, repeated or not a run's."""
+    """Settles the execution's run and returns it. None if the event was late, repeated or not a run's."""
     run = run_of(store, execution)
     if not run:
         return None
@@ -95,7 +95,7 @@ def _verdict(run: Run, execution: Execution, manifest: Manifest) -> tuple[str, F
 
 
 def _put_back(store: Store, run: Run, restart: bool) -> Run | None:
-    """It keeps its turn, and starts over in a new execution. Write ids keep it from publishing anything twice."""
+    """Requeues the run in its old place, for a new execution. Write ids keep it from publishing anything twice."""
     actions = [
         Run.status.set("queued"),
         Run.execution.set(f"{run.id}-{run.executions + 1}"),

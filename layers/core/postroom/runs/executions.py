@@ -1,4 +1,4 @@
-"""Executions as Step Functions tells of them, and its console as a front door: a start by hand, and a redrive."""
+"""Step Functions executions: finding their runs, and recording a start or a redrive made in the AWS console."""
 
 import json
 import re
@@ -119,7 +119,7 @@ def _take_slot(run: Run) -> Update:
 
 
 def _console_principal(store: Store, document: DocumentRow, member_id: object) -> Principal:
-    """The member who was named; else the document's owner, whose outputs these would be; else the team's."""
+    """Whom a console run acts as: the named member, else the document's owner, else the team's first owner."""
     member = store.table.get(Member.at(document.team, str(member_id or document.owner)))
     if member and may(Principal.of(member), "workflows:run", document, store.clock()):
         return Principal.of(member)

@@ -1,4 +1,4 @@
-"""Reading runs and fires. Each takes read access to its source."""
+"""Reading runs and fires. A member sees only those whose source they may read."""
 
 import operator
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class RunFilter:
 def get_run(
     store: Store, who: Principal, id: str, action: Action = "workflows:read"
 ) -> tuple[Run, DocumentRow]:
-    """With its source."""
+    """The run and its source, if the member may read the source and do `action` on it."""
     run = store.table.get(Run.at(who.team, id))
     try:
         source = get_document(store, who, run.document_id if run else "")
@@ -61,7 +61,7 @@ def list_runs(store: Store, who: Principal, only: RunFilter, window: Window) -> 
 
 
 def _unresolved(store: Store, team: str, shown: list[tuple[Run, DocumentRow]]) -> list[Run]:
-    """Where a document has no record, its latest run speaks for it."""
+    """The runs whose record still needs attention. For a document with no record, its latest run."""
     ids = [f"{source.id}-{lane}" for _, source in shown for lane in source.revisions]
     waiting = [each for each in records_by_id(store, team, ids).values() if each.wants_attention]
     blamed = {each.row.last_run_id for each in waiting if not each.outdated}
@@ -71,7 +71,7 @@ def _unresolved(store: Store, team: str, shown: list[tuple[Run, DocumentRow]]) -
 
 
 def runs_that_touched(store: Store, who: Principal, document: DocumentRow, window: Window) -> Found[Run]:
-    """Newest first. Those that wrote its latest versions come on the first page."""
+    """The runs that read or wrote the document, newest first. Its latest versions' writers are on page one."""
     if not may(who, "workflows:read", document, store.clock()):
         return Found([])
     readers = list_runs(store, who, RunFilter(document_id=document.id), window)
@@ -91,7 +91,7 @@ def list_fires(store: Store, who: Principal, trigger: Trigger, window: Window) -
 
 
 def runs_by_id(store: Store, team: str, ids: Iterable[str | None]) -> dict[str, Run]:
-    """Whoever may see them."""
+    """The runs that exist, by id, with no access check."""
     return {run.id: run for run in store.table.get_many(Run.at(team, id) for id in ids if id) if run}
 
 

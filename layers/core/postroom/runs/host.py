@@ -26,10 +26,10 @@ from postroom.teams.run_access import judged, standing
 
 
 class StackHost:
-    """It lasts for one call of one step."""
+    """The engine's `Host` on a stack. An instance lasts for one call of one step."""
 
     def __init__(self, store: Store, run: Run, inference: Inference, rows: Sequence[Any] = ()) -> None:
-        """`rows`, if the task has just read them, answer the first `authorize`."""
+        """`rows` are what the task has just read at `keys_for`, if any. They save the first `authorize` a read."""
         self._just_read = list(rows)
         source = File(key=run.key, title=run.key.rpartition("/")[2])
         self.scope = Scope(run.id, run.workflow, run.team, run.principal, source, run.document_id)

@@ -1,4 +1,4 @@
-"""What a run does to its source's records while it runs: it takes a person's word, and adds a reader's."""
+"""`ctx.records` on a stack: a run looks up records, corrections and lessons, and saves its fields as revisions."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -95,7 +95,7 @@ class RunRecords(Records):
     def _offer(
         self, state: Standing, change: Change, answer: Answered, told: Told
     ) -> tuple[int | None, dict[str, Any]]:
-        """Changes the row if the answer is news. Gives the revision that the run's outputs show, and its fields.
+        """Revises the row if the answer should change it. Gives the revision that outputs show, and its fields.
 
         That number is None if they show no record, and 0 if they show less than the record knows.
         """
@@ -133,7 +133,7 @@ class RunRecords(Records):
         return row.revision, content.fields
 
     def _says_the_same(self, change: Change, content: Content, flags: list[RecordFlag]) -> bool:
-        """Then people's decisions stand, and so do the outputs."""
+        """Whether the row already holds this very reading. If so, people's decisions and the outputs stay valid."""
         row = change.row
         read = [flag for flag in row.flags if flag.origin == "reading"]
         is_reading = change.is_current and not row.draft and not row.corrected_by

@@ -28,7 +28,7 @@ def save_record(store: Store, run: Run, record: StepRecord) -> None:
 
 
 def fold(store: Store, run: Run, *, execution_succeeded: bool = False) -> Manifest:
-    """What the records of the run's present execution say."""
+    """Builds a manifest from the step records of the run's current execution."""
     rows = store.table.all(StepRow.of(run))
     packed = (row.packed or run_work(store, run).get(f"steps/{row.id}.json") for row in rows)
     records = [StepRecord.model_validate(jsondata.unpack(each)) for each in packed if each]
@@ -46,7 +46,7 @@ def save_manifest(store: Store, run: Run, manifest: Manifest) -> None:
 
 
 def manifest_of(store: Store, run: Run) -> Manifest:
-    """The final manifest or, while the run goes on, the story so far."""
+    """The run's final manifest or, while it is running, one built from its steps so far."""
     stored = run_records(store, run).get(_name(run)) if run.finished else None
     return _as_the_run_stands(
         Manifest.model_validate(jsondata.unpack(stored)) if stored else fold(store, run), run
@@ -66,7 +66,7 @@ def _name(run: Run) -> str:
 
 
 def _as_the_run_stands(manifest: Manifest, run: Run) -> Manifest:
-    """The run's row has the last word. It also counts the tokens of a worker that died without a record."""
+    """Copies the run's status, error and usage to the manifest. Usage includes workers that left no record."""
     manifest.status = cast(RunStatus, run.status)
     manifest.error = Failure(code=run.error_code, message=run.error_message or "") if run.error_code else None
     manifest.usage, manifest.tokens = Usage(run.calls, run.input_tokens, run.output_tokens), run.tokens

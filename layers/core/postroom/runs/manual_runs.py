@@ -72,7 +72,7 @@ def start_by_hand(
 
 
 def cancel(store: Store, who: Principal, run: Run) -> Run:
-    """One's own run, or any run on a document that one may edit. What it has published stays."""
+    """Cancels the member's own run, or any run on a document that they may edit. What it published stays."""
     source = store.table.get(run.source)
     if not source or source.id != run.document_id:
         raise NotFound("there is no such run")

@@ -1,4 +1,4 @@
-"""How a file is divided, and a person's word on that."""
+"""Splitting a file by hand, by page ranges, and looking up how it was last split."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,7 +38,7 @@ def last_look(store: Store, document: DocumentRow) -> Look:
 
 
 def split(store: Store, who: Principal, id: str, pages: str, version_id: str | None = None) -> Run:
-    """Divide a file by these ranges, or as Postroom finds if they are empty. It is run again as it last was."""
+    """Queues the file's last run again, to divide it by the ranges in `pages`, or automatically if empty."""
     for _ in tries():
         document = get_document(store, who, id, "files:write")
         require(who, "workflows:run", document, store.clock())
@@ -69,7 +69,7 @@ def _ranges(store: Store, document: DocumentRow, look: Look, pages: str) -> Rang
 
 
 def _require_unpaid(store: Store, document: DocumentRow, ranges: Ranges | None) -> None:
-    """What is in a payment file must stay a document of the same pages."""
+    """Raises `Conflict` if the new ranges would change the pages of a document that is in a payment file."""
     is_whole = ranges is not None and ranges.is_whole
     stems = tuple(f"{document.key}{stem_of(pages)}." for pages in ranges.documents) if ranges else ()
     leaving = [

@@ -53,7 +53,7 @@ def new_run(
 
 
 def enter_run(store: Store, document: DocumentRow, run: Run, guard: Put, *others: Write) -> bool:
-    """Store a run with what goes with it. False means that the guard's item was there, and nothing else does."""
+    """Stores a run and `others` in one transaction. False only if the guard's item already exists."""
     if run.guest:
         return store.table.write(guard, *others)
     latest = Update(

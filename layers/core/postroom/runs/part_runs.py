@@ -31,7 +31,7 @@ def page_ranges(store: Store, run: Run) -> str:
 
 
 def divide(store: Store, run: Run, step: str, parts: Sequence[Part]) -> list[Published]:
-    """Safe to repeat. A guest's run changes no division: what it publishes are plain outputs."""
+    """Publishes the parts, by the steps above. Safe to repeat. A guest's run publishes plain outputs instead."""
     source = None if run.guest else _take_the_word(store, run, len(parts))
     if not (source or run.guest):
         return [_listed(run, part, superseded=True) for part in parts]
@@ -45,7 +45,7 @@ def divide(store: Store, run: Run, step: str, parts: Sequence[Part]) -> list[Pub
 
 
 def give_up(store: Store, run: Run) -> None:
-    """After a run that did not succeed, the source answers for itself again, and no earlier version's part does."""
+    """Undoes the division after a run that did not succeed: the source counts again, and older parts do not."""
     for _ in tries():
         source = store.table.get(run.source)
         if not source or source.version_id != run.version_id or not source.divided_rank:
@@ -63,7 +63,7 @@ def give_up(store: Store, run: Run) -> None:
 
 
 def _take_the_word(store: Store, run: Run, count: int) -> DocumentRow | None:
-    """None if a later run or version has it, or if the source is one document and always was."""
+    """Step 1: gives the source the run's rank. None if a later run or version won, or it never had parts."""
     for _ in tries():
         source = standing(store, run).source
         if source.version_id != run.version_id or source.divided_rank > rank_of(run):
@@ -77,7 +77,7 @@ def _take_the_word(store: Store, run: Run, count: int) -> DocumentRow | None:
 
 
 def _repeated(store: Store, run: Run, parts: Sequence[Part]) -> dict[str, str]:
-    """By key, the current versions that have a part's very bytes."""
+    """For each part whose key already holds the same bytes, that version's id, by key."""
     rows = store.table.get_many(DocumentRow.at_key(run.team, run.key + part.suffix) for part in parts)
     return {
         row.key: row.version_id

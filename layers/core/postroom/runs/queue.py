@@ -94,7 +94,7 @@ def _admit(store: Store, team: Team, entry: QueueEntry) -> bool:
 
 
 def start(store: Store, run: Run) -> bool:
-    """Repeatable, since the name and input are constant. False if the run can never start, and has failed."""
+    """Starts the run's execution. Safe to repeat: name and input are constant. False if it never can, and failed."""
     try:
         store.step_functions.start_execution(
             stateMachineArn=store.state_machine_prefix + run.workflow,

@@ -24,7 +24,7 @@ _FIELD = re.compile(r"\$\.(\w+)")
 
 
 def conclude(store: Store, run: Run, manifest: Manifest) -> None:
-    """`run` has its final status. Safe to repeat."""
+    """Writes the outcome of `run`, which has its final status, to its source's records. Safe to repeat."""
     told = Told(run, manifest)
     lanes = {*told.lanes, *(run.revisions or {}), *(flag.lane or MAIN for flag in manifest.flags)}
     if run.status != "succeeded" and extracts(run, manifest):
@@ -50,20 +50,20 @@ def conclude_unstarted(store: Store, run: Run, status: str, code: str, message: 
 
 
 def extracts(run: Run, manifest: Manifest) -> bool:
-    """Whether it was to give fields. One that ended before its probe has no steps to tell by."""
+    """Whether the run was meant to extract fields. If it ended before its probe, its workflow's name decides."""
     modules = [step.module for step in manifest.steps]
     return "write_fields" in modules if modules else run.workflow == DEFAULT_WORKFLOW
 
 
 def _has_nothing_to_add(run: Run, told: Told) -> bool:
-    """The usual case, in which no read is needed."""
+    """Whether the run's end leaves its records as they are. This is the usual case, and saves reading them."""
     return (
         run.status == "succeeded" and run.origin == "trigger" and bool(run.revisions) and not told.later_flags
     )
 
 
 def apply_outcome(change: Change, run: Run, told: Told) -> bool:
-    """Whether the row has changed."""
+    """Puts the run's later flags, or a draft, on the record's row. Gives whether the row changed."""
     row = change.row
     if run.version_id != change.source.version_id or row.is_locked:
         return False
@@ -77,7 +77,7 @@ def apply_outcome(change: Change, run: Run, told: Told) -> bool:
 
 
 def _later_flags(change: Change, run: Run, told: Told) -> list[RecordFlag]:
-    """Fields that were accepted stay, whatever became of the run."""
+    """The record's flags once the run has ended. Its accepted fields stay, whatever became of the run."""
     row, origin, kept = change.row, f"run:{run.workflow}", change.row.lane in (run.revisions or {})
     awaited = any(flag.code == STILL_RUNNING and flag.origin == origin for flag in row.flags)
     awaited &= kept or (row.revised_at is not None and row.revised_at <= run.created_at)
@@ -138,7 +138,7 @@ def _leave_draft(change: Change, run: Run, told: Told) -> None:
 
 
 def _rejections(told: Told, lane: str) -> list[Rejection]:
-    """A rejection's label begins with its lane. The chunk step's has none, and is about them all."""
+    """The rejections that concern a lane: those whose label begins with it, and the chunk step's, with none."""
     lanes = told.lanes | {MAIN}
     refused = {step.name for step in told.manifest.steps if step.status == "refused"}
     return [

@@ -22,16 +22,16 @@ MAX_REMAKES = 10
 
 
 def save_and_remake(change: Change, who: Principal) -> bool:
-    """The `corrections.Save` of a stack."""
+    """Saves a correction and queues the runs that remake its outputs. It is the stack's `corrections.Save`."""
     if saved := change.save("record.corrected", *_remakes(change, who, _recipes(change))):
         queue.dispatch(change.store, who.team)
     return saved
 
 
 def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats: Run | None) -> bool:
-    """Queue a run that gives `fields`, and make them a correction now.
+    """Queues a run whose input has `fields`, and saves those as a correction now.
 
-    False if they are none: they are the record's already, are not valid, or are of an older version.
+    False if they are no correction: the record has them already, they are invalid, or of an older version.
     """
     try:
         checked = check(store, who, run.input["fields"], schema)
@@ -63,13 +63,13 @@ def _says(change: Change, checked: Checked) -> bool:
 
 
 def _require_seen(change: Change, shown: Run) -> None:
-    """Whole fields that were written over an older run's would erase what someone else has corrected since."""
+    """Raises `Conflict` if the record was revised since `shown`: its fields would erase another's correction."""
     if change.row.revised_at and shown.created_at < change.row.revised_at:
         decisions.require_revision(change.store, change.record, (shown.revisions or {}).get(MAIN, 0))
 
 
 def await_checks(change: Change, workflow: str) -> None:
-    """A team's own workflow may flag the record in a later step, so it is held until that run has ended."""
+    """Holds the record until a team's own workflow has ended, since a later step may still flag it."""
     flag = RecordFlag(
         STILL_RUNNING, f"The workflow {workflow} is still checking it.", origin=f"run:{workflow}"
     )
@@ -95,7 +95,7 @@ def _recipe(run: Run) -> bytes:
 
 
 def _remakes(change: Change, who: Principal, recipes: list[Run]) -> list[Write]:
-    """Each acts for the member whose outputs they are, who can read its template, unless that one may not edit."""
+    """Writes that queue each run again, as its member (who can read its template), or as `who` if they can't edit."""
     store, source, now = change.store, change.source, change.store.clock()
     version = get_version(store, source, None)
     members = store.table.get_many(Member.at(source.team, run.principal) for run in recipes)

@@ -26,7 +26,7 @@ class Told:
 
     @property
     def later_flags(self) -> list[Flag]:
-        """Those of the steps after the one that kept the fields. All, if none did."""
+        """The flags of the steps after the one that saved the fields. All flags, if no step saved any."""
         steps = self.manifest.steps
         start = next((index + 1 for index, step in enumerate(steps) if "lanes" in step.notes), 0)
         return [flag for step in steps[start:] for flag in step.flags]

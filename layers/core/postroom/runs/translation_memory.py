@@ -13,7 +13,7 @@ MAX_ENTRY = 30_000
 
 
 class StoredMemory:
-    """`admit` raises unless the run may read the document with that id. `read` gives those that the step has."""
+    """The `TranslationMemory` in the table. `admit` checks access to a document; `read` gives the ids read so far."""
 
     def __init__(
         self, store: Store, team: str, admit: Callable[[str], None], read: Callable[[], set[str]] = set

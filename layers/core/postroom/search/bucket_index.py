@@ -92,7 +92,7 @@ def _document(entry: Entry) -> tantivy.Document:
 
 
 class Reader:
-    """Of segments whose files have been unpacked in `folder`."""
+    """Searches the segments whose files have been unpacked in `folder`."""
 
     def __init__(self, folder: Path, segments: Iterable[Segment]) -> None:
         listed = [{"segment_id": each.id, "max_doc": each.count, "deletes": None} for each in segments]

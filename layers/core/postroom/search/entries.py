@@ -20,7 +20,7 @@ READS_AT_ONCE = 8
 
 
 def records_of(store: Store, team: str, documents: Iterable[DocumentRow]) -> dict[str, list[Record]]:
-    """By the document's id, with the main lane's first."""
+    """Each document's records, by the document's id, with the main lane's first."""
     ids = [f"{document.id}-{lane}" for document in documents for lane in document.revisions]
     found: dict[str, list[Record]] = {}
     for record in sorted(
@@ -31,14 +31,14 @@ def records_of(store: Store, team: str, documents: Iterable[DocumentRow]) -> dic
 
 
 def is_mere_output(document: DocumentRow) -> bool:
-    """A run made it, and none has read it."""
+    """Whether the document is an output that no run has read in turn."""
     return bool(document.source_id) and not (document.latest_run_id or document.revisions)
 
 
 def entries_of(
     store: Store, team: str, documents: list[DocumentRow]
 ) -> tuple[list[Entry], list[DocumentRow]]:
-    """Also gives those that were processed and have no stored text."""
+    """The documents' index entries, and the documents that were processed but have no stored text."""
     records, unread = records_of(store, team, documents), []
 
     def entry(document: DocumentRow) -> Entry:

@@ -21,7 +21,7 @@ class IndexDamaged(PostroomError):
 
 @dataclass(frozen=True)
 class Entry:
-    """One document. The last four are of its records, and only narrow down what the table is asked about."""
+    """One document in the index. The last four fields come from its records, and only pre-filter the hits."""
 
     id: str
     key: str
@@ -45,7 +45,7 @@ class Entry:
         return cls(**json.loads(packed))
 
     def words_by_field(self) -> dict[str, str]:
-        """Each field's, with a space between them."""
+        """The words to index in each of `WORD_FIELDS`, joined by spaces."""
         values = "\n".join(line.partition("\t")[2] for line in self.fields.split("\n"))
         folded = fold(f"{self.text}\n{values}")
         found = {
@@ -94,23 +94,23 @@ Clause = Phrase | Beginning | Between | AllOf | AnyOf
 
 
 class Index(Protocol):
-    """One team's. Any method may raise `IndexDamaged`, which `clear` ends."""
+    """One team's search index. Any method may raise `IndexDamaged`, which `clear` repairs."""
 
     @property
     def identity(self) -> str:
-        """Changes when what was indexed is of no more use."""
+        """Names the index's format and settings. When it changes, the index must be rebuilt."""
 
     def update(self, ids: Collection[str], load: Callable[[], Iterable[Entry]]) -> None:
-        """Those of `ids` that `load` does not give are removed. Of two updates, the later `load` stands."""
+        """Indexes what `load` gives, and removes the rest of `ids`. Of two updates, the later `load` wins."""
 
     def search(self, clause: Clause, start: int, count: int) -> Iterator[Entry]:
-        """Best first."""
+        """The `count` matching entries from position `start`, best first."""
 
     def erase_leftovers(self) -> None:
-        """Let go of the bytes of all that was removed."""
+        """Erases the stored bytes of the entries that were removed."""
 
     def ids(self) -> set[str]:
-        """It reads the whole index, so it also checks it."""
+        """The ids of all entries. This reads the whole index, so it also checks it."""
 
     def clear(self) -> None:
-        """Make it, or make it empty."""
+        """Creates the index, or empties it."""

@@ -34,7 +34,7 @@ def catch_up(store: Store, team: str, deadline: float, *, rebuilding: bool = Tru
 
 
 def start_afresh(store: Store, team: str) -> None:
-    """The next `catch_up` empties the index and builds it again."""
+    """Deletes the index's state, so that the next `catch_up` empties the index and builds it again."""
     store.table.write(Delete(IndexState.at(team)))
 
 
@@ -76,7 +76,7 @@ def _walk_on(store: Store, state: IndexState, index: Index) -> bool:
 
 
 def _update(store: Store, team: str, index: Index, ids: Collection[str]) -> int:
-    """Gives the number of documents that it sent to be read."""
+    """Indexes these documents, and sends those without stored text to be read. Gives how many it sent."""
     unread: list[DocumentRow] = []
 
     def load() -> list[Entry]:
@@ -101,7 +101,7 @@ class Health:
 
 
 def health(store: Store, team: str) -> Health:
-    """Compares the index with the table, leaving out what is on its way."""
+    """Compares the index with the table, leaving out the changes that still wait in the outbox."""
     index = index_of(store, team)
     if not is_complete(store, team, index):
         return Health(complete=False)

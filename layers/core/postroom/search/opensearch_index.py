@@ -132,7 +132,7 @@ def _http() -> URLLib3Session:
 
 
 def _failure(status: int, error: object) -> PostroomError:
-    """OpenSearch's own message is left out, since it may quote a document."""
+    """The error for a failed request. OpenSearch's own message is left out, since it may quote a document."""
     if status == 404 and "index_not_found_exception" in str(error):
         return IndexDamaged("the search index is missing from OpenSearch")
     kind = re.search(r"\w+_exception", str(error))

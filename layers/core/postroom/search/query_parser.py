@@ -40,7 +40,7 @@ class Term:
 
     @cached_property
     def spellings(self) -> list[tuple[str, ...]]:
-        """Müller is also typed Mueller, and RE-17 is also printed RE17."""
+        """The word sequences to look for: Müller is also typed Mueller, and RE-17 is also printed RE17."""
         plain = fold(self.typed)
         spelled = [plain]
         if not self.quoted:
@@ -53,7 +53,7 @@ class Term:
 
     @cached_property
     def beginning(self) -> str:
-        """`toner` finds Tonerkartusche, and 120 finds 120.50 but not 1200."""
+        """The prefix to look for, if any: `toner` finds Tonerkartusche, and 120 finds 120.50 but not 1200."""
         if self.quoted or not self.spellings or len(self.spellings[0]) > 1:
             return ""
         [word] = self.spellings[0]
@@ -74,7 +74,7 @@ class Question:
 
     @cached_property
     def terms(self) -> list[Term]:
-        """A document must have them all."""
+        """The query's words and quoted phrases. A document must have them all."""
         text = _SPACED_AMOUNT.sub(lambda amount: "".join(amount[0].split()), self.text[:MAX_CHARACTERS])
         found = _TERM.findall(text)
         terms = dict.fromkeys(Term(quoted or bare, bool(quoted)) for quoted, bare in found)
@@ -84,14 +84,14 @@ class Question:
 
     @cached_property
     def as_one(self) -> Term | None:
-        """An IBAN or an amount that was typed in groups."""
+        """The whole query as one term, in case it is an IBAN or an amount that was typed in groups."""
         groups = self.text[:MAX_CHARACTERS].split()
         spaced = len(groups) > 1 and len(self.terms) > 1 and re.search(r"\d", groups[-1])
         return Term("".join(groups), quoted=True) if spaced and self.text.count('"') < 2 else None
 
     @property
     def is_loose(self) -> bool:
-        """Who types a number or a phrase wants that and nothing like it."""
+        """Whether to search by meaning too. A query with a number or a quoted phrase wants exact matches only."""
         return not re.search(r'[\d"]', self.text)
 
     def names(self, key: str) -> bool:
@@ -106,7 +106,7 @@ class Question:
 
 
 def narrowing(only: RecordFilter) -> list[Clause]:
-    """They let through all that the filter admits, and little else."""
+    """The index clauses for a record filter. They match all that the filter admits, and little else."""
     wanted = {
         "status": only.status,
         "kind": only.kind and only.kind.casefold(),

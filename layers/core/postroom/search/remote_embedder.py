@@ -1,4 +1,4 @@
-"""Only the `search` function carries the embedding model. The others ask it."""
+"""Embedding and search by meaning, through the `search` function: only it carries the embedding model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def nearest(store: Store, team: str, text: str) -> list[Entry]:
 
 
 def answer(store: Store, request: dict[str, Any]) -> list[Any]:
-    """What the function does with either request."""
+    """Handles an `embed` or a `nearest` request, inside the `search` function."""
     embedder = configured_embedder()
     assert embedder
     if request["action"] == "embed":

@@ -1,4 +1,4 @@
-"""Searching, as one member may. The index proposes, and the table says of each hit whether it may be shown."""
+"""Searching for one member. The index finds candidates, and the table says whether each may be shown."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -67,7 +67,7 @@ def _by_words(
 def _by_meaning(
     store: Store, who: Principal, index: Index, question: Question, only: RecordFilter
 ) -> list[Hit]:
-    """They follow the documents that have the words."""
+    """The hits that are near in meaning and lack the words. They are listed after those that have them."""
     if not (entries := remote_embedder.nearest(store, who.team, question.text[:MAX_CHARACTERS])):
         return []
     worded = {entry.id for entry in index.search(question.clause(only), 0, DEEPEST)}

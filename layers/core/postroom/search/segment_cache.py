@@ -20,7 +20,7 @@ SPARE_BYTES = 1_000_000_000
 
 @dataclass(frozen=True)
 class Segment:
-    """It never changes."""
+    """One immutable piece of an index."""
 
     id: str
     generation: int  # of the commit for which it was made
@@ -33,7 +33,7 @@ class Segment:
 
 
 class Shelf:
-    """One index's."""
+    """The local copies of one index's segments."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -46,7 +46,7 @@ class Shelf:
         fetch: Callable[[Segment], bytes],
         open: Callable[[Path, Sequence[Segment]], Any],
     ) -> Any:
-        """What `open` makes of their files. It is kept until other segments are asked for."""
+        """Fetches the segments and gives what `open` makes of them. It is cached until others are asked for."""
         if not self._open or self._open[0] != segments:
             self._open = None
             if missing := [each for each in segments if each not in self._files]:

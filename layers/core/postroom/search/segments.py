@@ -54,7 +54,7 @@ class _Replaced(Exception):
 
 
 class Segmented(Generic[E, R]):
-    """A subclass says how a segment is made and read."""
+    """The base of an index that is stored as segments. A subclass says how a segment is made and read."""
 
     def __init__(self, folder: Folder, identity: str) -> None:
         self.identity = identity
@@ -90,7 +90,7 @@ class Segmented(Generic[E, R]):
             self.erase_leftovers()
 
     def erase_leftovers(self) -> None:
-        """What a crash or a lost race has left. A later generation's segments may yet be committed."""
+        """Deletes unlisted segments, left by a crash or a lost race. A later generation's may yet be committed."""
         last = self._last_commit()
         listed = {segment.name for segment in last.segments}
         names = (
@@ -192,13 +192,13 @@ class Segmented(Generic[E, R]):
 
 
 def _mark(id: str) -> int:
-    """Four bytes for each entry tell which segment has it, without fetching any."""
+    """A four-byte hash of an entry's id. These tell which segment may hold it, without fetching any."""
     return zlib.crc32(id.encode())
 
 
 @lru_cache(maxsize=5_000)
 def _marks_of(segment: Segment) -> "array[int]":
-    """Empty until the caller has filled it."""
+    """The cached array of a segment's id hashes. It is empty until the caller fills it."""
     return array("I")
 
 

@@ -1,4 +1,4 @@
-"""The place in a document that answers a question."""
+"""Snippets: the line of a document that best matches a query, with its highlights."""
 
 import re
 from collections import Counter
@@ -92,7 +92,7 @@ def _pattern(term: Term) -> str:
 
 
 def _word_pattern(word: str) -> str:
-    """As it may be printed: with separators in a code or an amount, and zeros at an amount's end."""
+    """A regex for the word as it may be printed: with separators in a code or amount, and trailing zeros."""
     if word.isalpha():
         return word
     whole, _, fraction = word.partition(".")

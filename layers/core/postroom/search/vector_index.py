@@ -48,7 +48,7 @@ def _passages(entry: Entry) -> Passages:
 
 
 def _words(line: str) -> str:
-    """An amount or a code says nothing of what a line is about."""
+    """The line's words, without amounts and codes, which say nothing of what it is about."""
     return " ".join(re.findall(r"\b[^\W\d]{2,}\b", line[:PASSAGE_LENGTH]))
 
 
@@ -78,7 +78,7 @@ class Meanings(Segmented[Passages, _Reader]):
         self._embedder = embedder
 
     def nearest(self, text: str) -> list[Entry]:
-        """Each with its nearest passage as its text, nearest first."""
+        """The documents nearest in meaning to `text`, nearest first, each with its best passage as its text."""
         numpy = _numpy()
 
         sought = numpy.array(self._embedder.embed([text], query=True)[0], "float32") / 127

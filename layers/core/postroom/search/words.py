@@ -23,7 +23,7 @@ _PUNCTUATION = re.compile(r"[\s\x00-/:-@\[-`{-\x7f\u2010-\u2027\u3001-\u3003\u30
 
 
 def fold(text: str) -> str:
-    """Without case, accents or width. It keeps line breaks, so lines can be counted in it."""
+    """The text without case, accents or width. Line breaks are kept, so lines can be counted in it."""
     if text.isascii():
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
@@ -31,7 +31,7 @@ def fold(text: str) -> str:
 
 
 def words(folded: str) -> list[str]:
-    """An amount is one word, the same however it is printed: 1.234,50 and 1,234.5 are 1234.5."""
+    """Splits folded text into words. An amount is one word however printed: 1.234,50 and 1,234.5 are 1234.5."""
     found: list[str] = []
     for word in _WORD.findall(folded):
         if word.isalnum() or len(word) == 1:
@@ -64,10 +64,10 @@ def closed_up(folded: str) -> set[str]:
 
 
 def name_form(folded: str) -> str:
-    """In a name, all punctuation is alike."""
+    """The name with each run of punctuation and spaces as one `_`, so that all of it matches alike."""
     return _PUNCTUATION.sub("_", folded).strip("_")
 
 
 def grams(name: str) -> list[str]:
-    """One at each position, so that a run of them finds any part of the name."""
+    """The name's trigrams, one at each position, so that a run of them finds any part of the name."""
     return [name[start : start + GRAM] for start in range(len(name))]

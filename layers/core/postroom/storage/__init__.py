@@ -1,1 +1,1 @@
-"""The table and the buckets. No other room speaks to DynamoDB or S3; docs/contributor/storage.md has the layout."""
+"""The table and the buckets. No other package speaks to DynamoDB or S3. See docs/contributor/storage.md."""

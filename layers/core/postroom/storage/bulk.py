@@ -33,13 +33,13 @@ def item_of(raw: Raw) -> Any:
 
 
 def work_objects(store: Store, prefix: str) -> Iterator[tuple[str, str]]:
-    """Each one's name and ETag."""
+    """The key and ETag of each object under a prefix of the work bucket."""
     pages = store.s3.get_paginator("list_objects_v2").paginate(Bucket=store.work_bucket, Prefix=prefix)
     return ((each["Key"], each["ETag"]) for page in pages for each in page.get("Contents", []))
 
 
 def fetch(store: Store, bucket: str, key: str, version_id: str = "") -> Any | None:
-    """S3's answer, whose `Body` is yet to be read."""
+    """S3's reply to a GET, with its `Body` unread. None if the object is missing."""
     try:
         return store.client("s3").get_object(
             Bucket=bucket, Key=key, **({"VersionId": version_id} if version_id else {})
@@ -53,7 +53,7 @@ def fetch(store: Store, bucket: str, key: str, version_id: str = "") -> Any | No
 def put(
     store: Store, bucket: str, key: str, body: IO[bytes], content_type: str, metadata: dict[str, str]
 ) -> str:
-    """The new version's id, if the bucket has versions."""
+    """Writes an object. Gives the new version's id, if the bucket has versions."""
     typed = {"ContentType": content_type} if content_type else {}
     written = store.client("s3").put_object(Bucket=bucket, Key=key, Body=body, Metadata=metadata, **typed)
     return str(written.get("VersionId", ""))

@@ -1,4 +1,4 @@
-"""An object in the work bucket that is replaced only as it was read, and deleting what it no longer names."""
+"""Conditional writes in the work bucket: reading an object's ETag, replacing it if unchanged, and deleting."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from postroom.storage.objects import MISSING, OVERTAKEN, Folder, code_of
 
 
 def read(folder: Folder, name: str) -> tuple[bytes, str] | None:
-    """Its content and its ETag."""
+    """The object's content and ETag, or None if it is missing."""
     try:
         found = folder.store.s3.get_object(Bucket=folder.store.work_bucket, Key=folder.prefix + name)
     except ClientError as error:
@@ -19,7 +19,7 @@ def read(folder: Folder, name: str) -> tuple[bytes, str] | None:
 
 
 def replace(folder: Folder, name: str, content: bytes, etag: str) -> bool:
-    """False if someone else has written it since."""
+    """Overwrites the object if it still has this ETag. False if someone else has written it since."""
     try:
         folder.store.s3.put_object(
             Bucket=folder.store.work_bucket,

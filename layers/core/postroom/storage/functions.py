@@ -21,7 +21,7 @@ def call(store: Store, function: str, event: Mapping[str, Any]) -> Any:
 
 
 def send(store: Store, function: str, event: Mapping[str, Any]) -> None:
-    """Does not wait. Lambda tries twice more if the function fails."""
+    """Invokes the function without waiting. Lambda tries twice more if it fails."""
     _invoke(store, function, event, "Event")
 
 

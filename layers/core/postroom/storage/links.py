@@ -23,7 +23,7 @@ def for_upload(
 
 
 def for_download(store: Store, team: str, key: str, version_id: str, seconds: int) -> str:
-    """A browser saves it and never displays it, so uploaded HTML and SVG cannot run."""
+    """A URL that makes a browser save the version and never display it, so uploaded HTML and SVG cannot run."""
     name = quote(key.rpartition("/")[2], safe="")
     request = {
         "Bucket": store.bucket,
@@ -36,6 +36,6 @@ def for_download(store: Store, team: str, key: str, version_id: str, seconds: in
 
 
 def origin(store: Store) -> str:
-    """Where these addresses go."""
+    """The scheme and host of the presigned URLs."""
     url = urlsplit(for_download(store, "any", "any", "any", 1))
     return f"{url.scheme}://{url.netloc}"

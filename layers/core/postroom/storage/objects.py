@@ -76,7 +76,7 @@ def read(store: Store, team: str, key: str, version_id: str, first: int | None =
 
 
 def write(store: Store, ticket: Ticket, content: bytes, content_type: str, seen: Head | None) -> Head | None:
-    """At the ticket's key. None if the object is no longer as it was `seen`."""
+    """Writes the bytes at the ticket's key. None if the object is no longer as it was `seen`."""
     try:
         written = store.client("s3").put_object(
             Bucket=store.bucket,
@@ -98,7 +98,7 @@ def delete_version(store: Store, team: str, key: str, version_id: str) -> None:
 
 
 def version_ids(store: Store, team: str, key: str) -> list[str]:
-    """Of one key, oldest first."""
+    """The ids of a key's versions, oldest first."""
     found: list[str] = []
     s3_key = f"{team}/{key}"
     for page in store.s3.get_paginator("list_object_versions").paginate(Bucket=store.bucket, Prefix=s3_key):
@@ -110,7 +110,7 @@ def version_ids(store: Store, team: str, key: str) -> list[str]:
 
 
 def versions_of_team(store: Store, team: str, after: str = "") -> Iterator[Listed]:
-    """Each key's newest first, less those that have been deleted since."""
+    """The team's versions by key, each key's newest first, without those under a later delete marker."""
     deleted_at: dict[str, datetime] = {}
     listing = store.s3.get_paginator("list_object_versions")
     start: Any = {"KeyMarker": f"{team}/{after}"} if after else {}
@@ -124,7 +124,7 @@ def versions_of_team(store: Store, team: str, after: str = "") -> Iterator[Liste
 
 
 def read_range(store: Store, name: str, first: int, last: int) -> bytes:
-    """Of an object in the work bucket, by its whole name."""
+    """The bytes `first` to `last` of an object in the work bucket. `name` is its whole key."""
     found = store.s3.get_object(Bucket=store.work_bucket, Key=name, Range=f"bytes={first}-{last}")
     return found["Body"].read()
 
@@ -150,7 +150,7 @@ class Folder:
         self.store.s3.put_object(Bucket=self.store.work_bucket, Key=self.prefix + name, Body=content)
 
     def put_once(self, name: str, content: bytes) -> bytes:
-        """The first write of a name wins, and is what is returned."""
+        """Writes the object unless it exists, and gives the content of whichever write came first."""
         for _ in tries():
             try:
                 self.store.s3.put_object(
@@ -181,12 +181,12 @@ class Folder:
 
 
 def records(store: Store, team: str, document_id: str) -> Folder:
-    """Kept until the document is deleted."""
+    """The document's lasting folder in the work bucket. It is kept until the document is deleted."""
     return Folder(store, f"records/{team}/{document_id}/")
 
 
 def work(store: Store, team: str, document_id: str) -> Folder:
-    """Expires after 15 days."""
+    """The document's temporary folder in the work bucket. Its objects expire after 15 days."""
     return Folder(store, f"work/{team}/{document_id}/")
 
 

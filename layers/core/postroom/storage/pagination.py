@@ -54,7 +54,7 @@ def gather(
 
 
 def slice_of(items: list[T], window: Window, name: Callable[[T], str]) -> Found[T]:
-    """For a short list that is read whole."""
+    """One page, in order of `name`, of a short list that was read whole."""
     rest = sorted((item for item in items if name(item) > (window.position or "")), key=name)
     return Found(rest[: window.limit], name(rest[window.limit - 1]) if len(rest) > window.limit else None)
 

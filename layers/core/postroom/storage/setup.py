@@ -22,7 +22,7 @@ def is_versioned(store: Store) -> bool:
 
 
 def events_sent_to(store: Store, function: str) -> set[str]:
-    """Those of which the function is told whatever the key."""
+    """The bucket's events that are sent to the function with no filter on the key."""
     notifications = store.s3.get_bucket_notification_configuration(Bucket=store.bucket)
     return {
         event

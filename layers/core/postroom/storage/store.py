@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Store:
-    """Clients are made on first use. `endpoint_url` is for an emulator."""
+    """A stack's table, buckets and AWS clients, which are made on first use. `endpoint_url` is for an emulator."""
 
     table_name: str
     bucket: str

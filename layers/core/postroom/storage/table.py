@@ -40,7 +40,7 @@ class Contended(PostroomError):
 
 
 def tries() -> Iterator[int]:
-    """For a loop that reads, decides and writes on condition. It waits between tries, and raises after the last."""
+    """Yields the tries of a read-then-conditional-write loop. Waits between them, and raises after the last."""
     for number in range(MAX_TRIES):
         if number > 1:
             time.sleep(random.uniform(0, min(1, 0.01 * 2**number)))
@@ -56,7 +56,7 @@ class Put:
 
 @dataclass(frozen=True, eq=False)
 class Update:
-    """It never creates an item unless `when` is None."""
+    """An update of one item. It never creates the item unless `when` is None."""
 
     key: Key[Item]
     actions: Sequence[Action]
@@ -109,7 +109,7 @@ class Table:
         return _item(found["Item"]) if "Item" in found else None
 
     def get_many(self, keys: Iterable[Key[Any]]) -> list[Any]:
-        """In the order asked for, with None for what is missing. One call reads a hundred."""
+        """Reads the items in the order asked for, with None for a missing one. One request reads a hundred."""
         keys = list(keys)
         found: dict[Key[Any], Item] = {}
         for batch in batched(filter(_possible, dict.fromkeys(keys)), 100):
@@ -156,7 +156,7 @@ class Table:
             yield from page.items
 
     def write(self, *writes: Write) -> bool:
-        """All or nothing. False if a condition does not hold."""
+        """Makes all the writes or none. False if a condition does not hold."""
         return not self.unmet(*writes)
 
     def unmet(self, *writes: Write) -> list[Write]:
@@ -176,7 +176,7 @@ class Table:
         return []
 
     def put_many(self, items: Iterable[Item]) -> None:
-        """Without conditions, and not all or nothing."""
+        """Writes the items in batches, without conditions and not as a transaction."""
         self._write_batches({"PutRequest": {"Item": _stored(item)}} for item in items)
 
     def delete_many(self, items: Iterable[Item]) -> None:
@@ -206,7 +206,7 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def cursor_after(listing: Listing[I], item: I) -> str:
-    """For a caller that filters a page itself and stops in the middle of it."""
+    """The cursor that resumes after `item`, for a caller that filters a page and stops in the middle of it."""
     return _cursor({name: getattr(item, name) for name in _key_names(listing)})
 
 
@@ -263,7 +263,7 @@ def _size(text: str) -> int:
 
 
 def _possible(key: Key[Item]) -> bool:
-    """An id from a request may be one that DynamoDB would refuse to look for."""
+    """Whether DynamoDB would accept the key. An id from a request may be empty or too long."""
     return all(0 < _size(part) <= _MAX_SORT_KEY for part in (key.pk, key.sk))
 
 

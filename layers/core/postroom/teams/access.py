@@ -56,7 +56,7 @@ class Principal:
 def refusal(
     who: Principal, action: Action, document: DocumentRow | None, now: datetime
 ) -> NonRetryableError | None:
-    """Why not, or None. A document that the member cannot see is not found, whatever the action."""
+    """The error that forbids the action, or None. A document that the member cannot see is always `NotFound`."""
     held = capability(who, document, now) if document else "manage"
     if held is None:
         return NotFound("there is no such document")
@@ -77,7 +77,7 @@ def may(who: Principal, action: Action, document: DocumentRow | None, now: datet
 
 
 def may_edit(who: Principal, document: DocumentRow, now: datetime) -> bool:
-    """By role and sharing. Scopes say what a token may ask for, not what comes of a run that it may start."""
+    """Whether role and sharing allow editing. Scopes limit a token's requests, not the runs that it starts."""
     return may(replace(who, scopes=None), "files:write", document, now)
 
 
@@ -87,7 +87,7 @@ def require(who: Principal, action: Action, document: DocumentRow | None, now: d
 
 
 def require_rank(who: Principal, role: str) -> None:
-    """Nobody makes, changes or acts as a member whose role allows more than their own."""
+    """Raises if `role` is above the member's own: nobody makes, changes or acts as a member with such a role."""
     if not ROLES[role] <= ROLES[who.role]:
         raise Forbidden(f"the role {role} is above your own, {who.role}")
 

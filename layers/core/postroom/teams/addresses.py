@@ -10,12 +10,12 @@ _ADDRESS = re.compile(rf"[a-z0-9!#$%&'*+/=?^_`{{|}}~.-]{{1,64}}@{_DOMAIN}", re.A
 
 
 def plain_address(text: str) -> str | None:
-    """Checked before it is lowered, since a few letters of other scripts lower to ASCII ones."""
+    """The address in lower case, or None if invalid. It is checked first: some non-ASCII letters lower to ASCII."""
     return text.lower() if len(text) <= 254 and _ADDRESS.fullmatch(text) else None
 
 
 def sole_address(*headers: str) -> str | None:
-    """From `Mia <mia@acme.example>` or the bare address. None unless there is exactly one."""
+    """The one address in `Mia <mia@acme.example>` or a bare address. None unless there is exactly one."""
     found = getaddresses(headers)
     return plain_address(found[0][1]) if len(found) == 1 else None
 

@@ -11,7 +11,7 @@ from postroom.teams.access import Principal, require
 
 
 def audited(who: Principal, action: str, subject: str, **detail: object) -> Put:
-    """Goes in the same write as the change that it tells of."""
+    """The write of an audit entry. Put it in the same transaction as the change that it records."""
     return Put(AuditEntry(team=who.team, actor=who.member_id, action=action, subject=subject, detail=detail))
 
 

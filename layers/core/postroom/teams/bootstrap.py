@@ -18,7 +18,7 @@ EXAMPLE_INPUT: Mapping[str, Any] = {
 
 
 def create_team(store: Store, team: str, owner_name: str = "Owner") -> Member:
-    """The team's owner: a new one, or the first if the team is already there."""
+    """Creates the team and gives its owner. If the team exists, gives its first owner."""
     if not TEAM_NAME.fullmatch(team):
         raise InvalidInput(f"the team name {team!r} must be 1 to 40 of a-z, 0-9, - and _")
     owner = Member(team=team, name=owner_name, role="owner")
@@ -36,7 +36,7 @@ def first_owner(store: Store, team: str) -> Member:
 
 
 def create_token(store: Store, member: Member, name: str = "") -> str:
-    """The secret, which is not stored."""
+    """Creates a token for the member and gives its secret, which is not stored."""
     token, secret = Token.mint(member, name)
     store.table.write(Put(token), Put(AuditEntry(team=member.team, action="token.created", subject=token.id)))
     return secret
@@ -50,7 +50,7 @@ def register_identity(store: Store, member: Member, principal_id: str, name: str
 
 
 def create_example_trigger(store: Store, member: Member) -> str:
-    """Its id. One that is already there is left as the team has it."""
+    """Creates the example trigger and gives its id. If it exists, it is left as the team has it."""
     trigger = Trigger(
         team=member.team,
         id=digest(member.team, "example")[:16],

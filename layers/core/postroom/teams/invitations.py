@@ -1,4 +1,4 @@
-"""An admin's say in who signs in through the provider: invitations by address, and allowed domains."""
+"""Managing who may sign in through the provider: invitations by address, and allowed domains."""
 
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.storage.items import AllowedDomain, Login, Member
@@ -23,7 +23,7 @@ def add_invited_member(store: Store, who: Principal, name: str, role: str, email
 
 
 def invite(store: Store, who: Principal, member_id: str, email: str) -> Member:
-    """The next account to come with this address is the member's, in place of any earlier one."""
+    """Sets the member's address. The next account to sign in with it becomes theirs, replacing any earlier one."""
     for _ in tries():
         member = _in_charge(store, who, member_id)
         address = typed_address(email)

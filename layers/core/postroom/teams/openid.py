@@ -35,7 +35,7 @@ GOOGLE = "https://accounts.google.com"
 
 
 def begin(provider: Provider, redirect_uri: str) -> tuple[str, str]:
-    """Where to send the browser, and the verifier that it keeps until it comes back."""
+    """Starts a sign-in. Gives the URL to send the browser to, and the verifier that the browser must keep."""
     verifier = secrets.token_urlsafe(48)
     with _explained(), _client(provider, redirect_uri) as client:
         url, _ = client.create_authorization_url(

@@ -14,7 +14,7 @@ from postroom.teams.audit import audited
 
 
 def list_members(store: Store, who: Principal, window: Window) -> Found[Member]:
-    """Whoever can see documents sees whose they are, and with whom they could be shared."""
+    """A page of members. Anyone who may read documents may list them, to see owners and whom to share with."""
     require(who, "files:read", None, store.clock())
     return gather(store, Member.of(who.team), window)
 
@@ -32,7 +32,7 @@ def find_member(store: Store, team: str, id: str) -> Member:
 
 
 def names_of(store: Store, team: str, ids: Iterable[str]) -> dict[str, str]:
-    """A member who has been removed is left out."""
+    """The members' names, by id. A member who has been removed is left out."""
     members = store.table.get_many(Member.at(team, id) for id in set(ids) if id)
     return {member.id: member.name for member in members if member}
 
@@ -61,7 +61,7 @@ def change_member(store: Store, who: Principal, id: str, name: str | None, role:
 
 
 def remove_member(store: Store, who: Principal, id: str) -> None:
-    """Their runs, identities and tokens, others' too if they made them, stop at once: each use looks them up."""
+    """Removes a member. Each use looks them up, so their runs, identities, and tokens held or made stop at once."""
     for _ in tries():
         member = find_member(store, who.team, id)
         require_charge_of(store, who, member.role)
@@ -118,7 +118,7 @@ def require_charge_of(store: Store, who: Principal, *roles: str) -> None:
 
 
 def _another_owner(store: Store, leaving: Member) -> list[ConditionCheck]:
-    """Checked in the same write, so that two owners cannot remove each other at once."""
+    """The condition that another owner remains. It goes in the same write, so two cannot remove each other."""
     if leaving.role != "owner":
         return []
     for owner in store.table.all(Member.of(leaving.team), Member.role == "owner"):

@@ -23,7 +23,7 @@ class Standing:
 
 
 def standing(store: Store, run: Run, *others: Key[Any]) -> Standing:
-    """Raises unless it may. `others` are read in the same call."""
+    """Reads the run's rows, and `others` in the same call. Raises unless the run may go on."""
     return judged(
         store, run, store.table.get_many([*keys_for(run.team, run.id, run.principal, run.source), *others])
     )
@@ -34,7 +34,7 @@ def keys_for(team: str, run_id: str, principal: str, source: Key[DocumentRow]) -
 
 
 def judged(store: Store, run: Run, rows: list[Any]) -> Standing:
-    """From the rows at `keys_for`, which have just been read."""
+    """As `standing`, from the rows at `keys_for`, which the caller has just read."""
     current, team, member, source, *found = rows
     if current.status != "running" or current.execution != run.execution or current.cancelled_by:
         raise RunEnded("the run was cancelled, or has ended")

@@ -35,12 +35,12 @@ class Bearer:
 
     @property
     def access_until(self) -> datetime | None:
-        """No token that this one makes outlives this moment."""
+        """The latest expiry of any token that this one makes. None for no limit."""
         return self.token.access_until if self.token.session else self.token.expires_at
 
 
 def authenticate(store: Store, secret: str) -> Bearer:
-    """Nothing is cached, so a revoked token or a removed member is refused on the next request."""
+    """The member and token for a secret. Nothing is cached, so revoking or removing counts on the next request."""
     place = Token.at_secret(secret)
     token = store.table.get(place) if place else None
     if token and hmac.compare_digest(token.hash, Token.hash_of(secret)):
@@ -52,7 +52,7 @@ def authenticate(store: Store, secret: str) -> Bearer:
 
 
 def list_tokens(store: Store, who: Principal, window: Window) -> Found[Token]:
-    """One's own; for those who manage the team, everyone's."""
+    """A page of the member's own tokens or, for those who manage the team, everyone's."""
     require(who, "tokens:own", None, store.clock())
     everyones = may(who, "team:manage", None, store.clock())
     return gather(
@@ -97,7 +97,7 @@ def create_sign_in_code(store: Store, by: Bearer, member_id: str) -> tuple[SignI
 
 
 def code_for_vouched(store: Store, member: Member) -> str:
-    """For a member whom the sign-in provider has just vouched for. Nobody else has seen it."""
+    """Makes a sign-in code for a member whom the provider has just verified. No sponsor has seen its secret."""
     code, secret = _new_code(store, member, None)
     store.table.write(Put(code))
     return secret
@@ -144,7 +144,7 @@ def _holder(store: Store, credential: Token | SignInCode) -> Member | None:
 
 
 def _pass_on_limits(by: Bearer, member: Member, made: Token | SignInCode) -> None:
-    """What is made for an owner is theirs outright, so that a team can be handed over."""
+    """Gives a new token or code its sponsors and role limit. An owner's gains none, so a team can be handed over."""
     made.sponsors, made.role_limit = by.token.sponsors, by.token.role_limit
     if member.id != by.member.id and member.role != "owner":
         made.sponsors = sorted({*made.sponsors, by.member.id} - {member.id})

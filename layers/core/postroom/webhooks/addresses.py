@@ -31,7 +31,7 @@ class Address:
 
 
 def checked_address(url: str, *, loopback: bool) -> Address:
-    """`loopback` allows this machine too, with or without TLS."""
+    """Parses a webhook's URL, and raises unless it is public HTTPS. `loopback` allows this machine, even HTTP."""
     try:
         parts = urlsplit(url)
         host, port = (parts.hostname or "").removesuffix("."), parts.port

@@ -24,7 +24,7 @@ _WAKE = "wake"  # a row of the outbox that tells of nothing, but has the sender 
 
 
 def take_from_outbox(store: Store, team: str, deadline: float) -> None:
-    """Repeatable: a delivery's id follows from its event, and it is written only if it is new."""
+    """Turns outbox events into deliveries. Safe to repeat: ids follow from events, and only new ones are written."""
 
     def take(rows: list[OutboxRow]) -> None:
         hooks = list(store.table.all(Webhook.of(team)))
@@ -42,7 +42,7 @@ def take_from_outbox(store: Store, team: str, deadline: float) -> None:
 
 
 def moved(delivery: Delivery, status: str, due: datetime | None = None) -> list[Write]:
-    """What gives it this status and place in the queue, unless it has changed since it was read."""
+    """The writes that set a delivery's status and due time, on condition that it is unchanged since it was read."""
     writes: list[Write] = []
     if delivery.next_attempt_at not in (None, due):
         writes.append(Delete(DueDelivery.for_pending(delivery).place()))

@@ -55,7 +55,7 @@ def create_webhook(
 
 
 def change_webhook(store: Store, bearer: Bearer, id: str, changes: Mapping[str, Any]) -> Webhook:
-    """Whoever turns on a webhook whose maker has lost the right to it takes their place."""
+    """Changes a webhook. Whoever enables one whose maker no longer manages the team becomes its maker."""
 
     def change(hook: Webhook) -> None:
         for name, value in changes.items():
@@ -77,7 +77,7 @@ def rotate_secret(store: Store, who: Principal, id: str) -> Webhook:
 
 
 def delete_webhook(store: Store, who: Principal, id: str) -> None:
-    """Its deliveries, which hold only ids, are left to expire."""
+    """Deletes a webhook. Its deliveries, which hold only ids, are left to expire."""
     store.table.write(
         Delete(get_webhook(store, who, id).place(), PRESENT),
         Update(Team.at(who.team), [Team.webhooks.add(-1)]),
@@ -86,7 +86,7 @@ def delete_webhook(store: Store, who: Principal, id: str) -> None:
 
 
 def reader_of(store: Store, hook: Webhook) -> Principal | None:
-    """Its maker as they are now; None once they, or whoever made their token, no longer manage the team."""
+    """Whom the webhook reads as: its maker. None once they, or whoever made their token, stop managing the team."""
     members = store.table.get_many(Member.at(hook.team, id) for id in (hook.member_id, *hook.sponsors))
     in_charge = all(each and may(Principal.of(each), "team:manage", None, store.clock()) for each in members)
     return Principal.of(members[0]) if in_charge else None

@@ -62,7 +62,7 @@ def _exchange(address: Address, headers: Mapping[str, str], body: bytes, deadlin
 
 
 def _connect(address: Address, deadline: float) -> socket.socket:
-    """To the very numbers that were checked: a second look-up could give others."""
+    """Resolves the host and connects to the very IP addresses that it checked: a second look-up could differ."""
     found = sorted(socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM))  # IPv4 first
     numbers = [str(place[0]) for *_, place in found]
     if not all(map(address.admits, numbers)):

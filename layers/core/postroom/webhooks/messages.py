@@ -20,7 +20,7 @@ MAX_FIELDS_BYTES = 90_000  # some receivers' frameworks refuse a body of over 10
 
 
 def body_of(store: Store, who: Principal, delivery: Delivery) -> bytes:
-    """Raises NotFound if what it tells of is deleted, or not theirs to read."""
+    """The delivery's JSON body. Raises `NotFound` if its record or run is deleted, or `who` may not read it."""
     if delivery.event == TEST:
         data = {"webhook_id": delivery.webhook_id}
     elif delivery.event == "record.deleted":
@@ -45,7 +45,7 @@ def headers_of(hook: Webhook, delivery: Delivery, body: bytes, now: datetime) ->
 
 
 def _record(store: Store, who: Principal, delivery: Delivery) -> dict[str, Any]:
-    """As it was at the event."""
+    """The payload of a record event, with the record as it was at the event."""
     row = get_record(store, who, delivery.detail["record_id"]).row
     revision = store.table.get(RevisionRow.at(row, delivery.detail["revision"]))
     if not revision:

@@ -36,7 +36,7 @@ class Tally:
 
     @contextmanager
     def catching(self) -> Iterator[None]:
-        """One webhook's trouble must not stall the others."""
+        """Collects the block's exception in `errors`, so that one webhook's trouble does not stall the others."""
         try:
             yield
         except Exception as error:
@@ -44,7 +44,7 @@ class Tally:
 
 
 def deliver(store: Store, team: str, deadline: float) -> Tally:
-    """No try begins after `deadline`, which is monotonic, except each webhook's first."""
+    """Sends the team's due deliveries. After the monotonic `deadline`, only each webhook's first try begins."""
     take_from_outbox(store, team, deadline)
     tally = Tally()
     posted: dict[Future[Outcome], tuple[Webhook, Delivery]] = {}
@@ -75,7 +75,7 @@ def deliver(store: Store, team: str, deadline: float) -> Tally:
 
 
 def _take(store: Store, team: str, id: str) -> tuple[Webhook, Delivery, bytes] | None:
-    """The webhook is read afresh each time, so that deleting it or demoting its maker stops a backlog at once."""
+    """Leases the next due delivery. It rereads the webhook, so deleting it or demoting its maker stops a backlog."""
     while (hook := store.table.get(Webhook.at(team, id))) and hook.is_free(store.clock()):
         delivery = _first_due(store, hook)
         if not delivery or not (reader := reader_of(store, hook)):
@@ -102,7 +102,7 @@ def _first_due(store: Store, hook: Webhook) -> Delivery | None:
 
 
 def _note(store: Store, hook: Webhook, sent: Delivery, outcome: Outcome) -> str:
-    """Returns the delivery's new status."""
+    """Records a try's outcome, schedules any retry and frees the webhook. Gives the delivery's new status."""
     now, delivery = store.clock(), sent
     leased = sent.edition
     attempt = {"at": now.isoformat(), "status_code": outcome.status_code, "error": outcome.error}

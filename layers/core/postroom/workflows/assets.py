@@ -16,7 +16,7 @@ def shipped(folder: str, extension: str) -> dict[str, Path]:
 
 
 def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> bytes:
-    """A shipped name wins; anything else is a document's key or, in process, a path."""
+    """The shipped file of that name, or else the document with that key (in process, the file at that path)."""
     known = shipped(folder, extension)
     if name.lower() in known:
         return known[name.lower()].read_bytes()
@@ -27,7 +27,7 @@ def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> b
 
 
 def load_template(name: str, format: str, read_file: ReadFile) -> Template:
-    """A shipped template is a Word file, with a twin in HTML from which its PDF is made."""
+    """Loads a template. A shipped one is a Word file, with a twin in HTML from which its PDF is made."""
     return Template.of(
         load_asset(name, "templates", ".html" if format == "pdf" else ".docx", read_file), name
     )

@@ -35,7 +35,7 @@ class ReadDocument(ReadText):
     def given(
         self, schema: Any, classes: Mapping[Any, ForClass], *, is_asserted: bool, rereads: bool
     ) -> Self:
-        """With the workflow's options. They are not arguments of `run`, which a plain `ReadText` lacks."""
+        """A copy with the workflow's options. They cannot be arguments of `run`, as a plain `ReadText` lacks them."""
         copy = self.model_copy()
         copy._schema, copy._classes, copy._is_asserted, copy._rereads = schema, classes, is_asserted, rereads
         return copy

@@ -38,7 +38,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Scored:
-    """One document. `reason` says why it has no answer, if it has none."""
+    """One document's marks. `reason` says why it has no answer, if it has none."""
 
     file: str
     reader: str | None
@@ -84,7 +84,7 @@ def evaluate(workflow: Workflow, folder: Path) -> Evaluation:
 
 
 def _labelled(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """`a.plain.pdf` takes `a.plain.pdf.truth.json`, `a.plain.truth.json` or `a.truth.json`."""
+    """Each document with its truth, from `a.plain.pdf.truth.json`, `a.plain.truth.json` or `a.truth.json`."""
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is not a folder")
     files = {path.name: path for path in sorted(folder.glob("[!.]*")) if path.is_file()}
@@ -143,6 +143,6 @@ def _agrees(expected: Any, got: Any, *, unsigned: bool) -> bool:
 
 
 def _bare_name(name: str) -> str:
-    """Without case, accents, punctuation or legal form."""
+    """A company's name without case, accents, punctuation or legal form."""
     words = re.findall(r"\w+", fold(name).replace(".", ""))
     return _LEGAL_FORMS.sub("", " ".join(words)).replace(" ", "")

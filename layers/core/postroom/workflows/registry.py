@@ -37,7 +37,7 @@ def available_workflows() -> dict[str, type[Workflow]]:
 
 
 def find_workflow(name: str) -> type[Workflow]:
-    """By its name or its class's. Safe for a name from a request: it never imports what the name spells."""
+    """Finds a workflow by its name or class name. Safe for a name from a request: the name is never imported."""
     for workflow in map(import_workflow, _specs()):
         if name.lower().replace("_", "-") in (workflow.name, workflow.__name__.lower()):
             return workflow
@@ -45,7 +45,7 @@ def find_workflow(name: str) -> type[Workflow]:
 
 
 def import_workflow(spec: str) -> type[Workflow]:
-    """From `package.module:Class` or `path.py:Class`."""
+    """Imports the workflow `package.module:Class` or `path.py:Class`."""
     where, _, class_name = spec.rpartition(":")
     if not where:
         raise InvalidInput(f"{spec!r} must name a class too, as in {spec}:MyWorkflow")

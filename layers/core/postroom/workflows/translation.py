@@ -103,7 +103,7 @@ class Translate(Module):
             translator.template(template, owner, shipped_wording(translator.locale))
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:
-        """The least is nothing: the memory may hold every segment, and a table of figures has none."""
+        """Bounds the cost. The lower bound is 0: the memory may hold every segment, and figures need no model."""
         if not facts.has_model:
             return Estimate(children=NONE)
         from postroom.translation.model_translator import most_spent

@@ -41,7 +41,7 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """A backup removes files that a restore, or another backup, may be about to read."""
+        """Locks the folder, since a backup removes files that a restore or another backup may be about to read."""
         try:
             handle = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
         except OSError as error:
@@ -82,7 +82,7 @@ class Folder:
         return (Stored(**each) for each in self.lines(manifest["objects"]))
 
     def manifest(self) -> dict[str, Any]:
-        """Once it and the two lists that it names have proved whole."""
+        """Reads the manifest, and checks it and the two lists that it names against their checksums."""
         try:
             manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
             stated = manifest.pop("sha256")
@@ -100,7 +100,7 @@ class Folder:
         return manifest
 
     def finish(self, manifest: dict[str, Any]) -> None:
-        """From here the folder holds this backup, in place of the one before."""
+        """Writes the manifest, which makes this backup replace the one before."""
         os.sync()
         with self._scratch() as file:
             file.write(json.dumps(manifest | {"sha256": _checksum(manifest)}, indent=2).encode())

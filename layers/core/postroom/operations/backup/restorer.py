@@ -55,7 +55,7 @@ def check(store: Store, path: Path) -> dict[str, Any]:
 
 
 def restore(store: Store, path: Path, manifest: dict[str, Any]) -> None:
-    """Of what `check` gave. One that was cut short starts over."""
+    """Restores the backup whose `manifest` came from `check`. A restore that was cut short starts over."""
     with (folder := Folder(path)).locked():
         notes, begun = Notes(), _clear(store)
 
@@ -124,7 +124,7 @@ def _copy_objects(
 
 
 def _renamed(each: Stored, rewriter: Rewriter) -> Stored:
-    """A version's text is kept under the version's id."""
+    """The object with its key in the new stack. Only a stored text's differs: it holds a version's id."""
     start, marker, name = each.key.rpartition("/text/")
     version_id = rewriter.version(name.removesuffix(".json.gz"))
     return (
@@ -135,7 +135,7 @@ def _renamed(each: Stored, rewriter: Rewriter) -> Stored:
 
 
 def _copy_key(store: Store, folder: Folder, versions: list[Stored]) -> list[tuple[str, str]]:
-    """Each version's old and new id, once it has been read back."""
+    """Uploads one key's versions and reads each back to check it. Gives each one's old and new id."""
     ids = []
     for each in versions:
         bucket = store.bucket if each.bucket == "documents" else store.work_bucket
@@ -160,7 +160,7 @@ def _write_and_compare(store: Store, rows: list[Item]) -> None:
 
 
 def _keep_ways_in(store: Store, begun: Restoring, manifest: dict[str, Any]) -> None:
-    """The new stack's tokens and identities pass to the owner of the restored team of their name."""
+    """Gives the new stack's tokens and identities to the owner of the restored team of the same name."""
     for way_in in map(bulk.item_of, begun.ways_in):
         assert isinstance(way_in, Token | Identity)
         if way_in.team in manifest["teams"]:

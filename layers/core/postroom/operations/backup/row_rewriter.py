@@ -74,7 +74,7 @@ class Rewriter:
         return self._notes.get(VERSIONS, old) or old
 
     def _is_half_made(self, row: Any) -> bool:
-        """The write of a run that will start over, or the record of a document that was deleted during the backup."""
+        """Whether to drop the row: the ticket of a run that will restart, or a record whose document is gone."""
         if isinstance(row, Ticket):
             return bool(row.run_id) and self._notes.get("finished", row.run_id) is None
         is_orphan = (
@@ -84,7 +84,7 @@ class Rewriter:
         return is_orphan and not getattr(row, "payment_id", None)
 
     def _mend(self, row: Any) -> None:
-        """Records were read before documents and payments, which may have moved on."""
+        """Frees a team's slots, and aligns records with documents and payments, which were backed up later."""
         if isinstance(row, Team):
             row.running = set()
         elif isinstance(row, DocumentRow):

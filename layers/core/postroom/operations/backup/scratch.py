@@ -19,5 +19,5 @@ class Notes:
         return str(found[0]) if found else None
 
     def each(self, topic: str) -> Iterator[tuple[str, str]]:
-        """In the order of their names."""
+        """The topic's names and values, in the order of the names."""
         return self._db.execute("SELECT name, value FROM notes WHERE topic = ? ORDER BY name", (topic,))

@@ -32,7 +32,7 @@ AT_ONCE = 8
 
 
 def back_up(store: Store, stack: str, path: Path) -> dict[str, Any]:
-    """Gives the manifest, and how many objects were `fetched`."""
+    """Backs up the stack into `path`. Gives the manifest, and how many objects were `fetched`."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -113,7 +113,7 @@ class _Backup:
             self._notes.set("wanted", json.dumps([f"{team}/{key}", order, version_id]), name)
 
     def _objects(self) -> Iterator[Stored]:
-        """Each key's versions oldest first, and then what is kept of the documents."""
+        """Saves and yields the objects: each key's versions oldest first, then the work bucket's `records/`."""
         yield from self._saved(
             Stored("documents", *json.loads(name)) for _, name in self._notes.each("wanted")
         )
@@ -137,7 +137,7 @@ class _Backup:
                         yield saved
 
     def _save(self, wanted: Stored, known: Stored | None) -> Stored | None:
-        """None if it has been deleted since."""
+        """Downloads the object, unless a sound copy is `known`. None if it has been deleted since."""
         if known and self._folder.is_sound(known.sha256):
             return known
         store = self._store
@@ -152,7 +152,7 @@ class _Backup:
         )
 
     def _prune(self, *lists: str) -> None:
-        """So that what was erased from the stack leaves the backup too."""
+        """Deletes the files that this backup does not use, so what was erased from the stack leaves it too."""
         for file in (self._folder.path / FILES).glob("*/*"):
             if file.name not in lists and self._notes.get("used", file.name) is None:
                 file.unlink()

@@ -62,7 +62,7 @@ def migrate_document(store: Store, source: DocumentRow, team: Team | None = None
 
 
 def _migrate(store: Store, source: DocumentRow) -> None:
-    """Safe to repeat: the main lane comes last, and marks the source as done."""
+    """Makes the source's records. Safe to repeat: the main lane comes last, and marks the source as done."""
     if MAIN in source.revisions or source.closed or not source.has_bytes:
         return
     runs = store.table.all(Run.of_document(source.team, source.id), Run.revisions.does_not_exist())
@@ -148,7 +148,7 @@ def _doubt(past: _Past, run: Run) -> str | None:
 
 
 def _published(past: _Past, run: Run, lane: str) -> dict[str, Any] | None:
-    """The very version that the run wrote, whatever was uploaded over it. None if it was deleted."""
+    """The fields in the version that the run published, whatever was uploaded over it. None if it was deleted."""
     key = f"{run.key}.extracted{'' if lane == MAIN else f'.{lane}'}.json"
     versions = past.store.table.all(
         Version.of_key(DocumentRow.at_key(run.team, key)), Version.run_id == run.id
@@ -160,7 +160,7 @@ def _published(past: _Past, run: Run, lane: str) -> dict[str, Any] | None:
 
 
 def _mark_outputs(past: _Past, change: Change) -> None:
-    """So that those which show other fields are stale, and a correction remakes them all."""
+    """Notes which revision each output shows, so that outdated ones are stale and a correction remakes all."""
     for output in outputs_of(past.store, past.source):
         if output.run_id in past.shown:
             shown = output.source_revisions | {change.row.lane: past.shown[output.run_id]}

@@ -66,7 +66,7 @@ class Json(Attribute[T]):
 
 @dataclass(frozen=True, slots=True)
 class Key(Generic[I_co]):
-    """Where one item stands."""
+    """The primary key of one item."""
 
     pk: str
     sk: str

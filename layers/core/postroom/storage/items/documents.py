@@ -133,12 +133,12 @@ class DocumentRow(Item, discriminator="document"):
 
     @property
     def has_yielded(self) -> bool:
-        """Other documents stand for its pages: its own parts, or those that replaced it."""
+        """Whether other documents stand for its pages: its own parts, or those that replaced it."""
         return bool(self.part_count or self.replaced_rank)
 
     @property
     def closed(self) -> bool:
-        """It takes no more versions, and nothing more is derived from it."""
+        """Whether it is deleted or being deleted. It then takes no more versions, and gets no more outputs."""
         return self.deleted or self.deleting
 
     def show(self, version: "Version") -> None:
@@ -169,7 +169,7 @@ class DocumentRow(Item, discriminator="document"):
 
     @staticmethod
     def at(team: str, id: str) -> Key["DocumentRow"]:
-        """The row may hold a later document of the same key: compare `id`."""
+        """The key of the document's row. The row may hold a later document of the same S3 key: compare `id`."""
         return Key(f"doc#{team}#{id[:_KEY_DIGITS]}", "doc")
 
     @staticmethod
@@ -190,7 +190,7 @@ class DocumentRow(Item, discriminator="document"):
 
 
 class Version(Item, discriminator="version"):
-    """One S3 version. It outlives its document, so that a repeated event is still known for one."""
+    """One S3 version. It outlives its document, so that a repeated event is still recognised."""
 
     document_id = UnicodeAttribute()
     version_id = UnicodeAttribute()
@@ -225,7 +225,7 @@ class Version(Item, discriminator="version"):
 
     @staticmethod
     def of_key(document: Key[DocumentRow]) -> Listing["Version"]:
-        """Consistent and unordered, with the versions of deleted documents of this key."""
+        """Lists all versions of a key, including its deleted documents'. Consistent and unordered."""
         return Listing(document.pk, "version#")
 
     def place(self) -> Key["Version"]:
@@ -247,7 +247,7 @@ class Derivation(Item, discriminator="derivation"):
 
     @staticmethod
     def of(source: DocumentRow) -> Listing["Derivation"]:
-        """An output may have been deleted or taken over since: compare its `id` and `source_id`."""
+        """Lists the source's derivations. An output may be deleted or taken over: compare `id` and `source_id`."""
         return Listing(source.place().pk, f"derived#{source.id}#")
 
     def place(self) -> Key["Derivation"]:
@@ -255,7 +255,7 @@ class Derivation(Item, discriminator="derivation"):
 
 
 class Ticket(Item, discriminator="ticket"):
-    """Written before the bytes, which carry `text` in their metadata. For an output it is the write row."""
+    """Names a version's writer, or records an output's write. Stored before the bytes, whose metadata has `text`."""
 
     id = UnicodeAttribute()
     secret = UnicodeAttribute(default_for_new=lambda: secrets.token_hex(16))

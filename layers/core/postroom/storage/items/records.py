@@ -52,7 +52,7 @@ class OfRecord(Item):
 
 
 class Revised(OfRecord):
-    """What a revision says. A record's row repeats its latest."""
+    """The attributes of a revision. A record's row repeats those of its latest."""
 
     revision = Whole(default=0)
     version_id = UnicodeAttribute(default="")
@@ -67,7 +67,7 @@ class Revised(OfRecord):
 
 
 class RevisionRow(Revised, discriminator="revision"):
-    """It never changes."""
+    """One revision of a record. It never changes."""
 
     @staticmethod
     def at(record: OfRecord, number: int) -> Key["RevisionRow"]:
@@ -157,13 +157,13 @@ class RecordRow(Revised, discriminator="record"):
         return [(listing, self.order) for listing in listings]
 
     def husk(self) -> "RecordRow":
-        """What stays of a paid invoice whose document is deleted: enough to know a copy, and none of its words."""
+        """The row to keep when a paid invoice's document is deleted: enough to detect a copy, and none of its text."""
         kept = ("team", "document_id", "lane", "payment_id", "claims", "marks")
         return RecordRow(**{name: getattr(self, name) for name in kept})
 
 
 class RecordPointer(OfRecord, discriminator="record_pointer"):
-    """An item stands in two lists at most, so this stands for its record in two more."""
+    """Puts a record in the vendor and attention lists, since one item can be in only two indexes."""
 
     order = UnicodeAttribute()
     vendor_id = UnicodeAttribute(null=True)
@@ -187,7 +187,7 @@ class RecordPointer(OfRecord, discriminator="record_pointer"):
 
 
 class Claim(Item, discriminator="claim"):
-    """The records that came first with some bytes, or some invoice number. One counts while its `claims` agree."""
+    """The records that first had some bytes or invoice number. Each counts only while its `claims` has this id."""
 
     id = UnicodeAttribute()
     edition = Whole(default=0)
@@ -218,7 +218,7 @@ class OutboxRow(Item, discriminator="outbox"):
 
     @classmethod
     def for_search(cls, team: str, event: str, document_id: str) -> "OutboxRow":
-        """Of a change that only the index needs to hear of."""
+        """An event for the search index alone."""
         return cls(team=team, consumer="search", id=new_id(), event=event, document_id=document_id)
 
     @staticmethod

@@ -137,7 +137,7 @@ class Run(Item, discriminator="run"):
 
 
 class QueueEntry(Item, discriminator="queued"):
-    """It has its run's `created_at`, so a run that is put back keeps its turn."""
+    """A run's place in the queue. It has the run's `created_at`, so a run that is put back keeps its turn."""
 
     run_id = UnicodeAttribute()
 

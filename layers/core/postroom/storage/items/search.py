@@ -6,7 +6,7 @@ from postroom.storage.items.base import Item, Key, Whole
 
 
 class IndexState(Item, discriminator="index_state"):
-    """Without this row, the index is built afresh."""
+    """The progress of building a team's search index. Without this row, the index is built afresh."""
 
     edition = Whole(default=0)
     identity = UnicodeAttribute()  # of the index that it speaks of

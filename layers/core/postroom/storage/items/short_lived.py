@@ -8,7 +8,7 @@ from postroom.storage.items.base import Item, Json, Key
 
 
 class SignInCode(Item, discriminator="sign_in_code"):
-    """Only a hash is stored. It is deleted when it is used."""
+    """A one-time code for signing in. Only its hash is stored, and it is deleted when it is used."""
 
     hash = UnicodeAttribute()
     member_id = UnicodeAttribute()

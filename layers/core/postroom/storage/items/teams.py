@@ -15,7 +15,7 @@ TEAM_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
 class Team(Item, discriminator="team"):
-    """`team` is its name, and the first part of its keys. Change it by updates: a put would undo `running`."""
+    """A team. `team` is its name and its keys' prefix. Change it by updates: a put would undo `running`."""
 
     cap = Whole(default=10)
     daily_tokens = Whole(default=5_000_000)
@@ -80,7 +80,7 @@ class Member(Item, discriminator="member"):
 
 
 class FormerMember(Item, discriminator="former_member"):
-    """Keeps the audit log readable, until the name is erased."""
+    """A removed member's name, kept so that the audit log stays readable, until the name is erased."""
 
     id = UnicodeAttribute()
     name = UnicodeAttribute()
@@ -94,7 +94,7 @@ class FormerMember(Item, discriminator="former_member"):
 
 
 class Token(Item, discriminator="token"):
-    """Only a hash is stored. The secret names its team, and its hash begins with the token's id."""
+    """An API token. Only its hash is stored. The secret names its team, and the hash begins with the token's id."""
 
     id = UnicodeAttribute()
     hash = UnicodeAttribute()
@@ -146,7 +146,7 @@ class Token(Item, discriminator="token"):
 
 
 class Identity(Item, discriminator="identity"):
-    """Whose uploads count as a member's: an IAM user or role (AIDA…, AROA…), or a mail's sender or @domain."""
+    """An IAM user or role (AIDA…, AROA…), mail sender or @domain whose uploads count as a member's."""
 
     id = UnicodeAttribute()
     member_id = UnicodeAttribute()
@@ -155,7 +155,7 @@ class Identity(Item, discriminator="identity"):
 
     @staticmethod
     def id_of(principal_id: str) -> str:
-        """From an S3 event's `principalId` or STS's `UserId`. A session name is the caller's choice, so it goes."""
+        """The id in S3's `principalId` or STS's `UserId`, without the session name, which the caller chooses."""
         return principal_id.strip().removeprefix("AWS:").partition(":")[0]
 
     @staticmethod
@@ -193,7 +193,7 @@ class DailyUsage(Item, discriminator="usage"):
 
 
 class AuditEntry(Item, discriminator="audit"):
-    """Put it in the same `Table.write` as the change that it tells of."""
+    """One entry of the audit log. Put it in the same `Table.write` as the change that it records."""
 
     id = UnicodeAttribute(default_for_new=new_id)
     actor = UnicodeAttribute(default="")  # a member's id; empty for the stack itself or an AWS operator

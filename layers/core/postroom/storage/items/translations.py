@@ -14,7 +14,7 @@ class GlossaryTerm(Item, discriminator="term"):
 
     @property
     def id(self) -> str:
-        """A source has one target in a locale, so putting it again replaces it."""
+        """A hash of locale and source, so saving the same term again replaces its target."""
         return digest(self.locale or "", self.source.casefold())
 
     @staticmethod

@@ -12,7 +12,7 @@ def tree_of(team: str, document_id: str, version_id: str) -> str:
 
 
 class Stored(Item):
-    """Its content is the bytes `start` to `end` of the object `blob`."""
+    """A tree row whose content is the bytes `start` to `end` of the object `blob`."""
 
     tree = UnicodeAttribute()
     run_id = UnicodeAttribute(null=True)
@@ -62,7 +62,7 @@ class NodeEdit(Item, discriminator="node_edit"):
 
 
 class EvidenceRow(Stored, discriminator="evidence"):
-    """One name, from one run. `order` sorts by run, and the latest run's is the one shown."""
+    """One named piece of evidence from one run. `order` sorts by run, and the latest run's is the one shown."""
 
     subject = UnicodeAttribute(default="")
     name = UnicodeAttribute()

@@ -24,7 +24,7 @@ class Patrol(Item, discriminator="patrol"):
 
 
 class Restoring(Item, discriminator="restoring"):
-    """While this is there, a restore is under way or was cut short."""
+    """A marker that exists while a restore is under way, or after one was cut short."""
 
     ways_in = Json[list[dict[str, Any]]](default=list)  # the tokens and identities that the new stack had
 

@@ -30,7 +30,7 @@ class Vendor(Item, discriminator="vendor"):
 
 
 class VendorMark(Item, discriminator="vendor_mark"):
-    """A name, VAT id or account leads to the first vendor that had it."""
+    """Maps a name, VAT id or account to the first vendor that had it."""
 
     id = UnicodeAttribute()  # the mark's hash
     vendor_id = UnicodeAttribute()

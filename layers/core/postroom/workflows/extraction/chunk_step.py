@@ -43,7 +43,7 @@ class SplitText(Module):
     validators: list[Literal["coverage"]] = Field(["coverage"], description="What the chunks must pass.")
 
     def split(self, ctx: RuntimeContext, text: Text) -> list[UnitRange]:
-        """A subclass with another way to cut overrides this."""
+        """Cuts the text into ranges of units. A subclass with another way to cut overrides this."""
         return chunks.split(text, self.max_units, self.max_characters)
 
     def run(

@@ -127,7 +127,7 @@ class ExtractFields(ModelStage):
         return Standards(self.grounding, self.require_operands, lane.locale)
 
     def chain(self, input: Passage) -> Sequence[Validator]:
-        """Judging here lets the model answer again. Every answer is judged once more, after `normalize`."""
+        """The validators of a model's answer, run here so that it can try again. `normalize` judges all again."""
         if input.reader != "model":
             return []
         if input.count == 1:

@@ -65,7 +65,7 @@ def chunks_per_lane(facts: Facts, max_units: int, max_characters: int) -> Span:
 
 
 def reading(facts: Facts, lanes: Span, chunks: Span, attempts: int, has_references: bool) -> Estimate:
-    """`chunks` are those of all the `lanes`. A reply that is cut short is asked for again in halves."""
+    """Bounds the model's calls and tokens for `chunks`, those of all `lanes`. A cut reply is retried in halves."""
     size = characters(facts)
     levels = 1 + halvings(size.high)
     calls = chunks * Span(1, attempts * (2**levels - 1))

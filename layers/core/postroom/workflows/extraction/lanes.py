@@ -69,7 +69,7 @@ class Lane(Entity):
 
     @property
     def described(self) -> dict[str, Any]:
-        """For its record. A schema that the run was given whole is in the run's options, and may be large."""
+        """The schema's title and name, for the record. An inline schema may be large, and stays in the options."""
         return {"title": str(self.json_schema.get("title", ""))[:200], "option": self.option}
 
     def named(self, base: str) -> str:
@@ -81,7 +81,7 @@ class Lane(Entity):
 
 
 def load_schema(schema: SchemaOption, read_file: ReadFile) -> dict[str, Any]:
-    """The result is shared, so it must not be changed."""
+    """The schema for a shipped name, a document's key or a dict. The result is shared: do not change it."""
     if isinstance(schema, dict):
         return _parsed(jsondata.dumps(schema).encode())
     if path := shipped("schemas", ".json").get(schema.lower()):
@@ -94,7 +94,7 @@ def load_schema(schema: SchemaOption, read_file: ReadFile) -> dict[str, Any]:
 
 @cache
 def _shipped(path: Path) -> dict[str, Any]:
-    """Checking a schema takes a tenth of a second, so ours are checked by the tests instead."""
+    """Loads a shipped schema unchecked. A check takes a tenth of a second, so the tests do it instead."""
     return {key: value for key, value in jsondata.loads(path.read_bytes()).items() if key != "$schema"}
 
 

@@ -149,7 +149,7 @@ class Normalize(Stage):
     max_model_calls = 0
 
     def tidy(self, ctx: RuntimeContext, reading: Reading) -> Any:
-        """A subclass with more to do overrides this."""
+        """Gives the reading's data, normalized. A subclass with more to do overrides this."""
         from postroom.extraction.merge import normalize
 
         return normalize(reading.data, reading.lane.json_schema)

@@ -169,7 +169,7 @@ def _column_names(header: Sequence[Any], width: int) -> list[str]:
 
 
 def _used_columns(table: SheetTable) -> dict[int, str]:
-    """Without the columns that have neither a heading nor a value."""
+    """The columns' names by index, without the columns that have neither a heading nor a value."""
     filled = {index for _, row in table.rows for index, cell in enumerate(row) if cell is not None}
     return {n: name for n, name in enumerate(table.columns) if n in filled or name != _letters(n)}
 

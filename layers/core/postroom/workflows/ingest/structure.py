@@ -80,7 +80,7 @@ def _passages(units: Sequence[Unit], levels: Sequence[int]) -> list[tuple[int, l
 
 
 def infer_levels(units: Sequence[Unit]) -> list[int]:
-    """A heading is a short line without a full stop that is numbered, in capitals or in larger type."""
+    """Each unit's heading level, or 0. A heading is short, has no full stop, and is numbered, capitals or larger."""
     heights = [_height(unit) for unit in units]
     body = statistics.median(heights) if heights else 0
     levels, since = [], SHORTEST_INFERRED_SECTION
@@ -103,7 +103,7 @@ def _height(unit: Unit) -> float:
 
 
 def pack(lines: Sequence[str], limit: int) -> Iterator[str]:
-    """Whole lines where they fit. Nothing is lost: only line breaks between two chunks are left out."""
+    """Packs lines into chunks of at most `limit`, whole where they fit. Only breaks between chunks are lost."""
     chunk = ""
     for line in lines:
         for number, piece in enumerate(_pieces(line, limit)):
