@@ -31,7 +31,7 @@ class Excerpt:
     header: str = ""
 
     def cut(self, ranges: Sequence[UnitRange]) -> list["Excerpt"]:
-        """Parts leave their word boxes behind: evidence is looked for in the whole document."""
+        """An excerpt for each range. Parts lose their word boxes: evidence is sought in the whole document."""
         if list(ranges) == [UnitRange(0, len(self.text.units))]:
             return [self]
         headers = [unit.text if _names_columns(unit) else "" for unit in self.text.units]
@@ -59,7 +59,7 @@ def _names_columns(unit: Unit) -> bool:
 
 
 def split(text: Text, max_units: int = MAX_UNITS, max_characters: int = MAX_CHARACTERS) -> list[UnitRange]:
-    """At least one range. A cut falls between pages if that leaves the chunk half full."""
+    """Cuts the text into one or more ranges, between pages if that leaves a chunk at least half full."""
     units, start = text.units, 0
     ranges: list[UnitRange] = []
     scanned = {page.number for page in text.pages if page.ocr}
@@ -80,12 +80,12 @@ def split(text: Text, max_units: int = MAX_UNITS, max_characters: int = MAX_CHAR
 
 
 def _before_row(units: Sequence[Unit], cuts: range) -> int:
-    """Not between a row and the further lines of its description."""
+    """Picks a cut just before a table row, so that no row is parted from the rest of its description."""
     return next((cut for cut in cuts[:10] if "\t" in units[cut].text), cuts[0])
 
 
 def coverage_problems(ranges: Sequence[UnitRange], unit_count: int) -> list[Problem]:
-    """Each unit must be in exactly one chunk, and the chunks in order."""
+    """Reports gaps and overlaps: each unit must be in exactly one chunk, and the chunks in order."""
     problems, reached = [], 0
     for each in (*ranges, UnitRange(unit_count, unit_count)):
         if each.start > reached:

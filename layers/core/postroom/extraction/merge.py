@@ -10,7 +10,7 @@ from postroom.extraction.schema_walker import Field, Path, Schema, Walker, json_
 
 
 def merge(answers: Sequence[Any], keep: Literal["first", "last"] = "first") -> tuple[Any, list[Problem]]:
-    """Lists are joined in order and objects member by member. Single values that differ are conflicts."""
+    """Merges answers: lists in order, objects by member. Also returns the single values that conflict."""
     conflicts: list[Problem] = []
 
     def joined(values: list[Any], path: Path) -> Any:
@@ -36,7 +36,7 @@ def _comparable(value: Any) -> Any:
 
 
 def normalize(data: Any, schema: Schema) -> Any:
-    """Changes spelling alone: keys in the schema's order, strings trimmed and composed, IBANs unspaced."""
+    """Tidies the data's form alone: keys in schema order, strings trimmed and composed, IBANs unspaced."""
     walker = Walker(schema)
 
     def tidy(field: Field) -> Any:

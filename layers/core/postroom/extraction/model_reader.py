@@ -122,5 +122,5 @@ class ModelReader:
 
 
 def _tagged(tag: str, body: str) -> str:
-    """The body cannot close the tag, and so cannot speak as the prompt."""
+    """Wraps the body in a tag, escaped so that it cannot close the tag and pass for the prompt."""
     return f"<{tag}>\n{body.replace(f'</{tag}', f'< /{tag}')}\n</{tag}>"

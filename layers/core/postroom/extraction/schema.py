@@ -24,7 +24,7 @@ _NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "$schema", "$id"
 
 
 def parse_schema(content: bytes) -> dict[str, Any]:
-    """A JSON Schema 2020-12 for an object. Raises `InvalidInput` for one that cannot be used."""
+    """Parses and checks a JSON Schema 2020-12 for an object. Raises `InvalidInput` if it cannot be used."""
     if len(content) > MAX_SCHEMA_BYTES:
         raise InvalidInput(f"the schema is larger than the limit of {MAX_SCHEMA_BYTES // 1024} KiB")
     try:
@@ -47,13 +47,13 @@ def parse_schema(content: bytes) -> dict[str, Any]:
 
 
 def schema_identity(schema: Schema) -> str:
-    """Such as `invoice@3fa9c1d2e4b5`: its title, and a hash that changes when it does."""
+    """The schema's title and a hash of its content, such as `invoice@3fa9c1d2e4b5`."""
     digest = hashlib.sha256(jsondata.dumps(schema, sort_keys=True).encode()).hexdigest()
     return f"{schema.get('title', 'schema')[:60]}@{digest[:12]}"
 
 
 def partial(schema: Schema) -> dict[str, Any]:
-    """What one chunk's answer must meet, and what the model is asked for: any field may be absent."""
+    """The schema with every field optional: what the model is asked for, and one chunk's answer must meet."""
     relaxed: dict[str, Any] = jsondata.loads(jsondata.dumps(schema))
     if "definitions" in relaxed and "$defs" not in relaxed:
         # The SDK passes on only the newer name.
@@ -87,7 +87,7 @@ def first_foreign_field(schema: Schema, known: Schema) -> str | None:
 
 
 def annotated(schema: Schema, known: Schema) -> Schema:
-    """What says how values are printed, for an answer from a reader of `known`."""
+    """The schema whose annotations say how values are printed, for an answer from a reader of `known`."""
     if not first_foreign_field(schema, known):
         return known
     own = schema.get("properties", {})

@@ -56,7 +56,7 @@ class Field:
         return [entry for schema in self.schemas for entry in schema.get(keyword, ())]
 
     def subschemas(self, step: str | int) -> list[Any]:
-        """What is declared for one member or item."""
+        """The subschemas declared for one member or item."""
         found = [sub for schema in self.schemas for sub in _declared(schema, step)]
         rest = "unevaluatedItems" if isinstance(step, int) else "unevaluatedProperties"
         return found or [schema[rest] for schema in self.schemas if rest in schema]

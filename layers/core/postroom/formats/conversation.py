@@ -1,4 +1,4 @@
-"""Who said what, in a chat's transcript or a mail with its quoted thread."""
+"""Splits a chat's transcript, or a mail with its quoted thread, into turns by speaker."""
 
 import re
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Said:
 
 
 def turns_of(text: Text) -> list[Said]:
-    """In the order in which they stand, and with every line. Empty if the text is no conversation."""
+    """The speakers' turns in order, which hold every line. Empty if the text is no conversation."""
     lines = [unit.text for unit in text.units]
     if text.format == "eml":
         turns = _thread(lines)

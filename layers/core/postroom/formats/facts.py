@@ -1,4 +1,4 @@
-"""What the probe measures. These are the only names that a guard may read; None means "not measured"."""
+"""The facts that `probe` measures of a file. A guard may read only these names; None means "not measured"."""
 
 from pydantic import BaseModel, ConfigDict, Field
 

@@ -40,7 +40,7 @@ def tokenize(html: str) -> Iterator[Token]:
 
 
 def declare_utf8(html: str) -> str:
-    """Outputs are UTF-8, whatever their source was, and a browser must be told so."""
+    """The page with its charset declared as UTF-8, which every output is, whatever its source was."""
     declared, count = re.subn(r"""(?i)(<meta\s[^<>]*?charset\s*=\s*["']?)[\w-]+""", r"\1utf-8", html)
     if count or html.isascii():
         return declared

@@ -1,4 +1,4 @@
-"""The most that Postroom reads. Each limit is checked before the work that it guards."""
+"""Size limits on the files that Postroom reads. Each is checked before the work that it guards."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Locales as people type them, and what an output needs to know about one."""
+"""Validates locales as people type them, and gives their fallbacks, formats and writing direction."""
 
 import re
 from functools import lru_cache
@@ -58,7 +58,7 @@ def is_right_to_left(locale: str) -> bool:
 
 
 def _language_of_country(code: str) -> str:
-    """`jp` for `ja` is the usual slip."""
+    """A "did you mean" hint for a country code typed as a language, such as `jp` for `ja`; else empty."""
     from babel.languages import get_official_languages
 
     languages = get_official_languages(code.upper(), de_facto=True)

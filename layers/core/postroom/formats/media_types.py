@@ -130,7 +130,7 @@ def media_type_of(head: bytes) -> str | None:
 
 
 def why_unknown(content: bytes) -> str:
-    """What to tell someone whose file has no format that is read."""
+    """The error message for a file whose format is not supported."""
     if not _skeleton(content[:HEAD_BYTES]).strip():
         return "The file is empty."
     if content.startswith(_COMPOUND_FILE):
@@ -178,7 +178,7 @@ def _regularity(lines: list[str], delimiter: str) -> int:
 
 
 def _ragged_rows(lines: list[str], delimiter: str) -> int:
-    """A form saved as CSV has short rows around its table: a header of words, and figures right under it."""
+    """The number of rows if the lines are a form (short rows around a header with figures under it), else 0."""
     try:
         rows = [row for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1]
     except csv.Error:
@@ -210,7 +210,7 @@ def _is_punctuation(table: list[list[str]], start: int) -> bool:
 
 
 def _skeleton(head: bytes) -> str:
-    """The file's ASCII structure, which is all that telling formats apart needs."""
+    """Roughly decodes a file's first bytes. Only ASCII must come out right to tell formats apart."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if head.startswith(mark):
             return head.decode(encoding, "replace")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 
 class Box(NamedTuple):
-    """In points, from the top left corner of the page as it is displayed."""
+    """A rectangle, in points from the top left corner of the page as it is displayed."""
 
     left: float
     top: float

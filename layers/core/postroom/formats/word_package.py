@@ -70,7 +70,7 @@ class Package:
             raise InvalidInput("this is not an ordinary Word file: save it as a Word Document (.docx)")
 
     def named(self, kind: str) -> list[str]:
-        """The parts of one kind, such as `styles`."""
+        """The names of the parts of one kind, such as `styles`."""
         return [name for name, found in self._kinds.items() if found == kind]
 
     def stories(self) -> Iterator[tuple[str, str, Element]]:
@@ -97,7 +97,7 @@ class Package:
         self.parts[name] = etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
 
     def save(self) -> bytes:
-        """The same parts give the same bytes: entries carry no time of day."""
+        """The package as a .docx file. The same parts give the same bytes: entries carry no time of day."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in self.parts.items():
@@ -137,7 +137,7 @@ def gather(nodes: Sequence[Element], spans: Sequence[tuple[int, int, str]]) -> l
 
 
 def release_control(control: Element) -> None:
-    """Word would replace a bound content control's new text with its stored value on opening the file."""
+    """Unbinds a content control, or Word would replace its new text with the stored value on opening."""
     for setting in control.findall(f"{W}sdtPr/{{*}}dataBinding") + control.findall(
         f"{W}sdtPr/{W}showingPlcHdr"
     ):
@@ -159,7 +159,7 @@ def _accept_changes(root: Element) -> None:
 
 
 def _join_to_next(paragraph: Element) -> None:
-    """Its paragraph mark was deleted, so what is left of it opens the next paragraph."""
+    """Moves the content of a paragraph whose mark was deleted to the start of the next paragraph."""
     following = paragraph.getnext()
     if following is None or following.tag != P:
         return

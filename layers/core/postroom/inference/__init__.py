@@ -1,4 +1,4 @@
-"""The one seam to a model."""
+"""The one interface to models: text, structured data, embeddings and transcription."""
 
 from postroom.inference.client import Inference, Meter
 from postroom.inference.types import (

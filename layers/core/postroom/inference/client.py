@@ -66,7 +66,7 @@ class Inference:
         embedder: Embedder | None = None,
         transcription_key: Callable[[], str] | None = None,
     ) -> Self:
-        """`POSTROOM_MODEL` is the default model, and `POSTROOM_MODEL_FAST` the profile `fast`."""
+        """Configures from the environment: `POSTROOM_MODEL` is the default, `POSTROOM_MODEL_FAST` profile `fast`."""
         models = {
             name.removeprefix(MODEL_VARIABLE).removeprefix("_").lower(): value.strip()
             for name, value in os.environ.items()
@@ -115,7 +115,7 @@ class Inference:
     def complete(
         self, instructions: str, content: Content, *, profile: str = "", max_tokens: int = MAX_TOKENS
     ) -> str:
-        """`instructions` are fixed and cached. A document's words belong in `content`."""
+        """The model's reply as text. `instructions` are fixed and cached; a document belongs in `content`."""
         return self._ask(instructions, content, profile, max_tokens, None)
 
     def structured(
@@ -141,7 +141,7 @@ class Inference:
         return self.complete(instructions, [image, question], profile=profile)
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> list[Vector]:
-        """A vector of length 1 for each text. With `query`, they are questions, not what is to be found."""
+        """A unit vector for each text. With `query`, the texts are search queries and not documents."""
         return self.embedder.embed(texts, query)
 
     def transcribe(self, recording: bytes, format: str = "wav") -> list[Speech]:
@@ -194,7 +194,7 @@ class Inference:
 
 
 def _unfenced(reply: str) -> str:
-    """Without structured output, a model may put its JSON in a code block and say a word around it."""
+    """The JSON in a reply, without the code block and words that a model may put around it."""
     blocks = re.findall(r"^```\w*\s(.*?)```\s*$", reply, re.DOTALL | re.MULTILINE)
     return blocks[0] if len(blocks) == 1 else reply.strip().removeprefix("```json").strip("`")
 

@@ -18,10 +18,10 @@ Vector = list[float]
 class Embedder(Protocol):
     @property
     def identity(self) -> str:
-        """Only vectors of one identity can be compared."""
+        """The name or hash that identifies the model. Only vectors of one identity can be compared."""
 
     def embed(self, texts: Sequence[str], query: bool) -> list[Vector]:
-        """One of length 1 for each text. Some models take a `query` otherwise than what it is to find."""
+        """A unit vector for each text. Some models embed a search `query` differently from a document."""
 
 
 def configured_embedder() -> Embedder | None:
@@ -31,7 +31,7 @@ def configured_embedder() -> Embedder | None:
 
 @cache
 def embedder_named(name: str) -> Embedder:
-    """Nothing is loaded or fetched until it is used."""
+    """The Bedrock or local embedder of this name. Nothing is loaded or fetched until it is used."""
     if name.startswith(BEDROCK):
         from postroom.inference.bedrock_embedder import BedrockEmbedder
 

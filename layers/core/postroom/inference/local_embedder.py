@@ -22,7 +22,7 @@ WINDOW = 256  # tokens; a longer text is the mean of its windows
 
 
 def model_files(name: str) -> dict[str, Path]:
-    """The files that are used, by their names in the model's folder."""
+    """The paths of the model's files, by their names in its folder. Fetches them if need be."""
     if name.startswith(PACKED):
         name = str(packed_layers.unpack(LAYER) / FOLDER)
     if not all(map(find_spec, ("tokenizers", "onnxruntime"))):
@@ -45,7 +45,7 @@ def model_files(name: str) -> dict[str, Path]:
 
 
 def _gathered(find: Callable[[str], object]) -> dict[str, Path]:
-    """The network first. Empty unless there is one, and a tokenizer."""
+    """The model's files that `find` locates, the network first. Empty without a network and a tokenizer."""
 
     def present(files: Sequence[str]) -> Iterator[tuple[str, Path]]:
         found = ((file, find(file)) for file in files)

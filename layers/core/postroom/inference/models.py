@@ -23,13 +23,13 @@ class Model:
 
     @property
     def generation(self) -> tuple[int, int]:
-        """(0, 0) where the name does not say, as in an application profile's ARN or another maker's model."""
+        """The Claude version, or (0, 0) if the name has none, as in a profile's ARN or another maker's model."""
         found = re.search(r"claude-(?:[a-z]+-)?(\d{1,2})(?!\d)(?:-(\d{1,2})(?!\d))?", self.id)
         return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
 
     @property
     def endpoint(self) -> Endpoint:
-        """Inference profiles, ARNs and versioned ids exist only on bedrock-runtime, as does Sonnet 4.6."""
+        """The API that serves the model. Profiles, ARNs, versioned ids and Sonnet 4.6 need bedrock-runtime."""
         if not self.name.startswith(BEDROCK):
             return "anthropic"
         plain = self.id.startswith("anthropic.") and not re.search(r"-v\d", self.id)
@@ -37,7 +37,7 @@ class Model:
 
     @property
     def thinking_tokens(self) -> int:
-        """From the fifth generation on, models think unless told not to, and some cannot be told."""
+        """The tokens to add for thinking. From generation 5 models think by default, and some cannot stop."""
         return THINKING_TOKENS if self.generation >= (5, 0) else 0
 
     def parameters(self, answer_tokens: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ _one_at_a_time = threading.Lock()
 
 
 def unpack(layer: str) -> Path:
-    """Makes the layer's libraries importable, and says where. Outside a Lambda they are installed."""
+    """Makes the layer's libraries importable, and returns their folder. Outside a Lambda they are installed."""
     with _one_at_a_time:
         folder = _unpacked(layer)
     return Path(folder.name if folder else sys.prefix)

@@ -35,7 +35,7 @@ def configured_prices() -> dict[str, Price]:
 
 
 def price_of(model: str) -> Price | None:
-    """By the longest name that the id contains, which finds dated and Bedrock ids too."""
+    """A model's price, by the longest listed name that its id contains, so dated and Bedrock ids match too."""
     prices = configured_prices()
     names = [name for name in prices if re.search(rf"{re.escape(name)}(?!-?\d{{1,2}}\b)", model)]
     return prices[max(names, key=len)] if names else None

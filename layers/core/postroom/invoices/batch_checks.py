@@ -9,7 +9,7 @@ from postroom.invoices.register import Entry
 
 
 def screened(entries: Sequence[Entry], hashes: Sequence[str]) -> list[Entry]:
-    """In the same order. The earlier date passes, and then the earlier entry."""
+    """The entries, in order, with copies and changed accounts flagged. The first by date, then by order, passes."""
     result = list(entries)
     first_with: dict[tuple[str, str], str] = {}
     accounts: dict[str, tuple[str, str]] = {}

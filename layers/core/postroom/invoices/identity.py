@@ -16,13 +16,13 @@ _LOOKALIKES = str.maketrans("OIL", "011")
 
 
 def name_words(name: str) -> list[str]:
-    """Müller GmbH and MUELLER have the same."""
+    """A company name's words, folded and without legal form, so that Müller GmbH and MUELLER give the same."""
     plain = re.sub(r"(?<=[aou])e", "", _LEGAL_FORMS.sub("", folded(name)))
     return (plain.strip() or folded(name)).split()
 
 
 def compact(code: str) -> str:
-    """A VAT id or an account, however it is spaced."""
+    """A VAT id or an account number in capitals, without spaces or punctuation."""
     return folded(code).replace(" ", "").upper()
 
 
@@ -41,7 +41,7 @@ class Party:
 
     @property
     def marks(self) -> dict[str, str]:
-        """What it is recognised by, the surest first."""
+        """The keys by which the party is recognised, the surest first: VAT id, IBAN, name."""
         # A VAT id is printed with its country or without.
         marks = {
             "vat": re.sub(r"^[A-Z]{2}(?=.{7})", "", self.vat_id),
@@ -52,20 +52,20 @@ class Party:
 
 
 def invoice_key(fields: Fields) -> str:
-    """The same for each copy of an invoice, and for other vendors' invoices of that number. Empty without one."""
+    """A key of kind and number, or "" with no number. Copies share it, as may other vendors' invoices."""
     number = compact(text_in(fields, "invoice_number")).translate(_LOOKALIKES)
     return number and f"{'credit' if is_credit(fields) else 'invoice'}:{number.lstrip('0')}"
 
 
 def sender_marks(fields: Fields) -> set[str]:
-    """Two invoices of one key are copies if they share one of these. Date and total tell where a name was misread."""
+    """Keys for the sender; invoices of one key that share one are copies. Date and total cover a misread name."""
     marks = set(Party.vendor_of(fields).marks.values())
     date, total = text_in(fields, "date"), number_in(fields, "total")
     return marks | {f"sum:{date}:{abs(total).normalize()}"} if date and total else marks
 
 
 def checked_iban(typed: str) -> str:
-    """Without its spaces. Raises `ValueError`."""
+    """The IBAN in capitals without spaces; empty if none is given. Raises `ValueError` if it is not valid."""
     from stdnum import iban
 
     if typed and not iban.is_valid(compact(typed), check_country=False):

@@ -69,7 +69,7 @@ def totals_by_month(entries: Iterable[Entry]) -> list[Total]:
 
 
 def _totals(entries: Iterable[Entry], group: Callable[[Entry], tuple[str, str]]) -> list[Total]:
-    """Currencies are never added up."""
+    """Sums the entries by group and by currency: different currencies are never added up."""
     totals: dict[tuple[str, str], Total] = {}
     for entry in entries:
         if (amount := entry.amount) is not None:
@@ -93,7 +93,7 @@ def by_currency(totals: Iterable[Total]) -> list[Total]:
 
 
 def one_per_item(rows: Sequence[Row], name: str) -> Iterator[Row]:
-    """Only a document's first row has its `_amount`, so that the column still adds up."""
+    """A row for each item of the list `name`. Only a document's first has `_amount`, so the column adds up."""
     if not any(isinstance(row.get(name), list) for row in rows):
         raise InvalidInput(f"--rows {name}: no document has a list of that name")
     for row in rows:

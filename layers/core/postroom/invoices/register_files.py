@@ -21,7 +21,7 @@ MEDIA_TYPES = {
 def write_table(
     entries: Sequence[Entry], format: str, per_item: str | None = None, *, mark: bool = True
 ) -> bytes:
-    """Excel takes a CSV file for UTF-8 only if it has the byte order `mark`; a pipe is better without."""
+    """The register as a file. `mark` gives a CSV the BOM that Excel needs for UTF-8; a pipe is better without."""
     if format == "xlsx":
         from postroom.invoices.workbook import workbook
 

@@ -20,7 +20,7 @@ E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 def credit_transfers(
     id: str, made_at: datetime, day: str, debtor: Mapping[str, str], transfers: Mapping[str, Transfer]
 ) -> bytes:
-    """The debtor has a `name`, an `iban` and perhaps a `bic`. Each transfer is under its end-to-end id."""
+    """The pain.001 XML. `debtor` has a `name`, an `iban` and perhaps a `bic`; `transfers` go by end-to-end id."""
     count, total = str(len(transfers)), str(sum(each.amount for each in transfers.values()))
     name = _plain(debtor["name"], _MAX_NAME)
     bank = E.BICFI(debtor["bic"]) if debtor.get("bic") else E.Othr(E.Id("NOTPROVIDED"))
@@ -65,6 +65,6 @@ def _transfer(id: str, transfer: Transfer) -> etree._Element:
 
 
 def _plain(text: str, most: int) -> str:
-    """In the few Latin characters that every SEPA bank must take."""
+    """The text in the few Latin characters that every SEPA bank must take, cut to `most` of them."""
     latin = " ".join(anyascii(text).replace("&", "+").split())
     return re.sub(r"[^A-Za-z0-9/?:().,'+ -]", ".", latin)[:most].strip() or "."

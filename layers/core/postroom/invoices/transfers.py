@@ -20,7 +20,7 @@ _SETTLED = {"paid": "it says that it has been paid", "direct_debit": "it is coll
 
 
 class NotPayable(ValueError):
-    """Its message says why."""
+    """An invoice cannot be paid by SEPA transfer. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)

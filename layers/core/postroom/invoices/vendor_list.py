@@ -55,7 +55,7 @@ class VendorList:
 
 
 def read_vendor_list(content: bytes) -> VendorList:
-    """Rows of one name and VAT id are one vendor. A mistyped IBAN refuses the whole file."""
+    """Reads the vendors; rows of one name and VAT id are one. A mistyped IBAN refuses the whole file."""
     vendors: dict[tuple[str, str], ListedVendor] = {}
     warnings, faults, found = [], [], False
     for sheet in sheets(content):
@@ -104,7 +104,7 @@ def read_vendor_list(content: bytes) -> VendorList:
 
 
 def _header(rows: list[list[str]]) -> tuple[int, dict[str, list[int]]]:
-    """The row that names most columns. A title above it may itself be "Vendor"."""
+    """The header row's index and columns. It is the row that names most, as a title too may be "Vendor"."""
     candidates = [
         (index, columns) for index, row in enumerate(rows[:30]) if (columns := _columns(row))["name"]
     ]

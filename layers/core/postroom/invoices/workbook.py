@@ -118,7 +118,7 @@ class _Sheets:
         sheet.fit_to_pages(1, 0)
 
     def _write(self, sheet: Any, down: int, across: int, value: Any) -> None:
-        """Text is written as text, so none is ever a formula."""
+        """Writes a cell by its value's type. Text is written as text, so none is ever a formula."""
         if value is None or value == "":
             return
         if isinstance(value, bool):

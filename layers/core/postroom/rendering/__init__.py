@@ -32,7 +32,7 @@ class Template:
 
     @classmethod
     def of(cls, content: bytes, name: str) -> Self:
-        """The bytes decide the format; the name tells HTML from Markdown, which may hold HTML."""
+        """Makes a template. The bytes decide the format; the name tells HTML from Markdown that holds HTML."""
         if len(content) > MAX_TEMPLATE_BYTES:
             raise LimitExceeded(f"the template {name} is larger than {MAX_TEMPLATE_BYTES // 1_000_000} MB")
         found = media_types.sniff(content)

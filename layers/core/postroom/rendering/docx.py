@@ -56,7 +56,7 @@ class WordTemplate:
         return self._package.save()
 
     def _mark(self, root: Element, label: str) -> None:
-        """Gather each tag into the run where it begins, as its mark."""
+        """Replaces each tag with its mark, in the run where the tag begins."""
         streams: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
         for node in root.iter(T, _INSTRUCTION):
             streams[word_package.nearest(node, P), node.tag].append(node)
@@ -95,7 +95,7 @@ class WordTemplate:
             self._tags.faults.add(tag, f"only a plain placeholder can stand in {place}")
 
     def _links_to_fields(self, story: str, root: Element) -> None:
-        """A link's address is kept outside the text, once. As a field it can differ from row to row."""
+        """Turns links with tags in their address into fields, which can differ by row as a link cannot."""
         name = self._package.relationships_of(story)
         if not re.search(rb"(?i)\{\{|%7b%7b", self._package.parts.get(name, b"")):
             return
@@ -127,7 +127,7 @@ def _text_of(root: Element) -> str:
 
 
 def _describe(paragraph: Element, label: str, number: int) -> str:
-    """Where a person would look. A text box is stored twice, so it goes without a number."""
+    """A paragraph's location, for an error message. A text box is stored twice, so it gets no number."""
     if word_package.nearest(paragraph, W + "txbxContent") is not None:
         return f"a text box in {label}"
     cell, row = word_package.nearest(paragraph, TC), word_package.nearest(paragraph, TR)

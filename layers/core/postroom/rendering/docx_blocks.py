@@ -58,7 +58,7 @@ def serialize(root: Element) -> str:
 
 
 def nest_again(marked: str, tags: Tags) -> list[Tag]:
-    """Moving to the edge of a row can carry a fence past other tags."""
+    """Nests the tags again, and reports a block whose fence was moved past other tags to a row's edge."""
     ordered = tags.in_order(marked)
     before = {tag: tag.fences for tag in ordered if tag.is_block}
     outermost = tags.nest(ordered)
@@ -69,7 +69,7 @@ def nest_again(marked: str, tags: Tags) -> list[Tag]:
 
 
 def repair(root: Element) -> Element:
-    """Word refuses a table without rows, a cell that does not end in a paragraph, and a repeated picture id."""
+    """Fixes what Word refuses: a table without rows, a cell not ending in a paragraph, a repeated picture id."""
     for table in [table for table in root.iter(TBL) if table.find(f".//{TR}") is None]:
         remove(table)
     for holder in root.iter(*_NEEDS_PARAGRAPH):
@@ -282,7 +282,7 @@ def _prepare_to_repeat(block: Tag, fences: dict[Tag, Element], tags: Tags) -> bo
 
 
 def _remove_range(edge: Element) -> None:
-    """Both of its edges, since one may lie outside the block."""
+    """Removes both edges of a bookmark, comment or permission range, since one may lie outside the block."""
     family = re.sub("(Range)?(Start|End)$|Reference$", "", edge.tag)
     kinds = [family + ending for ending in ("Start", "End", "RangeStart", "RangeEnd", "Reference")]
     for other in list(edge.getroottree().iter(*kinds)):

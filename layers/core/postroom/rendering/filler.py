@@ -141,7 +141,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def _mustache(marked: str, tags: Tags) -> str:
-    """Also weighs each block. A comment beside each fence keeps pystache from dropping the line."""
+    """The marked text as Mustache; sets block weights. A comment by each fence keeps pystache from dropping lines."""
     spelled = {}
     offsets = {match[1]: match.start() for match in MARK.finditer(marked)}
     for key in offsets:
@@ -186,7 +186,7 @@ def _outer_values(scope: Frame | None) -> Iterable[Any]:
 
 
 def _currency(field: object, holders: list[Any]) -> object:
-    """From the nearest object that has the field which `x-money` names."""
+    """The currency: the field that `x-money` names, from the nearest object that has it."""
     for holder in reversed(holders):
         for step in str(field).split("."):
             holder = holder.get(step) if isinstance(holder, dict) else None
@@ -196,7 +196,7 @@ def _currency(field: object, holders: list[Any]) -> object:
 
 
 def _holds(tag: Tag, scope: Frame) -> bool:
-    """Zero counts as a value: an amount due of 0.00 is worth printing."""
+    """Whether a tag's condition is true. Zero counts as a value: an amount due of 0.00 is worth printing."""
     value = _look_up(tag.name, scope)[0]
     if tag.equals is None:
         return value is not None and value is not False and value not in ("", [], {})

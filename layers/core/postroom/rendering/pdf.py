@@ -152,7 +152,7 @@ def _references(page: "Element") -> Iterator[str]:
 
 
 def _is_picture(address: str) -> bool:
-    """By its bytes: an SVG could name files of its own."""
+    """Whether an address is a `data:` bitmap, judged by its bytes: an SVG could name files of its own."""
     with suppress(ValueError):
         if picture := _PICTURE.fullmatch(address.strip()):
             return media_types.sniff(base64.b64decode(picture[1])) in media_types.IMAGE_FORMATS - {"heic"}
@@ -185,7 +185,7 @@ def _help_layout(body: "Element") -> None:
 
 
 def _continue_on_new_pages(table: "Element") -> None:
-    """At each page's end fullbleed lays out all of a table's remaining rows again, so a long one becomes several."""
+    """Splits a long table into several, since fullbleed lays out all remaining rows again at each page's end."""
     rows = [row for part in table for row in (part if part.tag == "tbody" else [part]) if row.tag == "tr"]
     if len(rows) <= 2 * ROWS_A_TABLE or table.xpath(".//*[@rowspan]"):
         return
@@ -204,7 +204,7 @@ def _continue_on_new_pages(table: "Element") -> None:
 
 
 def _wrap_lines(holder: "Element") -> None:
-    """Beside a block, or in a list item, fullbleed breaks the line at each inline element."""
+    """Wraps inline content in divs. Beside a block or in a list item, fullbleed breaks at each inline element."""
     line = holder.makeelement("div")
     line.text, holder.text = holder.text, None
     lines = [line]

@@ -26,7 +26,7 @@ class Shape:
 
     @cached_property
     def types(self) -> set[str]:
-        """Empty where the schema allows anything."""
+        """The JSON types allowed here, other than null. Empty where the schema allows anything."""
         stated = [schema.get("type", []) for schema in self._schemas]
         return {name for types in stated for name in ([types] if isinstance(types, str) else types)} - {
             "null"
@@ -38,7 +38,7 @@ class Shape:
 
     @cached_property
     def choices(self) -> list[object]:
-        """Every value that it can have, where the schema lists them."""
+        """The values allowed here, where the schema lists them."""
         listed = [
             schema.get("enum", [schema["const"]] if "const" in schema else []) for schema in self._schemas
         ]
@@ -54,7 +54,7 @@ class Shape:
         return self._fields[name]
 
     def allows(self, name: str) -> bool:
-        """Objects are closed unless they say otherwise."""
+        """Whether the object may have this field. Objects are closed unless they say otherwise."""
         return not (self.types or self.names) or any(rule is not False for rule in self._rules_for(name))
 
     def _rules_for(self, name: str) -> Iterator[object]:

@@ -148,7 +148,7 @@ class Tags:
         return tag
 
     def _malformed(self, text: str, match: re.Match[str], where: str) -> int:
-        """Record it, and return where to go on from."""
+        """Records a malformed tag as a fault, and returns the offset from which to go on."""
         start, end = match.span()
         if match[0].startswith("{%"):
             reason = "this is another tool's syntax; use {{#each name}} or {{#if name}}"

@@ -49,7 +49,7 @@ class TextTemplate:
         return "".join([*pieces, source[position:]])
 
     def _without_line(self, line: re.Match[str]) -> str:
-        """A line with nothing but block tags leaves no line behind."""
+        """Strips a line of nothing but block tags down to its marks, so that it leaves no blank line."""
         tags = self._tags.in_order(line[0])
         return line[0] if any(tag.kind == "value" for tag in tags) else "".join(tag.mark for tag in tags)
 
@@ -86,7 +86,7 @@ class TextTemplate:
             tag.escape = lambda value, escape=escape: html.escape(escape(value))  # type: ignore[misc]
 
     def _escape_markdown(self, marked: str) -> None:
-        """Values in raw HTML keep the escapes that they have been given."""
+        """Sets each value's escape by its place in the Markdown. Values in raw HTML keep the one they have."""
         from markdown_it import MarkdownIt
 
         # Fences show nothing, so the structure is that of the text without them.
@@ -115,7 +115,7 @@ class TextTemplate:
 
 
 def address_escape(before: str) -> Escape:
-    """For a value in a link's address, after the text `before`. Only a whole address keeps its structure."""
+    """The escape for a value in a link's address, after `before`. Only a whole address keeps its structure."""
     if MARK.sub("", before).strip():
         safe = "+/=" if before.endswith(";base64,") else "@"
         return lambda value: quote(value, safe=safe, errors="replace")
@@ -155,11 +155,11 @@ def _code(value: str) -> str:
 
 
 def escape_markdown(value: str) -> str:
-    """Escapes no more than it must, since Markdown is also read as it is."""
+    """Escapes Markdown syntax in a value, and no more than it must, since Markdown is also read as source."""
     escaped = _MARKDOWN_HTML.sub(lambda match: html.escape(match[0]), _MARKDOWN_SYNTAX.sub(r"\\\g<0>", value))
     return LINE_BREAK.sub("<br>", escaped)
 
 
 def escape_markdown_opening(value: str) -> str:
-    """At the start of a line, a value could also open a heading, a list or a quotation."""
+    """Escapes a value at the start of a line, where it could also open a heading, a list or a quotation."""
     return _BLOCK_SYNTAX.sub(r"\g<0>\\", escape_markdown(value).lstrip(" \t"), count=1)

@@ -12,7 +12,7 @@ _CURRENCY_CODE = re.compile("[A-Z]{3}")
 
 
 def as_given(value: object) -> str:
-    """Raises `ValueError`, with the reason, for what is not one printable value."""
+    """A value as text, with no locale. Raises `ValueError`, with the reason, if it is not one printable value."""
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
@@ -27,7 +27,7 @@ def as_given(value: object) -> str:
 
 
 def localized(value: object, shape: Shape, locale: str, currency: object) -> str:
-    """Never rounds: a unit price of 0.00125 keeps its digits."""
+    """A value formatted for the locale. It never rounds: a unit price of 0.00125 keeps its digits."""
     if isinstance(value, bool):
         return "☑" if value else "☐"
     if isinstance(value, int | float | Decimal):

@@ -34,7 +34,7 @@ class _File:
 
     @cached_property
     def signs(self) -> Signs | None:
-        """Of its first page."""
+        """The signs of the file's first page; None if it has no text."""
         if not self.text or not self.text.units:
             return None
         units = [unit for unit in self.text.units if unit.page == self.text.units[0].page]
@@ -112,7 +112,7 @@ def _examined(member: Member, carried_by: CarriedBy) -> _File:
 
 
 def _as_twin(file: _File, others: list[_File]) -> str:
-    """One invoice is often sent twice: as XML, and as pages for people."""
+    """The reason to set XML aside if another file is the same invoice, else "". Pairs it with its PDF."""
     if file.format != "xml" or len(file.carried) != 1:
         return ""
     [xml] = file.carried
@@ -156,7 +156,7 @@ def _as_enclosure(file: _File, others: list[_File]) -> str:
 
 
 def _invoice_in_body(mail: Mail, files: list[_File], carried_by: CarriedBy) -> _File | None:
-    """A covering note names the invoice that is attached. A body that names another is one itself."""
+    """The mail's body as a file, if it is an invoice other than those attached, and so no covering note."""
     if not any(file.text for file in files) or any(not (file.text or file.fault) for file in files):
         return None
     for passage in mail.passages:

@@ -116,7 +116,7 @@ def _by_later_counter(document: _Document, page: Signs, is_renumbered: bool) -> 
 
 
 def _by_same_number(document: _Document, page: Signs) -> Verdict:
-    """A running head, or two senders who have both reached that number."""
+    """Judges a page with the document's own number: a running head, or another sender's same number."""
     if not (document.has_total and page.has_total and page.opens > 1):
         return "same"
     if document.is_complete or _is_other_paper(document, page):
@@ -128,7 +128,7 @@ def _by_same_number(document: _Document, page: Signs) -> Verdict:
 
 
 def _by_looks(document: _Document, page: Signs, cites_it: bool) -> Verdict:
-    """No counter and no pair of numbers says which it is."""
+    """Judges a page by its title, margins and totals, where no page counter or document number decides."""
     is_familiar = bool(page.margins & document.margins)
     is_other_kind = page.kind not in ("other", document.first.kind)
     is_open = document.awaits_more or (bool(document.first.amounts) and not document.has_total)
@@ -152,7 +152,7 @@ def _by_looks(document: _Document, page: Signs, cites_it: bool) -> Verdict:
 
 
 def _is_stranger(document: _Document, page: Signs) -> bool:
-    """A sheet with amounts of its own, made in another way, that nothing ties to a finished document."""
+    """Whether a page has amounts, is made in another way, and has no tie to the finished document before it."""
     is_tied = page.margins & document.margins or page.amounts & document.amounts
     is_tied_or_enclosed = is_tied or any(map(page.shows, document.numbers)) or page.is_enclosure
     is_made_otherwise = page.info.ocr != document.last.info.ocr or _is_other_paper(document, page)
@@ -161,7 +161,7 @@ def _is_stranger(document: _Document, page: Signs) -> bool:
 
 
 def _is_copy(document: _Document, page: Signs) -> bool:
-    """The same figures in other words, or no figure in common: neither is a summary and its details."""
+    """Whether a page repeats the first page's amounts or shares none, and so is not the details of a summary."""
     return page.amounts == document.first.amounts or not page.amounts & document.amounts
 
 
@@ -170,6 +170,6 @@ def _is_cover(document: _Document) -> bool:
 
 
 def _is_other_paper(document: _Document, page: Signs) -> bool:
-    """Of another size, whichever way it is turned."""
+    """Whether a page's size differs from the last page's, whichever way it is turned."""
     sizes = [sorted((each.info.width, each.info.height)) for each in (document.last, page)]
     return any(abs(before - now) > 0.025 * before for before, now in zip(*sizes, strict=True))

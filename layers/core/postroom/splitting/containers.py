@@ -31,7 +31,7 @@ class Member(NamedTuple):
 
 @dataclass
 class Unpacker:
-    """The limits hold for all that is inside one file, however it is nested."""
+    """Unpacks mails and ZIPs. The limits hold for all that is inside one file, however it is nested."""
 
     _bytes: int = 0
     _files: int = 0

@@ -23,7 +23,7 @@ _MOST_LINES = 150
 
 
 def classify(text: Text) -> DocumentClass:
-    """A mail is what its attachment is, if it has one with pages."""
+    """The document's class, by its first pages. A mail has its attachment's, if that has pages."""
     pages = by_page(text)[:_FIRST_PAGES]
     for units in [*pages, [unit for unit in text.units if unit.page is None]]:
         if (found := class_of(units, headings(units))) != "other":
@@ -40,7 +40,7 @@ def by_page(text: Text) -> list[list[Unit]]:
 
 
 def class_of(units: Sequence[Unit], found: Sequence[Heading]) -> DocumentClass:
-    """Of one page, given its headings."""
+    """The class of one page, given its headings."""
     words = vocabulary.fold(" ".join(unit.text[:500] for unit in units[:_MOST_LINES]))
     # Every shop's invoice has an order number, so that alone makes no order.
     best = next(

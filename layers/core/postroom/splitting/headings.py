@@ -1,4 +1,4 @@
-"""What a page calls itself, and the number that it gives itself."""
+"""Finds a page's titles, such as "Invoice", and the document numbers beside them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ class Heading(NamedTuple):
 
 
 def headings(units: Sequence[Unit]) -> list[Heading]:
-    """Those near the top of a page, the surest first."""
+    """The document titles near the top of a page, the surest first."""
     heights = [word.bottom - word.top for unit in units[: 2 * TOP_LINES] for word in unit.words]
     usual = median(heights) if heights else 0
     top = units[:TOP_LINES]
@@ -102,7 +102,7 @@ def _weigh(kind: str, before: str, after: str) -> tuple[float, str]:
 
 
 def _number_near(rows: list[list[str]], index: int, column: int) -> str:
-    """In the next cell, or under the label."""
+    """The document number in the cell after a label, or under it; empty if there is none."""
     row, below = rows[index], rows[index + 1] if index + 1 < len(rows) else []
     under = (
         below[column : column + 1] if len(below) == len(row) else below[-1:] if column == len(row) - 1 else []

@@ -21,7 +21,7 @@ _FILE_ID = re.compile(rb"/ID ?\[<[\dA-F]+> ?<[\dA-F]+>\](?=[^\[]{0,200}\Z)")
 def pdf_pages(
     content: bytes, documents: Sequence[Pages], files: Mapping[int, Mapping[str, bytes]]
 ) -> list[bytes]:
-    """`files` are to be embedded, by the index of their document."""
+    """A PDF for each document's pages. `files` are embedded in them, by the index of their document."""
     copies = []
     with open_pdf(content) as source:
         for index, pages in enumerate(documents):
@@ -35,14 +35,14 @@ def pdf_pages(
 
 
 def with_einvoice(content: bytes, xml: bytes) -> bytes:
-    """A PDF that carries the e-invoice which came beside it."""
+    """A copy of the PDF with the e-invoice's XML embedded."""
     with open_pdf(content) as pdf:
         pages = tuple(range(1, len(pdf) + 1))
     return pdf_pages(content, [pages], {0: {**dict(embedded_files(content)), EINVOICE_NAME: xml}})[0]
 
 
 def tiff_pages(content: bytes, documents: Sequence[Pages]) -> Iterator[bytes]:
-    """Pixel for pixel, at the same resolution."""
+    """A TIFF for each document's pages, copied pixel for pixel at the same resolution."""
     pictures = Pictures(content)
     for pages in documents:
         saved = io.BytesIO()

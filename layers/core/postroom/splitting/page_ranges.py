@@ -24,7 +24,7 @@ class Ranges:
 
     @classmethod
     def parse(cls, written: str, page_count: int) -> "Ranges":
-        """Every page must be named once, so that a slip of the hand loses none."""
+        """Parses ranges that a person wrote. Every page must be named once, so that a typo loses none."""
         if written.strip().lower() == WHOLE:
             return cls((tuple(range(1, page_count + 1)),))
         documents: list[Pages] = []
@@ -46,7 +46,7 @@ class Ranges:
 
     @property
     def is_whole(self) -> bool:
-        """One document, with every page in its place."""
+        """Whether this is one document with all the pages in their order."""
         return not self.aside and self.documents == (tuple(sorted(self.documents[0])),)
 
     def __str__(self) -> str:
@@ -65,7 +65,7 @@ def in_words(pages: Iterable[int]) -> str:
 
 
 def stem_of(pages: Pages) -> str:
-    """A part is named by its pages, so one that another division leaves alone keeps its key and its record."""
+    """A part's name, such as `.pages-1-2`. Named by its pages, it keeps key and record if a new split spares it."""
     return "." + in_words(pages).replace(", ", "_").replace(" ", "-")[:_LONGEST_NAME]
 
 

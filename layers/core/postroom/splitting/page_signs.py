@@ -1,4 +1,4 @@
-"""What one page shows of where it belongs."""
+"""The signs on a page that show which document it belongs to: title, number, page counter, totals."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class Signs:
         return sum((self.has_title, bool(self.numbers), self.has_date, self.has_addressee))
 
     def shows(self, number: str) -> bool:
-        """A short number is a house's or a quantity, unless a label stands before it."""
+        """Whether the page prints a document number. A short one needs a label: it may be a house or count."""
         label = (
             ""
             if len(number) > 5
@@ -97,7 +97,7 @@ def signs_of(info: PageInfo, units: Sequence[Unit]) -> Signs:
 
 
 def _is_total(line: str, below: str) -> bool:
-    """The word alone may head a column. Its amount is beside it, or under it in a row of figures."""
+    """Whether a line is a total, and no column head: it has an amount, or a row of figures is under it."""
     is_figures = not re.search(r"[^\W\d]{4}", below)
     return bool(
         vocabulary.TOTAL.search(line) and vocabulary.AMOUNT.search(f"{line}\n{below}" if is_figures else line)

@@ -19,7 +19,7 @@ from postroom.splitting.vocabulary import fold
 
 
 def divide_pages(content: bytes, text: Text, carried: Sequence[Carried], by_hand: str = "") -> Division:
-    """`by_hand` are a person's ranges, which leave nothing to find and nothing in doubt."""
+    """Splits a file's pages into documents. A person's ranges, `by_hand`, replace the search and its doubts."""
     if by_hand:
         ranges, doubts = Ranges.parse(by_hand, len(text.pages)), list[int]()
         reasons = dict.fromkeys(ranges.aside, "a person set it aside")
@@ -54,7 +54,7 @@ def xml_pieces(carried: Sequence[Carried]) -> list[Piece]:
 def _place(
     carried: Sequence[Carried], text: Text, documents: Sequence[Pages]
 ) -> tuple[dict[int, bytes], list[Carried]]:
-    """Each e-invoice goes with the document that shows its number, by index. The rest stand alone."""
+    """Assigns each e-invoice to the document that shows its number, by index. Also returns those left over."""
     units = by_page(text) if carried else []
     words = [
         fold(" ".join(u.text for page in pages for u in units[page - 1])) for pages in documents if units
@@ -98,7 +98,7 @@ def _other_files(content: bytes) -> list[tuple[str, bytes]]:
 
 
 def _embedded_invoices(content: bytes, text: Text) -> list[str]:
-    """Most of what is embedded only supports the pages. Another invoice must not pass unseen."""
+    """Warnings for embedded PDFs that may be another invoice. Other attachments only support the pages."""
     found = []
     for name, file in _other_files(content):
         with suppress(UnreadableDocument):

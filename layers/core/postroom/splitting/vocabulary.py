@@ -5,7 +5,7 @@ import unicodedata
 
 
 def _any(words: str) -> str:
-    """Alternatives between commas. A space may be missing or a hyphen, as it is in print and after OCR."""
+    """A regex for any of the comma-separated words. A space may be missing or a hyphen, as in print and OCR."""
     spelled = (word.strip().replace(" ", "[ -]?") for word in words.split(","))
     return "(?:" + "|".join(sorted(spelled, key=len, reverse=True)) + ")"
 
@@ -134,7 +134,7 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def fold(text: str) -> str:
-    """In lower case and without accents, with a word that is s p a c e d o u t closed up."""
+    """The text in lower case and without accents, with a word that is s p a c e d o u t closed up."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold().replace("’", "'")))
     plain = re.sub(" +", " ", unicodedata.normalize("NFC", plain))
     return _SPACED_OUT.sub(lambda match: match[0].replace(" ", ""), plain).strip(" ")

@@ -83,7 +83,7 @@ def _rewrite_paragraph(paragraph: Element, rewriter: Rewriter) -> None:
 
 
 def _style(properties: Element | None) -> str:
-    """Equal for runs that look the same."""
+    """A key for a run's formatting, equal for runs that look the same."""
     settings = [
         (setting.tag, sorted(item for item in setting.items() if item[0] != W + "hint"), len(setting))
         for setting in (properties if properties is not None else ())

@@ -26,7 +26,7 @@ class Glossary:
         return [match.span() for match in self._pattern.finditer(text)]
 
     def terms_in(self, segment: str) -> list[Term]:
-        """Where terms overlap, the longer one counts."""
+        """The glossary's terms in a segment. Where terms overlap, the longer one counts."""
         matches = self._pattern.finditer(without_tags(segment))
         return list(dict.fromkeys(self._longest_first[(match.lastindex or 0) - 1] for match in matches))
 
@@ -48,7 +48,7 @@ def _folded(text: str) -> str:
 
 
 def _pattern(term: Term) -> str:
-    """The term as whole words, or its plural in s."""
+    """A regex for the term as whole words, or its plural in s."""
     source = term.source.strip()
     before = f"(?<!{_SPACED})" if re.match(_SPACED, source[0]) else ""
     after = f"(?:(?<=\\w{{3}})s)?(?!{_SPACED})" if re.match(_SPACED, source[-1]) else ""

@@ -1,4 +1,4 @@
-"""HTML: only its text changes, and the attributes that a reader sees."""
+"""Translates HTML. Only its text changes, and the attributes that a reader sees."""
 
 import html
 import re
@@ -20,7 +20,7 @@ _NOT_TO_TRANSLATE = re.compile(r"""\stranslate\s*=\s*["']?no\b""", re.IGNORECASE
 
 
 def rewrite_page(source: str, rewriter: Rewriter) -> str:
-    """Also sets the language and direction, and declares the UTF-8 in which it is saved."""
+    """Translates a whole page, sets its language and direction, and declares the UTF-8 in which it is saved."""
     direction = "rtl" if is_right_to_left(rewriter.locale) else "ltr"
     language = f' lang="{rewriter.locale}" dir="{direction}"'
     tokens = list(tokenize(rewrite(source, rewriter)))
@@ -61,7 +61,7 @@ def rewrite(source: str, rewriter: Rewriter) -> str:
 
 
 def _tokens(source: str) -> Iterator[Token]:
-    """An element that is not to be translated comes as one token of code."""
+    """The page's tokens, with each element that is not to be translated as one token of code."""
     held: list[Token] = []
     depth = 0
     for token in tokenize(source):

@@ -69,7 +69,7 @@ class _Markdown:
         return _CELL.sub(cell, line)
 
     def _block(self, lines: list[str | None], first: int, content: list[str]) -> None:
-        """Lines of nothing but block tags stay lines of their own."""
+        """Translates a block's text in `lines`, in place. Lines of only block tags stay lines of their own."""
         numbered = enumerate(content, first)
         for only_tags, run in groupby(
             numbered, lambda line: not BLOCK_TAG.sub("", self._shown(line[1])).strip()

@@ -21,7 +21,7 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """Wherever `source` stands, the translation must hold `target`."""
+    """A glossary entry: wherever `source` stands, the translation must hold `target`."""
 
     source: str
     target: str

@@ -52,14 +52,14 @@ class ModelTranslator:
     keep: Callable[[Mapping[str, str]], None]  # called with each reply's good translations, as they come
 
     def translate(self, segments: Sequence[str]) -> None:
-        """What fails is asked once more, with the reason, and then refused."""
+        """Translates the segments, and passes them to `keep`. A failure is retried once, with why, then refused."""
         for batch in _batches(segments):
             faults = self._attempt(dict.fromkeys(batch, ""))
             if faults and (faults := self._attempt(faults)):
                 raise Rejected(Problem(f"{self.locale} {quoted(text)}", why) for text, why in faults.items())
 
     def _attempt(self, batch: Mapping[str, str]) -> dict[str, str]:
-        """From segments with their earlier faults to those with faults now."""
+        """Asks once for a batch, which maps segments to earlier faults. Returns the faults that remain."""
         try:
             answers = _answers(self.inference.structured(INSTRUCTIONS, self._request(batch), REPLY))
         except Rejected as unusable:

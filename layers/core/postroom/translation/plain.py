@@ -1,4 +1,4 @@
-"""Plain text, and the text read from a PDF or a sheet."""
+"""Translates plain text, and the text read from a PDF or a sheet."""
 
 import re
 
@@ -9,7 +9,7 @@ _UNSPACED = re.compile("[\u3001\u3041-\u30ff\u4e00-\u9fff]")
 
 
 def rewrite(text: str, rewriter: Rewriter) -> str:
-    """A sentence that the page wrapped over several lines is joined, to be translated whole."""
+    """Translates plain text, first joining the lines of a wrapped sentence so that it is translated whole."""
     pieces, previous = [], None
     for line in text.split("\n"):
         pieces += [line] if previous is None else [_joint(previous, line), line]

@@ -57,7 +57,7 @@ class Rewriter:
         )
 
     def paragraph(self, items: Sequence[Item]) -> list[Item] | None:
-        """None if nothing changes."""
+        """The paragraph's items, translated; None if nothing changes."""
         result: list[Item] = []
         changed = False
         for part in _parts(self._protect(items)):
@@ -72,7 +72,7 @@ class Rewriter:
         return _joined(list(restored)) if changed else None
 
     def _needs_space(self, before: list[Item], opening: list[Item]) -> bool:
-        """Japanese puts no space between the sentences of a long paragraph, and most other languages do."""
+        """Whether to add a space before the next sentence. Japanese has none there; most languages do."""
         last = before[-1] if before and not opening else None
         is_unspaced = self.locale.partition("-")[0] in _UNSPACED_LANGUAGES
         return isinstance(last, str) and not last[-1].isspace() and not is_unspaced
@@ -115,7 +115,7 @@ def _joined(items: Sequence[Item]) -> list[Item]:
 
 
 def _words(text: str) -> Iterator[str]:
-    """Pieces between which a segment may end: sentences where it has any, and their blanks apart."""
+    """Cuts text into pieces between which a segment may end: sentences, if any, and the blanks between."""
     position = 0
     for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
         while position < end:

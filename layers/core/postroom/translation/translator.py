@@ -20,7 +20,7 @@ MAX_WORDING = 100_000  # characters of a template
 
 
 class Translator:
-    """`owner` names the document that a text belongs to in the memory; None shares it with the team."""
+    """Translates into one locale. An `owner` is the document whose memory is used; None is the team's."""
 
     def __init__(self, locale: str, inference: Inference, memory: TranslationMemory) -> None:
         self.locale = check_locale(locale)
@@ -85,14 +85,14 @@ class Translator:
     def _rewrite(
         self, rewrite: Callable[[Rewriter], bytes], owner: str | None, wording: Mapping[str, str], limit: int
     ) -> bytes:
-        """Go through the text twice: to learn its segments, and to replace them."""
+        """Translates in two passes of `rewrite`: one to collect the segments, and one to replace them."""
         known, missing = self._translate(self._segments(rewrite, limit), owner, wording)
         if missing:
             raise NoModel(self._why_a_model(missing))
         return rewrite(Rewriter(known.__getitem__, self.locale, self._glossary.spans))
 
     def _values(self, values: list[str], owner: str) -> list[str]:
-        """Without a model, a form is still worth having with its values as they are."""
+        """Translates field values. With no model, unknown ones stay, with a warning: the form is still of use."""
         segments = self._segments(lambda rewriter: list(map(rewriter.text, values)), MAX_CHARACTERS)
         known, missing = self._translate(segments, owner, {})
         if missing:
@@ -122,7 +122,7 @@ class Translator:
     def _known(
         self, segments: Sequence[str], owner: str | None, wording: Mapping[str, str]
     ) -> dict[str, str]:
-        """For each segment, the first of these that passes: a correction, a term, shipped wording, the memory."""
+        """Translates with no model, by the first that passes: a correction, a term, shipped wording, the memory."""
         if not segments:
             return {}
         shelves: list[tuple[str, Mapping[str, Entry]]] = [

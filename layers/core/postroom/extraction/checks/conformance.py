@@ -62,7 +62,7 @@ def schema_problems(data: Any, schema: Schema, *, check_ibans: bool = True) -> l
 
 
 def without_nulls(data: Any, schema: Schema) -> Any:
-    """A null or "" says "absent", so it is dropped. A required field that allows null is then null."""
+    """The data without members that are null or "", which mean absent. A required nullable one becomes null."""
     if outsized := list(_outsized(data)):
         raise Rejected(outsized)
     walker = Walker(schema)
@@ -124,6 +124,6 @@ def _type_of(value: object) -> str:
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it."""
+    """A value as JSON for an error message, cut to 100 characters."""
     spelled = jsondata.dumps(value)
     return spelled if len(spelled) <= 100 else f"{spelled[:99]}…"

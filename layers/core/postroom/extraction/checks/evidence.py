@@ -137,7 +137,7 @@ def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
 
 
 def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
-    """Of an ISO date, time or both."""
+    """Where the document prints a value that is an ISO date, time or both."""
     moment = _MOMENT.fullmatch(leaf.value)
     if not moment or not leaf.value:
         return []
@@ -163,7 +163,7 @@ def _string_sightings(value: str, finder: Finder) -> list[Sighting]:
 
 
 def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) -> list[Sighting]:
-    """Issuers print a credit note's amounts either way, so there the sign only earns a warning."""
+    """Where a credit note prints the number with the other sign. Issuers do either, so it is only a warning."""
     if not is_number(leaf.value):
         return []
     said = data.get("document_type")
@@ -190,7 +190,7 @@ def _absence(leaf: Field, finder: Finder) -> str:
 
 
 def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Grounding) -> None:
-    """Each item goes on the row that holds most of its values, figures above all; of equals, the next free."""
+    """Puts each item on the row with most of its values, figures above all; in a tie, the next free row."""
     previous: dict[Path, int] = {}
     taken: dict[Path, set[int]] = defaultdict(set)
     for item, values in sorted(items.items(), key=lambda entry: len(entry[0])):
@@ -245,7 +245,7 @@ def _nearest(found: list[Sighting], unit: int) -> Sighting:
 
 
 def _place_header(values: dict[Path, list[Sighting]], finder: Finder, result: Grounding) -> None:
-    """The plainest print that is off the lists' rows; best beside the field's own name, and not yet taken."""
+    """Places values outside lists: at the plainest print off the rows, best by the field's name and unused."""
     rows = {row for listing in result.rows.values() for row in listing.values()}
     units = finder.layout.text.units
     used: Counter[Sighting] = Counter()
@@ -266,7 +266,7 @@ def _place_header(values: dict[Path, list[Sighting]], finder: Finder, result: Gr
 
 
 def _doubts(result: Grounding, finder: Finder) -> list[str]:
-    """One warning for each doubtful print; a column of them gets one in all."""
+    """Warnings for values that are ambiguous or needed an OCR repair, one for a whole column of a list."""
     doubts: dict[tuple[Path, bool], str] = {}
     for path, place in result.places.items():
         if place.also or place.approximate:

@@ -51,7 +51,7 @@ class Layout:
         return " ".join(" ".join(self.string[start:end] for start, end in sighting.spans).split())
 
     def box(self, *spans: Span) -> Box | None:
-        """Around the words that the spans touch on their first page; None where there is no geometry."""
+        """The box around the words that the spans touch on their first page; None if there is no geometry."""
         page = self.unit_at(spans[0][0]).page
         words = []
         for start, end in spans:

@@ -21,7 +21,7 @@ def strays(
     values: Mapping[Path, Any],
     layout: Layout,
 ) -> Iterator[Problem]:
-    """A value must stand between the rows above and below its item's, if its column stands on the rows."""
+    """Reports values not between the rows above and below their item's, if their column is on the rows."""
     for listing, placed in rows.items():
         lines = sorted(set(placed.values()))
         on_rows = set(lines)
@@ -52,7 +52,7 @@ def _is_between(found: list[Sighting], above: int, below: float) -> bool:
 
 
 def _may_be_implied(listing: Path, index: int, column: Path, values: Mapping[Path, Any]) -> bool:
-    """A blank cell may mean a quantity of 1, or the date or heading that the row beside it prints."""
+    """Whether a blank cell may imply the value: 0, 1, or a date or heading that the row beside it prints."""
     value = values[*listing, index, *column]
     if isinstance(value, str):
         return any(values.get((*listing, other, *column)) == value for other in (index - 1, index + 1))

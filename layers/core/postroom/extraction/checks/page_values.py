@@ -20,7 +20,7 @@ class Pick:
 
 
 def picks_on(text: Text, page: int) -> list[Pick]:
-    """In reading order, line by line."""
+    """The words, numbers, dates and currencies on a page, line by line in reading order."""
     layout = Layout(text)
     convention = Convention.of(layout.string)
     picks: list[Pick] = []

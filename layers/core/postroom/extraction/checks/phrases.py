@@ -86,7 +86,7 @@ class Phrases:
         return self._layout.unit_at(self._begins[at]).id
 
     def _starting(self, lead: str) -> Iterator[int]:
-        """The tokens from which the document goes on with `lead`."""
+        """The offsets of the tokens at which the run-together text starts with `lead`."""
         key = lead[:_KEY_LENGTH]
         for index in range(bisect_left(self._sorted, key, key=self._key), len(self._sorted)):
             at = self._sorted[index]
@@ -96,20 +96,20 @@ class Phrases:
                 yield at
 
     def _longest_lead(self, wanted: str) -> str:
-        """As much of the start of `wanted` as the document may have anywhere."""
+        """The longest prefix of `wanted` that the document may have anywhere."""
         index = bisect_left(self._sorted, wanted[:_KEY_LENGTH], key=self._key)
         neighbours = self._sorted[max(0, index - 1) : index + 1]
         size = max((_shared_length(wanted, self._key(at)) for at in neighbours), default=0)
         return wanted if size == _KEY_LENGTH else wanted[:size]
 
     def _sighting(self, phrase: str, spans: tuple[Span, ...]) -> Sighting:
-        """With the full stop or bracket that ends the phrase, as in `Ltd.`"""
+        """The sighting for these spans, with any full stop or bracket that ends the phrase, as in `Ltd.`"""
         start, end = spans[-1]
         closed = not phrase[-1].isalnum() and self._layout.string.startswith(phrase[-1], end)
         return self._layout.sighting(*spans[:-1], (start, end + closed), approximate=self._lookalikes)
 
     def _stands_alone(self, phrase: str, spans: tuple[Span, ...]) -> bool:
-        """A code must be whole: `2026` is not printed in `INV-2026-7`, nor `1234` in two cells 12 and 34."""
+        """Whether a match is whole: `2026` is not printed in `INV-2026-7`, nor `1234` in cells 12 and 34."""
         string, start, end = self._layout.string, spans[0][0], spans[-1][1]
         printed = "\n".join(string[slice(*span)] for span in spans)
         if " " not in phrase and len(phrase) < _LONG_CODE and re.search(r"\d[\t\n]\d", printed):
@@ -126,7 +126,7 @@ class Phrases:
                 yield ((self._begins[at], self._ends[at + len(wanted)]),)
 
     def _wrapped(self, wanted: str) -> Iterator[tuple[Span, ...]]:
-        """The phrase as a cell that goes on below, with other cells between its parts in reading order."""
+        """Finds the phrase in a cell that wraps, with other cells between its parts in reading order."""
         for size, heads in self._first_lines(wanted):
             units = set(heads) if len(heads) <= _FEW else self._followed_by(heads, wanted[size:])
             found = [spans for unit in units for at in heads[unit] if (spans := self._follow(wanted, at))]

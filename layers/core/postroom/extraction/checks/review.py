@@ -24,7 +24,7 @@ _WARNINGS = 10  # for one check
 
 @dataclass
 class Review:
-    """Each check gives its problems, and leaves in `warnings` what is worth saying but no cause to refuse.
+    """Checks an answer. Each check returns its problems, and adds to `warnings` what is no cause to refuse.
 
     An e-invoice's XML and a person's word are not readings of the page, so the page cannot overrule them.
     """
@@ -99,7 +99,7 @@ class Review:
         return [tally for alternatives in checks for tally in alternatives if tally.holds()]
 
     def _prints_only_totals(self) -> bool:
-        """The totals prove each other and account for every amount, so no list of lines has been left out."""
+        """Whether the totals prove each other and account for every amount, so that no lines were left out."""
         if not any(len(proof.operands) > 1 for proof in self._proofs):
             return False
         layout, grounding = self._finder.layout, self._grounding
@@ -129,7 +129,7 @@ class Review:
 
 
 def misread_items(data: Any, schema: Schema, chunk: Text, locale: str | None) -> list[Problem]:
-    """What grounding can tell from one chunk. A date's year or a currency may be printed in another."""
+    """The list values that a chunk does not print. Dates and currencies may be in another, and are skipped."""
     grounding = ground(data, schema, _finder_of(chunk, locale))
     local = {
         json_path(path)
@@ -140,7 +140,7 @@ def misread_items(data: Any, schema: Schema, chunk: Text, locale: str | None) ->
 
 
 def skipped_items(data: Any, schema: Schema, chunk: Text, locale: str | None) -> list[Problem]:
-    """What row coverage can tell from one chunk, whose answer may also have left out its whole table."""
+    """The table rows of one chunk that its answer skips, even if it left out the whole table."""
     finder = _finder_of(chunk, locale)
     grounding = ground(data, schema, finder)
     if grounding.rows or not (lists := _lists(schema)):
@@ -159,7 +159,7 @@ def _finder_of(chunk: Text, locale: str | None) -> Finder:
 
 
 def _dictated_sums(data: Any, proofs: list[Tally], finder: Finder) -> list[Problem]:
-    """A sentence can dictate figures that add up. The document's own total then goes unreported."""
+    """Reports a total that adds up but that only a sentence gives, while the document's own goes unreported."""
     known = {abs(number) for number in _numbers(data)}
     for proof in proofs:
         places = finder.number(proof.stated)
@@ -178,8 +178,8 @@ def _dictated_sums(data: Any, proofs: list[Tally], finder: Finder) -> list[Probl
 
 
 def _unfinished_sums(data: Any, schema: Schema, proofs: list[Tally], finder: Finder) -> list[Problem]:
-    """An answer can add up and still stop short: it gives the net amount as the total, and leaves out the
-    tax or counts it as included. The document then goes on from that figure to one that the answer lacks."""
+    """Reports a total that adds up but stops short: the net amount, with the tax left out or counted as
+    included. The document then goes on from that figure to one that the answer lacks."""
     known = set(_numbers(data))
     final = {field.path for field in Walker(schema).fields(data) if field.says("x-final")}
     for proof in proofs:

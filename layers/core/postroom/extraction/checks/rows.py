@@ -136,14 +136,14 @@ class _Table:
                 ended |= self._ends_at(index) and patience < gap
 
     def _ends_at(self, unit: int) -> bool:
-        """Another table's header; or the totals, where they look like rows."""
+        """Whether the table ends here: at another table's header, or at totals that look like its rows."""
         return self._is_header(unit) or (not self._wide and is_total(self._units[unit].text))
 
 
 def row_problems(
     grounding: Grounding, finder: Finder, proofs: list[Tally], unread: set[int]
 ) -> list[Problem]:
-    """`proofs` are the sums that hold, which show that some rows of a table cannot be items.
+    """Reports skipped rows and repeated items. `proofs`, the sums that hold, rule out some rows as items.
 
     Nothing is expected of the `unread` units.
     """
@@ -181,7 +181,7 @@ def _tables(grounding: Grounding, units: tuple[Unit, ...]) -> Iterator[tuple[Pat
 
 
 def _emptied(grounding: Grounding, units: tuple[Unit, ...], claimed: set[int]) -> Iterator[Problem]:
-    """An empty list has no item to show its table, but a heading row may name its fields."""
+    """Reports an empty list if the document has a table with rows whose heading names the list's fields."""
     for listing, names in grounding.empty.items():
         if len(names) < 2 or listing in grounding.selections or is_in_list(listing):
             continue
@@ -218,7 +218,7 @@ def priced_rows(units: tuple[Unit, ...], claimed: set[int]) -> list[int]:
 
 
 def _header_rows(grounding: Grounding, finder: Finder, rows: list[int]) -> set[int]:
-    """The lines of fields outside the lists, such as a total. A full row is no such line."""
+    """The lines that print fields outside the lists, such as a total, unless shaped like a full row."""
     units = finder.layout.text.units
     full = {shape for row in rows if (shape := _shape(units[row].text)).figures > 1}
     # A currency's sign stands on the table's rows too, so it accounts for no line.
@@ -231,7 +231,7 @@ def _header_rows(grounding: Grounding, finder: Finder, rows: list[int]) -> set[i
 
 
 def _unexplained(skipped: list[int], proof: Tally, finder: Finder) -> list[int]:
-    """When the items add up, a skipped row can only be one if the sum is unmoved by it, or was only carried."""
+    """The skipped rows that may be items though the sum holds: they cancel out, or follow a carried sum."""
     last_total = max((each.unit for each in finder.number(proof.stated)), default=-1)
     amounts = {unit: found[-1].value for unit in skipped if (found := finder.amounts(unit))}
     values = set(amounts.values())
@@ -246,7 +246,7 @@ def _is_carried(value: Decimal, finder: Finder) -> bool:
 
 
 def _repeats(grounding: Grounding, finder: Finder) -> Iterator[Problem]:
-    """Two identical items need two rows, or one row that prints them twice."""
+    """Reports an item repeated more often than it is printed, whether on separate rows or on one."""
     values: dict[Path, list[tuple[Path, object]]] = defaultdict(list)
     for path, value in grounding.values.items():
         at = max((index for index, step in enumerate(path) if isinstance(step, int)), default=-1)

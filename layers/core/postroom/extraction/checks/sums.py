@@ -46,7 +46,7 @@ class Check(BaseModel):
 
 
 def steps_of(term: str) -> list[str | int]:
-    """`line_items[].amount` is `["line_items", 0, "amount"]`, where 0 stands for every item."""
+    """Parses a term: `line_items[].amount` gives `["line_items", 0, "amount"]`, where 0 is every item."""
     names = term.removeprefix("-").removesuffix("?").replace("[]", ".[]").split(".")
     return [0 if name == "[]" else name for name in names]
 
@@ -77,7 +77,7 @@ class Tally:
 
     @property
     def adds_nothing(self) -> bool:
-        """Every term but one plain field is absent."""
+        """Whether every term but one plain field is absent."""
         return len(self.check.sum) > 1 and [len(path) - len(self.path) for path in self.operands] == [1]
 
     def mismatch(self) -> Problem:
@@ -98,7 +98,7 @@ def tallies(data: Any, schema: Schema) -> Iterator[list[Tally]]:
 def sum_problems(
     data: Any, schema: Schema, *, require_operands: bool = True, slack: Decimal = Decimal(0)
 ) -> list[Problem]:
-    """Without `require_operands`, a sum that lacks an operand is passed over. `slack` is for each operand."""
+    """Reports sums that fail, or lack an operand if `require_operands`. `slack` is allowed for each operand."""
     problems = []
     for alternatives in tallies(data, schema):
         if any(tally.holds(slack) for tally in alternatives):

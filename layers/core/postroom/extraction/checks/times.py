@@ -20,7 +20,7 @@ _DAY_AND_MONTH = re.compile(
 
 
 def find_times(text: str) -> Iterator[Match[time]]:
-    """One that has seconds may be given without them."""
+    """Each time of day in the text. One with seconds has a second reading without them."""
     for found in _TIME.finditer(fold(text)):
         hour = int(found["hour"])
         if found["half"]:

@@ -217,6 +217,6 @@ def _is_amount(figure: Figure) -> bool:
 
 
 def _exact_first(found: list[Sighting]) -> list[Sighting]:
-    """Approximate sightings count only on lines that have no exact one."""
+    """The sightings, without approximate ones on lines that have an exact one."""
     exact = {each.unit for each in found if not each.approximate}
     return [each for each in found if not each.approximate or each.unit not in exact]

@@ -17,14 +17,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Convention:
-    """None stands for "not settled"."""
+    """A document's decimal mark and its order of day and month. None means "not settled"."""
 
     decimal_mark: str | None = None
     day_first: bool | None = None
 
     @classmethod
     def of(cls, document: str, locale: str | None = None) -> Self:
-        """What the document shows. The locale, such as `en-GB`, settles only what the document does not."""
+        """Infers the convention from the text. The locale, such as `en-GB`, settles only what that does not."""
         hinted_mark, hinted_order = _customs(locale) if locale else (None, None)
         # Yen have no decimals to show the mark, and Japan writes a point.
         mark = _clear_majority(decimal_marks(document)) or (
@@ -50,7 +50,7 @@ def find_dates(text: str, convention: Convention) -> list[Match[date]]:
 
 
 def _clear_majority(votes: Iterable[T]) -> T | None:
-    """A few strays are outvoted: a German invoice may mention `10.30 Uhr`."""
+    """The value with at least 3/4 of the votes, or None. Strays, such as a German `10.30 Uhr`, are outvoted."""
     counts = Counter(votes)
     return next((vote for vote, count in counts.items() if 4 * count >= 3 * counts.total()), None)
 

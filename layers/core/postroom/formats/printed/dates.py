@@ -53,7 +53,7 @@ def _months() -> dict[str, int]:
 
 @cache
 def _plain_forms() -> list[re.Pattern[str]]:
-    """The forms that have one reading."""
+    """The patterns of dates whose order of day and month is not in doubt."""
     month = rf"(?<![a-z])(?P<month>{'|'.join(_months())})(?![a-z])"
     forms = (
         rf"{_START}{_YEAR}(?P<mark>[./-]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)",
@@ -83,7 +83,7 @@ def scan_dates(text: str, day_first: bool | None) -> list[Match[date]]:
 
 
 def day_first_votes(text: str) -> Iterator[bool]:
-    """The order of each date that shows it, as `25/03/2026` does. Dotted dates are no guide to others."""
+    """Whether the day is first, for each date that shows it: `25/03/2026`. Day-first dotted dates do not vote."""
     for found in _YEAR_LAST.finditer(fold(text)):
         orders = _by_order(found)
         is_code = found["mark"] == "-" and len(found["year"]) == 2  # such as a bank's sort code
@@ -103,7 +103,7 @@ def _candidates(plain: str, day_first: bool | None) -> Iterator[tuple[re.Match[s
 
 
 def _western(year: str) -> str:
-    """Japanese papers count years from the start of an era, whose first is 元."""
+    """Converts a Japanese era year (元 is an era's first) to a Western one. Any other is returned as it is."""
     start = {"令和": 2018, "平成": 1988, "昭和": 1925}.get(year[:2])
     return str(start + int(year[2:].replace("元", "1"))) if start else year
 

@@ -1,4 +1,4 @@
-"""A value found in a string, and the plain spelling in which values are looked for."""
+"""`Match`, a value found in a string, and `fold`, which normalizes text for searching."""
 
 import unicodedata
 from dataclasses import dataclass
@@ -56,5 +56,5 @@ _PLAIN = _PlainCharacters(
 
 
 def fold(text: str) -> str:
-    """Lower case, no accents, ASCII digits and dashes. The length is kept, so offsets carry over."""
+    """The text in lower case, unaccented, with ASCII digits and dashes. Its length and offsets are kept."""
     return text.lower() if text.isascii() else text.translate(_PLAIN)

@@ -61,7 +61,7 @@ def read(content: bytes, inference: "Inference | None" = None) -> Text:
 
 
 def probe(content: bytes) -> Facts:
-    """What can be measured without OCR or word boxes. It refuses what `read` does, except a ZIP."""
+    """Measures the facts that need no OCR or word boxes. It refuses what `read` does, except a ZIP."""
     from postroom.formats.readers.einvoice import find_einvoices
     from postroom.formats.readers.embedded_pictures import has_pictures
 

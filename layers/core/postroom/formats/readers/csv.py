@@ -63,7 +63,7 @@ def _rows(content: bytes) -> list[list[str]]:
 
 
 def _typed(column: Convention, whole: Convention) -> Callable[[str], Cell]:
-    """Reads a column's cells. What neither the column nor the file settles, such as `1.234`, stays text."""
+    """A parser for a column's cells. What neither the column nor the file settles, like `1.234`, stays text."""
     day_first = whole.day_first if column.day_first is None else column.day_first
     convention = Convention(column.decimal_mark or whole.decimal_mark, day_first)
 

@@ -151,7 +151,7 @@ def _characters(run: Element) -> Iterator[str]:
 
 
 def _switched_off(archive: ZipFile, main: str, body: Element) -> set[str]:
-    """Word keeps the headers and footers of first and even pages when they are no longer in use."""
+    """The header and footer parts of first and even pages that are switched off, but that Word still stores."""
     settings = [parse_part(archive, part) for part in related(archive, main, "settings")]
     in_use = {
         "first": any(is_on(section, "titlePg") for section in body.iter("{*}sectPr")),

@@ -23,7 +23,7 @@ class EmbeddedPicture:
 
 
 def has_pictures(content: bytes, format: str) -> bool:
-    """Without opening the file: neither a PDF's nor a ZIP's list of its pictures is ever compressed."""
+    """Whether the file holds pictures, from its raw bytes: no PDF or ZIP compresses its list of them."""
     sign = {"pdf": rb"/Subtype\s*/Image", **dict.fromkeys(("docx", "pptx"), _OFFICE_MEDIA.encode())}.get(
         format
     )

@@ -104,7 +104,7 @@ class _Reader:
         self._level = outer_level
 
     def _showing(self, element: Element, outer: Showing) -> Showing | None:
-        """None if it takes no room on the page."""
+        """How the element is shown, or None if it takes no room on the page."""
         if element.tag in _NOT_SHOWN:
             return None
         showing = self._styles.of(element, outer)
@@ -171,7 +171,7 @@ class _Reader:
 
 
 def _is_data_row(row: Element, hanging: Counter[int]) -> bool:
-    """Not one that merely lays out a page, as mails' rows do."""
+    """Whether a table row holds data, and does not merely lay out a page as mails' rows do."""
     loose = "".join([row.text or "", *(cell.tail or "" for cell in row)]).strip()
     return not loose and len(row) + len(+hanging) > 1 and next(row.iter("table", *_HEADINGS), None) is None
 

@@ -42,7 +42,7 @@ _FAR_OFF = re.compile(r"-\d{4,}p[xt]|-\d{3,}r?em")
 
 
 class Showing(NamedTuple):
-    """What an element hands down to its children."""
+    """An element's visibility and colours, which its children inherit."""
 
     is_gone: bool = False
     is_invisible: bool = False
@@ -118,7 +118,7 @@ class Styles:
         return style | {name[1:]: value for name, value in style.items() if name[0] == "!"}
 
     def _apply(self, sheets: list[str]) -> bool:
-        """False if it would take too long."""
+        """Matches the style sheets' rules to the elements. Returns False if that would take too long."""
         elements = list(self._root.iter())
         names = {f".{name}" for each in elements for name in each.get("class", "").split()}
         names |= {f"#{each.get('id')}" for each in elements}
@@ -143,7 +143,7 @@ class Styles:
         return True
 
     def _matching(self, selector: Any) -> set[Element]:
-        """Combinators are followed here, since XPath takes quadratic time over them."""
+        """The elements that a selector matches. Combinators are followed here: XPath is quadratic in them."""
         if not isinstance(selector, cssselect.parser.CombinedSelector):
             found: Any = self._root.xpath(f"descendant-or-self::{cssselect.HTMLTranslator().xpath(selector)}")
             return set(found)
@@ -187,7 +187,7 @@ def _is_for_screen(media: str) -> bool:
 
 
 def _declared(block: Any) -> _Style:
-    """A property that is `!important` has that mark before its name."""
+    """The relevant properties of a CSS declaration block. An `!important` one has `!` before its name."""
     style = {}
     with suppress(RecursionError):
         for each in tinycss2.parse_blocks_contents(block, skip_comments=True):

@@ -1,4 +1,4 @@
-"""Scans and photos."""
+"""Reads scans and photos by OCR."""
 
 from postroom import inference
 from postroom.formats.facts import Facts

@@ -1,4 +1,4 @@
-"""E-mail, taken apart into its own wording and its attachments."""
+"""Parses an e-mail into its text and its attachments."""
 
 import mimetypes
 import re
@@ -60,7 +60,7 @@ class Mail:
         self._add_part(message, depth)
 
     def _add_part(self, part: Message, depth: int, *, is_spare: bool = False) -> None:
-        """`is_spare` marks a rendition of the body that another one stands in for."""
+        """Collects a MIME part's text and files. `is_spare` marks an alternative body that is not read."""
         limits.MAIL_DEPTH.check(depth)
         self.is_cut_short |= any(isinstance(defect, _CUT_SHORT) for defect in part.defects)
         self.is_encrypted |= part.get_content_subtype().endswith("encrypted")

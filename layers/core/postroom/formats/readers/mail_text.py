@@ -1,4 +1,4 @@
-"""A mail as one document: its own wording, then each attachment, whose pages are numbered on."""
+"""Reads a mail as one document: its own text, then each attachment, with pages numbered throughout."""
 
 from collections.abc import Iterator
 from contextlib import suppress

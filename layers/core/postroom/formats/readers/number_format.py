@@ -31,7 +31,7 @@ class _Style(NamedTuple):
 
 
 def number_cell(stored: str, code: str, epoch: datetime) -> tuple[Decimal | str, str]:
-    """The value and its text. Thousands are not grouped, as their mark depends on the reader's country."""
+    """A cell's value and its displayed text. Thousands are not grouped, as their mark depends on the country."""
     number = _SIGNIFICANT.create_decimal(stored).normalize(_SIGNIFICANT)
     if not number.is_finite() or abs(number.adjusted()) > 308:
         return stored, stored
@@ -61,7 +61,7 @@ def _moment(days: Decimal, kind: str, epoch: datetime) -> str:
 
 @lru_cache(maxsize=256)
 def _style(code: str) -> _Style:
-    """Only the section for positive numbers is used, so that a negative one always gets its minus."""
+    """Parses a number format code. Only its positive section is used, so a negative always gets its minus."""
     tokens = _TOKEN.findall(code[:255])
     if ";" in tokens:
         tokens = tokens[: tokens.index(";")]

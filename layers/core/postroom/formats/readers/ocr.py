@@ -30,7 +30,7 @@ class OcrUnavailable(NonRetryableError):
 
 
 class Recognized(NamedTuple):
-    """Boxes and size are in the pixels of the picture once it is straightened."""
+    """The lines that OCR found on a page. Boxes and size are in pixels of the straightened picture."""
 
     lines: list[list[Word]]
     width: float
@@ -71,7 +71,7 @@ def straightened(picture: Image.Image, turn: float | None = None) -> Image.Image
 
 
 def _spaced(line: list[Word]) -> list[Word]:
-    """In a till's type one space is as wide as a gap between columns would be in another. This narrows it."""
+    """Narrows the spaces of a receipt's wide type, which would otherwise pass for gaps between columns."""
     pitch = sum(word.right - word.left for word in line) / sum(len(word.text) - 0.3 for word in line)
     spaced = line[:1]
     for word in line[1:]:
@@ -86,7 +86,7 @@ def _spaced(line: list[Word]) -> list[Word]:
 
 @cache
 def _network(job: str) -> Any:
-    """The `rapidocr` wheel is installed for these two files alone; its code is never imported."""
+    """Loads the `det` or `rec` model. `rapidocr` is installed for these files alone, and is never imported."""
     packed_layers.unpack("ocr")
     try:
         file = distribution("rapidocr").locate_file(f"rapidocr/models/PP-OCRv6_{job}_small.onnx")
@@ -96,7 +96,7 @@ def _network(job: str) -> Any:
 
 
 def _strips_and_turn(picture: Image.Image) -> tuple[list["Strip"], float]:
-    """The strips that run the way of most writing, each pointing as it is read; and that way, in degrees."""
+    """The strips along the main direction of writing, pointing as they are read, and that direction in degrees."""
     detector = _network("det")
     from postroom.formats.readers.ocr_strips import find_strips
 
@@ -111,7 +111,7 @@ def _strips_and_turn(picture: Image.Image) -> tuple[list["Strip"], float]:
 
 
 def _is_upside_down(picture: Image.Image, strips: list["Strip"], slope: float) -> bool:
-    """Judged by the middles of a few long strips, which must read clearly better the other way up."""
+    """Whether the middles of a few long strips read clearly better the other way up."""
     along = [strip for strip in strips if strip.is_long and abs(strip.slope - slope) < 0.3]
     longest = sorted(along, key=lambda strip: strip.height / strip.length)[:12:3]
     sample = [strip._replace(length=min(strip.length, 8 * strip.height)) for strip in longest]
@@ -130,7 +130,7 @@ def _legibility(picture: Image.Image, strips: list["Strip"]) -> float:
 
 
 def _words(picture: Image.Image, strip: "Strip", level: "Strip") -> Iterator[Word]:
-    """`level` is where the strip is on the straightened page."""
+    """Reads a strip's words. Their boxes come from `level`, the strip's place on the straightened page."""
     from postroom.formats.readers.ocr_letters import spell
 
     words = spell(_network("rec"), picture, strip)

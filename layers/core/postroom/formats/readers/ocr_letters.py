@@ -74,7 +74,7 @@ def _cut_out(picture: Image.Image, strip: Strip) -> Image.Image:
 
 
 def _letters(chances: NDArray[np.float32], alphabet: list[str]) -> Iterator[_Letter]:
-    """The network answers at each step, so a letter may be given several times in a row, or none be."""
+    """Decodes the network's output into letters. A letter may span several steps, and a step may have none."""
     best = chances.argmax(axis=1)
     changes = [0, *(np.flatnonzero(np.diff(best)) + 1).tolist(), len(best)]
     for start, end in pairwise(changes):
@@ -85,14 +85,14 @@ def _letters(chances: NDArray[np.float32], alphabet: list[str]) -> Iterator[_Let
 
 
 def _inked_columns(crop: Image.Image) -> NDArray[np.bool_]:
-    """Ink is what differs from the usual shade, so light print on a dark band counts too."""
+    """Which pixel columns have ink: any shade unlike the usual one, so light print on dark counts too."""
     middle = np.asarray(crop.convert("L"), dtype=np.float32)[_HEIGHT // 5 : -_HEIGHT // 5]
     contrast = np.abs(middle - np.median(middle)).max(axis=0)
     return np.asarray(contrast > 0.35 * contrast.max())
 
 
 def _words(letters: list[_Letter], ink: NDArray[np.bool_]) -> Iterator[tuple[list[_Letter], int, int]]:
-    """A word ends at a space, or at a gap that is too wide for the network to have left one out rightly."""
+    """Groups letters into words with their ends, cutting at spaces and at wide gaps that the network missed."""
     marks = [(at, letter) for at, letter in enumerate(letters) if letter.text.strip()]
     if not marks:
         return

@@ -32,7 +32,7 @@ class Strip(NamedTuple):
 
     @property
     def is_long(self) -> bool:
-        """Only then does its shape show which way it runs."""
+        """Whether the strip is long enough for its shape to show which way it runs."""
         return self.length > 3 * self.height
 
     def point(self, along: float, across: float = 0) -> tuple[float, float]:
@@ -41,7 +41,7 @@ class Strip(NamedTuple):
         return self.x + along * cos - across * sin, self.y + along * sin + across * cos
 
     def turned(self, angle: float, size: Size, new_size: Size) -> "Strip":
-        """Where it is once its picture is turned anticlockwise."""
+        """The strip after its picture is turned anticlockwise by `angle`."""
         x, y = Strip(new_size[0] / 2, new_size[1] / 2, 0, 0, -angle).point(
             self.x - size[0] / 2, self.y - size[1] / 2
         )
@@ -66,7 +66,7 @@ def find_strips(network: Any, picture: Image.Image) -> tuple[list[Strip], float]
 
 
 def _joined(strips: list[Strip], slope: float) -> list[Strip]:
-    """Widely spaced print is found word by word, or in smaller pieces. It reads better as a whole."""
+    """Joins neighbouring strips of a line. Widely spaced print is found in pieces, and reads better whole."""
     joined: list[Strip] = []
     for strip in sorted(strips, key=lambda strip: strip.x * math.cos(slope) + strip.y * math.sin(slope)):
         for at, before in enumerate(joined):
@@ -100,7 +100,7 @@ def _join(before: Strip, strip: Strip) -> Strip:
 
 
 def _chances_near_ink(network: Any, picture: Image.Image) -> NDArray[np.float32]:
-    """The network's time goes by area, so it is not shown blank rows and columns."""
+    """`_chances` for a picture, skipping blank rows and columns, since the network's time goes by area."""
     gray = picture.convert("L")
     ink = np.abs(np.asarray(gray, np.int16) - np.asarray(gray.filter(ImageFilter.BoxBlur(3)))) > _FAINTEST
     chances = np.zeros(ink.shape, np.float32)
@@ -114,7 +114,7 @@ def _chances_near_ink(network: Any, picture: Image.Image) -> NDArray[np.float32]
 
 
 def _near_writing(ink: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The rows that are near one which differs from the next, as those of a blank or a ruled space do not."""
+    """A mask of the pixel rows near writing: near a row unlike the next, as blank or ruled ones are not."""
     changes = np.diff(ink, axis=0, prepend=False, append=False).any(axis=1)
     return np.convolve(changes, np.ones(2 * _MARGIN))[_MARGIN : _MARGIN + len(ink)] > 0
 
@@ -133,7 +133,7 @@ def _chances(network: Any, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
 
 
 def as_input(rgb: NDArray[np.uint8], mean: ArrayLike, spread: ArrayLike) -> NDArray[np.float32]:
-    """Blue, green and red planes, scaled as the network's were in training."""
+    """An RGB picture as network input: blue, green and red planes, scaled as in training."""
     scaled = (rgb[..., ::-1] / np.float32(255) - np.asarray(mean, np.float32)) / np.asarray(
         spread, np.float32
     )
@@ -176,14 +176,14 @@ def _slope(blob: NDArray[np.float64]) -> float:
 
 
 def _usual_slope(strips: list[Strip]) -> float:
-    """The median, in which a strip counts by its length."""
+    """The strips' median slope, weighted by their lengths."""
     strips = sorted(strips, key=lambda strip: strip.slope)
     lengths = np.cumsum([strip.length for strip in strips])
     return strips[int(np.searchsorted(lengths, lengths[-1] / 2))].slope if strips else 0
 
 
 def _around(blob: NDArray[np.float64], slope: float, pixel: float) -> Strip:
-    """The network marks a line's core, shrunk by its area over its outline; this grows it back."""
+    """The strip around a blob, grown back: the network marks only a line's core, shrunk by area over outline."""
     core = _enclosing(blob, slope)
     length, height = core.length + pixel, core.height + pixel
     margin = 1.6 * length * height / (length + height)

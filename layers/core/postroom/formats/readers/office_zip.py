@@ -20,7 +20,7 @@ class Relationship(NamedTuple):
 
 
 def open_archive(content: bytes) -> ZipFile:
-    """The archive, once every member is known to unpack, to the size that it declares."""
+    """Opens the archive, and checks that it is within the limits and each member unpacks to its stated size."""
     limits.ARCHIVE_MEMBERS.check(content.count(b"PK\x01\x02"))
     try:
         archive = ZipFile(io.BytesIO(content))
@@ -84,6 +84,6 @@ def linked_part(element: Element, links: dict[str, Relationship]) -> str:
 
 
 def warn_of_pictures(archive: ZipFile, draft: Draft) -> None:
-    """A picture larger than a logo may be a pasted scan."""
+    """Warns that pictures were not read, if one is larger than a logo and so may be a pasted scan."""
     if any("/media/" in part.filename and part.file_size > _LOGO_BYTES for part in archive.infolist()):
         draft.warnings.append("The file's pictures were not read. If they hold text, export it as a PDF.")

@@ -1,4 +1,4 @@
-"""An Outlook `.msg`, written out as the mail that it stands for."""
+"""Converts an Outlook `.msg` to an ordinary MIME mail."""
 
 import io
 import struct

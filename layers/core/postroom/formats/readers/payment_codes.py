@@ -17,7 +17,7 @@ HINT = re.compile(
 
 
 def codes_in(picture: "Image", page: int, width: float) -> Iterator[PaymentCode]:
-    """`width` is the page's, in points."""
+    """The payment QR codes in a page's picture. `width` is the page's, in points."""
     import zxingcpp
 
     qr = zxingcpp.barcode_formats_from_str("QRCode")

@@ -41,7 +41,7 @@ class _Layer(NamedTuple):
 
 
 class _Seen(NamedTuple):
-    """What of a text layer a person sees."""
+    """The visible part of a page's text layer."""
 
     words: PageWords
     needs_ocr: bool
@@ -157,7 +157,7 @@ def _seen(layer: _Layer, layered: bool) -> _Seen:
 
 
 def _picture(content: bytes, index: int, longest_side: int) -> tuple["Image", bool]:
-    """The page, and whether it needs OCR. If it does, it is drawn at the size that OCR wants instead."""
+    """Renders a page, and says whether it needs OCR. If so, the size is OCR's and not `longest_side`."""
     from postroom.formats.readers.page_pictures import MAX_PIXELS
 
     # Opened anew for each page: pdfium keeps every image that it has decoded, and OCR must not hold its lock.

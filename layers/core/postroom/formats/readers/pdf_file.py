@@ -27,7 +27,7 @@ _BEST_RATIO = 1032  # of deflate
 
 @contextmanager
 def open_pdf(content: bytes, *, again: bool = False) -> Iterator[pdfium.PdfDocument]:
-    """`again` says that these bytes were opened before, and so are known to be within the limits."""
+    """Opens a PDF under pdfium's lock. `again` skips the check of stream sizes, for bytes opened before."""
     if not again:
         _check_streams(content)
     if content.rfind(b"%%EOF") < content.rfind(b"endobj"):  # pdfium would show what is left of it
@@ -50,7 +50,7 @@ def open_pdf(content: bytes, *, again: bool = False) -> Iterator[pdfium.PdfDocum
 
 
 def _check_streams(content: bytes) -> None:
-    """pdfium inflates a stream whole, however large. Images are left to the limit on pixels."""
+    """Refuses a stream that inflates past the limit, as pdfium inflates it whole. Images have a pixel limit."""
     end = 0
     for match in _DEFLATED.finditer(content):
         start = match.end()

@@ -1,4 +1,4 @@
-"""Words with a glyph that the font does not name, as a ligature often is, are read from the picture."""
+"""Repairs by OCR the words with a glyph that the font maps to no character, as is common for ligatures."""
 
 import re
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _ROW = 96  # pixels
 
 
 def with_unknowns(textpage: pdfium.PdfTextPage, text: str) -> str:
-    """The text with `UNKNOWN` for each such glyph. One that stands alone is a bullet or a symbol, and stays."""
+    """The text with `UNKNOWN` for each unmapped glyph in a word. A lone one is a bullet or symbol, and stays."""
 
     def marked(match: re.Match[str]) -> str:
         start, end = match.span()
@@ -41,7 +41,7 @@ def with_unknowns(textpage: pdfium.PdfTextPage, text: str) -> str:
 
 
 def mend(pages: list[list[Line]], picture_of: Callable[[int], tuple["Image", float]]) -> None:
-    """`picture_of` gives a page's picture and its pixels to a point. A word that stays damaged has no confidence."""
+    """Repairs words in place, or sets their confidence to 0. `picture_of` gives a page and its pixels a point."""
     damaged = [
         (page, line, at)
         for page, lines in enumerate(pages)
@@ -65,7 +65,7 @@ def mend(pages: list[list[Line]], picture_of: Callable[[int], tuple["Image", flo
 def _read(
     words: list[tuple[int, Word]], picture_of: Callable[[int], tuple["Image", float]]
 ) -> dict[str, str]:
-    """Sets the words one under another. A reading counts only if it agrees with all the letters that are known."""
+    """Reads damaged words by OCR, stacked on one sheet. A reading counts only if it fits all known letters."""
     from PIL import Image
 
     from postroom.formats.readers import ocr

@@ -32,7 +32,7 @@ _TOKEN = re.compile(r"\S+")
 
 
 class Hidden:
-    """Characters go by their index in `text`."""
+    """The hidden and struck-through characters of a page, by their index in `text`."""
 
     def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, text: str, layered: bool) -> None:
         self.unseen: set[int] = set()
@@ -59,13 +59,13 @@ class Hidden:
         return any(self._text[index].isalnum() for index in self.unseen)
 
     def remains(self) -> str:
-        """The text with blanks for all but the visible part of the runs that `without_spoilt_runs` takes out."""
+        """The visible characters of the runs that `without_spoilt_runs` takes out, with blanks for all others."""
         kept = {index for run in self._spoilt for index in self._chars[run]} - self.gone
         return "".join(char if index in kept else " " for index, char in enumerate(self._text))
 
     @contextmanager
     def without_spoilt_runs(self) -> Iterator[None]:
-        """pdfium drops a letter that lands on its like, so what was typed over hidden text must be read anew."""
+        """Switches off runs with hidden or struck letters: pdfium drops a letter typed over an equal one."""
         with _without(self._spoilt):
             yield
 
@@ -105,7 +105,7 @@ class Hidden:
         self._spare_scan_layer()
 
     def _spare_scan_layer(self) -> None:
-        """Unseen words stand if they spell out a scan, or letters drawn as curves: the page has ink there."""
+        """Keeps invisible words where the page has ink: they transcribe a scan, or letters drawn as curves."""
         least = _SCAN_SHARE * math.prod(self._page.get_size())
         scans = [r for r in self._survey.pictures if (r[2] - r[0]) * (r[3] - r[1]) > least]
         is_most = len(self.unseen) > len("".join(self._text.split())) / 2
@@ -149,7 +149,7 @@ class Hidden:
                 ]
 
     def _keep_words_whole(self) -> None:
-        """Half a word would be another word. One that is cut off stays whole; a figure is marked as unclear."""
+        """Restores a partly hidden word, as half would be another word. Such a figure is marked as unclear."""
         gone = self.gone
         for chars in self._chars.values():
             for word in () if gone.isdisjoint(chars) else self._words(set(chars)):
@@ -176,7 +176,7 @@ class Hidden:
         return lightest - darkest > _INK
 
     def _shades(self, picture: "Image", rect: Rect) -> tuple[int, int]:
-        """The darkest and the lightest in that part of the page."""
+        """The darkest and the lightest shade in a rectangle of the page."""
         left, top, right, bottom = self._in_pixels(rect)
         x, y, *_ = self._region
         box = (
@@ -189,7 +189,7 @@ class Hidden:
         return min(pixels), max(pixels)
 
     def _in_pixels(self, rect: Rect) -> tuple[int, int, int, int]:
-        """As far as it is on the page: left, top, right, bottom."""
+        """A rectangle in pixels, clipped to the page: left, top, right, bottom."""
         left, bottom, right, top = self._page_box
         return (
             int((max(rect[0], left) - left) * self._scale),
@@ -200,7 +200,7 @@ class Hidden:
 
     @cached_property
     def _region(self) -> tuple[int, int, int, int]:
-        """Only the part of the page that holds the text in doubt is drawn."""
+        """The pixel box around the text in doubt, which is all of the page that is drawn."""
         lefts, bottoms, rights, tops = zip(*(run.rect for run in self._chars), strict=True)
         return self._in_pixels((min(lefts) - 6, min(bottoms) - 6, max(rights) + 6, max(tops) + 6))
 
@@ -213,7 +213,7 @@ class Hidden:
         return self._draw(self._survey.runs)
 
     def _draw(self, without: list[Run]) -> "Image":
-        """The region, in grey, the way up that the page is stored."""
+        """Renders the region in grey without these runs, the way up that the page is stored."""
         left, top, right, bottom = self._region
         _, _, width, height = self._in_pixels(self._page_box)
         size = max(right - left, 1), max(bottom - top, 1)

@@ -40,7 +40,7 @@ class Run:
 
 
 class Survey:
-    """`upright` is false where the page's text runs up or down. `doubt_all` makes every run a suspect."""
+    """A page's runs, suspects marked (all, with `doubt_all`). `upright` is false for vertical text."""
 
     def __init__(
         self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, *, upright: bool, doubt_all: bool
@@ -94,7 +94,7 @@ class Survey:
                 under.is_overprinted |= under.order < run.order
 
     def _runs_in(self, rect: Rect, reach: float = 0) -> list[Run]:
-        """Those whose middle line passes through the rectangle."""
+        """The runs whose middle line passes through the rectangle."""
         start = bisect_left(self._middles, rect[self.across] - reach)
         stop = bisect_right(self._middles, rect[self.across + 2] + reach)
         self._compared += stop - start
@@ -107,7 +107,7 @@ class Survey:
         return (run.rect[self.across] + run.rect[self.across + 2]) / 2
 
     def _add(self, handle: raw.FPDF_PAGEOBJECT, matrix: pdfium.PdfMatrix | None, window: Rect) -> None:
-        """`matrix` leads from the object's form to the page, of which only `window` can show it."""
+        """Records a page object. `matrix` maps its form to the page; `window` is the area that can show it."""
         self._order += 1
         kind = raw.FPDFPageObj_GetType(handle)
         left, bottom, right, top = self._floats
@@ -187,7 +187,7 @@ class Survey:
                 self._areas.append((_ON_TOP, rect, None))
 
     def _shade(self, handle: raw.FPDF_PAGEOBJECT) -> float | None:
-        """From 0 for black to 255 for white; None if it is no plain, opaque colour."""
+        """An object's fill shade, from 0 (black) to 255 (white); None if it is no plain, opaque colour."""
         red, green, blue, alpha = self._colour
         if not raw.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha) or alpha.value < 128:
             return None
@@ -215,7 +215,7 @@ class Survey:
         return _around(xs or [0], ys or [0])
 
     def _spells(self, handle: raw.FPDF_PAGEOBJECT) -> bool:
-        """Whether it is more than a point or a dash, which are low at any size."""
+        """Whether a text object has a letter or digit. A point or a dash is low at any font size."""
         buffer = (c_ushort * max(raw.FPDFTextObj_GetText(handle, self._textpage, None, 0) // 2, 1))()
         size = raw.FPDFTextObj_GetText(handle, self._textpage, buffer, 2 * len(buffer))
         return any(

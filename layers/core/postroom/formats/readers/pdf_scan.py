@@ -49,7 +49,7 @@ def has_scanned_part(page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, text: s
 
 
 def draw(page: pdfium.PdfPage, scale: float, turns: int) -> "Image":
-    """The page, turned by quarters from the way it is stored."""
+    """Renders the page, turned by `turns` quarter turns from the way it is stored."""
     _images(page)
     with closing(page.render(scale, rotation=(90 * turns - page.get_rotation()) % 360)) as bitmap:
         picture: Image = bitmap.to_pil().convert("RGB")

@@ -112,7 +112,7 @@ class PageWords:
         return int(2 * mirrored - round(quarters)) % 4
 
     def _pieces(self, match: re.Match[str], turns: int) -> Iterator[tuple[int, int, Rect]]:
-        """Splits where pdfium left out a space, which could glue a quantity to a price.
+        """Splits a word where pdfium left out a space, which could glue a quantity to a price.
 
         Two boxes settle an ordinary word. One with digits, or spread too wide, is measured letter by letter.
         """
@@ -203,7 +203,7 @@ def _is_mark(first: tuple[str, Rect], second: tuple[str, Rect]) -> bool:
 
 
 def _without_marks(words: list[Word]) -> list[Word]:
-    """A superscript is a small word that begins where another ends, and higher up."""
+    """Drops footnote marks, and joins exponents on: small words that begin where another ends, higher up."""
     marks = [(index, word) for index, word in enumerate(words) if MARK.fullmatch(word.text)]
     ends: dict[int, list[int]] = defaultdict(list)
     for index, word in enumerate(words if marks else ()):

@@ -56,7 +56,7 @@ def _read_slide(archive: ZipFile, part: str, draft: Draft) -> None:
 
 
 def _read_chart(chart: Element, draft: Draft) -> None:
-    """Its titles, then a row for each point: series, category, value."""
+    """Adds a chart's titles to the draft, then a row for each point: series, category, value."""
     draft.add_paragraph("\n".join(_paragraphs(chart, draft)))
     for series in chart.iter("{*}ser"):
         name = series.findtext("{*}tx//{*}v") or ""

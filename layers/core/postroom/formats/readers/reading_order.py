@@ -71,7 +71,7 @@ def _lines(words: Iterable[Word]) -> list[Line]:
 
 
 def _without_doubles(line: Line) -> Line:
-    """Some programs make bold by printing a word twice, slightly shifted."""
+    """Drops a word's second print: some programs make bold by printing it twice, slightly shifted."""
     kept = line[:1]
     for before, word in pairwise(line):
         if word.text != before.text or word.left - before.left > 0.4 * (word.right - word.left):
@@ -80,7 +80,7 @@ def _without_doubles(line: Line) -> Line:
 
 
 def _closed_up(line: Line) -> Line:
-    """A title that is spaced out, as `C R E D I T  N O T E` is, becomes words again."""
+    """Joins the letters of a spaced-out title, such as `C R E D I T  N O T E`, into words."""
     closed: Line = []
     for is_letter, group in groupby(line, key=lambda word: len(word.text) == 1 and word.text.isupper()):
         run = list(group)
@@ -117,7 +117,7 @@ def in_reading_order(lines: list[Line], columns: int = _MAX_COLUMNS) -> list[Lin
 
 
 def _column_edges(lines: list[Line]) -> list[float]:
-    """Where many stretches of several words begin, other than at the left margin; leftmost first."""
+    """The x of likely column edges, left to right: where many runs of words begin, other than the margin."""
     margin = min((line[0].left for line in lines), default=0)
     starts: Counter[int] = Counter()
     for line in lines:
@@ -167,7 +167,7 @@ def _extent_of_columns(band: list[Line], edge: float) -> tuple[int, int]:
 
 
 def _is_running_text(lines: list[Line]) -> bool:
-    """Unlike an address or a table's cells, its lines fill their column and begin in mid-sentence."""
+    """Whether lines are prose: unlike an address or a table, they fill their column and begin mid-sentence."""
     if len(lines) < _MIN_COLUMN_LINES:
         return False
     texts = [line_text(line) for line in lines]

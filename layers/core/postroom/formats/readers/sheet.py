@@ -8,7 +8,7 @@ Cell = Decimal | str | bool | None  # a date or a time is an ISO 8601 string
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """Rows and columns count from 0 at A1. A row ends at its last value, so an empty row is `[]`."""
+    """A sheet's cells, counted from 0 at A1. A row ends at its last value, so an empty row is `[]`."""
 
     name: str
     rows: list[list[Cell]]

@@ -23,7 +23,7 @@ def raised(before: str, text: str) -> str:
 
 
 def without_typed_marks(text: str) -> str:
-    """For marks that are characters of their own, such as ¹."""
+    """The text without footnote marks that are superscript characters, such as ¹. Exponents stay."""
 
     def kept(match: re.Match[str]) -> str:
         digits = "".join(str("⁰¹²³⁴⁵⁶⁷⁸⁹".index(char)) for char in match[0].rstrip("⁾"))

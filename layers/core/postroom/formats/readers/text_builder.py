@@ -1,4 +1,4 @@
-"""A `Text` in the making. Each format's reader adds its pages and units to one."""
+"""`Draft`, which builds a `Text`. Each format's reader adds its pages and units to one."""
 
 import re
 import unicodedata
@@ -40,7 +40,7 @@ class Draft:
             self.units.append(Unit(len(self.units), text, kind, self.page, words, level))
 
     def add_paragraph(self, text: str, level: int = 0) -> None:
-        """A paragraph, or a heading if it has a level. A line break inside it starts a new unit."""
+        """Adds a paragraph, or a heading if it has a level. A line break inside it starts a new unit."""
         for line in text.split("\n"):
             self.add(line.strip(), "heading" if level else "paragraph", level=level)
 
@@ -48,7 +48,7 @@ class Draft:
         self.add("\t".join(map(_on_one_line, cells)), "row")
 
     def add_lines(self, lines: list[Line], headings: Mapping[str, int] | None = None) -> None:
-        """A page's lines. One that spells a title in `headings` is a heading of that level."""
+        """Adds a page's lines. One that spells a title in `headings` is a heading of that level."""
         levels = {_letters(title): level for title, level in (headings or {}).items() if _letters(title)}
         for line in lines:
             text = line_text(line)
@@ -59,7 +59,7 @@ class Draft:
             self.warnings.append(f"OCR found no text on page {self.page}.")
 
     def add_payment_codes(self, picture: "Image") -> None:
-        """What a code asks for becomes a line too, so that a model and the checks see it."""
+        """Adds the page's payment QR codes, each also as a line, so that a model and the checks see it."""
         page = self.pages[-1]
         for code in codes_in(picture, page.number, page.width):
             self.payment_codes.append(code)
@@ -69,13 +69,13 @@ class Draft:
             self.add(said)
 
     def left_out(self, what: Literal["hidden", "struck through"]) -> None:
-        """The words themselves are not quoted: they are to reach nobody as the document's."""
+        """Warns that text was left out. It is not quoted, so that nobody takes it for the document's."""
         warning = f"Text that is {what}{f' on page {self.page}' if self.page else ''} was left out."
         if warning not in self.warnings[-2:]:
             self.warnings.append(warning)
 
     def append(self, text: Text) -> None:
-        """Another document, with its pages numbered on from these."""
+        """Appends another document, with its pages numbered on from these."""
         pages, units = len(self.pages), len(self.units)
         self.pages += [replace(page, number=pages + page.number) for page in text.pages]
         self.payment_codes += [replace(code, page=pages + code.page) for code in text.payment_codes]
@@ -89,11 +89,11 @@ class Draft:
 
 
 def _letters(title: str) -> str:
-    """A bookmark often leaves out its heading's number."""
+    """A title's letters in lower case, for matching: a bookmark often leaves out its heading's number."""
     return "".join(filter(str.isalpha, title.casefold()))
 
 
 def _on_one_line(cell: str) -> str:
-    """The lines of a block, such as an address, stay two spaces apart, so that they can be told apart."""
+    """Joins a cell's lines. Three or more, as in an address, stay two spaces apart, to be split again."""
     lines = [" ".join(words) for line in cell.splitlines() if (words := line.split())]
     return ("  " if len(lines) > 2 else " ").join(lines)

@@ -11,7 +11,7 @@ Run = tuple[str, Look]
 
 
 def as_seen(runs: Iterable[Run], draft: Draft) -> str:
-    """The runs as one text. The draft is warned of words that are left out."""
+    """Joins the runs' visible text, and warns in the draft of hidden or struck words that are left out."""
     kept: list[str] = []
     for text, look in runs:
         if look == "hidden" or look == "struck through":

@@ -24,7 +24,7 @@ def unwrapped(content: bytes) -> bytes:
 
 
 def _signed_content(content: bytes) -> bytes:
-    """The signature is not verified."""
+    """The file inside a `.p7m`. The signature is not verified."""
     from asn1crypto.cms import ContentInfo
 
     try:

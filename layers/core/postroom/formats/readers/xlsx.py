@@ -72,7 +72,7 @@ def xlsx_sheets(content: bytes) -> list[Sheet]:
 
 
 class _Workbook:
-    """With a draft to warn, it gives what a person sees. Without one, it gives every cell as it is stored."""
+    """Reads a workbook's cells: only the visible ones if it has a draft to warn in, else all as stored."""
 
     def __init__(self, content: bytes, draft: Draft | None = None) -> None:
         self._draft = draft
@@ -202,7 +202,7 @@ def _number_formats(styles: Element) -> dict[str, str]:
 
 
 def _rich_text(item: Element) -> _Runs:
-    """Without the phonetic guides that Japanese Excel stores beside a cell's text."""
+    """A string's runs, without the phonetic guides that Japanese Excel stores beside a cell's text."""
     runs: _Runs = []
     for each in (*item.iterfind("{*}t"), *item.iterfind("{*}r/{*}t")):
         font = next(each.itersiblings("{*}rPr", preceding=True), None)

@@ -8,7 +8,7 @@ _COLUMNS = 16_384
 
 
 def cell_looks(styles: Element) -> dict[str, Look]:
-    """By cell style. A white font with no fill counts as hidden; the caller knows if a table may fill it."""
+    """The look of each cell style. White with no fill is hidden; the caller knows if a table may fill it."""
     fonts = {str(index): font for index, font in enumerate(styles.iterfind("{*}fonts/{*}font"))}
     looks: dict[str, Look] = {}
     for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):

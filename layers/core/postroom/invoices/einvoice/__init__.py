@@ -49,7 +49,7 @@ NET_SUMS = {
 
 
 def read_einvoice(xml: bytes) -> EInvoice:
-    """What the XML states, and nothing more. Raises `Rejected` for a value that is not what it must be."""
+    """Reads what the XML states, and nothing more. Raises `Rejected` for a malformed value."""
     root = parse_xml(xml)
     if (name := local_name(root)) == "FatturaElettronica":
         return read_fatturapa(root)
@@ -99,7 +99,7 @@ def _by_type(code: str, data: Data) -> Iterator[Doubt]:
 
 
 def _nothing_due(data: Data) -> Iterator[Doubt]:
-    """Some issuers write 0 wherever they have no figure. Profiles with no lines cannot give a payment."""
+    """Doubts an amount due of 0 with no payment (some write 0 for none), unless its profile cannot give one."""
     if (
         data.get("amount_due") == 0
         and data.get("total")
@@ -115,7 +115,7 @@ def _nothing_due(data: Data) -> Iterator[Doubt]:
 
 
 def _vat_ids(root: Element, syntax: Syntax) -> Iterator[tuple[str, str]]:
-    """A local tax number stands in the same element, under another scheme."""
+    """The parties' VAT ids, by field. A local tax number has the same element, but another scheme."""
     for field, path in syntax.vat_ids.items():
         for registration in find(root, path):
             for number in find(registration, "CompanyID ID"):
@@ -143,7 +143,7 @@ def _add_tax_lines(root: Element, syntax: Syntax, data: Data) -> Iterator[Doubt]
 
 
 def _count_third_parties(root: Element, data: Data) -> None:
-    """XRechnung's extension adds what is collected for others to the amount due: a prepayment in reverse."""
+    """Takes off `prepaid` what is collected for others, which XRechnung's extension adds to the amount due."""
     if any("xrechnung" in text_of(each) for each in find(root, "CustomizationID")):
         for amount in find(root, "PrepaidPayment/PaidAmount"):
             data["prepaid"] = data.get("prepaid", 0) - Decimal(parsed("prepaid", text_of(amount)))

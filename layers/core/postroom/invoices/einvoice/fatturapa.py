@@ -69,7 +69,7 @@ def _sum(parent: Element, name: str, paths: str) -> Decimal:
 
 
 def _withheld(root: Element) -> tuple[Decimal, tuple[str, ...]]:
-    """What the buyer owes to the state and not to the seller."""
+    """The tax that the buyer owes to the state and not to the seller, and a remark for each kind."""
     is_split = [each for each in find(root, _SUMMARY) if texts(each, "EsigibilitaIVA") == ["S"]]
     parts = {
         "withholding tax": _sum(root, "prepaid", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
@@ -104,7 +104,7 @@ def _add_sums(root: Element, data: Data, withheld: Decimal) -> None:
 
 
 def _surcharge(root: Element, gross: Decimal) -> Decimal:
-    """On the whole document; negative for a discount."""
+    """The surcharge on the whole document; negative for a discount."""
     total = Decimal(0)
     for each in find(root, f"{_GENERAL}/ScontoMaggiorazione"):
         share = (gross + total) * _sum(each, "allowances", "Percentuale") / 100

@@ -22,7 +22,7 @@ def read_missing_lines(
     text: Text,
     standards: Standards,
 ) -> list[dict[str, Any]]:
-    """They must be on the page and add up to the XML's own totals. Raises `Rejected` otherwise."""
+    """Has the model read the lines. Raises `Rejected` unless they are printed and add up to the XML's totals."""
     properties = {"line_items": invoice["properties"]["line_items"]}
     schema = {"type": "object", "properties": properties, "required": ["line_items"]}
     answers = [replace(reader, schema=schema).read(excerpt) for excerpt in excerpts]

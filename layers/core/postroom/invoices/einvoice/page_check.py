@@ -24,7 +24,7 @@ _ACCOUNT = re.compile(
 def differences(
     invoice: EInvoice, text: Text, locale: str | None, read: Callable[[Text], Data]
 ) -> Iterator[Doubt]:
-    """`read` gives the fields of which a reader of the pages is sure, if any."""
+    """A doubt for each field in which XML and pages differ. `read` gives what the pages surely say, if any."""
     # In a mail, the XML's own lines and the covering words are on no page.
     units = [unit for unit in text.units if unit.page]
     if not units:
@@ -48,7 +48,7 @@ def _doubt(field: str, data: Data, cause: str) -> Doubt:
 
 
 def _plain(value: object) -> object:
-    """A credit note's amounts have a minus on the page and none in XML."""
+    """A value as it is compared: text folded, an amount unsigned, as only a credit note's page has a minus."""
     return re.sub(r"[\W_]", "", fold(value)) if isinstance(value, str) else abs(value)  # type: ignore[arg-type]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Syntax:
-    """Paths go by local name; of several, split by spaces, the first found wins."""
+    """The path of each field in one XML syntax, by local name. Of several, split by spaces, the first wins."""
 
     header: Mapping[str, str]
     lines: str
@@ -67,7 +67,7 @@ _UBL = Syntax(
 
 
 def _cii(document: str, trade: str, header: str, line: str, sums: str, line_sums: str) -> Syntax:
-    """The two generations of the Cross Industry Invoice differ only in the names of these containers."""
+    """The syntax of one of the Cross Industry Invoice's two generations, which differ only in these names."""
     settlement = f"{trade}/Applicable{header}TradeSettlement"
     agreement = f"{trade}/Applicable{header}TradeAgreement"
     order, means = (

@@ -38,7 +38,7 @@ class EInvoice:
 
 
 def find(parent: Element, paths: str) -> Iterator[Element]:
-    """Paths go by local name, and are split by spaces. Empty elements are passed over."""
+    """The non-empty elements at `paths`, which go by local name and are split by spaces."""
     for path in paths.split():
         for element in parent.iterfind("/".join(f"{{*}}{name}" for name in path.split("/"))):
             if any(each.strip() for each in element.itertext()):
@@ -54,7 +54,7 @@ def texts(parent: Element, paths: str) -> list[str]:
 
 
 def values(parent: Element, places: Mapping[str, str], path: str = "$") -> Data:
-    """Of a field's several paths, the first found wins."""
+    """Reads and parses each field in `places`. Of a field's several paths, the first found wins."""
     found = {name: next(find(parent, paths), None) for name, paths in places.items()}
     data = {name: parsed(name, text_of(each), path) for name, each in found.items() if each is not None}
     return {
@@ -80,7 +80,7 @@ def parsed(name: str, text: str, path: str = "$") -> Any:
 
 
 def by_rate(taxes: list[Data]) -> list[Data]:
-    """One line for each rate. Exempt amounts have no rate in XML, and are listed by the cause."""
+    """Sums the taxes into one line for each rate. Exempt amounts, which XML lists by cause, get the rate 0."""
     rates: dict[Decimal, Data] = {}
     for tax in taxes:
         if "amount" in tax and ("rate" in tax or not tax["amount"]):

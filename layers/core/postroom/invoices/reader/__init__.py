@@ -32,7 +32,7 @@ def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
 def examine(
     text: Text, locale: str | None = None, recall: Recall | None = None, weights: Weights | None = None
 ) -> Findings:
-    """All that can be read. Each field that it gives is one that it is sure of."""
+    """Reads all that it can, without raising for an unclear field. It gives only the fields it is sure of."""
     layout = Layout(text, locale)
     if _is_too_wide(layout):
         return Findings(
@@ -64,7 +64,7 @@ def _lesson_for(found: Candidates, recall: Recall) -> Lesson | None:
 
 
 def learn(text: Text, fields: dict[str, Any], locale: str | None = None) -> Lesson | None:
-    """Where a document prints the fields that a person gave. None if it does not print the vendor's name."""
+    """A lesson on where a document prints the fields that a person gave. None if it lacks the vendor's name."""
     layout = Layout(text, locale)
     vendor = name_in(str(fields.get("vendor", "")))
     if not vendor or _is_too_wide(layout):

@@ -24,7 +24,7 @@ class Amounts:
         self._used: set[Decimal] = {_ZERO}  # without their signs
 
     def give(self, total: Total, is_till: bool) -> None:
-        """Raises `Unclear` if a tax shows that the total is none."""
+        """Adds the total and the amounts around it to the findings. Raises `Unclear` if a tax disproves it."""
         proof = total.proofs[0] if total.proofs else None
         bases = [proof.base, total.value - proof.sum_of("tax") - proof.sum_of("rounding")] if proof else []
         printed = {figure.value for figure in self._figures}
@@ -58,7 +58,7 @@ class Amounts:
             self._check_the_rest(total)
 
     def draft(self, candidates: list[Figure]) -> str:
-        """Keeps what is printed where nothing adds up, and says how it fails to."""
+        """Adds the printed amounts to the findings when no total is proven. Returns how they fail to add up."""
         subtotal = next(
             (each for each in self._figures if each.role == Role.SUBTOTAL and not each.by_heading), None
         )
@@ -135,7 +135,7 @@ class Amounts:
             )
 
     def _give_tax_lines(self, lines: list[TaxLine]) -> None:
-        """Only if they, with any duties, make the tax."""
+        """Adds the tax lines to the findings, but only if they, with any duties, add up to the tax."""
         tax = self._findings.fields.get("tax")
         duties = sum(
             {each.value for each in self._figures if each.role & Role.TAX and find(each.label, "duty")}
@@ -156,7 +156,7 @@ class Amounts:
                 }
 
     def _give_payments(self, total: Total) -> None:
-        """What is due, and the payments that lead to it."""
+        """Adds the amount due to the findings, with the payments that lead to it."""
         own = currencies_of(total.figure)
         dues = [
             each
@@ -210,7 +210,7 @@ class Amounts:
             )
 
     def _remainder(self, total: Total) -> Figure | None:
-        """What is left after the payments, under a label that does not say so."""
+        """The figure that equals the total less the payments, though its label does not call it due."""
         left = total.value
         for each in (each for each in self._figures if each.cell.row > total.figure.cell.row):
             if each.role == Role.PAID and not each.by_heading:

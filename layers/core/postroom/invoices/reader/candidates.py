@@ -90,7 +90,7 @@ class Candidates:
 
     @property
     def is_slip(self) -> bool:
-        """A till's narrow roll."""
+        """Whether the document is a scan of a narrow till receipt."""
         return self.layout.scanned and any(0 < page.width < 0.6 * page.height for page in self.text.pages[:1])
 
     def _marked(self, found: list[Candidate], fields: tuple[str, ...]) -> list[Candidate]:

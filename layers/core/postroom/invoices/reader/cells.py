@@ -40,7 +40,7 @@ class Cell:
         return self.box.bottom - self.box.top
 
     def overlap(self, box: Box) -> float:
-        """The width that both share; negative for the gap between them."""
+        """The width that the cell shares with a box; negative for the gap between them."""
         return min(self.box.right, box.right) - max(self.box.left, box.left)
 
 
@@ -158,7 +158,7 @@ def _units_of_invoice(text: Text) -> list[Unit]:
 
 
 def _unstacked(unit: Unit) -> list[Unit]:
-    """A table that lays out a page has blocks of lines in its cells. A priced row is left as one."""
+    """Splits a layout table's row, whose cells hold blocks of lines, into lines. A priced row stays one."""
     blocks = [cell.split("  ") for cell in unit.cells]
     if unit.kind != "row" or all(len(block) == 1 for block in blocks):
         return [unit]

@@ -96,7 +96,7 @@ def _what_follows(layout: Layout, spot: Spot) -> str:
 
 
 def find_days(layout: Layout, cells: list[Cell], kind: str, table_start: int, number: str) -> list[Candidate]:
-    """A candidate's value is its readings. `number` is the invoice's, by which its date often stands."""
+    """Each date as a candidate, valued as its readings. `number` is the invoice's, often beside its date."""
     found = []
     for cell in cells:
         days = find_dates(cell.text[:_LONGEST], layout.convention)
@@ -137,7 +137,7 @@ def find_days(layout: Layout, cells: list[Cell], kind: str, table_start: int, nu
 
 
 def _is_whole(cell: Cell, day: Match[date]) -> bool:
-    """Not a part of a code, nor what is left of a damaged date, as of `l2/03/26` or `1 8 March 2026`."""
+    """Whether a date is whole: not part of a code, nor of a damaged date like `l2/03/26` or `1 8 March 2026`."""
     before, own, after = cell.plain[: day.start], cell.plain[day.start : day.end], cell.plain[day.end :]
     glued = re.search(r"[^\W\d]+$", before)
     return not (
@@ -150,7 +150,7 @@ def _is_whole(cell: Cell, day: Match[date]) -> bool:
 
 
 def _either_way(layout: Layout, spot: Spot, day: Match[date]) -> tuple[date, ...]:
-    """`03.04.2026` is day first, but an American may mean it the other way round."""
+    """A date's readings. `03.04.2026` is day first, but a US document that does not settle it gets both."""
     if layout.convention.day_first is not None or not layout.in_us:
         return day.readings
     others = find_dates(spot.text, replace(layout.convention, day_first=False))
@@ -171,7 +171,7 @@ def _with_repeats(candidates: list[Candidate]) -> list[Candidate]:
 
 
 def settle_order(layout: Layout, issued: tuple[date, ...], due: tuple[date, ...]) -> tuple[date, date] | None:
-    """The order of day and month, if just one fits terms such as `30 days`, or has the due date come second."""
+    """The issue and due date, if just one order of day and month fits terms like `30 days`, or puts due second."""
     pairs = [(issued[at], due[at]) for at in (0, -1) if issued[at] <= due[at]]
     counts = (
         found

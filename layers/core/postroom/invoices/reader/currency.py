@@ -14,7 +14,7 @@ _COUNTRIES = {"CAD", "AUD", "NZD", "SGD", "MXN", "INR", "SEK", "NOK", "DKK"}  # 
 def find_currency(
     layout: Layout, totals: list[Figure], taxed: bool, locale: str | None, usual: str = ""
 ) -> str:
-    """What stands beside the total, narrowed by the rest of the document where it is only a symbol.
+    """The currency beside the total, narrowed by the rest of the document where it is only a symbol.
 
     `usual` is the currency that a person gave this vendor's last invoice.
     """
@@ -42,7 +42,7 @@ def _readings(texts: Iterable[str]) -> list[set[str]]:
 
 
 def _is_about_money(cell: Cell) -> bool:
-    """Elsewhere a code may be a word, as in `CAD drawings`, or name one of several bank accounts."""
+    """Whether a cell names a currency of amounts, and not a word (`CAD drawings`) or one of several accounts."""
     if not (currencies := find_currencies(cell.text)):
         return False
     before, after = cell.plain[: currencies[0].start], cell.plain[currencies[0].end :]
@@ -73,7 +73,7 @@ def _declared(layout: Layout) -> Iterator[str]:
 
 
 def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
-    """A bare `$` is the US dollar unless the document points to another country that uses the sign."""
+    """Narrows a symbol's codes by the country that the document or locale points to. `$` defaults to USD."""
     hinted = _currencies_of(locale) & codes
     signs = {code for code in codes & _COUNTRIES if layout.mentions(code)}
     if "USD" not in codes:

@@ -23,7 +23,7 @@ class Title(NamedTuple):
 
 
 def find_title(layout: Layout, cells: list[Cell], table_start: int) -> Title | None:
-    """The most prominent. An invoice may cite an order, and a reminder cites an invoice."""
+    """The most prominent title, since an invoice may cite an order, and a reminder cites an invoice."""
     titles = [title for cell in cells if len(cell.text) < 100 and (title := _as_title(layout, cell))]
     head = [title for title in titles if title.cell.row < table_start]
     for title in head:
@@ -80,7 +80,7 @@ def document_type(
     vendor: str,
     taught: str,
 ) -> str:
-    """`head` is the cells above the table. `taught` is what a person called a page with this headline."""
+    """`invoice` or `credit_note`, or raises `Unclear`. `head` is above the table; `taught` is a lesson's type."""
     if title and title.kind not in _PAYABLE:
         raise Unclear(f"the document is headed {title.cell.text!r}, so it is no invoice or credit note")
     if found_class in NOT_TO_PAY and not (title and title.weight >= _ALONE and found_class != "reminder"):

@@ -33,7 +33,7 @@ _HIGHEST_RATE = Decimal("0.28")
 
 
 class Role(Flag):
-    """A label may allow several, and the sums choose."""
+    """The part that an amount plays in the sums. A label may allow several, and the sums choose."""
 
     NONE = 0
     SUBTOTAL = auto()
@@ -96,7 +96,7 @@ def find_figures(layout: Layout) -> list[Figure]:
 
 
 def _as_net_tax_gross(row: list[Figure]) -> list[Figure]:
-    """A row named `Total` may sum three columns whose headings are far above."""
+    """Marks a `Total` row's last three figures as net, tax and gross if they add up: headings may be far up."""
     if len(row) >= 3 and all(figure.role == Role.TOTAL for figure in row[-3:]):
         net, tax, gross = row[-3:]
         if net.value + tax.value == gross.value and 0 < abs(tax.value) < abs(net.value) * _HIGHEST_RATE:
@@ -106,7 +106,7 @@ def _as_net_tax_gross(row: list[Figure]) -> list[Figure]:
 
 @lru_cache(maxsize=1024)
 def role_of(label: str) -> Role:
-    """What a label says of its amount. A sum's label must be plain: `Total care plan` is a product."""
+    """The roles that a label allows its amount. A sum's label must be plain: `Total care plan` is a product."""
     if len(label) > _LONGEST_LABEL:
         return Role.NONE
     if find(label, "early_payment"):

@@ -67,7 +67,7 @@ class Findings:
             self.problems[name] = str(cause)
 
     def answer(self, spared: Iterable[str] = ()) -> dict[str, Any]:
-        """Raises `Rejected`, with the draft and its places, if a field is unclear that is not `spared`."""
+        """The fields. Raises `Rejected`, with draft and evidence, if one that is not `spared` is unclear."""
         if problems := [
             Problem(f"$.{name}", cause) for name, cause in self.problems.items() if name not in spared
         ]:

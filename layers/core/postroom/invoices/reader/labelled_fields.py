@@ -70,7 +70,7 @@ class LabelledReader:
         self._root = self._walker.root()
 
     def give(self, name: str) -> None:
-        """Raises `Unclear` unless its labels lead to one value."""
+        """Adds a property's value to the findings. Raises `Unclear` unless its labels lead to one value."""
         field = self._walker.child(self._root, name)
         if "array" in _types(field):
             self._give_table(name, self._walker.child(field, 0))

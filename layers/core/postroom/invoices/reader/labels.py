@@ -102,7 +102,7 @@ def _around(layout: Layout, spot: Spot) -> list[tuple[str, str]]:
 
 
 def _over(heading: Cell, cell: Cell, layout: Layout) -> str:
-    """Headings that are set close together make one cell, of which only a part is over each value."""
+    """The part of a heading that is over the cell, since headings set close together make one cell."""
     if heading.words and sum(each.overlap(heading.box) > 0 for each in layout.rows[cell.row]) > 1:
         row = layout.rows[cell.row]
         own = [

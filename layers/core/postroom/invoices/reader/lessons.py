@@ -41,7 +41,7 @@ def digest(plain: str) -> str:
 
 
 def cue(each: Candidate | Figure) -> str:
-    """A value's label or, if it has none, its place."""
+    """A digest of a value's label or, if it has none, of its place."""
     label = each.label or (each.heading if isinstance(each, Figure) else "")
     return digest(re.sub(r"[\W\d_]", "", label) or _place(each.spot))
 
@@ -56,7 +56,7 @@ def cues_of(found: Iterable[Candidate | Figure]) -> list[str]:
 
 
 def headline(layout: Layout) -> str:
-    """The words in large type. In a language that is not known, only they tell an invoice from a quote."""
+    """A digest of the first page's large words. In an unknown language only they tell invoice from quote."""
     large = (
         cell.plain for cell in layout.cells if cell.page == layout.cells[0].page and layout.is_large(cell)
     )

@@ -18,7 +18,7 @@ _MOST_ROWS = 30
 
 
 def line_items(layout: Layout, lines: Lines) -> list[dict[str, Any]] | None:
-    """None if one of the lines has no description, or is no line."""
+    """The lines as `line_items` data. None if one of them has no description, or is no line."""
     chosen = lines.column[: lines.count]
     if any(not line.columns and line.amount.role and line.amount.label.endswith(":") for line in chosen):
         return None  # `Fees:` and `Discounts:` sum up lines that are printed elsewhere
@@ -72,7 +72,7 @@ def _run(layout: Layout, amount: Cell, step: int, stops: set[int], limit: int) -
 
 
 def _gap(layout: Layout, row: int) -> float:
-    """Between a row and the one above it."""
+    """The gap between a row and the one above it, in text heights."""
     upper, lower = (max(layout.rows[each], key=lambda cell: len(cell.text)) for each in (row - 1, row))
     return (lower.box.top - upper.box.bottom) / max(lower.height, 1) if upper.page == lower.page else 99
 

@@ -32,7 +32,7 @@ class Name:
     is_legal: bool
 
     def is_same(self, other: "Name") -> bool:
-        """A trading name may be longer or shorter than the legal one, but two companies are two."""
+        """Whether both name one party. A trading name may be longer or shorter; two legal names must be equal."""
         if self.is_legal and other.is_legal:
             return self.key == other.key
         return self.key.startswith(other.key) or other.key.startswith(self.key)
@@ -83,7 +83,7 @@ def name_in(text: str) -> Name | None:
 
 
 def is_a_company(plain: str) -> bool:
-    """`Seller Company` is a name, though both its words may be labels."""
+    """Whether the text is a name such as `Seller Company`, though both its words may be labels."""
     return bool(re.fullmatch(r"(?!your)\w+ company", plain))
 
 
@@ -119,7 +119,7 @@ def _extent(text: str, plain: str) -> tuple[int, int]:
 
 
 def _is_form(text: str, start: int, end: int) -> bool:
-    """`SA` and `AG` are legal forms after a name; `sa`, and `SA 5000` in an address, are not."""
+    """Whether a span is a legal form: `SA` after a name is; `sa`, and `SA 5000` in an address, are not."""
     printed = text[start:end]
     is_doubtful = len(printed) == 2 and printed.lower() != "bv"
     is_spelt_so = printed.isupper() or printed in ("Co", "Oy", "Ky", "eG", "Sp", "sp")

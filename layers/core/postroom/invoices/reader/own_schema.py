@@ -11,7 +11,7 @@ _PRICED = ("currency", "line_items", "subtotal", "tax", "total")
 
 
 def for_schema(invoice: Findings, layout: Layout, schema: Schema, known: Schema) -> Findings:
-    """`known` is the invoice's schema. Every property that is not found has a problem."""
+    """Findings for `schema`, with a problem for each property not found. `known` is the invoice's schema."""
     walker, is_invoice = Walker(schema), "document_type" not in invoice.problems
     root = walker.root()
     names = list(dict.fromkeys(root.each("properties")))

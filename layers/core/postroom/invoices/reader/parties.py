@@ -46,7 +46,7 @@ class Party(Candidate):
 
 
 def find_parties(layout: Layout, body: range, is_till: bool, creditors: list[str]) -> list[Party]:
-    """`body` is the rows from the table's headings to the total. `creditors` are those of payment codes."""
+    """The candidates for vendor and buyer outside `body`, the table's rows. `creditors` are from payment codes."""
     cells = [cell for cell in layout.cells if cell.row not in body and len(cell.text) < 400]
     if len(cells) > _MOST_CELLS:
         cells = cells[: _MOST_CELLS // 2] + cells[-_MOST_CELLS // 2 :]
@@ -270,7 +270,7 @@ def _compare_places(layout: Layout, head: list[Party]) -> None:
 
 
 def _add_mentions(cells: list[Cell], parties: list[Party], creditors: list[str], footer: int) -> None:
-    """Where else a name turns up: in a web address, in a sentence, in a payment code."""
+    """Adds features for where else each name turns up: in a web address, a sentence or a payment code."""
     domains = [
         (cell, mark, domain.replace("-", ""))
         for cell in cells

@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?] | [|·•] ")
 
 
 def _sentences(layout: Layout, cell: Cell) -> list[str]:
-    """Those of a cell, completed from the lines above and below it."""
+    """A cell's sentences, completed from the lines above and below it."""
     above, under = layout.above(cell, reach=0.7), layout.below(cell, reach=0.7)
     before = _SENTENCE_END.split(f"{above.plain} ")[-1] if above and len(above.plain.split()) > 5 else ""
     after = _SENTENCE_END.split(under.plain)[0] if under and len(cell.plain.split()) > 5 else ""
@@ -93,7 +93,7 @@ def _has_status_label(cell: Cell) -> bool:
 
 
 def give_account(findings: Findings, layout: Layout) -> None:
-    """A payment code's account, or the only valid IBAN that is the seller's to be paid into."""
+    """Adds the IBAN to the findings: a payment code's, or the seller's only valid one to be paid into."""
     printed = list(_ibans(layout))
     barred = {number for number, spot in printed if _is_barred(layout, spot)}
     found = {number: spot for number, spot in reversed(printed) if number not in barred}
@@ -177,7 +177,7 @@ def _ibans(layout: Layout) -> Iterator[tuple[str, Spot]]:
 
 
 def _is_barred(layout: Layout, spot: Spot) -> bool:
-    """An account that is not to be used, or the buyer's own. Where debiting is spoken of, only a footer's is safe."""
+    """Whether an IBAN is not to be used, or the buyer's. If debiting is mentioned, only a footer's is safe."""
     cell = spot.cell
     sentence = _sentences(layout, cell)[len(_SENTENCE_END.findall(cell.plain[: spot.start]))]
     labels = [
@@ -193,7 +193,7 @@ def _is_barred(layout: Layout, spot: Spot) -> bool:
 
 
 def early_payment(layout: Layout, fields: dict[str, Any]) -> dict[str, Any]:
-    """The deadline and the reduced sum, as far as they are printed."""
+    """The deadline and the reduced sum of a discount for paying early, as far as they are printed."""
     total: Decimal = fields.get("amount_due", fields.get("total", Decimal()))
     found: dict[str, Any] = {}
     for cell in layout.cells if total and layout.mentions("early_payment") else ():

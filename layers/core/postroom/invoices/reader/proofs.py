@@ -26,7 +26,7 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
-    """`base` and `steps` come to `total`. The base is a printed subtotal, the sum of the lines, or both."""
+    """A sum in which `base` and `steps` come to `total`. The base is a subtotal, the lines' sum, or both."""
 
     total: Figure
     base: Decimal
@@ -80,7 +80,7 @@ def find_proofs(figures: list[Figure], candidates: list[Figure], table: Table) -
 
 
 def _counts_twice(steps: tuple[Step, ...]) -> bool:
-    """Taxes together with their own sum, or one amount both added and taken off, prove nothing."""
+    """Whether the steps hold taxes together with their own sum, or a tax both added and taken off."""
     taxes = [step.value for step in steps if step.field == "tax"]
     is_summed = len(taxes) > 2 and any(2 * tax == sum(taxes) for tax in taxes)
     return is_summed or any(step.value == -tax for step in steps for tax in taxes)
@@ -91,7 +91,7 @@ def _is_subtotal(figure: Figure | None) -> bool:
 
 
 def _may_take(proof: Proof, step: Step) -> bool:
-    """No figure counts twice, and an unknown one only on its way from the base to a plain total."""
+    """Whether a proof may use a step: no figure twice, and an unknown one only between base and plain total."""
     row, lines = step.figure.cell.row, proof.lines
     if step.figure in (proof.total, proof.subtotal) or not proof.base:
         return False
@@ -147,7 +147,7 @@ def _steps(figure: Figure, sign: int) -> Iterator[Step]:
 
 
 def merit(proof: Proof) -> tuple[int | Decimal, ...]:
-    """The proof that accounts for most of the invoice: its lines, its tax, and each row on the way."""
+    """A sort key, highest for the proof that accounts for most: the lines, the tax, and each row on the way."""
     return (
         proof.is_explained,
         proof.lines.count if proof.lines else 0,

@@ -1,4 +1,4 @@
-"""One linear model for every field that is chosen, and not worked out. `training/` fits its weights."""
+"""Ranks candidates with one linear model, for every field that is not computed. `training/` fits its weights."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -37,7 +37,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Each value once, the best first."""
+    """A field's candidates with their scores: each value once, the best first."""
 
     scored: list[tuple[float, Candidate]]
 

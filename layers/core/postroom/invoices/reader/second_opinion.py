@@ -1,4 +1,4 @@
-"""Where the built-in reader is sure of something else than a model has given."""
+"""Flags a vendor, total or account where the built-in reader is sure of another value than the model's."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""The table of lines. Where it ends and which column adds up are left for the sums to choose."""
+"""Finds the table of line items. Where it ends and which column adds up are left for the sums to choose."""
 
 import re
 from collections import defaultdict
@@ -111,7 +111,7 @@ def _headings(layout: Layout, row: int, by_row: dict[int, list[Figure]]) -> tupl
 
 
 def _columns_in(heading: Cell, row: list[Cell]) -> Iterator[Column]:
-    """Headings set close together make one cell, which the cells of a row below take apart."""
+    """Splits a heading cell into columns by the row below it, since headings set close make one cell."""
     under = [cell for cell in row if cell.overlap(heading.box) > 0 and re.search(r"\d|\w{4}", cell.text)]
     if len(under) < 2 or not heading.words:
         yield Column(heading.box, heading.row, heading.plain)
@@ -220,7 +220,7 @@ def _has_quantity(layout: Layout, row: int, columns: tuple[Column, ...]) -> bool
 
 
 def _read_list(by_row: dict[int, list[Figure]], table: Table) -> None:
-    """With no headings, the lines are the unbroken run of priced rows just above a sum."""
+    """Adds the reading of a table with no headings: the unbroken run of priced rows just above a sum."""
     lines: list[Line] = []
     for row, figures in by_row.items():
         last = figures[-1]

@@ -20,7 +20,7 @@ _NATIONAL = re.compile(r"\b(?:vat|gst|nip|nif|cif|abn|p\W*iva|partita iva)\b[a-z
 def find_tax_ids(
     layout: Layout, seller: list[Cell], buyer: list[Cell], footer: int
 ) -> dict[str, tuple[str, Spot]]:
-    """A number is a party's if its label or its block says so, and nothing says otherwise."""
+    """The VAT ids by field. One is a party's if its label or its block says so, and nothing says otherwise."""
     owners: dict[str, set[str]] = defaultdict(set)
     spots: dict[str, Spot] = {}
     for number, spot, label in _numbers(layout):

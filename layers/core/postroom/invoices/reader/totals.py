@@ -32,7 +32,7 @@ class Total:
 
 
 def labelled_totals(figures: list[Figure], tax_free: bool) -> list[Figure]:
-    """`tax_free` says that the document disclaims tax, so that its net total may be its last."""
+    """The candidates for the total. With `tax_free` (the document disclaims tax), a net total may be one."""
     return (
         [each for each in figures if each.role & (Role.TOTAL | Role.DUE)]
         or [each for each in figures if tax_free and each.role & Role.SUBTOTAL and not each.by_heading]
@@ -76,7 +76,7 @@ def find_total(figures: list[Figure], candidates: list[Figure], table: Table, is
 
 
 def _handed_over(figures: list[Figure]) -> Figure | None:
-    """At a till, the sum that is what was handed over, less the change."""
+    """A till receipt's total: the figure that equals the money handed over, less the change."""
     tenders = [each for each in figures if each.role in (Role.TENDERED, Role.PAID) and each.value]
     changes = {abs(each.value) for each in figures if each.role == Role.CHANGE}
     roundings = {each.value for each in figures if each.role & Role.ROUNDING and 0 < abs(each.value) < 1}
@@ -108,7 +108,7 @@ def _handed_over(figures: list[Figure]) -> Figure | None:
 
 
 def _only_amount(figures: list[Figure], table: Table) -> Figure | None:
-    """A sum that no other amount can contradict. OCR must have read it twice, or be sure of it."""
+    """The total of a document that has no other amount. OCR must have read it twice, or be sure of it."""
     money = [
         each
         for each in figures
@@ -152,7 +152,7 @@ def _final(proofs: dict[Decimal, list[Proof]]) -> Decimal:
 
 
 def _check_nothing_follows(printed: list[Figure], figures: list[Figure]) -> None:
-    """A figure that the vocabulary lacks may turn what looks like the total into a subtotal."""
+    """Raises `Unclear` if another figure, perhaps with an unknown label, may make the total a subtotal."""
     total, last = printed[-1].value, printed[-1].cell
     if any(figure.role & Role.EARLIER_BALANCE and figure.value for figure in figures):
         if any(figure.role & Role.TOTAL for figure in printed):

@@ -65,7 +65,7 @@ def opening(plain: str, *meanings: str) -> Term | None:
 
 @lru_cache(maxsize=8192)
 def gist(plain: str, among: frozenset[str]) -> Gist:
-    """What a label says. A phrase hides those inside it: `tax invoice` does not speak of tax."""
+    """A label's meanings and unknown words. A phrase hides those inside it: `tax invoice` is not about tax."""
     meanings, covered, last = set(), bytearray(len(plain)), Term(0, 0, "")
     for term in terms(plain):
         if term.meaning in among and (term.end > last.end or term[:2] == last[:2]):
@@ -83,7 +83,7 @@ def is_only(plain: str, *meanings: str) -> bool:
 
 
 def respelt(plain: str) -> str:
-    """With each word that OCR took one letter of for another put right. The length is kept."""
+    """The text with vocabulary words that OCR got one letter wrong in corrected. The length is kept."""
     return re.sub(r"\b(?=\w*[a-z]{3})[a-z015]{5,24}\b", lambda word: _respelt(word[0]), plain)
 
 
@@ -143,7 +143,7 @@ def _stems() -> list[tuple[str, frozenset[str]]]:
 
 @cache
 def _phrases() -> dict[str, frozenset[str]]:
-    """Each phrase, without what parts its words."""
+    """The meanings of each phrase, keyed by the phrase without spaces or punctuation."""
     meanings = defaultdict(set)
     for meaning, phrases in _tables():
         for phrase in phrases:
