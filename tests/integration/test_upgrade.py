@@ -1,53 +1,124 @@
-"""What the released version stored gets its records by itself."""
+"""What commit 99758e9 stored, and the backup that it made, open whole."""
 
 import base64
+import gzip
 import json
+import tarfile
 
 import pytest
 
-from postroom.storage.items import Member
-from tests.api_caller import ROOT, Caller
-from tests.integration.office import VENDOR, Office, holding
+from functions import tool
+from postroom import jsondata
+from postroom.engine.units import unpack_entity
+from postroom.operations.backup import restorer
+from postroom.storage import bulk, objects
+from tests.api_caller import ROOT
+from tests.bank import read_payment_file
+from tests.integration.conftest import create_state_machine
+from tests.integration.office import DUTCH, GERMAN, VENDOR, Office, holding, invoice
+from tests.integration.test_reader import hungarian
+from tests.released import stored
 
-RIGHT = "Harbour Lane Paper Ltd"
+RELEASED = ROOT / "tests/released/99758e9"
+STATE = json.loads(gzip.decompress((RELEASED / "state.json.gz").read_bytes()))
+SHOWN = jsondata.unpack(gzip.decompress((RELEASED / "shown.json.gz").read_bytes()))
 
-
-@pytest.fixture
-def owner(store):
-    """Of the team in state.json, which is loaded here. S3 gives each version a new id."""
-    state = json.loads((ROOT / "tests/released/state.json").read_text())
-    items = json.dumps([each for each in state if "pk" in each])
-    for each in (each for each in state if "Bucket" in each):
-        former = each.pop("VersionId")
-        written = store.s3.put_object(**each | {"Body": base64.b64decode(each["Body"])})
-        items = items.replace(former, written["VersionId"]) if former != "null" else items
-    for item in json.loads(items):
-        store.client("dynamodb").put_item(TableName=store.table_name, Item=item)
-    return next(member for member in store.table.all(Member.of("acme")) if member.role == "owner")
+pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
 
 
 @pytest.fixture
-def office(pipeline, owner, monkeypatch):
+def source():
+    return "state"
+
+
+@pytest.fixture
+def owner(store, source, tmp_path):
+    if source == "state":
+        return stored.load(store, STATE["objects"], STATE["items"])
+    with tarfile.open(RELEASED / "backup.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    restorer.restore(store, tmp_path, restorer.check(store, tmp_path))
+    return stored.owner_of(store)
+
+
+@pytest.fixture
+def office(pipeline, olive, monkeypatch):
+    monkeypatch.setenv("POSTROOM_WORKFLOWS", f"{ROOT}/examples/word_count.py:WordCount")
+    create_state_machine(pipeline.store, "word-count")
     monkeypatch.setattr(pipeline, "add_trigger", lambda workflow: None)  # it has its own
-    return Office(pipeline, Caller.of(pipeline.store, owner))
+    return Office(pipeline, olive)
 
 
-def test_the_sweeper_makes_the_records_with_corrections_and_without_what_was_forged(office, pipeline):
-    pipeline.sweep()
-    assert pipeline.team.is_migrated
+def like(then, now, without):
+    """Of an answer, what the release's had too. A later release may add to it."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {name: like(then[name], now[name], without) for name in then if not name.endswith(without)}
+    if isinstance(then, list) and isinstance(now, list):
+        return [like(*pair, without) for pair in zip(then, now, strict=True)]
+    return now
 
-    read, copy, corrected, viewed, refused = (
-        office.record(f"{name}.txt") for name in ("read", "copy", "corrected", "viewed", "refused")
+
+@pytest.mark.parametrize("source", ["state", "backup"])
+def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
+    renewed = ("version_id",) if source == "backup" else ()  # by the new bucket
+    for path, then in SHOWN.items():
+        now = olive.items(path) if isinstance(then, list) else olive.get(path)
+        assert like(then, now, renewed) == like(then, then, renewed), path
+    for key, content in STATE["files"].items():
+        assert pipeline.content(key) == base64.b64decode(content), key
+
+    [payment] = olive.items("/payments")
+    assert read_payment_file(pipeline.content(payment["key"])).transfers == [(VENDOR, GERMAN, 120, "HL-1")]
+    assert office.record("taught.pdf")["corrected_by_name"] == "Max"
+    assert holding(office.receive("again.txt", invoice("HL-1") + b"\n")) == ["duplicate"]
+    assert office.receive("next.pdf", hungarian("TN-52", 20, 300))["status"] == "ready", "by the lesson"
+    assert (
+        office.receive("known.txt", invoice("QB-2", 60, "Quill and Barrow Ltd", DUTCH))["status"] == "ready"
     )
-    assert (read["status"], read["fields"]["vendor"], holding(copy)) == ("ready", VENDOR, ["duplicate"])
-    assert (corrected["fields"]["vendor"], corrected["corrected_by_name"]) == (RIGHT, "Max")
-    assert (viewed["fields"]["total"], holding(viewed)) == (360, ["correction_not_taken"])
-    assert (refused["status"], refused["draft"]) == ("needs_review", True)
-    assert office.stale("corrected.txt") == [".extracted.json", ".form.md"], "they show the reader's vendor"
+    assert olive.post("/payments", record_ids=[office.record("approved.txt")["id"]])["total"] == 2400
 
 
-def test_a_run_that_comes_before_the_sweeper_keeps_the_old_correction(office, pipeline):
-    office.run("corrected.txt", input={"template": "form.md"})
+def test_every_stored_step_result_is_read(office, store):
+    tool._find_workflow.cache_clear()
+    tool._find_workflow("word-count")
+    keys = [key for key, _ in bulk.work_objects(store, "work/") if "/result-" in key]
+    results = [jsondata.unpack(objects.Folder(store, "").get(key)) for key in keys]
 
-    assert office.extracted("corrected.txt")["vendor"] == RIGHT
-    assert RIGHT.encode() in pipeline.content("inbox/corrected.txt.form.md")
+    kinds = {unpack_entity(packed).kind for result in results for packed in result["entities"]}
+
+    assert kinds >= {
+        "source_text",
+        "lane",
+        "passage",
+        "reading",
+        "fields",
+        "output",
+        "section",
+        "page",
+        "tally",
+    }
+
+
+def test_a_run_that_failed_before_the_upgrade_is_redriven_from_its_stored_steps(office, olive, pipeline):
+    for stopped in STATE["stopped"]:
+        machine, name = stopped["arn"].split(":")[-2:]
+        execution = pipeline.start_in_console(stopped["input"], machine.removeprefix("postroom-"), name)
+        for state in stopped["states"]:
+            execution.task = execution._tasks.send(json.loads(state))
+        execution.redrive()
+    pipeline.settle()
+
+    assert {run["status"] for run in olive.items("/runs")} == {"succeeded", "refused"}
+    assert (office.record("stopped.txt")["status"], office.extracted("stopped.txt")["total"]) == (
+        "ready",
+        360,
+    )
+    assert b"\tnotebooks\n" in pipeline.content("inbox/paid.txt.words.txt")
+
+
+def test_a_change_of_policy_that_the_release_had_not_applied_yet_is_finished(office, pipeline):
+    pipeline.set_team(approval_above=10, is_migrated=False)
+
+    pipeline.sweep()
+
+    assert office.keys(status="awaiting_approval") == ["taught.pdf"]
