@@ -37,7 +37,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
         transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
     )
     try:
-        result = tasks.do(store(), run, event, inference, _find_workflow, migrate_document, rows)
+        result = tasks.run_task(store(), run, event, inference, _find_workflow, migrate_document, rows)
     except Exception as error:
         logger.warning("failed", action=event["action"], error=type(error).__name__, code=str(error))
         raise

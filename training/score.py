@@ -9,7 +9,7 @@ from pathlib import Path
 
 from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.invoices.reader import examine
 from postroom.workflows.extraction import load_schema
 from training.corpus import Sample, is_same, samples

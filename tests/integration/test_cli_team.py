@@ -8,8 +8,8 @@ import pytest
 
 from postroom.cli.remote import client
 from postroom.cli.remote.connection import Connection, find_connection, save_connection
-from postroom.cli.remote.export import as_csv
 from postroom.errors import Forbidden, InvalidInput, NotFound, PostroomError
+from postroom.invoices.register_files import as_csv
 from postroom.local.discovery import findable
 from tests.api_caller import INVOICE, serving
 

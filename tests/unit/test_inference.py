@@ -180,7 +180,7 @@ def test_a_small_schema_is_enforced_through_its_references(model):
 
 
 def test_the_scripted_server_refuses_what_the_provider_does(model, aws, monkeypatch):
-    monkeypatch.setattr("postroom.inference.grammar._is_safe", lambda _: True)
+    monkeypatch.setattr("postroom.inference.structured_output._is_safe", lambda _: True)
     monkeypatch.setattr("postroom.inference.models.FIRST_BEDROCK_VERSION", "2026-10-21")
     model.script({"a": {"any": "x"}})
     assert model.inference.structured("Read.", "Text", record(a={"type": "object"})) == {"a": {}}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from postroom.cli.options import gather_options
+from postroom.cli.options import Flags, gather_options
 from postroom.engine import Facts, Module, Workflow
 from postroom.engine.decisions import decide
 from postroom.engine.explain import explain, measure
@@ -79,7 +79,7 @@ def test_an_amount_in_an_option_stays_a_decimal():
 
 def test_a_setting_is_read_as_its_option_wants():
     typed = ["voice.mark=7", "voice.times=7", "voice.enabled=False", "names=Ada, Bo"]
-    assert gather_options(Voices, typed) == {
+    assert gather_options(Voices, Flags(settings=typed)) == {
         "voice": {"mark": "7", "times": 7, "enabled": False},
         "names": ["Ada", "Bo"],
     }

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from postroom.extraction.checks.review import Review
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.formats.readers import read
 from tests import samples
 from tests.unit.extract.invoices import INVOICE, LINES, answer, text_of

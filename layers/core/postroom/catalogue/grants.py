@@ -141,7 +141,7 @@ def _pass_down(
             if follows:
                 _inherit(output, source, change)
             if change.takes_away:
-                _take_away(output, source, change, store.clock())
+                _take_away(output, source, change)
             _settle_owner(output, source, change, store.clock())
             if output.serialize() == before or store.table.write(revised(output)):
                 _pass_down(store, output, source, change, follows)
@@ -157,7 +157,7 @@ def _inherit(output: DocumentRow, source: DocumentRow, change: _Change) -> None:
     ]
 
 
-def _take_away(output: DocumentRow, source: DocumentRow, change: _Change, now: datetime) -> None:
+def _take_away(output: DocumentRow, source: DocumentRow, change: _Change) -> None:
     """Cuts the output's sharing down to the source's, for the affected members and those they granted access."""
     output.visibility = min(output.visibility, source.visibility, key=VISIBILITIES.index)
     left = {each.member_id: each for each in source.grants}

@@ -9,7 +9,7 @@ from postroom.storage.table import ABSENT, Put, revised, tries
 from postroom.teams.access import Principal
 
 
-def place(store: Store, who: Principal, key: str, content: bytes, media_type: str) -> str:
+def write_sealed(store: Store, who: Principal, key: str, content: bytes, media_type: str) -> str:
     """Writes a sealed document and gives its id. Repeats write nothing. The key must never have been used."""
     ticket_id = digest(who.team, "placed", key)
     for _ in tries():

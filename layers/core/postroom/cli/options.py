@@ -1,7 +1,8 @@
 """The flags that choose and configure a workflow, for every command that takes them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,19 +18,7 @@ WorkflowFlag = Annotated[str, typer.Option(help="A workflow's name, or path.py:C
 SchemaFlag = Annotated[
     str | None, typer.Option(help="A JSON Schema file, or invoice (the default), receipt or intake.")
 ]
-TemplateFlag = Annotated[
-    str | None, typer.Option(help="A DOCX, HTML or Markdown file, or purchase-approval or intake-summary.")
-]
 StackWorkflowFlag = Annotated[str, typer.Option(help="One of those that `postroom workflows` lists.")]
-StoredSchemaFlag = Annotated[
-    str | None,
-    typer.Option(help="An uploaded JSON Schema's key, or invoice (the default), receipt or intake."),
-]
-StoredTemplateFlag = Annotated[
-    str | None, typer.Option(help="An uploaded template's key, or purchase-approval or intake-summary.")
-]
-LocalesFlag = Annotated[str | None, typer.Option(help="Languages to translate into, such as ja,nl,es.")]
-FormatFlag = Annotated[str | None, typer.Option(help="pdf turns a Markdown or HTML form into a PDF.")]
 FieldsFlag = Annotated[
     Path | None, typer.Option(help="A JSON file of corrected fields, used instead of extracting them.")
 ]
@@ -39,6 +28,29 @@ SetFlag = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+@dataclass(frozen=True)
+class Flags:
+    schema: SchemaFlag = None
+    template: Annotated[
+        str | None,
+        typer.Option(help="A DOCX, HTML or Markdown file, or purchase-approval or intake-summary."),
+    ] = None
+    locales: Annotated[str | None, typer.Option(help="Languages to translate into, such as ja,nl,es.")] = None
+    format: Annotated[str | None, typer.Option(help="pdf turns a Markdown or HTML form into a PDF.")] = None
+    settings: SetFlag = None
+
+
+@dataclass(frozen=True)
+class StoredFlags(Flags):
+    schema: Annotated[
+        str | None,
+        typer.Option(help="An uploaded JSON Schema's key, or invoice (the default), receipt or intake."),
+    ] = None
+    template: Annotated[
+        str | None, typer.Option(help="An uploaded template's key, or purchase-approval or intake-summary.")
+    ] = None
+
+
 def workflow_class(spec: str) -> type["Workflow"]:
     from postroom.workflows.registry import find_workflow, import_workflow
 
@@ -46,17 +58,18 @@ def workflow_class(spec: str) -> type["Workflow"]:
 
 
 def gather_options(
-    workflow: type["Workflow"] | None, settings: Sequence[str] | None, **flags: str | Path | None
+    workflow: type["Workflow"] | None, flags: Flags, fields: Path | None = None
 ) -> dict[str, Any]:
     """The request's layer of options. `workflow`, where it is at hand, says how each value is to be read."""
-    options: dict[str, Any] = {key: value for key, value in flags.items() if value is not None}
+    options = {key: value for key, value in {**vars(flags), "fields": fields}.items() if value is not None}
+    settings = options.pop("settings", ())
     if "locales" in options:
         options["locales"] = _listed(options["locales"])
     if "format" in options:
         options["format"] = options["format"].lower()
     if "fields" in options:
         options["fields"] = read_json(options["fields"])
-    for setting in settings or ():
+    for setting in settings:
         path, equals, spelled = setting.partition("=")
         if not equals or not path.strip():
             raise typer.BadParameter(f"{setting!r} is not GROUP.KEY=VALUE", param_hint="--set")

@@ -244,10 +244,8 @@ def _report(
     elif len(latest) < latest[0].batches:
         status, detail = "running", f"{len(latest)} of {latest[0].batches} batches"
     elif latest[0].starved:
-        status, detail = (
-            "skipped",
-            "each part has a run of its own" if whole.parts else "its input was refused",
-        )
+        status = "skipped"
+        detail = "each part has a run of its own" if whole.parts else "its input was refused"
     else:
         status, detail = ("refused", _refusal(refusals)) if refusals else ("succeeded", "")
     return StepReport(

@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from postroom.errors import Problem
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.formats.facts import Facts
 from postroom.formats.text import Text
 
@@ -20,6 +20,7 @@ REGISTERED = {
     "einvoice": "postroom.invoices.readers:XmlReader",
     "builtin": "postroom.invoices.readers:PageReader",
 }
+EINVOICES_IN_FILE = "postroom.invoices.einvoice.carried:carried_by"  # a `CarriedBy`, for splitting
 
 
 class Lane(Protocol):
@@ -63,7 +64,7 @@ class RuleReader(ABC):
     text: Text
     locale: str | None
     shipped: Data
-    xml: Callable[[], bytes]  # the e-invoice that the file is or carries; empty without one
+    xml: Callable[[], bytes | None]  # the e-invoice that the file is or carries
     lessons: Callable[[list[str]], list[Data]]
 
     @staticmethod

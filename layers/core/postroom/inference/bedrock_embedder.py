@@ -44,10 +44,8 @@ class BedrockEmbedder:
         except NoCredentialsError:
             raise NoModel(f"{self.identity} needs AWS credentials") from None
         except ClientError as error:
-            status, code = (
-                error.response["ResponseMetadata"]["HTTPStatusCode"],
-                error.response["Error"]["Code"],
-            )
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            code = error.response["Error"]["Code"]
             failure = ModelBusy if status in (408, 429) or status >= 500 else ModelRefused
             raise failure(f"Bedrock answered {code} for {self._id}") from None
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 from postroom import jsondata
 from postroom.errors import Problem, Rejected
 from postroom.inference.embedder import EMBEDDING_VARIABLE, Embedder, Vector, configured_embedder
-from postroom.inference.grammar import output_format
 from postroom.inference.models import BEDROCK as BEDROCK
 from postroom.inference.models import Model
 from postroom.inference.provider import Pace, connect
+from postroom.inference.structured_output import output_format
 from postroom.inference.transcription import URL_VARIABLE, Speech, Transcriber
 from postroom.inference.types import Image, ModelRefused, NoModel, ReplyCutShort, SchemaRefused, Usage
 
@@ -72,10 +72,8 @@ class Inference:
             for name, value in os.environ.items()
             if value.strip() and (name == MODEL_VARIABLE or name.startswith(f"{MODEL_VARIABLE}_"))
         }
-        embedder, transcriber = (
-            embedder or configured_embedder(),
-            Transcriber.from_environment(transcription_key),
-        )
+        embedder = embedder or configured_embedder()
+        transcriber = Transcriber.from_environment(transcription_key)
         return cls(models if "" in models else {}, api_key, embedder=embedder, transcriber=transcriber)
 
     @property

@@ -8,7 +8,6 @@ from postroom.errors import LimitExceeded, NotFound
 from postroom.intake.fires import fire
 from postroom.intake.trigger_match import matching
 from postroom.runs import queue
-from postroom.runs.manual_runs import runnable_version
 from postroom.storage.items import DocumentRow, Fire, Team, Trigger
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
@@ -85,7 +84,7 @@ def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: Docu
     if not document.is_listed or not may(who, "workflows:run", document, store.clock()):
         return None
     try:
-        version = runnable_version(store, document, None)
+        version = lookups.get_version(store, document, None)
         matches = matching(store, [trigger], document, version)
     except NotFound:
         return None

@@ -73,6 +73,16 @@ def checked_iban(typed: str) -> str:
     return compact(typed)
 
 
+def leading_iban(code: str) -> str | None:
+    """The valid IBAN that the code begins with. On a page, other letters and digits may run on from one."""
+    from stdnum import iban
+
+    starts = (code[:length] for length in range(15, min(len(code), 34) + 1))
+    return next(
+        (each for each in starts if each.isalnum() and iban.is_valid(each, check_country=False)), None
+    )
+
+
 def checked_bic(typed: str) -> str:
     if typed and not re.fullmatch(r"[A-Z]{6}[A-Z2-9][A-NP-Z0-9]([A-Z0-9]{3})?", compact(typed)):
         raise ValueError(f"{typed} is no valid BIC")

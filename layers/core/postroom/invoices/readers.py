@@ -6,7 +6,7 @@ from functools import cached_property
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import schema_problems, without_nulls
 from postroom.extraction.checks.review import Review
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.checks.sums import sum_problems
 from postroom.extraction.chunks import Excerpt, split
 from postroom.extraction.rule_readers import Data, Lane, ModelHelp, Placed, RuleReader
@@ -15,10 +15,11 @@ from postroom.extraction.schema_walker import Walker
 from postroom.formats.facts import Facts
 from postroom.formats.text import Text
 from postroom.inference import ModelFailed
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
 from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.custom_schema import for_schema
 from postroom.invoices.reader.labelled_fields import first_needing_a_model
-from postroom.invoices.reader.own_schema import for_schema
 from postroom.invoices.reader.second_opinion import disagreements
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
 
@@ -28,9 +29,10 @@ class PageReader(RuleReader):
 
     @staticmethod
     def obstacle(schema: Data, shipped: Data, facts: Facts, has_model: bool) -> str | None:
-        foreign = first_foreign_field(schema, shipped)
-        own = set(Walker(schema).root().each("properties")) - shipped["properties"].keys()
-        has_labels = _is_invoice(schema, shipped) or not (facts.format == "xml" and facts.has_einvoice)
+        foreign, own = first_foreign_field(schema, shipped), _own_properties(schema, shipped)
+        has_labels = own.isdisjoint(schema.get("required", ())) or not (
+            facts.format == "xml" and facts.has_einvoice
+        )
         # A model reads a team's own properties better than their labels can.
         if foreign and own and has_labels and not has_model:
             foreign = first_needing_a_model(schema, own)
@@ -69,11 +71,7 @@ class PageReader(RuleReader):
 
     def _answer(self, lane: Lane, found: Findings) -> Placed:
         # A receipt need have no number, and a team's own property may be absent.
-        optional = {
-            "invoice_number",
-            "currency",
-            *(found.problems.keys() - self.shipped["properties"].keys()),
-        }
+        optional = {"invoice_number", "currency"} | (found.problems.keys() - self.shipped["properties"])
         if "document_type" in self.findings.problems and found is not self.findings:
             optional |= found.problems.keys()
         data = Placed(_fitted(found.fields, lane))
@@ -82,11 +80,8 @@ class PageReader(RuleReader):
         try:
             found.answer(spared=optional - set(Walker(lane.json_schema).root().each("required")))
         except Rejected as rejection:
-            other = (
-                found is self.findings
-                and "document_type" in found.problems
-                and NOT_TO_PAY.get(classify(self.text))
-            )
+            is_no_invoice = found is self.findings and "document_type" in found.problems
+            other = is_no_invoice and NOT_TO_PAY.get(classify(self.text))
             # Nothing is missing from it, and a model would find no invoice either.
             whole = [Problem("", f"no invoice was read from it, as it is {other}")]
             raise Rejected(whole if other else rejection.problems, dict(data), data.places) from None
@@ -102,9 +97,8 @@ class PageReader(RuleReader):
             return data
         found = self._found(lane)
         self._say_what_is_left_out(lane, found)
-        return {
-            name: value for name, value in found.fields.items() if name not in self.shipped["properties"]
-        } | data
+        own = {name: value for name, value in found.fields.items() if name not in self.shipped["properties"]}
+        return own | data
 
 
 class XmlReader(RuleReader):
@@ -112,15 +106,17 @@ class XmlReader(RuleReader):
 
     @staticmethod
     def obstacle(schema: Data, shipped: Data, facts: Facts, has_model: bool) -> str | None:
-        applies = _is_invoice(schema, shipped) and facts.has_einvoice is not False
-        missing = None if applies else "the document has no e-invoice XML"
+        is_invoice = _own_properties(schema, shipped).isdisjoint(schema.get("required", ()))
+        missing = (
+            None if is_invoice and facts.has_einvoice is not False else "the document has no e-invoice XML"
+        )
         return PageReader.obstacle(schema, shipped, facts, has_model) or missing
 
     def faults(self, lane: Lane, has_model: bool) -> list[Problem]:
         from postroom.invoices.einvoice import read_einvoice
 
         try:
-            data = _fitted(read_einvoice(self.xml()).data, lane)
+            data = _fitted(read_einvoice(self.xml() or b"").data, lane)
         except Rejected as rejection:
             return list(rejection.problems)
         # Sums that fail are no reason to turn to the page: the XML is the invoice, and it is wrong.
@@ -137,10 +133,10 @@ class XmlReader(RuleReader):
 
     def _checked(self) -> Data:
         """The XML's data. Raises `Rejected` if its figures contradict each other."""
-        from postroom.invoices.einvoice import NET_SUMS, Doubt, read_einvoice
+        from postroom.invoices.einvoice import NET_SUMS, read_einvoice
         from postroom.invoices.einvoice.page_check import differences
 
-        read = read_einvoice(self.xml())
+        read = read_einvoice(self.xml() or b"")
         for sums in (self.shipped, NET_SUMS):
             if problems := sum_problems(read.data, sums, require_operands=False, slack=read.slack):
                 raise Rejected(problems, read.data)
@@ -190,10 +186,8 @@ class XmlReader(RuleReader):
         return {}
 
 
-def _is_invoice(schema: Data, shipped: Data) -> bool:
-    """Whether the schema requires none of a team's own properties."""
-    own = set(Walker(schema).root().each("properties")) - shipped["properties"].keys()
-    return not own & set(schema.get("required", ()))
+def _own_properties(schema: Data, shipped: Data) -> set[str]:
+    return set(Walker(schema).root().each("properties")) - set(shipped["properties"])
 
 
 def _fitted(data: Data, lane: Lane) -> Data:

@@ -84,11 +84,9 @@ def by_currency(totals: Iterable[Total]) -> list[Total]:
     sums: dict[str, Total] = {}
     for each in totals:
         whole = sums.setdefault(each.currency, Total("", each.currency))
-        whole.total, whole.count, whole.held = (
-            whole.total + each.total,
-            whole.count + each.count,
-            whole.held + each.held,
-        )
+        whole.total += each.total
+        whole.count += each.count
+        whole.held += each.held
     return [sums[currency] for currency in sorted(sums)]
 
 

@@ -112,10 +112,8 @@ def _queue(store: Store, team: str) -> Iterator[tuple[str, str]]:
 
 
 def _index(store: Store, team: str) -> Iterator[tuple[str, str]]:
-    health, mend = (
-        functions.call(store, "search", {"action": "check", "team": team}),
-        "run `postroom reindex`",
-    )
+    health = functions.call(store, "search", {"action": "check", "team": team})
+    mend = "run `postroom reindex`"
     if health["damage"]:
         yield "problem", f"{health['damage']}; {mend}"
     elif not health["complete"]:

@@ -12,6 +12,7 @@ from postroom.storage.items import QueueEntry, Run, Team, TeamName
 from postroom.storage.store import Store
 
 CATCH_UP_SECONDS = 40
+REQUEST_SECONDS = 10  # what an API request gives to the long jobs; the sweeper does the rest
 
 
 @dataclass
@@ -28,14 +29,15 @@ def sweep(store: Store) -> Sweep:
         try:
             _sweep_team(store, name.team, result)
             payments.abandon_interrupted(store, name.team)
-            catch_up(store, name.team, deadline)
+            catch_up(store, name.team, deadline - time.monotonic())
         except Exception as error:  # one team's trouble must not stall the others
             result.errors.append(error)
     return result
 
 
-def catch_up(store: Store, name: str, deadline: float) -> bool:
-    """Finishes a team's migration, then applies its policy. False if the monotonic `deadline` came first."""
+def catch_up(store: Store, name: str, seconds: float = REQUEST_SECONDS) -> bool:
+    """Finishes a team's migration, then applies its policy. False if the time ran out first."""
+    deadline = time.monotonic() + seconds
     while (team := store.table.get(Team.at(name))) and (
         not team.is_migrated or team.policy_cursor is not None
     ):

@@ -16,7 +16,7 @@ from datetime import date, timedelta
 
 from postroom.catalogue.deletion import delete_document
 from postroom.catalogue.lookups import documents_by_id
-from postroom.catalogue.sealed_files import place
+from postroom.catalogue.sealed_files import write_sealed
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.invoices.transfers import Transfer
 from postroom.payables.eligibility import transfer_for, why_not_payable
@@ -164,7 +164,7 @@ def _finished(store: Store, who: Principal, payment: Payment) -> Payment:
         content = sepa.credit_transfers(
             payment.id, payment.created_at, payment.day, payment.debtor, transfers
         )
-        payment.document_id = place(store, who, payment.key, content, sepa.MEDIA_TYPE)
+        payment.document_id = write_sealed(store, who, payment.key, content, sepa.MEDIA_TYPE)
         store.table.write(Update(payment.place(), [Payment.document_id.set(payment.document_id)]))
     if payment.state == CANCELLING:
         # The file goes first, so that it can never be fetched beside a later one for the same invoices.

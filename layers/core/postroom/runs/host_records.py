@@ -10,7 +10,7 @@ from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import manifests, remakes
-from postroom.runs.report import Told, on_record
+from postroom.runs.report import RunReport, on_record
 from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
 from postroom.storage.pagination import Window
 from postroom.storage.store import Store
@@ -55,8 +55,8 @@ class RunRecords(Records):
         return lessons.recall(self._store, self._run.team, parties)
 
     def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
-        told = Told(self._run, manifests.fold(self._store, self._run))
-        return {lane: self._keep(lane, answer, told) for lane, answer in answers.items()}
+        report = RunReport(self._run, manifests.fold(self._store, self._run))
+        return {lane: self._keep(lane, answer, report) for lane, answer in answers.items()}
 
     def _load(self, lane: str) -> tuple[Standing, Change]:
         run = self._run
@@ -69,7 +69,7 @@ class RunRecords(Records):
         number = row.corrections.get(self._run.version_id)
         return self._store.table.get(RevisionRow.at(row, number)) if number else None
 
-    def _keep(self, lane: str, answer: Answered, told: Told) -> dict[str, Any]:
+    def _keep(self, lane: str, answer: Answered, report: RunReport) -> dict[str, Any]:
         for _ in tries():
             state, change = self._load(lane)
             run, row = state.run, change.row
@@ -77,7 +77,7 @@ class RunRecords(Records):
                 revision = self._store.table.get(RevisionRow.at(row, kept))
                 return content_of(self._store, revision).fields if revision else answer.fields
             before = row.serialize(null_check=False)
-            number, fields = self._offer(state, change, answer, told)
+            number, fields = self._offer(state, change, answer, report)
             if number is None:
                 return fields
             linked = Update(
@@ -93,14 +93,14 @@ class RunRecords(Records):
         raise AssertionError("tries() raises after the last")
 
     def _offer(
-        self, state: Standing, change: Change, answer: Answered, told: Told
+        self, state: Standing, change: Change, answer: Answered, report: RunReport
     ) -> tuple[int | None, dict[str, Any]]:
         """Revises the row if the answer should change it. Gives the revision that outputs show, and its fields.
 
         That number is None if they show no record, and 0 if they show less than the record knows.
         """
         run, row = state.run, change.row
-        title, option = told.schema_of(row.lane, answer.schema)
+        title, option = report.schema_of(row.lane, answer.schema)
         content = Content(answer.fields, option)
         editor = not run.guest and may_edit(state.who, state.source, self._store.clock())
         given, corrected = answer.overrides and answer.reader == "asserted", self._corrected(row)
@@ -108,7 +108,7 @@ class RunRecords(Records):
             raise Forbidden("giving a document its fields takes the right to edit it")
         withdrawn = answer.reader == "asserted" and not given  # a correction that was replaced while this ran
         may_change = editor and run.version_id == state.source.version_id and not row.is_locked
-        flags = on_record(told.manifest.flags, row.lane, "reading")
+        flags = on_record(report.manifest.flags, row.lane, "reading")
         if corrected and not (may_change and answer.overrides and corrected.revised_at < run.created_at):
             content = content_of(self._store, corrected)
             if change.is_current or not may_change:
@@ -127,7 +127,7 @@ class RunRecords(Records):
             corrections.put_in(change, state.who, checked, run.created_at)
         elif not self._says_the_same(change, content, flags):
             change.revise(content, title, flags, at=self._store.clock(), run_id=run.id, reader=answer.reader)
-        told.describe(row)
+        report.describe(row)
         if row.revised_at and row.revised_at >= run.created_at:
             remakes.await_checks(change, run.workflow)
         return row.revision, content.fields

@@ -6,18 +6,11 @@ from typing import Any
 
 from botocore.exceptions import ClientError
 
+from postroom.catalogue.lookups import get_version
 from postroom.errors import Conflict, Forbidden, NotFound
 from postroom.runs import completion, new_runs, queue, record_outcomes, remakes
 from postroom.runs.executions import Execution
-from postroom.storage.items import (
-    AuditEntry,
-    DocumentRow,
-    QueueEntry,
-    Run,
-    Version,
-    digest,
-    new_id,
-)
+from postroom.storage.items import AuditEntry, DocumentRow, QueueEntry, Run, digest, new_id
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Update, tries
@@ -46,7 +39,7 @@ def start_by_hand(
         digest(who.team, "hand", who.member_id, idempotency_key or new_id()),
         who,
         document,
-        runnable_version(store, document, version_id),
+        get_version(store, document, version_id),
         store.clock(),
         origin="hand",
         workflow=workflow,
@@ -115,13 +108,6 @@ def _stop(store: Store, run: Run) -> None:
             raise
     completion.settle(store, run, Execution(arn, "ABORTED", "", run.redrives, None))
     queue.dispatch(store, run.team)
-
-
-def runnable_version(store: Store, document: DocumentRow, version_id: str | None) -> Version:
-    version = store.table.get(Version.at(document.place(), version_id or document.version_id or ""))
-    if not version or version.document_id != document.id or version.refusal or version.removed:
-        raise NotFound("the document has no such version")
-    return version
 
 
 def _fresh(store: Store, run: Run) -> Run:

@@ -20,7 +20,7 @@ RUNS_SEARCHED = 20
 
 
 @dataclass(frozen=True)
-class Look:
+class LastSplit:
     """The last run that looked for documents in the current version."""
 
     run: Run | None = None
@@ -28,13 +28,13 @@ class Look:
     notes: dict[str, Any] = field(default_factory=dict)
 
 
-def last_look(store: Store, document: DocumentRow) -> Look:
+def last_split(store: Store, document: DocumentRow) -> LastSplit:
     for run in store.table.page(Run.of_document(document.team, document.id), limit=RUNS_SEARCHED).items:
         if run.version_id == document.version_id and not run.guest:
             manifest = manifests.manifest_of(store, run)
             if step := next((step for step in manifest.steps if step.module == "read_document"), None):
-                return Look(run, manifest.facts, step.notes)
-    return Look()
+                return LastSplit(run, manifest.facts, step.notes)
+    return LastSplit()
 
 
 def split(store: Store, who: Principal, id: str, pages: str, version_id: str | None = None) -> Run:
@@ -46,10 +46,10 @@ def split(store: Store, who: Principal, id: str, pages: str, version_id: str | N
             raise Conflict("the file has a newer version; look at its pages again")
         if document.replaced_rank:
             raise Conflict("other parts have replaced this one; divide the file that it came from")
-        look = last_look(store, document)
-        ranges = _ranges(store, document, look, pages)
+        last = last_split(store, document)
+        ranges = _ranges(store, document, last, pages)
         _require_unpaid(store, document, ranges)
-        run = _run(store, who, document, look.run)
+        run = _run(store, who, document, last.run)
         document.page_ranges, document.is_whole = str(ranges or ""), False
         document.divided_rank, document.latest_run_id = rank_of(run), run.id
         audit = audited(who, "document.split", document.id, key=document.key, pages=document.page_ranges)
@@ -59,10 +59,10 @@ def split(store: Store, who: Principal, id: str, pages: str, version_id: str | N
     return store.table.get(run.place()) or run
 
 
-def _ranges(store: Store, document: DocumentRow, look: Look, pages: str) -> Ranges | None:
+def _ranges(store: Store, document: DocumentRow, last: LastSplit, pages: str) -> Ranges | None:
     from postroom.formats.readers import probe
 
-    facts = look.facts or probe(read_content(store, document))
+    facts = last.facts or probe(read_content(store, document))
     if facts.format not in PAGED_FORMATS:
         raise InvalidInput("only a PDF or a TIFF is divided by pages; for a mail or a ZIP, divide its part")
     return Ranges.parse(pages, facts.page_count or 1) if pages.strip() else None

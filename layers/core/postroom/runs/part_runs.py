@@ -32,7 +32,7 @@ def page_ranges(store: Store, run: Run) -> str:
 
 def divide(store: Store, run: Run, step: str, parts: Sequence[Part]) -> list[Published]:
     """Publishes the parts, by the steps above. Safe to repeat. A guest's run publishes plain outputs instead."""
-    source = None if run.guest else _take_the_word(store, run, len(parts))
+    source = None if run.guest else _claim_division(store, run, len(parts))
     if not (source or run.guest):
         return [_listed(run, part, superseded=True) for part in parts]
     repeated = _repeated(store, run, parts)
@@ -44,7 +44,7 @@ def divide(store: Store, run: Run, step: str, parts: Sequence[Part]) -> list[Pub
     return [_publish(store, run, step, part, repeated.get(run.key + part.suffix)) for part in parts]
 
 
-def give_up(store: Store, run: Run) -> None:
+def undo_division(store: Store, run: Run) -> None:
     """Undoes the division after a run that did not succeed: the source counts again, and older parts do not."""
     for _ in tries():
         source = store.table.get(run.source)
@@ -62,7 +62,7 @@ def give_up(store: Store, run: Run) -> None:
             _replace(store, part, rank_of(run))
 
 
-def _take_the_word(store: Store, run: Run, count: int) -> DocumentRow | None:
+def _claim_division(store: Store, run: Run, count: int) -> DocumentRow | None:
     """Step 1: gives the source the run's rank. None if a later run or version won, or it never had parts."""
     for _ in tries():
         source = standing(store, run).source

@@ -13,7 +13,7 @@ from postroom.records.revision_content import Content
 from postroom.records.status import STILL_RUNNING
 from postroom.runs import part_runs
 from postroom.runs.new_runs import DEFAULT_WORKFLOW
-from postroom.runs.report import Told, on_record
+from postroom.runs.report import RunReport, on_record
 from postroom.storage.items import RecordFlag, Run
 from postroom.storage.items.records import MAIN
 from postroom.storage.objects import run_records
@@ -25,21 +25,21 @@ _FIELD = re.compile(r"\$\.(\w+)")
 
 def conclude(store: Store, run: Run, manifest: Manifest) -> None:
     """Writes the outcome of `run`, which has its final status, to its source's records. Safe to repeat."""
-    told = Told(run, manifest)
-    lanes = {*told.lanes, *(run.revisions or {}), *(flag.lane or MAIN for flag in manifest.flags)}
+    report = RunReport(run, manifest)
+    lanes = {*report.lanes, *(run.revisions or {}), *(flag.lane or MAIN for flag in manifest.flags)}
     if run.status != "succeeded" and extracts(run, manifest):
         lanes.add(MAIN)
-    if run.guest or (run.workflow == DEFAULT_WORKFLOW and _has_nothing_to_add(run, told)):
+    if run.guest or (run.workflow == DEFAULT_WORKFLOW and _has_nothing_to_add(run, report)):
         return
     if run.status != "succeeded" and MAIN in lanes:
-        part_runs.give_up(store, run)
+        part_runs.undo_division(store, run)
     if (run.origin == "correction" or "fields" in run.input) and (source := store.table.get(run.source)):
         lanes |= source.revisions.keys()  # they may be waiting for it
     with suppress(NotFound):  # the source is being deleted
         for lane in sorted(lanes):
             for _ in tries():
                 change = Change.load(store, run.team, f"{run.document_id}-{lane}")
-                if not apply_outcome(change, run, told) or change.save("record.updated"):
+                if not apply_outcome(change, run, report) or change.save("record.updated"):
                     break
 
 
@@ -55,14 +55,17 @@ def extracts(run: Run, manifest: Manifest) -> bool:
     return "write_fields" in modules if modules else run.workflow == DEFAULT_WORKFLOW
 
 
-def _has_nothing_to_add(run: Run, told: Told) -> bool:
+def _has_nothing_to_add(run: Run, report: RunReport) -> bool:
     """Whether the run's end leaves its records as they are. This is the usual case, and saves reading them."""
     return (
-        run.status == "succeeded" and run.origin == "trigger" and bool(run.revisions) and not told.later_flags
+        run.status == "succeeded"
+        and run.origin == "trigger"
+        and bool(run.revisions)
+        and not report.later_flags
     )
 
 
-def apply_outcome(change: Change, run: Run, told: Told) -> bool:
+def apply_outcome(change: Change, run: Run, report: RunReport) -> bool:
     """Puts the run's later flags, or a draft, on the record's row. Gives whether the row changed."""
     row = change.row
     if run.version_id != change.source.version_id or row.is_locked:
@@ -70,13 +73,13 @@ def apply_outcome(change: Change, run: Run, told: Told) -> bool:
     before = row.revision, row.flags
     if change.is_current and not row.draft:
         if (run.revisions or {}).get(row.lane, row.revision) == row.revision:
-            row.flags = _later_flags(change, run, told)[:MAX_FLAGS]
+            row.flags = _later_flags(change, run, report)[:MAX_FLAGS]
     elif not change.is_current or rank_of(run) > row.rank:
-        _leave_draft(change, run, told)
+        _leave_draft(change, run, report)
     return before[0] != row.revision or set(before[1]) != set(row.flags)
 
 
-def _later_flags(change: Change, run: Run, told: Told) -> list[RecordFlag]:
+def _later_flags(change: Change, run: Run, report: RunReport) -> list[RecordFlag]:
     """The record's flags once the run has ended. Its accepted fields stay, whatever became of the run."""
     row, origin, kept = change.row, f"run:{run.workflow}", change.row.lane in (run.revisions or {})
     awaited = any(flag.code == STILL_RUNNING and flag.origin == origin for flag in row.flags)
@@ -84,11 +87,11 @@ def _later_flags(change: Change, run: Run, told: Told) -> list[RecordFlag]:
     flags = [
         flag for flag in row.flags if not (awaited and (flag.code, flag.origin) == (STILL_RUNNING, origin))
     ]
-    later = on_record(told.later_flags, row.lane, origin)
+    later = on_record(report.later_flags, row.lane, origin)
     if run.status == "succeeded":
-        lifted = ("failure", origin) if kept or row.lane not in told.lanes else ()
+        lifted = ("failure", origin) if kept or row.lane not in report.lanes else ()
         return [flag for flag in flags if flag.origin not in lifted] + [each for each in later if lifted]
-    if kept and not _rejections(told, row.lane) and any(_rejections(told, lane) for lane in told.lanes):
+    if kept and not _rejections(report, row.lane) and any(_rejections(report, lane) for lane in report.lanes):
         return list(dict.fromkeys([*flags, *later]))  # another lane was refused, and its record says so
     holds = awaited or (kept and row.run_id == run.id)
     message = f"A run did not finish, so its outputs may be missing or old: {run.error_message}"
@@ -98,14 +101,14 @@ def _later_flags(change: Change, run: Run, told: Told) -> list[RecordFlag]:
     )
 
 
-def _leave_draft(change: Change, run: Run, told: Told) -> None:
-    row, rejections = change.row, _rejections(told, change.row.lane)
-    flags = on_record(told.manifest.flags, row.lane, "reading")
+def _leave_draft(change: Change, run: Run, report: RunReport) -> None:
+    row, rejections = change.row, _rejections(report, change.row.lane)
+    flags = on_record(report.manifest.flags, row.lane, "reading")
     if run.status == "succeeded" and not flags:
         return
     drafted = next((each for each in reversed(rejections) if each.answer), None)
     fields = _kept(change.store, run, drafted.answer if drafted else None)
-    reader = told.notes.get("reader" if row.lane == MAIN else f"reader.{row.lane}")
+    reader = report.notes.get("reader" if row.lane == MAIN else f"reader.{row.lane}")
     if not isinstance(fields, dict) or reader == "asserted":
         fields = {}
     if change.is_current and row.fields and not fields:
@@ -123,7 +126,7 @@ def _leave_draft(change: Change, run: Run, told: Told) -> None:
     ]
     if run.error_code and not causes:
         causes = [RecordFlag(run.error_code, (run.error_message or "")[:500], origin="refusal")]
-    title, option = told.schema_of(row.lane)
+    title, option = report.schema_of(row.lane)
     evidence = _kept(change.store, run, drafted.evidence) if drafted and fields else None
     change.revise(
         Content(fields, option, evidence or []),
@@ -134,16 +137,16 @@ def _leave_draft(change: Change, run: Run, told: Told) -> None:
         run_id=run.id,
         reader=reader,
     )
-    told.describe(row)
+    report.describe(row)
 
 
-def _rejections(told: Told, lane: str) -> list[Rejection]:
+def _rejections(report: RunReport, lane: str) -> list[Rejection]:
     """The rejections that concern a lane: those whose label begins with it, and the chunk step's, with none."""
-    lanes = told.lanes | {MAIN}
-    refused = {step.name for step in told.manifest.steps if step.status == "refused"}
+    lanes = report.lanes | {MAIN}
+    refused = {step.name for step in report.manifest.steps if step.status == "refused"}
     return [
         rejection
-        for rejection in told.manifest.rejections
+        for rejection in report.manifest.rejections
         for name in [rejection.label.partition(",")[0]]
         if rejection.step in refused and (name == lane or name not in lanes)
     ]

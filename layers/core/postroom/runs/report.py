@@ -12,7 +12,7 @@ from postroom.storage.items.records import MAIN
 
 
 @dataclass(frozen=True)
-class Told:
+class RunReport:
     run: Run
     manifest: Manifest
 

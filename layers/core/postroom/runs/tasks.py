@@ -51,7 +51,7 @@ def _adopt(store: Store, task: Task) -> Run:
         raise steps.StepFailed(f"{error.code}: {error}") from None
 
 
-def do(
+def run_task(
     store: Store,
     run: Run,
     task: Task,
@@ -69,9 +69,8 @@ def do(
             raise steps.WorkflowChanged("the state machine and the functions are of different deployments")
         progress = None if task["action"] == "probe" else Progress.model_validate(task["state"]["progress"])
         if progress:
-            _, team, _, source = rows or store.table.get_many(
-                keys_for(run.team, run.id, run.principal, run.source)
-            )
+            keys = keys_for(run.team, run.id, run.principal, run.source)
+            _, team, _, source = rows or store.table.get_many(keys)
             migrate(store, source, team)
     if progress is None:
         limited = run.max_tokens is not None or run.max_dollars is not None

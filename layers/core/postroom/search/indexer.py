@@ -107,10 +107,8 @@ def health(store: Store, team: str) -> Health:
         return Health(complete=False)
     if not store.table.get(IndexState.at(team)):
         return Health()  # a team without documents needs none yet
-    began, waiting = (
-        store.clock(),
-        {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))},
-    )
+    began = store.clock()
+    waiting = {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))}
     try:
         indexed = index.ids()
     except IndexDamaged as error:

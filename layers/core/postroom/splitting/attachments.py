@@ -14,10 +14,10 @@ from postroom.formats.readers.mail import Attachment, Mail
 from postroom.formats.readers.mail_text import is_logo
 from postroom.formats.text import PageInfo, Text
 from postroom.splitting.containers import Member, Unpacker
-from postroom.splitting.division import Aside, Division, Piece
 from postroom.splitting.einvoices import Carried, CarriedBy
 from postroom.splitting.headings import PAYABLE
 from postroom.splitting.page_signs import Signs, shows, signs_of
+from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import AMOUNT, fold
 
 _LONGEST_NAME = 60  # bytes

@@ -9,12 +9,12 @@ from postroom.formats.media_types import sniff
 from postroom.formats.readers import probe, read
 from postroom.formats.text import Text
 from postroom.splitting.boundaries import find_boundaries
-from postroom.splitting.division import Aside, Division, Piece
 from postroom.splitting.document_classes import by_page, classify
 from postroom.splitting.einvoices import Carried
 from postroom.splitting.headings import PAYABLE
 from postroom.splitting.page_ranges import Pages, Ranges, stem_of
 from postroom.splitting.page_signs import shows, signs_of
+from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import fold
 
 

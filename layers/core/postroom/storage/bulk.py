@@ -5,11 +5,8 @@ import pkgutil
 from collections.abc import Iterator
 from typing import IO, Any
 
-from botocore.exceptions import ClientError
-
-from postroom.storage import items
+from postroom.storage import items, objects
 from postroom.storage.items import Item
-from postroom.storage.objects import MISSING, code_of
 from postroom.storage.store import Store
 
 Raw = dict[str, dict[str, Any]]  # an item, as DynamoDB spells it
@@ -39,15 +36,7 @@ def work_objects(store: Store, prefix: str) -> Iterator[tuple[str, str]]:
 
 
 def fetch(store: Store, bucket: str, key: str, version_id: str = "") -> Any | None:
-    """S3's reply to a GET, with its `Body` unread. None if the object is missing."""
-    try:
-        return store.client("s3").get_object(
-            Bucket=bucket, Key=key, **({"VersionId": version_id} if version_id else {})
-        )
-    except ClientError as error:
-        if code_of(error) in MISSING:
-            return None
-        raise
+    return objects.fetch(store, bucket, key, **({"VersionId": version_id} if version_id else {}))
 
 
 def put(

@@ -4,18 +4,13 @@ from collections.abc import Iterable
 
 from botocore.exceptions import ClientError
 
-from postroom.storage.objects import MISSING, OVERTAKEN, Folder, code_of
+from postroom.storage.objects import OVERTAKEN, Folder, code_of, fetch
 
 
 def read(folder: Folder, name: str) -> tuple[bytes, str] | None:
     """The object's content and ETag, or None if it is missing."""
-    try:
-        found = folder.store.s3.get_object(Bucket=folder.store.work_bucket, Key=folder.prefix + name)
-    except ClientError as error:
-        if code_of(error) in MISSING:
-            return None
-        raise
-    return found["Body"].read(), found["ETag"]
+    found = fetch(folder.store, folder.store.work_bucket, folder.prefix + name)
+    return (found["Body"].read(), found["ETag"]) if found else None
 
 
 def replace(folder: Folder, name: str, content: bytes, etag: str) -> bool:

@@ -41,6 +41,16 @@ def code_of(error: ClientError) -> str:
     return error.response.get("Error", {}).get("Code", "")
 
 
+def fetch(store: Store, bucket: str, key: str, **more: str) -> Any | None:
+    """S3's reply to a GET, with its `Body` unread. None if the object is missing."""
+    try:
+        return store.client("s3").get_object(Bucket=bucket, Key=key, **more)
+    except ClientError as error:
+        if code_of(error) in MISSING:
+            return None
+        raise
+
+
 def head(store: Store, team: str, key: str, version_id: str | None = None) -> Head | None:
     try:
         which = {"VersionId": version_id} if version_id else {}
@@ -61,15 +71,9 @@ def head(store: Store, team: str, key: str, version_id: str | None = None) -> He
 
 def read(store: Store, team: str, key: str, version_id: str, first: int | None = None) -> bytes:
     """One version's bytes, or only the `first` of them."""
-    try:
-        part = {"Range": f"bytes=0-{first - 1}"} if first else {}
-        found = store.client("s3").get_object(
-            Bucket=store.bucket, Key=f"{team}/{key}", VersionId=version_id, **part
-        )
-    except ClientError as error:
-        if code_of(error) in MISSING:
-            raise NotFound(f"this version of {key} was deleted from S3") from None
-        raise
+    part = {"Range": f"bytes=0-{first - 1}"} if first else {}
+    if not (found := fetch(store, store.bucket, f"{team}/{key}", VersionId=version_id, **part)):
+        raise NotFound(f"this version of {key} was deleted from S3")
     with found["Body"]:
         limits.BYTES.check(found["ContentLength"])
         return bytes(found["Body"].read())
@@ -137,14 +141,8 @@ class Folder:
     prefix: str
 
     def get(self, name: str) -> bytes | None:
-        try:
-            return self.store.s3.get_object(Bucket=self.store.work_bucket, Key=self.prefix + name)[
-                "Body"
-            ].read()
-        except ClientError as error:
-            if code_of(error) in MISSING:
-                return None
-            raise
+        found = fetch(self.store, self.store.work_bucket, self.prefix + name)
+        return found["Body"].read() if found else None
 
     def put(self, name: str, content: bytes) -> None:
         self.store.s3.put_object(Bucket=self.store.work_bucket, Key=self.prefix + name, Body=content)

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from pydantic import Field, PrivateAttr
 
 from postroom.engine import File, Part, RuntimeContext
+from postroom.extraction.rule_readers import EINVOICES_IN_FILE
 from postroom.formats.text import Text
 from postroom.workflows.extraction.lanes import MAIN
 from postroom.workflows.reading import ForClass, ReadText, SourceText
 
 if TYPE_CHECKING:
-    from postroom.splitting.division import Division
     from postroom.splitting.document_classes import DocumentClass
     from postroom.splitting.einvoices import Carried
+    from postroom.splitting.pieces import Division
 
-CARRIED_BY = "postroom.invoices.einvoice.carried:carried_by"
 _TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
 
 
@@ -42,7 +42,7 @@ class ReadDocument(ReadText):
 
     def run(self, ctx: RuntimeContext, file: File) -> SourceText | None:  # type: ignore[override]
         from postroom.formats.readers import unwrapped
-        from postroom.splitting.division import Division
+        from postroom.splitting.pieces import Division
 
         content, format = unwrapped(ctx.files.read(file)), ctx.facts.format
         # Values that a person gave are those of the whole file.
@@ -88,7 +88,7 @@ class ReadDocument(ReadText):
 
 
 def _carried_by(content: bytes) -> list["Carried"]:
-    found: list[Carried] = resolve_name(CARRIED_BY)(content)
+    found: list[Carried] = resolve_name(EINVOICES_IN_FILE)(content)
     return found
 
 

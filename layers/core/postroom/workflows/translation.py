@@ -44,10 +44,8 @@ def lines_of(name: str, locale: str, outlook: Outlook) -> tuple[str | None, dict
     from postroom.translation.translator import Translator
 
     translator = Translator(locale, outlook.inference, outlook.memory)
-    template, owner = (
-        load_template(name, "", outlook.read_file),
-        None if is_shipped(name) else outlook.private_id(name),
-    )
+    template = load_template(name, "", outlook.read_file)
+    owner = None if is_shipped(name) else outlook.private_id(name)
     borrows = is_shipped(name) or not outlook.inference.configured
     return owner, translator.lines(template, owner, shipped_wording(translator.locale) if borrows else {})
 

@@ -1,25 +1,7 @@
 """The routes, a module for each topic. A route converts; the rules are in the rooms below it."""
 
-from postroom.api.routes import (  # noqa: F401  (importing them declares them)
-    content,
-    documents,
-    grants,
-    lessons,
-    parts,
-    payments,
-    people,
-    policy,
-    records,
-    retention,
-    runs,
-    search,
-    sign_in,
-    team,
-    translations,
-    tree,
-    triggers,
-    uploads,
-    vendors,
-    webhooks,
-    workflows,
-)
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):  # importing a module declares its routes
+    import_module(f"{__name__}.{_module.name}")

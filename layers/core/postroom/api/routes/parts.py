@@ -47,21 +47,21 @@ def get_parts(call: Call, id: str) -> Parts:
     """The documents that a mail, a ZIP, a PDF or a TIFF holds, and what was set aside"""
     store, who = call.store, call.who
     document = lookups.get_document(store, who, id)
-    look = manual_splits.last_look(store, document)
+    last = manual_splits.last_split(store, document)
     standing = (
         part for part in lookups.parts_of(store, document) if part.is_listed and not part.replaced_rank
     )
     parts = sorted(lookups.readable(store, who, standing), key=lambda part: _in_page_order(part.key))
-    page_count = look.facts.page_count if look.facts and look.facts.format in PAGED_FORMATS else None
+    page_count = last.facts.page_count if last.facts and last.facts.format in PAGED_FORMATS else None
     may_split = all(may(who, action, document, store.clock()) for action in ("files:write", "workflows:run"))
     return Parts(
         version_id=str(document.version_id),
         items=show_documents(call, parts),
-        set_aside=look.notes.get("set_aside", []),
+        set_aside=last.notes.get("set_aside", []),
         page_count=page_count,
-        pages=document.page_ranges or look.notes.get("pages"),
+        pages=document.page_ranges or last.notes.get("pages"),
         by_hand=bool(document.page_ranges),
-        doubts=[] if document.page_ranges else look.notes.get("doubts", []),
+        doubts=[] if document.page_ranges else last.notes.get("doubts", []),
         can_split=may_split and (page_count or 0) > 1 and not document.replaced_rank,
     )
 

@@ -1,6 +1,5 @@
 """The team's policy."""
 
-import time
 from decimal import Decimal
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from postroom.invoices.identity import checked_bic, checked_iban
 from postroom.operations import sweeper
 from postroom.teams import policy
 
-HEAD_START = 10  # seconds; the sweeper does the rest
 Currency = Annotated[
     str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^\s*[A-Za-z]{3}\s*$")
 ]
@@ -57,5 +55,5 @@ def get_policy(call: Call) -> Policy:
 def change_policy(call: Call, body: PolicyChange) -> Policy:
     """Change what is named; null removes it. It applies to every record that is not yet paid"""
     changed = policy.change_policy(call.store, call.who, body.model_dump(exclude_unset=True))
-    sweeper.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START)
+    sweeper.catch_up(call.store, call.who.team)
     return Policy.model_validate(changed)

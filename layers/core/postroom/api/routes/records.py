@@ -1,6 +1,5 @@
 """Finding, correcting, deciding on and exporting records."""
 
-import time
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -25,7 +24,6 @@ from postroom.runs.remakes import save_and_remake
 from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
 
-HEAD_START = 10  # seconds that a request gives to records that are yet to be made; the sweeper does the rest
 Sort = Literal[
     "date", "vendor", "total", "due_date", "invoice_number", "updated_at",
     "-date", "-vendor", "-total", "-due_date", "-invoice_number", "-updated_at",
@@ -53,7 +51,7 @@ class Filters(BaseModel):
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
     def prepared(self, call: Call) -> queries.RecordFilter:
-        if not sweeper.catch_up(call.store, call.who.team, time.monotonic() + HEAD_START) and self.whole:
+        if not sweeper.catch_up(call.store, call.who.team) and self.whole:
             raise Conflict(
                 "records are being brought up to date after an upgrade or a change of policy; try again"
             )

@@ -26,7 +26,7 @@ def evaluate(
     from postroom.workflows import evaluation
 
     chosen = options.workflow_class(workflow)
-    configured = chosen.configure(options.gather_options(chosen, settings, schema=schema))
+    configured = chosen.configure(options.gather_options(chosen, options.Flags(schema, settings=settings)))
     configured.check(lambda path: read_local(Path(path)))
     result = evaluation.evaluate(configured, folder)
     if as_json:

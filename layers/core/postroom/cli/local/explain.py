@@ -7,24 +7,23 @@ import typer
 
 from postroom import jsondata
 from postroom.cli import options
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
     from postroom.engine.explain import Explanation
 
 
+@with_groups
 def explain(
     file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="The document to measure.")] = None,
     source_format: Annotated[
         str | None, typer.Option("--as", metavar="FORMAT", help="Instead of a file: any pdf, xlsx, docx…")
     ] = None,
     workflow: options.WorkflowFlag = "process-upload",
-    schema: options.SchemaFlag = None,
-    template: options.TemplateFlag = None,
-    locales: options.LocalesFlag = None,
-    format: options.FormatFlag = None,
+    *,
+    flags: options.Flags,
     fields: options.FieldsFlag = None,
-    settings: options.SetFlag = None,
     out: Annotated[Path | None, typer.Option(hidden=True)] = None,  # so that a `run` line can be reused
     as_json: options.JsonFlag = False,
     graph: Annotated[bool, typer.Option("--graph", help="Print the plan as a Mermaid diagram.")] = False,
@@ -39,8 +38,7 @@ def explain(
     if (file and source_format) or not (file or source_format or graph):
         raise typer.BadParameter("give either a FILE or --as FORMAT")
     chosen = options.workflow_class(workflow)
-    flags: dict[str, Any] = {"schema": schema, "template": template, "locales": locales, "format": format}
-    configured = chosen.configure(options.gather_options(chosen, settings, fields=fields, **flags))
+    configured = chosen.configure(options.gather_options(chosen, flags, fields))
     inference = Inference.from_environment()
     facts = Facts()
     if file:

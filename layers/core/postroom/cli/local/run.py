@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from postroom.cli import options
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.terminal import complain, say
 from postroom.errors import InvalidInput
 
@@ -17,15 +18,13 @@ if TYPE_CHECKING:
     from postroom.engine import Manifest
 
 
+@with_groups
 def run(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Documents, or folders of them.")],
     workflow: options.WorkflowFlag = "process-upload",
-    schema: options.SchemaFlag = None,
-    template: options.TemplateFlag = None,
-    locales: options.LocalesFlag = None,
-    format: options.FormatFlag = None,
+    *,
+    flags: options.Flags,
     fields: options.FieldsFlag = None,
-    settings: options.SetFlag = None,
     out: Annotated[Path, typer.Option(help="The folder for the outputs and manifests.")] = Path("out"),
     register: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one table of the batch: .xlsx, .csv or .jsonl.")
@@ -38,8 +37,7 @@ def run(
     from postroom.engine.file_batch import run_with_parts
 
     chosen = options.workflow_class(workflow)
-    flags: dict[str, Any] = {"schema": schema, "template": template, "locales": locales, "format": format}
-    configured = chosen.configure(options.gather_options(chosen, settings, fields=fields, **flags))
+    configured = chosen.configure(options.gather_options(chosen, flags, fields))
     sources = _sources(files)
     if fields and len(sources) > 1:
         raise InvalidInput("--fields corrects one document; give it one FILE")

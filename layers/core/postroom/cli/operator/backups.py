@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from postroom.cli.operator.deployed import Endpoint, Profile, Region, Stage, State, operated
+from postroom.cli.flag_groups import with_groups
+from postroom.cli.operator.deployed import StackFlags, operated
 from postroom.cli.terminal import complain, say
 from postroom.errors import InvalidInput
 
@@ -13,18 +14,15 @@ FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The backup'
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
+@with_groups
 def backup(
     folder: FolderArgument,
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
-    state: State = None,
+    where: StackFlags,
 ) -> None:
     """Copy the whole stack into a folder, while it runs. Run it again to fetch only what is new."""
     from postroom.operations.backup.snapshot import back_up
 
-    with operated(stage, profile, region, endpoint, state) as stack:
+    with operated(where) as stack:
         made = back_up(stack.store, stack.name, folder)
     documents, objects = (made["counts"].get(name, 0) for name in ("documents", "objects"))
     say(
@@ -32,20 +30,18 @@ def backup(
     )
 
 
+@with_groups
 def restore(
     folder: FolderArgument,
     yes: YesFlag = False,
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
-    state: State = None,
+    *,
+    where: StackFlags,
 ) -> None:
     """Put a backup into a new stack, in place of that stack's teams."""
     from postroom.operations.backup import restorer
     from postroom.operations.replay import heal_now
 
-    with operated(stage, profile, region, endpoint, state) as stack:
+    with operated(where) as stack:
         manifest = restorer.check(stack.store, folder)
         what = f"{manifest['counts'].get('documents', 0):,} documents, as of {manifest['began_at'][:16]} UTC"
         if not yes:
@@ -58,16 +54,14 @@ def restore(
     say(f"{stack.name} has {what}, and each was read back.")
 
 
+@with_groups
 def erase(
     document: Annotated[str | None, typer.Option(metavar="KEY", help="A deleted document's key.")] = None,
     member: Annotated[str | None, typer.Option(help="A former member's name or id.")] = None,
     team: Annotated[str | None, typer.Option(help="If the stack has several.")] = None,
     yes: YesFlag = False,
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
-    state: State = None,
+    *,
+    where: StackFlags,
 ) -> None:
     """Remove a deleted document's or a former member's name from the runs, tombstones and audit log."""
     from postroom.operations import erasure
@@ -75,7 +69,7 @@ def erase(
 
     if not (name := document or member) or (document and member):
         raise typer.BadParameter("give either --document or --member")
-    with operated(stage, profile, region, endpoint, state) as stack:
+    with operated(where) as stack:
         teams = [each for each in team_names(stack.store) if team in (None, each)]
         if len(teams) != 1:
             raise InvalidInput(

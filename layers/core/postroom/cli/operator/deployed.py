@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     from postroom.local.emulator import Emulator
     from postroom.storage.store import Store
 
-Stage = Annotated[str | None, typer.Option(help="By default the one in ./cdk.json, or dev.")]
-Profile = Annotated[str | None, typer.Option(help="An AWS profile.")]
-Region = Annotated[str | None, typer.Option(help="The stack's AWS region.")]
-Endpoint = Annotated[str | None, typer.Option(metavar="URL", help="An emulator instead of AWS.")]
-State = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The stack of `postroom local --state DIR` instead of AWS.")
-]
+
+@dataclass(frozen=True)
+class StackFlags:
+    stage: Annotated[str | None, typer.Option(help="By default the one in ./cdk.json, or dev.")] = None
+    profile: Annotated[str | None, typer.Option(help="An AWS profile.")] = None
+    region: Annotated[str | None, typer.Option(help="The stack's AWS region.")] = None
+    endpoint: Annotated[str | None, typer.Option(metavar="URL", help="An emulator instead of AWS.")] = None
+    state: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The stack of `postroom local --state DIR` instead of AWS."),
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -32,30 +36,31 @@ class Deployed:
     store: "Store"
     emulator: "Emulator | None"
 
+    @property
+    def api_url(self) -> str:
+        return self.emulator.api_url(self.outputs["ApiUrl"]) if self.emulator else self.outputs["ApiUrl"]
+
 
 @contextmanager
-def deployed(
-    stage: str | None, profile: str | None, region: str | None, endpoint: str | None
-) -> Iterator[Deployed]:
-    """Within the block, an error from AWS becomes a message."""
+def operated(flags: StackFlags, *, local_by_default: bool = True) -> Iterator[Deployed]:
+    """The stack that the flags name, or else the one that `postroom local` runs here. AWS's errors become messages."""
     from botocore.exceptions import BotoCoreError, ClientError
 
+    endpoint, elsewhere = flags.endpoint, flags.stage or flags.profile or flags.region or flags.endpoint
+    if flags.state and elsewhere:
+        raise typer.BadParameter("it names the stack by itself", param_hint="--state")
+    if (
+        not elsewhere
+        and (flags.state or local_by_default)
+        and (description := local_description(flags.state))
+    ):
+        endpoint = json.loads(description.read_bytes())["endpoint_url"]
     try:
-        yield _find(f"postroom-{stage or _usual_stage(endpoint)}", profile, region, endpoint)
+        yield _find(
+            f"postroom-{flags.stage or _usual_stage(endpoint)}", flags.profile, flags.region, endpoint
+        )
     except (BotoCoreError, ClientError) as error:
         raise PostroomError(f"cannot do that with these AWS credentials: {error}") from None
-
-
-def operated(
-    stage: str | None, profile: str | None, region: str | None, endpoint: str | None, state: Path | None
-) -> AbstractContextManager[Deployed]:
-    """With nothing said, the stack that `postroom local` runs in this folder, if it does."""
-    elsewhere = stage or profile or region or endpoint
-    if state and elsewhere:
-        raise typer.BadParameter("it names the stack by itself", param_hint="--state")
-    if not elsewhere and (description := local_description(state)):
-        endpoint = json.loads(description.read_bytes())["endpoint_url"]
-    return deployed(stage, profile, region, endpoint)
 
 
 def _usual_stage(endpoint: str | None) -> str:

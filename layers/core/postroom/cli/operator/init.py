@@ -5,16 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from postroom.cli.operator.deployed import (
-    Deployed,
-    Endpoint,
-    Profile,
-    Region,
-    Stage,
-    State,
-    deployed,
-    operated,
-)
+from postroom.cli.flag_groups import with_groups
+from postroom.cli.operator.deployed import Deployed, StackFlags, operated
 from postroom.cli.options import JsonFlag
 from postroom.cli.terminal import print_json, say
 
@@ -22,17 +14,15 @@ if TYPE_CHECKING:
     from postroom.storage.store import Store
 
 
+@with_groups
 def init(
     team: Annotated[
         str, typer.Option(help="Its name, and the first part of its keys in the bucket.")
     ] = "team",
     name: Annotated[str, typer.Option(help="The owner's name.")] = "Owner",
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
+    *,
+    where: StackFlags,
     as_json: JsonFlag = False,
-    state: State = None,
 ) -> None:
     """After a deploy: make a team, its owner, a token and the example trigger, with your AWS credentials.
 
@@ -42,10 +32,8 @@ def init(
     from postroom.cli.remote.connection import Connection, save_connection
     from postroom.teams.bootstrap import EXAMPLE_PREFIX
 
-    named = (stage, profile, region, endpoint)
-    with operated(*named, state) if state else deployed(*named) as stack:
-        store, api_url = stack.store, stack.outputs["ApiUrl"]
-        api_url = stack.emulator.api_url(api_url) if stack.emulator else api_url
+    with operated(where, local_by_default=False) as stack:
+        store, api_url = stack.store, stack.api_url
         connection = Connection(api_url, _set_up(store, team, name, _caller(stack)))
     config = save_connection(connection, team)
     link, inbox = Client(connection).sign_in_link(), f"s3://{store.bucket}/{team}/{EXAMPLE_PREFIX}"

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from postroom.cli.operator.deployed import Deployed, Endpoint, Profile, Region, Stage, State, operated
+from postroom.cli.flag_groups import with_groups
+from postroom.cli.operator.deployed import Deployed, StackFlags, operated
 from postroom.cli.options import JsonFlag
 from postroom.cli.terminal import complain, print_json, print_table, say
 from postroom.errors import InvalidInput, NotFound
@@ -20,6 +21,7 @@ SHOWN = 20
 READING_PAUSE = 30  # seconds, for the documents that a rebuild has sent to OCR
 
 
+@with_groups
 def doctor(
     team: Annotated[str | None, typer.Option(help="Only this team.")] = None,
     feed: Annotated[
@@ -32,15 +34,12 @@ def doctor(
         ),
     ] = "",
     grace: Annotated[int, typer.Option(min=0, metavar="SECONDS", help="Leave out younger versions.")] = 300,
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
+    *,
+    where: StackFlags,
     as_json: JsonFlag = False,
     model: Annotated[
         bool, typer.Option("--model", help="Instead: have the model read and translate a sample invoice.")
     ] = False,
-    state: State = None,
 ) -> None:
     """Check a deployment, and find S3 versions whose event was never handled. Exits 1 if there is a problem."""
     from postroom.operations.doctor import examine
@@ -50,8 +49,8 @@ def doctor(
     if model:
         if team or feed:
             raise typer.BadParameter("it goes with neither --team nor --feed", param_hint="--model")
-        return _try_model(stage, profile, region, endpoint, state, as_json)
-    with operated(stage, profile, region, endpoint, state) as stack:
+        return _try_model(where, as_json)
+    with operated(where) as stack:
         teams = _teams(stack, team)
         findings, missed = examine(stack.store, stack.outputs, teams), []
         for name in teams:
@@ -61,20 +60,13 @@ def doctor(
     return _conclude(stack.name, findings, missed, as_json)
 
 
-def _try_model(
-    stage: str | None,
-    profile: str | None,
-    region: str | None,
-    endpoint: str | None,
-    state: State,
-    as_json: bool,
-) -> None:
-    """The stack that the flags name, or else the model that this shell names, or else the usual stack's."""
+def _try_model(where: StackFlags, as_json: bool) -> None:
+    """Tries the model of the stack that the flags name, or else this shell's model, or else the usual stack's."""
     from postroom.cli.operator import model_trial
     from postroom.cli.remote.client import Client
     from postroom.inference import Inference
 
-    inference, named = Inference.from_environment(), stage or profile or region or endpoint or state
+    inference, named = Inference.from_environment(), any(vars(where).values())
     if inference.configured and not named:
         return _conclude("this machine", model_trial.here(inference), [], as_json)
     try:
@@ -82,13 +74,11 @@ def _try_model(
     except InvalidInput as error:
         raise error if named else InvalidInput(f"POSTROOM_MODEL is not set, and there is {error}") from None
     if named:
-        with operated(stage, profile, region, endpoint, state) as stack:
-            url = stack.outputs["ApiUrl"]
-            url = stack.emulator.api_url(url) if stack.emulator else url
-            if url.rstrip("/") != client.url:
+        with operated(where) as stack:
+            if stack.api_url.rstrip("/") != client.url:
                 raise InvalidInput(
                     f"the token is for {client.url}, not for {stack.name}; "
-                    f"set POSTROOM_API_URL={url} and POSTROOM_TOKEN"
+                    f"set POSTROOM_API_URL={stack.api_url} and POSTROOM_TOKEN"
                 )
     return _conclude(client.url, model_trial.on_stack(client), [], as_json)
 
@@ -146,19 +136,17 @@ def _show(name: str, findings: list["Finding"], missed: list["Missed"]) -> None:
         say(f"and {len(missed) - SHOWN:,} more, which --json lists")
 
 
+@with_groups
 def reindex(
     team: Annotated[str | None, typer.Option(help="Only this team.")] = None,
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
-    state: State = None,
+    *,
+    where: StackFlags,
 ) -> None:
     """Empty the search index and build it again. If this is stopped, the stack goes on by itself."""
     from postroom.search.indexer import start_afresh
     from postroom.storage import functions
 
-    with operated(stage, profile, region, endpoint, state) as stack:
+    with operated(where) as stack:
         for name in _teams(stack, team):
             start_afresh(stack.store, name)
             while not functions.call(stack.store, "search", {"action": "build", "team": name})["complete"]:
@@ -176,19 +164,16 @@ def _teams(stack: Deployed, only: str | None) -> list[str]:
     return [only] if only else teams
 
 
+@with_groups
 def replay(
-    stage: Stage = None,
-    profile: Profile = None,
-    region: Region = None,
-    endpoint: Endpoint = None,
+    where: StackFlags,
     as_json: JsonFlag = False,
-    state: State = None,
 ) -> None:
     """Give the events in the failure queue to the trigger function again. Nothing runs twice."""
     from postroom.operations.replay import replay
 
     handled, failed = 0, []
-    with operated(stage, profile, region, endpoint, state) as stack:
+    with operated(where) as stack:
         for message in replay(stack.store, stack.outputs):
             if message.error:
                 failed.append(asdict(message))

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from postroom.errors import InvalidInput
-from postroom.local.discovery import DESCRIPTION, USUAL_STATE, description_here, description_in
+from postroom.local.discovery import description_here, description_in
 
 FORMAT_VERSION = 1
-LOCAL_STACK = USUAL_STATE / DESCRIPTION
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import connect
 from postroom.cli.terminal import complain
 from postroom.errors import InvalidInput, NotFound
-from postroom.invoices.register import SOURCE, Entry
-from postroom.invoices.register_files import FORMULA_STARTS, as_csv, write_table
-
-__all__ = ["FORMULA_STARTS", "SOURCE", "Format", "as_csv", "export", "format_of", "save"]
+from postroom.invoices.register import Entry
+from postroom.invoices.register_files import write_table
 
 
 class Format(StrEnum):
@@ -24,6 +23,7 @@ class Format(StrEnum):
     xlsx = "xlsx"
 
 
+@with_groups
 def export(
     prefix: filters.PrefixArgument = "",
     out: Annotated[Path | None, typer.Option("--out", "-o", help="The file to write; else stdout.")] = None,
@@ -35,43 +35,27 @@ def export(
     ] = None,
     lane: Annotated[str, typer.Option(help="Another lane's fields instead of the main one's.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
-    vendor: filters.VendorFlag = None,
-    since: filters.FromFlag = None,
-    until: filters.ToFlag = None,
-    min_total: filters.MinFlag = None,
-    max_total: filters.MaxFlag = None,
-    status: filters.StatusFlag = None,
-    kind: filters.KindFlag = None,
-    flag: filters.CodeFlag = None,
+    *,
+    only: filters.Flags,
 ) -> None:
     """Write records as one CSV, JSON Lines or Excel file."""
     format = format or (Format.jsonl if as_json else format_of(out))
     if format is Format.xlsx and not out and sys.stdout.isatty():
         raise InvalidInput("a workbook needs a file: add --out month.xlsx")
-    only = filters.query(
-        since,
-        until,
-        vendor=vendor,
-        min_total=min_total,
-        max_total=max_total,
-        status=status,
-        kind=kind,
-        flag=flag,
-    )
     client = connect()
     records = list(
-        client.items("/records", prefix=prefix, lane=lane or "main", sort="date", whole=True, **only)
+        client.items("/records", prefix=prefix, lane=lane or "main", sort="date", whole=True, **only.query)
     )
     records.sort(key=lambda record: record["key"])
-    entries = list(_entries(records, drafts=format is Format.xlsx or bool(status or flag)))
-    if not only:
+    entries = list(_entries(records, drafts=format is Format.xlsx or bool(only.status or only.flag)))
+    if not only.query:
         known = {record["document_id"] for record in records}
         for each in client.items("/documents", prefix=prefix, unrecorded=not lane):
             if not each["derived"] and each["id"] not in known:
                 state = each["latest_run"]["status"] if each["latest_run"] else "no run"
                 complain(f"{each['key']} is left out, since it has no current fields ({state})", "warning")
     if not entries:
-        raise NotFound(f"no document under {prefix!r} {'matches' if only else 'has extracted fields'}")
+        raise NotFound(f"no document under {prefix!r} {'matches' if only.query else 'has extracted fields'}")
     content = write_table(entries, format, rows, mark=out is not None)
     if out:
         save(out, content)

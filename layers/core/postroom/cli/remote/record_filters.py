@@ -1,5 +1,6 @@
-"""The flags by which `postroom records` and `postroom export` choose records."""
+"""The flags by which `postroom records`, `export` and `search` choose records."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 import typer
@@ -10,14 +11,24 @@ FromFlag = Annotated[
     str | None, typer.Option("--from", metavar="DATE", help="The first date, as 2030-01-01.")
 ]
 ToFlag = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last date.")]
-MinFlag = Annotated[str | None, typer.Option(metavar="AMOUNT", help="The lowest total.")]
-MaxFlag = Annotated[str | None, typer.Option(metavar="AMOUNT", help="The highest total.")]
 StatusFlag = Annotated[
     str | None, typer.Option(help="needs_review, awaiting_approval, ready, scheduled or dismissed.")
 ]
-KindFlag = Annotated[str | None, typer.Option(help="A schema's title, such as invoice.")]
-CodeFlag = Annotated[str | None, typer.Option("--flag", metavar="CODE", help="Such as duplicate.")]
 
 
-def query(since: str | None, until: str | None, **others: str | None) -> dict[str, str]:
-    return {name: value for name, value in {"from": since, "to": until, **others}.items() if value}
+@dataclass(frozen=True)
+class Flags:
+    vendor: VendorFlag = None
+    since: FromFlag = None
+    until: ToFlag = None
+    min_total: Annotated[str | None, typer.Option(metavar="AMOUNT", help="The lowest total.")] = None
+    max_total: Annotated[str | None, typer.Option(metavar="AMOUNT", help="The highest total.")] = None
+    status: StatusFlag = None
+    kind: Annotated[str | None, typer.Option(help="A schema's title, such as invoice.")] = None
+    flag: Annotated[str | None, typer.Option("--flag", metavar="CODE", help="Such as duplicate.")] = None
+
+    @property
+    def query(self) -> dict[str, str]:
+        """Those that are given, by the API's names."""
+        names = {"since": "from", "until": "to"}
+        return {names.get(name, name): value for name, value in vars(self).items() if value}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from postroom import jsondata
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.options import JsonFlag
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import (
@@ -55,32 +56,17 @@ def find_record(client: "Client", name: str) -> Any:
 
 
 @app.command("list")
+@with_groups
 def list_records(
     prefix: filters.PrefixArgument = "",
     key: Annotated[str | None, typer.Option(help="One document's.")] = None,
-    vendor: filters.VendorFlag = None,
-    since: filters.FromFlag = None,
-    until: filters.ToFlag = None,
-    min_total: filters.MinFlag = None,
-    max_total: filters.MaxFlag = None,
-    status: filters.StatusFlag = None,
-    kind: filters.KindFlag = None,
-    flag: filters.CodeFlag = None,
+    *,
+    only: filters.Flags,
     limit: LimitFlag = 1000,
     as_json: JsonFlag = False,
 ) -> None:
     """The records, newest first."""
-    only = filters.query(
-        since,
-        until,
-        vendor=vendor,
-        min_total=min_total,
-        max_total=max_total,
-        status=status,
-        kind=kind,
-        flag=flag,
-    )
-    records = list(islice(connect().items("/records", prefix=prefix, key=key, **only), limit + 1))
+    records = list(islice(connect().items("/records", prefix=prefix, key=key, **only.query), limit + 1))
     show_list(records[:limit], COLUMNS, as_json, "No records.")
     if len(records) > limit and not as_json:
         say("There are more; raise --limit.")
@@ -121,7 +107,7 @@ def totals(
 ) -> None:
     """What the records add up to. Credit notes subtract."""
     found = connect().get(
-        "/records/totals", by=by, **filters.query(since, until, vendor=vendor, status=status)
+        "/records/totals", by=by, **filters.Flags(vendor, since, until, status=status).query
     )
     columns: Columns = {
         by.capitalize(): by,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from postroom.cli import options
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.remote.common import (
     Columns,
     DocumentArgument,
@@ -85,15 +86,13 @@ def show(
 
 
 @app.command()
+@with_groups
 def start(
     key: DocumentArgument,
     workflow: options.StackWorkflowFlag = "process-upload",
-    schema: options.StoredSchemaFlag = None,
-    template: options.StoredTemplateFlag = None,
-    locales: options.LocalesFlag = None,
-    format: options.FormatFlag = None,
+    *,
+    flags: options.StoredFlags,
     fields: options.FieldsFlag = None,
-    settings: options.SetFlag = None,
     idempotency_key: Annotated[
         str | None, typer.Option(help="The same key never starts a second run.")
     ] = None,
@@ -103,8 +102,7 @@ def start(
     as_json: options.JsonFlag = False,
 ) -> None:
     """Run a workflow on an uploaded document, as you."""
-    flags: dict[str, Any] = {"schema": schema, "template": template, "locales": locales, "format": format}
-    input, client = options.gather_options(None, settings, fields=fields, **flags), connect()
+    input, client = options.gather_options(None, flags, fields), connect()
     request = {"document_id": client.document(key)["id"], "workflow": workflow, "input": input}
     if explain:
         _show_explanation(client.post("/explain", **request), as_json)

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.options import JsonFlag
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import Columns, LimitFlag, connect, show_list
@@ -16,23 +17,17 @@ COLUMNS: Columns = {
 }
 
 
+@with_groups
 def search(
     words: Annotated[list[str], typer.Argument(help="All must be in a document's text, fields or name.")],
     prefix: Annotated[str | None, typer.Option(help="Such as inbox/invoices/.")] = None,
-    vendor: filters.VendorFlag = None,
-    since: filters.FromFlag = None,
-    until: filters.ToFlag = None,
-    min_total: filters.MinFlag = None,
-    max_total: filters.MaxFlag = None,
-    status: filters.StatusFlag = None,
-    kind: filters.KindFlag = None,
-    flag: filters.CodeFlag = None,
+    *,
+    only: filters.Flags,
     limit: LimitFlag = 20,
     as_json: JsonFlag = False,
 ) -> None:
     """Find documents by their words, fields and names, best first."""
-    named = {"prefix": prefix, "vendor": vendor, "status": status, "kind": kind, "flag": flag}
-    query = filters.query(since, until, min_total=min_total, max_total=max_total, q=" ".join(words), **named)
+    query = only.query | {"q": " ".join(words), "prefix": prefix or None}
     client, hits = connect(), list[Any]()
     page: Any = {"next": None}
     while True:

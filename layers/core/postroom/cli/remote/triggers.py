@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from postroom.cli import options
+from postroom.cli.flag_groups import with_groups
 from postroom.cli.remote.common import (
     Columns,
     LimitFlag,
@@ -59,30 +60,25 @@ def list_triggers(as_json: options.JsonFlag = False) -> None:
 
 
 @app.command()
+@with_groups
 def create(
     prefix: Annotated[str, typer.Argument(metavar="PREFIX", help="Such as inbox/invoices/.")],
     workflow: options.StackWorkflowFlag = "process-upload",
     types: TypesFlag = None,
-    schema: options.StoredSchemaFlag = None,
-    template: options.StoredTemplateFlag = None,
-    locales: options.LocalesFlag = None,
-    format: options.FormatFlag = None,
-    settings: options.SetFlag = None,
+    *,
+    flags: options.StoredFlags,
     fire_on_derived: DerivedFlag = None,
     max_tokens: TokensFlag = None,
     max_dollars: DollarsFlag = None,
     as_json: options.JsonFlag = False,
 ) -> None:
     """Make a trigger. Its workflow and options are checked now, before anything is spent."""
-    input = options.gather_options(
-        None, settings, schema=schema, template=template, locales=locales, format=format
-    )
     trigger = connect().post(
         "/triggers",
         prefix=prefix,
         workflow=workflow,
         content_types=listed(types),
-        input=input,
+        input=options.gather_options(None, flags),
         fire_on_derived=fire_on_derived,
         max_tokens=max_tokens,
         max_dollars=max_dollars,
@@ -91,16 +87,14 @@ def create(
 
 
 @app.command()
+@with_groups
 def update(
     id: TriggerArgument,
     prefix: Annotated[str | None, typer.Option(help="The new prefix.")] = None,
     workflow: Annotated[str | None, typer.Option(help="The new workflow.")] = None,
     types: TypesFlag = None,
-    schema: options.StoredSchemaFlag = None,
-    template: options.StoredTemplateFlag = None,
-    locales: options.LocalesFlag = None,
-    format: options.FormatFlag = None,
-    settings: options.SetFlag = None,
+    *,
+    flags: options.StoredFlags,
     fire_on_derived: DerivedFlag = None,
     max_tokens: TokensFlag = None,
     max_dollars: DollarsFlag = None,
@@ -111,8 +105,7 @@ def update(
 
     client = connect()
     input = client.get(f"/triggers/{id}")["input"]
-    flags: dict[str, Any] = {"schema": schema, "template": template, "locales": locales, "format": format}
-    for name, value in options.gather_options(None, settings, **flags).items():
+    for name, value in options.gather_options(None, flags).items():
         is_group = isinstance(value, dict) and isinstance(input.get(name), dict)
         input[name] = input[name] | value if is_group else value
     changes = given(

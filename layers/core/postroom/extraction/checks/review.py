@@ -11,7 +11,7 @@ from postroom.errors import Problem
 from postroom.extraction.checks.conformance import schema_problems, shown
 from postroom.extraction.checks.evidence import Grounding, evidence_of, ground
 from postroom.extraction.checks.rows import is_total, priced_rows, row_problems
-from postroom.extraction.checks.standards import Reader, Standards
+from postroom.extraction.checks.strictness import Reader, Standards
 from postroom.extraction.checks.sums import CENT, Tally, sum_problems, tallies
 from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.chunks import UnitRange

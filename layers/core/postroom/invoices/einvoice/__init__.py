@@ -8,22 +8,13 @@ from decimal import Decimal
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element, local_name, parse_xml
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.fatturapa import read_fatturapa
 from postroom.invoices.einvoice.payment import add_payment
 from postroom.invoices.einvoice.syntaxes import SYNTAXES, Syntax
-from postroom.invoices.einvoice.values import (
-    Data,
-    Doubt,
-    EInvoice,
-    by_rate,
-    find,
-    parsed,
-    text_of,
-    texts,
-    values,
-)
+from postroom.invoices.einvoice.values import Data, EInvoice, by_rate, find, parsed, text_of, texts, values
 
-__all__ = ["NET_SUMS", "Doubt", "EInvoice", "read_einvoice"]
+__all__ = ["NET_SUMS", "EInvoice", "read_einvoice"]
 
 # UNTDID 1001 codes that EN 16931 treats as credit notes.
 _CREDIT_NOTES = {"81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"}

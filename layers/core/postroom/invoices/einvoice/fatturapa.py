@@ -4,8 +4,9 @@ from decimal import Decimal
 
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.payment import add_status, instalments
-from postroom.invoices.einvoice.values import Data, Doubt, EInvoice, by_rate, find, parsed, texts, values
+from postroom.invoices.einvoice.values import Data, EInvoice, by_rate, find, parsed, texts, values
 
 _HEAD = "FatturaElettronicaHeader"
 _BODY = "FatturaElettronicaBody"

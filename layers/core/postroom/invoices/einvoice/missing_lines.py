@@ -6,7 +6,7 @@ from typing import Any
 
 from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.checks.sums import sum_problems
 from postroom.extraction.chunks import Excerpt
 from postroom.extraction.merge import merge

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 
-from stdnum import iban
-
 from postroom.extraction.checks.value_finder import Finder
 from postroom.formats.printed import find_currencies, find_dates, fold
 from postroom.formats.text import Text
-from postroom.invoices.einvoice.values import Data, Doubt, EInvoice
+from postroom.invoices.doubt import Doubt
+from postroom.invoices.einvoice.values import Data, EInvoice
+from postroom.invoices.identity import leading_iban
 
 _NAMES = {"invoice_number": "number", "iban": "account", "amount_due": "amount due"}
 _IBAN = re.compile(r"(?<![A-Z\d])(?=([A-Z]{2} ?\d\d(?:[\s.-]{0,2}[A-Z\d]){11,30}))")
@@ -71,9 +71,7 @@ def _other_account(invoice: EInvoice, string: str) -> str | None:
     if own in (compact := re.sub(r"[\W_]", "", string.upper())):
         return None
     for match in _IBAN.finditer(string.upper().replace("\xa0", " ")):
-        letters = re.sub(r"\W", "", match[1])
-        found = (letters[:length] for length in range(15, len(letters) + 1))
-        other = next((each for each in found if iban.is_valid(each, check_country=False)), None)
+        other = leading_iban(re.sub(r"\W", "", match[1]))
         if other and other not in invoice.buyer_accounts:
             return other
     # One that has wrong check digits, or goes on in the line below, is an account all the same.

@@ -9,8 +9,9 @@ from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from postroom.errors import Rejected
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.syntaxes import Syntax
-from postroom.invoices.einvoice.values import Data, Doubt, find, texts, values
+from postroom.invoices.einvoice.values import Data, find, texts, values
 
 # UNTDID 4461.
 _TRANSFERS = {"30", "31", "42", "58"}

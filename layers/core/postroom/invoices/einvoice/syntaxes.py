@@ -70,10 +70,8 @@ def _cii(document: str, trade: str, header: str, line: str, sums: str, line_sums
     """The syntax of one of the Cross Industry Invoice's two generations, which differ only in these names."""
     settlement = f"{trade}/Applicable{header}TradeSettlement"
     agreement = f"{trade}/Applicable{header}TradeAgreement"
-    order, means = (
-        f"{agreement}/BuyerOrderReferencedDocument",
-        f"{settlement}/SpecifiedTradeSettlementPaymentMeans",
-    )
+    order = f"{agreement}/BuyerOrderReferencedDocument"
+    means = f"{settlement}/SpecifiedTradeSettlementPaymentMeans"
     totals = f"{settlement}/SpecifiedTradeSettlement{sums}MonetarySummation"
     net, gross = (f"Specified{line}TradeAgreement/{kind}PriceProductTradePrice" for kind in ("Net", "Gross"))
     return Syntax(

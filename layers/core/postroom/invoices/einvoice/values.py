@@ -6,25 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import shown
 from postroom.formats.readers.xml import Element
+from postroom.invoices.doubt import Doubt
 
 Data = dict[str, Any]
 
 _WORDS = {"vendor", "buyer", "invoice_number", "currency", "description", "document_type"}
 _CODES = {"iban", "vendor_vat_id", "buyer_vat_id"}
 _NO_REFERENCE = {"NA", "N/A", "-", "NONE"}  # where a profile demands one
-
-
-class Doubt(NamedTuple):
-    """Something that a person must see before paying."""
-
-    code: str
-    message: str
-    field: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import accumulate, combinations
 
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader.cells import Layout, Unclear
 from postroom.invoices.reader.figures import SUMS, Figure, Role
-from postroom.invoices.reader.findings import Doubt, Findings
+from postroom.invoices.reader.findings import Findings
 from postroom.invoices.reader.lines import line_items
 from postroom.invoices.reader.table import Lines, Table
 from postroom.invoices.reader.taxes import TaxLine, contained_tax, find_tax_lines

@@ -57,7 +57,7 @@ def _as_title(layout: Layout, cell: Cell) -> Title | None:
         or (said.unknown and find(words, "legal_form"))
     ):
         return None
-    if said.meanings & {"cited"} - {"copy"} and not said.meanings & {"copy", *_NEVER, "credit_note"}:
+    if said.meanings & {"cited"} and not said.meanings & {"copy", *_NEVER, "credit_note"}:
         return None
     right = layout.right(cell)
     is_field = (

@@ -3,20 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from postroom.errors import Problem, Rejected
 from postroom.formats.text import Text
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader.cells import Spot, Unclear
 
 _MOST_RUNNERS_UP = 3
-
-
-class Doubt(NamedTuple):
-    code: str
-    message: str
-    field: str
-    holds: bool = True
 
 
 @dataclass

@@ -7,9 +7,11 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.formats.printed import find_dates, find_numbers, fold
+from postroom.invoices.doubt import Doubt
+from postroom.invoices.identity import leading_iban
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.figures import Figure, Role, amount_in
-from postroom.invoices.reader.findings import Doubt, Findings
+from postroom.invoices.reader.findings import Findings
 from postroom.invoices.reader.taxes import rates_in
 from postroom.invoices.reader.vocabulary import find, is_only
 
@@ -153,24 +155,13 @@ def _follows(layout: Layout, notice: Cell, cell: Cell) -> bool:
 
 
 def _ibans(layout: Layout) -> Iterator[tuple[str, Spot]]:
-    from stdnum import iban
-
     for cell in layout.cells:
         for match in _IBAN.finditer(cell.text[:2000]):
             onward = (
                 (layout.below(cell, reach=0.8), layout.right(cell)) if match.end() == len(cell.text) else ()
             )
             for more in ("", *(each.text for each in onward if each)):
-                compact = re.sub(r"\s", "", match[0] + more)[:34]
-                prefixes = (compact[:length] for length in range(15, len(compact) + 1))
-                if valid := next(
-                    (
-                        each
-                        for each in prefixes
-                        if each.isalnum() and iban.is_valid(each, check_country=False)
-                    ),
-                    None,
-                ):
+                if valid := leading_iban(re.sub(r"\s", "", match[0] + more)):
                     own = re.compile(r"\s?".join(valid)).match(cell.text, match.start()) or match
                     yield valid, Spot(cell, *own.span())
                     break

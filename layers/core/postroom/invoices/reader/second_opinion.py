@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from postroom.extraction.schema_walker import is_number
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.identity import compact, name_words
-from postroom.invoices.reader.findings import Doubt, Findings
+from postroom.invoices.reader.findings import Findings
 
 _CALLED = {"vendor": "vendor", "total": "total", "iban": "account"}
 

@@ -14,7 +14,7 @@ from postroom.errors import NotFound
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content
 from postroom.runs import manifests, record_outcomes
-from postroom.runs.report import Told
+from postroom.runs.report import RunReport
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Member, RecordFlag, Run, Team, Version
 from postroom.storage.items.records import MAIN
@@ -32,7 +32,7 @@ class _Past:
 
     store: Store
     source: DocumentRow
-    runs: list[Told]
+    runs: list[RunReport]
     # Fields that were written for another version, and that the Step Functions console carried over.
     misplaced: list[Any]
     guests: set[str]
@@ -72,12 +72,12 @@ def _migrate(store: Store, source: DocumentRow) -> None:
     past = _Past(
         store,
         source,
-        [Told(run, manifests.manifest_of(store, run)) for run in current],
+        [RunReport(run, manifests.manifest_of(store, run)) for run in current],
         [run.input.get("fields") for run in earlier if run not in current],
         {each.id for each in members if each and not may_edit(Principal.of(each), source, store.clock())},
     )
-    past.runs = [told for told in past.runs if record_outcomes.extracts(told.run, told.manifest)]
-    lanes = sorted({lane for told in past.runs for lane in told.lanes} - {MAIN})
+    past.runs = [report for report in past.runs if record_outcomes.extracts(report.run, report.manifest)]
+    lanes = sorted({lane for report in past.runs for lane in report.lanes} - {MAIN})
     with suppress(NotFound):  # the source is being deleted
         for lane in [*lanes, MAIN] if past.runs else []:
             _migrate_lane(past, lane)
@@ -98,13 +98,13 @@ def _migrate_lane(past: _Past, lane: str) -> None:
 
 def _replay(past: _Past, change: Change) -> None:
     row, doubts = change.row, []
-    runs = [told for told in past.runs if row.lane == MAIN or row.lane in told.lanes]
-    accepted = [told for told in runs if told.notes.get("lanes", {}).get(row.lane) == "accepted"]
-    typed = [told for told in accepted if row.lane == MAIN and told.run.input.get("fields") is not None]
-    past.shown = {told.run.id: 0 for told in accepted}
-    for told in accepted:
-        run, is_typed = told.run, told in typed
-        if told not in (typed if is_typed else accepted)[-MAX_REVISIONS:]:
+    runs = [report for report in past.runs if row.lane == MAIN or row.lane in report.lanes]
+    accepted = [report for report in runs if report.notes.get("lanes", {}).get(row.lane) == "accepted"]
+    typed = [report for report in accepted if row.lane == MAIN and report.run.input.get("fields") is not None]
+    past.shown = {report.run.id: 0 for report in accepted}
+    for report in accepted:
+        run, is_typed = report.run, report in typed
+        if report not in (typed if is_typed else accepted)[-MAX_REVISIONS:]:
             continue
         if is_typed and (doubt := _doubt(past, run)):
             doubts.append(RecordFlag("correction_not_taken", doubt, origin="refusal"))
@@ -112,7 +112,7 @@ def _replay(past: _Past, change: Change) -> None:
         fields = _published(past, run, row.lane) or (run.input["fields"] if is_typed else None)
         if fields is None:
             continue
-        title, option = told.schema_of(row.lane)
+        title, option = report.schema_of(row.lane)
         if row.revision and fields == row.fields and not (is_typed and not row.corrected_by):
             past.shown[run.id] = row.revision
         elif is_typed or not row.corrected_by:
@@ -123,19 +123,19 @@ def _replay(past: _Past, change: Change) -> None:
             }
             change.revise(Content(fields, option), title, [], at=run.created_at, **said)  # type: ignore[arg-type]
             past.shown[run.id] = row.revision
-        told.describe(row)
+        report.describe(row)
     if row.revision:
         row.flags = list(dict.fromkeys(doubts))
         return
-    for told in runs[-MAX_REVISIONS:]:
-        if told in accepted:
+    for report in runs[-MAX_REVISIONS:]:
+        if report in accepted:
             gone = RecordFlag("not_read", "Its fields were not kept; run a workflow on it.", origin="refusal")
-            title, option = told.schema_of(row.lane)
+            title, option = report.schema_of(row.lane)
             change.revise(
-                Content({}, option, []), title, doubts or [gone], at=told.run.created_at, draft=True
+                Content({}, option, []), title, doubts or [gone], at=report.run.created_at, draft=True
             )
-        elif told.run.principal not in past.guests:
-            record_outcomes.apply_outcome(change, told.run, told)
+        elif report.run.principal not in past.guests:
+            record_outcomes.apply_outcome(change, report.run, report)
 
 
 def _doubt(past: _Past, run: Run) -> str | None:

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 from pynamodb.attributes import (
     Attribute,
@@ -99,8 +99,9 @@ class Item(Model):
     team = UnicodeAttribute()
     created_at = UTCDateTimeAttribute(default_for_new=now)
 
-    def place(self) -> Key[Any]:
-        raise NotImplementedError
+    def place(self) -> Key[Self]:
+        """Its own key. A kind whose `at` takes other than a team and an id overrides this."""
+        return self.at(self.team, self.id)  # type: ignore[attr-defined,no-any-return]
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         """The indexes that list this item, each with its sort key there."""

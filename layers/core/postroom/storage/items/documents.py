@@ -180,9 +180,6 @@ class DocumentRow(Item, discriminator="document"):
     def in_trash(team: str) -> Listing["DocumentRow"]:
         return Listing(f"trash#{team}", index="gsi1")
 
-    def place(self) -> Key["DocumentRow"]:
-        return self.at(self.team, self.id)
-
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         if self.has_bytes and self.trashed_at:
             return [(self.in_trash(self.team), f"{stamp(self.trashed_at)}#{self.id}")]

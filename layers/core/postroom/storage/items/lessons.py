@@ -19,6 +19,3 @@ class VendorLessons(Item, discriminator="lessons"):
     @staticmethod
     def of(team: str) -> Listing["VendorLessons"]:
         return Listing(f"lessons#{team}")
-
-    def place(self) -> Key["VendorLessons"]:
-        return self.at(self.team, self.id)

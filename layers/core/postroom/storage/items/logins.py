@@ -26,9 +26,6 @@ class Login(Item, discriminator="login"):
     def at(team: str, id: str) -> Key["Login"]:
         return Key(f"team#{team}", f"login#{id}")
 
-    def place(self) -> Key["Login"]:
-        return self.at(self.team, self.id)
-
 
 class AllowedDomain(Item, discriminator="domain"):
     id = UnicodeAttribute()  # the domain
@@ -41,6 +38,3 @@ class AllowedDomain(Item, discriminator="domain"):
     @staticmethod
     def of(team: str) -> Listing["AllowedDomain"]:
         return Listing(f"team#{team}", "domain#")
-
-    def place(self) -> Key["AllowedDomain"]:
-        return self.at(self.team, self.id)

@@ -8,13 +8,11 @@ from pynamodb.attributes import UnicodeAttribute, UTCDateTimeAttribute
 from postroom.storage.items.base import Item, Json, Key, Listing, new_id, stamp
 
 # A payment gathers its records, and is then made or, if one cannot be had, abandoned.
-GATHERING, MADE, ABANDONED, CANCELLING, CANCELLED = (
-    "gathering",
-    "made",
-    "abandoned",
-    "cancelling",
-    "cancelled",
-)
+GATHERING = "gathering"
+MADE = "made"
+ABANDONED = "abandoned"
+CANCELLING = "cancelling"
+CANCELLED = "cancelled"
 
 
 class Payment(Item, discriminator="payment"):
@@ -51,9 +49,6 @@ class Payment(Item, discriminator="payment"):
     @staticmethod
     def gathering(team: str) -> Listing["Payment"]:
         return Listing(f"payments-gathering#{team}", index="gsi1")
-
-    def place(self) -> Key["Payment"]:
-        return self.at(self.team, self.id)
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         listing = self.gathering(self.team) if self.state in (GATHERING, ABANDONED) else self.of(self.team)

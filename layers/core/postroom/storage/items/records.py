@@ -73,11 +73,6 @@ class RevisionRow(Revised, discriminator="revision"):
     def at(record: OfRecord, number: int) -> Key["RevisionRow"]:
         return Key(records_of(record.team, record.document_id), f"revision#{record.lane}#{number:09}")
 
-    @staticmethod
-    def of(record: OfRecord) -> Listing["RevisionRow"]:
-        partition = records_of(record.team, record.document_id)
-        return Listing(partition, f"revision#{record.lane}#", newest_first=True)
-
     def place(self) -> Key["RevisionRow"]:
         return self.at(self, self.revision)
 
@@ -149,9 +144,6 @@ class RecordRow(Revised, discriminator="record"):
     def of_document(team: str, document_id: str) -> Listing["RecordRow"]:
         return Listing(records_of(team, document_id), "record#")
 
-    def place(self) -> Key["RecordRow"]:
-        return self.at(self.team, self.id)
-
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         listings = [self.of(self.team), self.of_status(self.team, self.status)] if self.status else []
         return [(listing, self.order) for listing in listings]
@@ -196,9 +188,6 @@ class Claim(Item, discriminator="claim"):
     @staticmethod
     def at(team: str, id: str) -> Key["Claim"]:
         return Key(f"claim#{team}#{id}", "claim")
-
-    def place(self) -> Key["Claim"]:
-        return self.at(self.team, self.id)
 
 
 class OutboxRow(Item, discriminator="outbox"):

@@ -35,9 +35,6 @@ class Trigger(Item, discriminator="trigger"):
     def of(team: str) -> Listing["Trigger"]:
         return Listing(f"team#{team}", "trigger#")
 
-    def place(self) -> Key["Trigger"]:
-        return self.at(self.team, self.id)
-
 
 class Fire(Item, discriminator="fire"):
     """One trigger met one version. Its id is the run's, and it never expires."""
@@ -57,9 +54,6 @@ class Fire(Item, discriminator="fire"):
     @staticmethod
     def of(team: str, trigger_id: str) -> Listing["Fire"]:
         return Listing(f"fires#{team}#{trigger_id}", index="gsi1", newest_first=True)
-
-    def place(self) -> Key["Fire"]:
-        return self.at(self.team, self.id)
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         return [(self.of(self.team, self.trigger_id), f"{stamp(self.created_at)}#{self.id}")]
@@ -127,9 +121,6 @@ class Run(Item, discriminator="run"):
     @staticmethod
     def of_document(team: str, document_id: str) -> Listing["Run"]:
         return Listing(f"runs#{team}#{document_id}", index="gsi2", newest_first=True)
-
-    def place(self) -> Key["Run"]:
-        return self.at(self.team, self.id)
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         order = f"{stamp(self.created_at)}#{self.id}"

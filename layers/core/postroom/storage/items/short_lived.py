@@ -36,6 +36,3 @@ class Bookmark(Item, discriminator="bookmark"):
     @staticmethod
     def at(team: str, id: str) -> Key["Bookmark"]:
         return Key(f"bookmark#{team}#{id}", "bookmark")
-
-    def place(self) -> Key["Bookmark"]:
-        return self.at(self.team, self.id)

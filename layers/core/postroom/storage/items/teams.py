@@ -75,9 +75,6 @@ class Member(Item, discriminator="member"):
     def of(team: str) -> Listing["Member"]:
         return Listing(f"team#{team}", "member#")
 
-    def place(self) -> Key["Member"]:
-        return self.at(self.team, self.id)
-
 
 class FormerMember(Item, discriminator="former_member"):
     """A removed member's name, kept so that the audit log stays readable, until the name is erased."""
@@ -88,9 +85,6 @@ class FormerMember(Item, discriminator="former_member"):
     @staticmethod
     def at(team: str, id: str) -> Key["FormerMember"]:
         return Key(f"team#{team}", f"former#{id}")
-
-    def place(self) -> Key["FormerMember"]:
-        return self.at(self.team, self.id)
 
 
 class Token(Item, discriminator="token"):
@@ -141,9 +135,6 @@ class Token(Item, discriminator="token"):
     def of(team: str) -> Listing["Token"]:
         return Listing(f"team#{team}", "token#")
 
-    def place(self) -> Key["Token"]:
-        return self.at(self.team, self.id)
-
 
 class Identity(Item, discriminator="identity"):
     """An IAM user or role (AIDA…, AROA…), mail sender or @domain whose uploads count as a member's."""
@@ -165,9 +156,6 @@ class Identity(Item, discriminator="identity"):
     @staticmethod
     def of(team: str) -> Listing["Identity"]:
         return Listing(f"team#{team}", "identity#")
-
-    def place(self) -> Key["Identity"]:
-        return self.at(self.team, self.id)
 
 
 class DailyUsage(Item, discriminator="usage"):

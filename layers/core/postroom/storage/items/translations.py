@@ -25,9 +25,6 @@ class GlossaryTerm(Item, discriminator="term"):
     def of(team: str) -> Listing["GlossaryTerm"]:
         return Listing(f"glossary#{team}")
 
-    def place(self) -> Key["GlossaryTerm"]:
-        return self.at(self.team, self.id)
-
 
 class MemoryEntry(Item, discriminator="memory"):
     document_id = UnicodeAttribute(null=True)  # None if it is the whole team's

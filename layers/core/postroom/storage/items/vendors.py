@@ -25,9 +25,6 @@ class Vendor(Item, discriminator="vendor"):
     def of(team: str) -> Listing["Vendor"]:
         return Listing(f"vendors#{team}", "vendor#")
 
-    def place(self) -> Key["Vendor"]:
-        return self.at(self.team, self.id)
-
 
 class VendorMark(Item, discriminator="vendor_mark"):
     """Maps a name, VAT id or account to the first vendor that had it."""

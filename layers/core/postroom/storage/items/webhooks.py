@@ -37,9 +37,6 @@ class Webhook(Item, discriminator="webhook"):
     def of(team: str) -> Listing["Webhook"]:
         return Listing(f"team#{team}", "webhook#")
 
-    def place(self) -> Key["Webhook"]:
-        return self.at(self.team, self.id)
-
 
 class Delivery(Item, discriminator="delivery"):
     """One event, for one webhook. It holds ids alone: the body is made for each try."""

@@ -17,7 +17,7 @@ from postroom.engine import (
 )
 from postroom.engine.records import Correction
 from postroom.extraction import chunks
-from postroom.extraction.checks.standards import Reader
+from postroom.extraction.checks.strictness import Reader
 from postroom.extraction.chunks import Excerpt, UnitRange
 from postroom.formats.text import Text
 from postroom.workflows.extraction.entities import Passage

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from postroom import jsondata
 from postroom.engine import Entity
-from postroom.extraction.checks.standards import Reader, Standards
+from postroom.extraction.checks.strictness import Reader, Standards
 from postroom.extraction.chunks import UnitRange
 from postroom.workflows.extraction.lanes import Lane
 from postroom.workflows.reading import PackedText

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field, model_validator
 
 from postroom.engine import Estimate, Facts, RuntimeContext, Span, Validator
-from postroom.extraction.checks.standards import Standards
+from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.chunks import Excerpt
 from postroom.extraction.rule_readers import ModelHelp
 from postroom.inference import ModelFailed

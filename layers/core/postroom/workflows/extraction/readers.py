@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from postroom.engine import Facts, Problem, Rejected, RuntimeContext
-from postroom.extraction.checks.standards import Reader
+from postroom.extraction.checks.strictness import Reader
 from postroom.extraction.rule_readers import REGISTERED, RuleReader, registered
 from postroom.formats.text import Text
 from postroom.inference import ModelFailed, NoModel
@@ -17,7 +17,7 @@ class Readers(dict[str, RuleReader]):
 
     def __init__(self, ctx: RuntimeContext, text: Text, locale: str | None) -> None:
         self.ctx, self.text, self.locale = ctx, text, locale
-        self.shipped, self.xml = load_schema("invoice", ctx.files.read), cache(self._xml)
+        self.shipped, self.xml = load_schema("invoice", ctx.files.read), cache(lambda: _xml(ctx))
 
     def __missing__(self, name: str) -> RuleReader:
         reader = registered(name)(
@@ -56,12 +56,11 @@ class Readers(dict[str, RuleReader]):
     def _faults(self, reader: Reader, lane: Lane) -> list[Problem]:
         return self[reader].faults(lane, self.ctx.inference.configured)
 
-    def _xml(self) -> bytes:
-        from postroom.formats.readers import einvoice_xml
 
-        if self.ctx.facts.has_einvoice is False:
-            return b""
-        return einvoice_xml(self.ctx.files.read(self.ctx.scope.source)) or b""
+def _xml(ctx: RuntimeContext) -> bytes | None:
+    from postroom.formats.readers import einvoice_xml
+
+    return None if ctx.facts.has_einvoice is False else einvoice_xml(ctx.files.read(ctx.scope.source))
 
 
 def applicable(lane: Lane, readers: Sequence[Reader], facts: Facts, shipped: dict[str, Any]) -> list[Reader]:
