@@ -86,6 +86,17 @@ def test_a_records_life_is_told_signed_and_as_it_was_at_each_event(office, olive
     assert hook["secret"] not in str([olive.items(path) for path in ("/webhooks", "/audit")])
 
 
+def test_an_event_names_the_flags_that_held_its_record_then(office, receiver, hook):
+    office.receive("a.txt"), office.receive("copy.txt")
+    office.decide("copy.txt", "accept")
+    send()
+
+    told = [
+        each.json for each in receiver.received if each.json["type"] in ("record.created", "record.accepted")
+    ]
+    assert [each["data"]["flags"] for each in told] == [[], ["duplicate"], []]
+
+
 def test_every_end_of_a_run_is_told_with_its_cause(office, olive, receiver):
     olive.post("/webhooks", url=receiver.url, events=["run.*"])
     office.receive("sums.txt", invoice().replace(b"120.00", b"125.00"))

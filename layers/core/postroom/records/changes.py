@@ -71,12 +71,8 @@ class Change:
         if not self.is_current:
             self._start_afresh()
         objects.records(self.store, row.team, row.document_id).put(content.name, content.packed)
-        row.revision, row.title, row.draft, row.flags = (
-            row.revision + 1,
-            title,
-            draft,
-            list(flags)[:MAX_FLAGS],
-        )
+        row.revision += 1
+        row.title, row.draft, row.flags = title, draft, list(flags)[:MAX_FLAGS]
         row.content, row.fields = content.name, content.for_row()
         row.abridged = row.fields is not content.fields
         row.run_id, row.reader, row.corrected_by, row.revised_at = run_id, reader, corrected_by, at
@@ -122,7 +118,8 @@ class Change:
         if self._revisions:
             source.revisions = source.revisions | {row.lane: row.revision}
             on_source = revised(source)
-        told = {"record_id": row.id, "revision": row.revision, "status": row.status}
+        told: dict[str, object] = {"record_id": row.id, "revision": row.revision, "status": row.status}
+        told["flags"] = sorted({flag.code for flag in record.holding})
         events = OutboxRow.telling(self.team, "record.created" if created else event, row.document_id, **told)
         return [
             next_edition(row),
