@@ -1,25 +1,29 @@
 """The handler of every tool Lambda. They differ in their layers and rights, and in the steps that they are sent."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import count, logger, metrics, store
-from postroom.engine import Workflow
+from postroom.engine.handoff import Progress
 from postroom.inference import Inference
 from postroom.inference.embedder import Embedder, configured_embedder
-from postroom.operations.migrations.entity_names import accept_module_paths
 from postroom.operations.migrations.records_from_runs import migrate_document
+from postroom.operations.migrations.step_results import migrate_results
 from postroom.runs import tasks
+from postroom.storage.items import Run
+from postroom.storage.objects import run_work
+from postroom.teams.run_access import keys_for
 from postroom.workflows.registry import find_workflow
 
 if TYPE_CHECKING:
     from aws_lambda_powertools.utilities.parameters import SecretsProvider
 
 KEY_MAX_AGE = 60
+_find_workflow = cache(find_workflow)
 
 
 @logger.inject_lambda_context(clear_state=True)
@@ -37,7 +41,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
         transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
     )
     try:
-        result = tasks.run_task(store(), run, event, inference, _find_workflow, migrate_document, rows)
+        result = tasks.run_task(store(), run, event, inference, _find_workflow, _migrate, rows)
     except Exception as error:
         logger.warning("failed", action=event["action"], error=type(error).__name__, code=str(error))
         raise
@@ -45,11 +49,12 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     return result
 
 
-@cache
-def _find_workflow(name: str) -> type[Workflow]:
-    workflow = find_workflow(name)
-    accept_module_paths()
-    return workflow
+def _migrate(run: Run, progress: Progress, rows: Sequence[Any]) -> None:
+    """Brings up to date what an earlier release stored of the run and its source."""
+    _, team, _, source = rows or store().table.get_many(keys_for(run.team, run.id, run.principal, run.source))
+    migrate_document(store(), source, team)
+    if progress.format == 1 or run.executions > 1:  # one that starts over keeps its first answers
+        migrate_results(run_work(store(), run))
 
 
 def _embedder() -> Embedder | None:

@@ -7,11 +7,12 @@ import tarfile
 
 import pytest
 
-from functions import tool
 from postroom import jsondata
 from postroom.engine.units import unpack_entity
 from postroom.operations.backup import restorer
-from postroom.storage import bulk, objects
+from postroom.operations.migrations.step_results import migrate_results
+from postroom.storage import objects
+from postroom.workflows.registry import find_workflow
 from tests.api_caller import ROOT
 from tests.bank import read_payment_file
 from tests.integration.conftest import create_state_machine
@@ -78,14 +79,15 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     assert olive.post("/payments", record_ids=[office.record("approved.txt")["id"]])["total"] == 2400
 
 
-def test_every_stored_step_result_is_read(office, store):
-    tool._find_workflow.cache_clear()
-    tool._find_workflow("word-count")
-    keys = [key for key, _ in bulk.work_objects(store, "work/") if "/result-" in key]
-    results = [jsondata.unpack(objects.Folder(store, "").get(key)) for key in keys]
+def test_every_stored_step_result_is_read(office, pipeline):
+    results = []
+    for run in pipeline.runs:
+        find_workflow(run.workflow)
+        migrate_results(work := objects.run_work(pipeline.store, run))
+        results += [jsondata.unpack(work.get(name)) for name in work.names("2/") if "/result-" in name]
 
+    assert len(results) == sum("/result-" in each["Key"] for each in STATE["objects"])
     kinds = {unpack_entity(packed).kind for result in results for packed in result["entities"]}
-
     assert kinds >= {
         "source_text",
         "lane",

@@ -84,10 +84,8 @@ def test_a_spaced_number_may_be_two():
 
 
 def test_only_a_sign_that_may_be_punctuation_is_optional():
-    assert find_numbers("Fee - 5.00", UNSETTLED)[0].may_be(Decimal(5))
-    assert find_numbers("Fee - 5.00", UNSETTLED)[0].may_be(Decimal(-5))
-    assert not find_numbers("Fee -5.00", UNSETTLED)[0].may_be(Decimal(5))
-    assert not find_numbers("Fee 5.00", UNSETTLED)[0].may_be(Decimal(-5))
+    found = [find_numbers(f"Fee {each}", UNSETTLED)[0] for each in ("- 5.00", "-5.00", "5.00")]
+    assert [(each.value, each.loose_sign) for each in found] == [(-5, True), (-5, False), (5, False)]
 
 
 @pytest.mark.parametrize(

@@ -12,12 +12,16 @@ from postroom.engine.manifest import Work
 from postroom.engine.units import Outcome, pack_entity, unpack_entity
 from postroom.formats.facts import Facts
 
+# It begins each stored name. During a deploy, older code then finds no result, and the run starts over.
+FORMAT = 2
+
 
 class Progress(BaseModel):
     """Counts and booleans, never a document's content."""
 
     model_config = ConfigDict(defer_build=True)
 
+    format: int = 1  # of the results when the execution began
     plan: str
     facts: Facts
     runs: dict[str, bool]
@@ -74,4 +78,4 @@ class Handoff:
                 yield jsondata.unpack(self._host.get(self._name("result", step, batch)))
 
     def _name(self, what: str, step: str, batch: int) -> str:
-        return f"{self._progress.plan}/{step}/{what}-{batch}.json"
+        return f"{FORMAT}/{self._progress.plan}/{step}/{what}-{batch}.json"

@@ -21,7 +21,7 @@ from postroom.engine.context import RuntimeContext
 from postroom.engine.decisions import decide, named_options
 from postroom.engine.entity import ENTITY_TYPES, Enrichment, Node, Output, Part
 from postroom.engine.explain import Ceiling, explain, measure
-from postroom.engine.handoff import Handoff, Progress
+from postroom.engine.handoff import FORMAT, Handoff, Progress
 from postroom.engine.host import Host
 from postroom.engine.manifest import PROBE, Failure, StepRecord, Work
 from postroom.engine.module import Module, cut_into_units, signature
@@ -62,7 +62,7 @@ def probe(workflow: Workflow, host: Host, ceiling: Ceiling | None = None) -> Pro
         if ceiling:
             ceiling.enforce(explain(workflow, record.facts, host.inference).forecast)
         runs = {decision.name: decision.outcome == "run" for decision in record.decisions}
-        return Progress(plan=workflow.plan.id, facts=record.facts, runs=runs)
+        return Progress(format=FORMAT, plan=workflow.plan.id, facts=record.facts, runs=runs)
 
 
 def split(workflow: Workflow, host: Host, progress: Progress, name: str) -> list[int]:

@@ -11,7 +11,7 @@ from postroom.errors import NonRetryableError
 from postroom.inference import Inference
 from postroom.runs import executions
 from postroom.runs.host import StackHost
-from postroom.storage.items import DocumentRow, Run, Team
+from postroom.storage.items import DocumentRow, Run
 from postroom.storage.store import Store
 from postroom.teams.run_access import RunEnded, keys_for
 
@@ -57,7 +57,7 @@ def run_task(
     task: Task,
     inference: Inference,
     find: Callable[[str], type[Workflow]],
-    migrate: Callable[[Store, DocumentRow, Team], None],
+    migrate: Callable[[Run, Progress, Sequence[Any]], None],
     rows: Sequence[Any] = (),
 ) -> Any:
     """Does the task, and gives what the state machine gets back: references, counts and booleans."""
@@ -69,9 +69,7 @@ def run_task(
             raise steps.WorkflowChanged("the state machine and the functions are of different deployments")
         progress = None if task["action"] == "probe" else Progress.model_validate(task["state"]["progress"])
         if progress:
-            keys = keys_for(run.team, run.id, run.principal, run.source)
-            _, team, _, source = rows or store.table.get_many(keys)
-            migrate(store, source, team)
+            migrate(run, progress, rows)
     if progress is None:
         limited = run.max_tokens is not None or run.max_dollars is not None
         progress = steps.probe(workflow, host, Ceiling(run.max_tokens, run.max_dollars) if limited else None)

@@ -15,10 +15,7 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
 @with_groups
-def backup(
-    folder: FolderArgument,
-    where: StackFlags,
-) -> None:
+def backup(folder: FolderArgument, where: StackFlags) -> None:
     """Copy the whole stack into a folder, while it runs. Run it again to fetch only what is new."""
     from postroom.operations.backup.snapshot import back_up
 
@@ -31,12 +28,7 @@ def backup(
 
 
 @with_groups
-def restore(
-    folder: FolderArgument,
-    yes: YesFlag = False,
-    *,
-    where: StackFlags,
-) -> None:
+def restore(folder: FolderArgument, yes: YesFlag = False, *, where: StackFlags) -> None:
     """Put a backup into a new stack, in place of that stack's teams."""
     from postroom.operations.backup import restorer
     from postroom.operations.replay import heal_now

@@ -138,9 +138,7 @@ def _show(name: str, findings: list["Finding"], missed: list["Missed"]) -> None:
 
 @with_groups
 def reindex(
-    team: Annotated[str | None, typer.Option(help="Only this team.")] = None,
-    *,
-    where: StackFlags,
+    team: Annotated[str | None, typer.Option(help="Only this team.")] = None, *, where: StackFlags
 ) -> None:
     """Empty the search index and build it again. If this is stopped, the stack goes on by itself."""
     from postroom.search.indexer import start_afresh
@@ -165,10 +163,7 @@ def _teams(stack: Deployed, only: str | None) -> list[str]:
 
 
 @with_groups
-def replay(
-    where: StackFlags,
-    as_json: JsonFlag = False,
-) -> None:
+def replay(where: StackFlags, as_json: JsonFlag = False) -> None:
     """Give the events in the failure queue to the trigger function again. Nothing runs twice."""
     from postroom.operations.replay import replay
 

@@ -11,7 +11,7 @@ Measure the document's `Convention` once, then search any part of the document w
 overlap, and time is linear in the length of the string.
 
 What nothing settles is never guessed. `1.234`, `03/04/2026` and `$` then have several `readings`, the match
-is `ambiguous` and its `value` is None. To check a claimed value, ask `match.may_be(value)`, and try
+is `ambiguous` and its `value` is None. To check a claimed value, look in `match.readings`, and in
 `match.parts` too: `2 100,00` is one number, or a quantity and a price.
 """
 

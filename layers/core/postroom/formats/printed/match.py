@@ -2,7 +2,6 @@
 
 import unicodedata
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -25,11 +24,6 @@ class Match(Generic[T]):
     @property
     def value(self) -> T | None:
         return None if self.ambiguous else self.readings[0]
-
-    def may_be(self, value: T) -> bool:
-        if value in self.readings:
-            return True
-        return self.loose_sign and isinstance(value, Decimal | int) and -value in self.readings
 
 
 class _PlainCharacters(dict[int, str]):
