@@ -88,17 +88,19 @@ def test_every_stored_step_result_is_read(office, pipeline):
 
     assert len(results) == sum("/result-" in each["Key"] for each in STATE["objects"])
     kinds = {unpack_entity(packed).kind for result in results for packed in result["entities"]}
-    assert kinds >= {
-        "source_text",
-        "lane",
-        "passage",
-        "reading",
-        "fields",
-        "output",
-        "section",
-        "page",
-        "tally",
-    }
+    assert kinds >= {"source_text", "lane", "passage", "reading", "fields", "output", "sheet_row", "tally"}
+
+
+def test_a_fan_outs_shares_are_migrated_too_and_a_newer_result_stands(store):
+    work, page = objects.Folder(store, "work/"), ["postroom.engine.entity.Page", {"position": 2}]
+    work.put("0123456789ab/count/input-1.json", jsondata.pack([[page]]))
+    work.put("0123456789ab/count/result-1.json", jsondata.pack({"entities": [page]}))
+    work.put("2/0123456789ab/count/result-1.json", b"newer")
+
+    migrate_results(work)
+
+    [[share]] = jsondata.unpack(work.get("2/0123456789ab/count/input-1.json"))
+    assert (unpack_entity(share).position, work.get("2/0123456789ab/count/result-1.json")) == (2, b"newer")
 
 
 def test_a_run_that_failed_before_the_upgrade_is_redriven_from_its_stored_steps(office, olive, pipeline):
