@@ -1,5 +1,7 @@
 """The name under which an entity is stored between steps."""
 
+import pytest
+
 from postroom.engine import Entity, Page
 from postroom.engine.units import pack_entity, unpack_entity
 
@@ -17,3 +19,11 @@ def test_two_entities_of_one_name_in_one_package_stay_apart():
     first, second = entity_in("quay.orders", "Row")(words="a"), entity_in("quay.notes", "Row")(words="a")
 
     assert [type(unpack_entity(pack_entity(each))) for each in (first, second)] == [type(first), type(second)]
+
+
+def test_what_was_stored_under_a_name_that_two_now_share_is_read_as_neither():
+    stored = pack_entity(entity_in("mill.orders", "Row")(words="a"))
+    entity_in("mill.notes", "Row")
+
+    with pytest.raises(KeyError, match="mill:Row"):
+        unpack_entity(stored)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from postroom import jsondata
 
 ENTITY_TYPES: dict[str, type["Entity"]] = {}
+_BY_NAME: dict[str, dict[str, type["Entity"]]] = {}
 
 
 def type_name(cls: type) -> str:
@@ -42,9 +43,11 @@ class Entity(BaseModel):
                 )
         cls.kind = "_".join(words_of(cls.__name__))
         name = f"{cls.__module__.partition('.')[0]}:{cls.__name__}"
-        is_taken = type_name(ENTITY_TYPES.get(name, cls)) != type_name(cls)
-        cls.stored_as = type_name(cls) if is_taken else name
-        ENTITY_TYPES[cls.stored_as] = cls
+        namesakes = _BY_NAME[name] = _BY_NAME.get(name, {}) | {type_name(cls): cls}
+        ENTITY_TYPES.pop(name, None)
+        for path, each in namesakes.items():  # a name that two share goes to neither
+            each.stored_as = name if len(namesakes) == 1 else path
+            ENTITY_TYPES[each.stored_as] = each
 
     @property
     def id(self) -> str:

@@ -25,7 +25,9 @@ LISTED_VARIABLE = "POSTROOM_WORKFLOWS"
 
 def _specs() -> Iterator[str]:
     yield from SHIPPED
-    yield from filter(None, map(str.strip, os.environ.get(LISTED_VARIABLE, "").split(",")))
+    listed = filter(None, map(str.strip, os.environ.get(LISTED_VARIABLE, "").split(",")))
+    # All are imported at once, so that every function knows of the same entities and names them alike.
+    yield from [spec for spec in listed if import_workflow(spec)]
     # Last, since finding them means reading every installed package's metadata.
     from importlib.metadata import entry_points
 
