@@ -58,6 +58,21 @@ def test_fields_that_are_given_before_the_sweeper_follow_the_old_history(office,
     ]
 
 
+def test_a_run_that_is_cancelled_before_the_sweeper_loses_no_old_correction(office, olive, pipeline):
+    for name in ("corrected.txt", "refused.txt"):
+        olive.post(f"/runs/{olive.post('/runs', key=f'inbox/{name}')['id']}/cancel")
+
+    pipeline.sweep()
+
+    corrected, refused = office.record("corrected.txt"), office.record("refused.txt")
+    assert (corrected["status"], corrected["fields"]["vendor"], corrected["corrected_by_name"]) == (
+        "ready",
+        RIGHT,
+        "Max",
+    )
+    assert (refused["revision"], holding(refused)) == (1, ["cancelled"])
+
+
 def test_a_change_of_policy_does_not_repeat_the_migration(office, olive, pipeline, monkeypatch):
     pipeline.sweep()
     monkeypatch.setattr(Run, "of", lambda team: pytest.fail("the runs were walked again"))

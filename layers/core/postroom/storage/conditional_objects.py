@@ -17,10 +17,7 @@ def replace(folder: Folder, name: str, content: bytes, etag: str) -> bool:
     """Overwrites the object if it still has this ETag. False if someone else has written it since."""
     try:
         folder.store.s3.put_object(
-            Bucket=folder.store.work_bucket,
-            Key=folder.prefix + name,
-            Body=content,
-            IfMatch=etag,
+            Bucket=folder.store.work_bucket, Key=folder.prefix + name, Body=content, IfMatch=etag
         )
     except ClientError as error:
         if code_of(error) in OVERTAKEN:

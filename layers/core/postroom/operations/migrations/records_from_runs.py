@@ -1,6 +1,6 @@
 """Makes records for documents that were processed before there were records, from their runs.
 
-The sweeper walks each team's runs once. Whatever would write a record before then migrates its document first.
+The sweeper walks each team's runs once. A step or a correction that comes before then migrates its document first.
 """
 
 from contextlib import suppress
@@ -16,7 +16,7 @@ from postroom.records.revision_content import Content
 from postroom.runs import manifests, record_outcomes
 from postroom.runs.report import RunReport
 from postroom.storage import objects
-from postroom.storage.items import DocumentRow, Member, RecordFlag, Run, Team, Version
+from postroom.storage.items import DocumentRow, Member, RecordFlag, RecordRow, Run, Team, Version
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import Update, tries
@@ -62,8 +62,9 @@ def migrate_document(store: Store, source: DocumentRow, team: Team | None = None
 
 
 def _migrate(store: Store, source: DocumentRow) -> None:
-    """Makes the source's records. Safe to repeat: the main lane comes last, and marks the source as done."""
-    if MAIN in source.revisions or source.closed or not source.has_bytes:
+    """Makes the source's records. Safe to repeat. A run that ends early may have left a draft, which gives way."""
+    main = store.table.get(RecordRow.at(source.team, f"{source.id}-{MAIN}"))  # it is made last
+    if (main and not main.draft) or source.closed or not source.has_bytes:
         return
     runs = store.table.all(Run.of_document(source.team, source.id), Run.revisions.does_not_exist())
     earlier = sorted((run for run in runs if run.finished), key=rank_of)
@@ -86,18 +87,19 @@ def _migrate(store: Store, source: DocumentRow) -> None:
 def _migrate_lane(past: _Past, lane: str) -> None:
     for _ in tries():
         change = Change.load(past.store, past.source.team, f"{past.source.id}-{lane}")
-        if change.row.edition or change.source.version_id != past.source.version_id:
+        before, is_done = change.row.revision, change.row.edition and not change.row.draft
+        if is_done or change.source.version_id != past.source.version_id:
             break
         _replay(past, change)
-        if not change.row.revision:
+        if change.row.revision == before:
             break
         _mark_outputs(past, change)
-        if change.save("record.created"):
+        if change.save("record.updated"):
             break
 
 
 def _replay(past: _Past, change: Change) -> None:
-    row, doubts = change.row, []
+    row, before, doubts = change.row, change.row.revision, []
     runs = [report for report in past.runs if row.lane == MAIN or row.lane in report.lanes]
     accepted = [report for report in runs if report.notes.get("lanes", {}).get(row.lane) == "accepted"]
     typed = [report for report in accepted if row.lane == MAIN and report.run.input.get("fields") is not None]
@@ -113,7 +115,7 @@ def _replay(past: _Past, change: Change) -> None:
         if fields is None:
             continue
         title, option = report.schema_of(row.lane)
-        if row.revision and fields == row.fields and not (is_typed and not row.corrected_by):
+        if row.revision > before and fields == row.fields and not (is_typed and not row.corrected_by):
             past.shown[run.id] = row.revision
         elif is_typed or not row.corrected_by:
             said = {
@@ -124,7 +126,7 @@ def _replay(past: _Past, change: Change) -> None:
             change.revise(Content(fields, option), title, [], at=run.created_at, **said)  # type: ignore[arg-type]
             past.shown[run.id] = row.revision
         report.describe(row)
-    if row.revision:
+    if row.revision:  # a draft that was there before is not saved again
         row.flags = list(dict.fromkeys(doubts))
         return
     for report in runs[-MAX_REVISIONS:]:
