@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -13,6 +14,8 @@ INHERITED = {
 }
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
+gc.set_threshold(50_000)  # at Python's 700, collecting takes a tenth of the time
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -24,6 +27,11 @@ def pytest_addoption(parser):
     parser.addoption(
         "--stack-state", metavar="DIR", help="use the stack of `python -m tests.e2e.harness DIR`"
     )
+
+
+def pytest_collection_finish():
+    """What was imported stays, so the garbage collector need not walk through it again and again."""
+    gc.freeze()
 
 
 @pytest.fixture

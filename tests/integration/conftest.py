@@ -1,6 +1,5 @@
 """A stack's storage on moto, with one team in it."""
 
-import copy
 import json
 import shlex
 from dataclasses import dataclass
@@ -9,11 +8,6 @@ from datetime import UTC, datetime, timedelta
 import boto3
 import pytest
 import typer
-from moto import mock_aws
-from moto.core.serialize import BaseJSONSerializer, ResponseSerializer
-from moto.dynamodb.models import DynamoDBBackend
-from moto.dynamodb.models import Table as MotoTable
-from moto.dynamodb.models.dynamo_type import DynamoType
 from typer.testing import CliRunner
 
 from functions import runtime
@@ -24,6 +18,7 @@ from postroom.teams import bootstrap
 from postroom.teams.access import Principal
 from tests.integration.office import Office
 from tests.integration.pipeline import OWNER_IDENTITY, Pipeline
+from tests.integration.quick_moto import quick_moto
 
 ACCOUNT, REGION = "123456789012", "us-east-1"
 OUTPUTS = {
@@ -56,23 +51,10 @@ def clock():
     return Clock()
 
 
-def _get_value(serializer, value, key, shape, slowly=ResponseSerializer.get_value):
-    """moto tries many spellings of all ten types for each attribute that it returns: half of its time."""
-    if (
-        isinstance(value, dict)
-        and len(value) == 1
-        and getattr(getattr(shape, "parent", None), "name", "") == "AttributeValue"
-    ):
-        return value.get(key)
-    return slowly(serializer, value, key, shape)
-
-
 @pytest.fixture
-def store(aws_session, clock, monkeypatch):
+def store(aws_session, clock):
     """Empty buckets and table, and a state machine for process-upload whose executions only sit there."""
-    speed_up_moto(monkeypatch)
-    monkeypatch.setattr(ResponseSerializer, "get_value", _get_value)
-    with mock_aws(config={"core": {"reset_boto3_session": False}}):
+    with quick_moto(aws_session):
         store = Store(*OUTPUTS.values(), session=aws_session, clock=clock)
         create_storage(store)
         create_state_machine(store, "process-upload")
@@ -121,37 +103,6 @@ def add_uploader(store, add_member):
         return member
 
     return add
-
-
-def _transact(backend, writes, without_rollback=DynamoDBBackend.transact_write_items):
-    """Rolls back from copies of just the items that it names."""
-    before = []
-    for write in (each for kinds in writes for each in kinds.values()):
-        key = write.get("Key") or write["Item"]
-        rows, sk = backend.tables[write["TableName"]].items[DynamoType(key["pk"])], DynamoType(key["sk"])
-        before.append((rows, sk, copy.deepcopy(rows.get(sk))))
-    try:
-        without_rollback(backend, writes)
-    except Exception:
-        for rows, sk, item in before:
-            rows.pop(sk, None)
-            rows.update({sk: item} if item else {})
-        raise
-
-
-def speed_up_moto(monkeypatch):
-    """With the same results. It copies the table for each write of a transaction, and probes each value's type."""
-    monkeypatch.setattr(MotoTable, "__deepcopy__", lambda table, _: table, False)
-    monkeypatch.setattr(DynamoDBBackend, "transact_write_items", _transact)
-    slowly = BaseJSONSerializer._serialize_type_structure
-
-    def serialize(self, into, value, shape, key):
-        if shape.name == "AttributeValue" and isinstance(value, dict) and value.keys() & {"S", "N", "BOOL"}:
-            into[key] = value
-        else:
-            slowly(self, into, value, shape, key)
-
-    monkeypatch.setattr(BaseJSONSerializer, "_serialize_type_structure", serialize)
 
 
 def create_storage(store):
