@@ -4,12 +4,10 @@ from decimal import Decimal
 
 from postroom.catalogue import texts
 from postroom.formats.readers import read
-from postroom.records.changes import Change
-from postroom.records.revision_content import Content
 from postroom.storage.items import DocumentRow, RecordFlag
 from tests import samples
 from tests.e2e.harness import eventually
-from tests.integration.office import FIELDS, GERMAN, invoice_lines
+from tests.integration.office import FIELDS, GERMAN, invoice_lines, write_record
 
 LINES = [{"description": "Ruled notebooks", "amount": Decimal("100.00")}]
 READ = FIELDS | {"line_items": LINES, "subtotal": Decimal("100.00"), "tax": Decimal("20.00"), "iban": GERMAN}
@@ -23,14 +21,8 @@ def enter(team, name, *, doubtful=None, evidence=(), printed=(), **fields):
     document = eventually(lambda: team.store.table.get(DocumentRow.at_key(team.name, f"{name}.pdf")))
     texts.save(team.store, team.name, document.id, version, texts.Reading(read(content)))
     flags = [RecordFlag("refused", f"{doubtful}: two could be meant", field=doubtful, origin="refusal")]
-
-    def saved():
-        change = Change.load(team.store, team.name, f"{document.id}-main")
-        said = {"at": team.store.clock(), "draft": bool(doubtful), "reader": "builtin"}
-        change.revise(Content(fields, "invoice", list(evidence)), "invoice", flags * bool(doubtful), **said)
-        return change.save("record.created") and change.row.id
-
-    return eventually(saved)
+    how = {"flags": flags * bool(doubtful), "draft": bool(doubtful), "evidence": evidence}
+    return eventually(lambda: write_record(team.store, team.name, document.id, content, fields, **how))
 
 
 def record(team, id):

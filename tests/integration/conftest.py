@@ -16,7 +16,7 @@ from postroom.storage.store import Store
 from postroom.storage.table import Put
 from postroom.teams import bootstrap
 from postroom.teams.access import Principal
-from tests.integration.office import Office
+from tests.integration.office import Books, Office
 from tests.integration.pipeline import OWNER_IDENTITY, Pipeline
 from tests.integration.quick_moto import quick_moto
 
@@ -145,6 +145,11 @@ def olive(store, owner):
     from tests.api_caller import Caller
 
     return Caller.of(store, owner)
+
+
+@pytest.fixture
+def books(olive):
+    return Books(olive)
 
 
 @pytest.fixture

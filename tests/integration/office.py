@@ -1,8 +1,11 @@
-"""A team that keeps its books in the pipeline, and invoices from invented companies."""
+"""A team that keeps its books, by hand or in the pipeline, and invoices from invented companies."""
 
+import hashlib
 from decimal import Decimal
 
 from postroom import jsondata
+from postroom.records.changes import Change
+from postroom.records.revision_content import Content
 
 GERMAN, DUTCH, LITHUANIAN = "DE89370400440532013000", "NL91ABNA0417164300", "LT121000011101001000"
 VENDOR = "Harbour Lane Stationers Ltd"
@@ -39,27 +42,62 @@ def invoice(*arguments, **options):
     return "\n".join(invoice_lines(*arguments, **options)).encode()
 
 
-class Office:
-    """What arrives in inbox/ is processed."""
+def invoice_fields(
+    number="HL-1", net=100, vendor=VENDOR, iban=GERMAN, date="2026-03-14", title="Invoice", currency="EUR"
+):
+    """What the reader makes of `invoice`."""
+    net = Decimal(net).quantize(Decimal("0.01"))
+    fields = {
+        "document_type": title.lower().replace(" ", "_"),
+        "vendor": vendor,
+        "invoice_number": number,
+        "date": date,
+        "currency": currency,
+        "line_items": [
+            {"description": "Ruled notebooks", "quantity": 2, "unit_price": net / 2, "amount": net}
+        ],
+        "subtotal": net,
+        "tax": net / 5,
+        "tax_lines": [{"rate": 20, "base": net, "amount": net / 5}],
+        "total": net * 6 / 5,
+        "iban": iban,
+        "payment_status": "due" if title == "Invoice" else None,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
 
-    def __init__(self, pipeline, olive):
-        self.pipeline, self.olive = pipeline, olive
-        self.trigger = pipeline.add_trigger("process-upload")
 
-    def receive(self, name, content=None, by=None, **upload):
-        (by or self.olive).upload(f"inbox/{name}", invoice() if content is None else content, **upload)
-        self.pipeline.settle()
+def write_record(store, team, document_id, content, fields, *, flags=(), draft=False, evidence=()):
+    """As a run does when it has read `content`. Gives the record's id, or False if another write came first."""
+    change = Change.load(store, team, f"{document_id}-main")
+    said = {"at": store.clock(), "draft": draft, "reader": "builtin"}
+    change.revise(Content(fields, "invoice", list(evidence)), "invoice", flags, **said)
+    change.row.sha256 = hashlib.sha256(content).hexdigest()
+    return change.save("record.updated") and change.row.id
+
+
+class Books:
+    """Records in inbox/ that no run has made. They are screened as any other is.
+
+    A later change of policy does not move them to another list, since it finds records by their runs.
+    """
+
+    def __init__(self, olive):
+        self.olive = olive
+
+    def enter(self, name, *arguments, by=None, visibility=None, **options):
+        """An invoice, with the arguments of `invoice`."""
+        content, fields = invoice(*arguments, **options), invoice_fields(*arguments, **options)
+        return self.enter_file(name, content, fields, by=by, visibility=visibility)
+
+    def enter_file(self, name, content, fields, *, by=None, visibility=None, **how):
+        upload = {"visibility": visibility} if visibility else {}
+        document_id = (by or self.olive).upload(f"inbox/{name}", content, **upload)
+        assert write_record(self.olive.store, "acme", document_id, content, fields, **how)
         return self.record(name)
 
     def record(self, name):
         [record] = self.olive.items("/records", key=f"inbox/{name}", lane="main")
         return record
-
-    def run(self, name, by=None, **body):
-        caller = by or self.olive
-        started = caller.post("/runs", key=f"inbox/{name}", **body)
-        self.pipeline.settle()
-        return caller.get(f"/runs/{started['id']}")
 
     def correct(self, name, by=None, **fields):
         record = self.record(name)
@@ -73,6 +111,30 @@ class Office:
             "POST", f"/records/{record['id']}/{action}", {"revision": record["revision"]}
         )
 
+    def keys(self, by=None, **filters):
+        return sorted(
+            each["key"].removeprefix("inbox/") for each in (by or self.olive).items("/records", **filters)
+        )
+
+
+class Office(Books):
+    """What arrives in inbox/ is processed. For tests of what runs do to records; `Books` is quicker."""
+
+    def __init__(self, pipeline, olive):
+        super().__init__(olive)
+        self.pipeline, self.trigger = pipeline, pipeline.add_trigger("process-upload")
+
+    def receive(self, name, content=None, by=None, **upload):
+        (by or self.olive).upload(f"inbox/{name}", invoice() if content is None else content, **upload)
+        self.pipeline.settle()
+        return self.record(name)
+
+    def run(self, name, by=None, **body):
+        caller = by or self.olive
+        started = caller.post("/runs", key=f"inbox/{name}", **body)
+        self.pipeline.settle()
+        return caller.get(f"/runs/{started['id']}")
+
     def extracted(self, name):
         return jsondata.loads(self.pipeline.content(f"inbox/{name}.extracted.json"))
 
@@ -80,11 +142,6 @@ class Office:
         """The suffixes of its outputs that are."""
         outputs = self.olive.items("/documents", prefix=f"inbox/{name}.")
         return [each["key"].removeprefix(f"inbox/{name}") for each in outputs if each["stale"]]
-
-    def keys(self, by=None, **filters):
-        return sorted(
-            each["key"].removeprefix("inbox/") for each in (by or self.olive).items("/records", **filters)
-        )
 
     def with_forms(self):
         self.olive.upload("form.md", FORM)

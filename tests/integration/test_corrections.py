@@ -112,11 +112,11 @@ def test_a_correction_is_audited_marked_and_in_the_history(office, olive, door):
         ({"totl": 1}, "totl"),
     ],
 )
-def test_a_correction_is_checked_at_once(office, olive, fields, cause):
-    record = office.receive("a.txt")
+def test_a_correction_is_checked_at_once(books, olive, fields, cause):
+    record = books.enter("a.txt")
     reply = olive.send("PATCH", f"/records/{record['id']}", {"revision": 1, "fields": fields})
     assert reply.status == 400 and cause in reply.json["message"]
-    assert office.record("a.txt") == record
+    assert books.record("a.txt") == record
 
 
 def test_someone_who_may_only_view_leaves_no_mark(office, olive, pipeline):

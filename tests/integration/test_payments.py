@@ -9,7 +9,7 @@ from botocore.exceptions import ClientError
 from postroom.payables import payments
 from postroom.teams.tokens import authenticate
 from tests.bank import read_payment_file
-from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, holding, invoice
+from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, holding
 from tests.integration.test_faults import Crash, crash, lose_the_reply
 
 
@@ -31,14 +31,12 @@ def files(pipeline):
     return [each["Key"].removeprefix("acme/") for each in stored.get("Versions", [])]
 
 
-def test_ready_records_become_a_valid_file_for_what_is_due(office, olive, pipeline):
-    office.receive("a.txt")
-    office.receive("b.txt", invoice("M/7", 1000, "Mill Ltd", DUTCH))
+def test_ready_records_become_a_valid_file_for_what_is_due(books, olive, pipeline):
+    books.enter("a.txt")
+    books.enter("b.txt", "M/7", 1000, "Mill Ltd", DUTCH)
     name = "Søren & Müller <Bürobedarf> " + "x" * 80
-    office.correct(
-        "b.txt", vendor=name, prepaid=200, amount_due=1000, payment_reference="RF18 5390 0754 7034"
-    )
-    made = pay(olive, office.record("a.txt"), office.record("b.txt"), office.record("a.txt")).json
+    books.correct("b.txt", vendor=name, prepaid=200, amount_due=1000, payment_reference="RF18 5390 0754 7034")
+    made = pay(olive, books.record("a.txt"), books.record("b.txt"), books.record("a.txt")).json
 
     file = read_payment_file(pipeline.content(made["key"]))
     assert sorted(file.transfers) == [
@@ -46,14 +44,14 @@ def test_ready_records_become_a_valid_file_for_what_is_due(office, olive, pipeli
         (("Soren + Muller .Burobedarf. " + "x" * 80)[:70], DUTCH, 1000, "RF18539007547034"),
     ]
     assert (file.debtor, file.total, made["total"]) == (COMPANY["iban"], 1120, Decimal("1120.00"))
-    assert office.keys(status="scheduled") == ["a.txt", "b.txt"]
-    assert pay(olive, office.record("a.txt")).status == 409
+    assert books.keys(status="scheduled") == ["a.txt", "b.txt"]
+    assert pay(olive, books.record("a.txt")).status == 409
     assert "payment.made" in [each["action"] for each in olive.items("/audit")]
 
 
-def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(office, olive, pipeline):
-    good = office.receive("good.txt", invoice("HL-0", 10))
-    office.receive("a.txt")
+def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(books, olive, pipeline):
+    good = books.enter("good.txt", "HL-0", 10)
+    books.enter("a.txt")
     plain = dict.fromkeys(["payment_status", "document_type", "amount_due", "prepaid"])
     plain |= {"currency": "EUR", "iban": GERMAN}
     for change, reason in [
@@ -65,17 +63,17 @@ def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(office, ol
         ({"iban": None}, "no account"),
         ({"iban": LITHUANIAN}, "bank_account_changed"),
     ]:
-        refused = pay(olive, good, office.correct("a.txt", **plain | change))
+        refused = pay(olive, good, books.correct("a.txt", **plain | change))
         assert (
             refused.status == 409
             and "inbox/a.txt" in refused.json["message"]
             and reason in refused.json["message"]
         )
-    office.decide("a.txt", "dismiss")
-    assert "dismissed" in pay(olive, office.record("a.txt")).json["message"]
+    books.decide("a.txt", "dismiss")
+    assert "dismissed" in pay(olive, books.record("a.txt")).json["message"]
     olive.patch("/policy", approval_above=5)
     assert "awaits approval" in pay(olive, good).json["message"]
-    assert (files(pipeline), olive.items("/payments"), office.keys(status="scheduled")) == ([], [], [])
+    assert (files(pipeline), olive.items("/payments"), books.keys(status="scheduled")) == ([], [], [])
 
 
 def test_the_file_is_for_admins_starts_no_run_and_is_never_replaced(office, olive, pipeline):
@@ -95,31 +93,29 @@ def test_the_file_is_for_admins_starts_no_run_and_is_never_replaced(office, oliv
     ]
 
 
-def test_cancelling_deletes_the_file_and_frees_its_records(office, olive, pipeline):
-    made = pay(olive, office.receive("a.txt"), gone := office.receive("b.txt", invoice("HL-2", 50))).json
+def test_cancelling_deletes_the_file_and_frees_its_records(books, olive, pipeline):
+    made = pay(olive, books.enter("a.txt"), gone := books.enter("b.txt", "HL-2", 50)).json
     assert (
         olive.send("PATCH", f"/records/{gone['id']}", {"revision": 1, "fields": {"buyer": "B"}}).status == 409
     )
     olive.delete(f"/documents/{gone['document_id']}")
-    assert holding(office.receive("copy.txt", invoice("HL-2", 50))) == ["duplicate"], (
-        "what was paid is remembered"
-    )
+    assert holding(books.enter("copy.txt", "HL-2", 50)) == ["duplicate"], "what was paid is remembered"
 
     assert [olive.post(f"/payments/{made['id']}/cancel")["status"] for _ in range(2)] == ["cancelled"] * 2
 
-    assert files(pipeline) == [] and pay(olive, office.record("a.txt")).status == 201
+    assert files(pipeline) == [] and pay(olive, books.record("a.txt")).status == 201
     assert [each["status"] for each in olive.items("/payments")] == ["made", "cancelled"]
 
 
-def test_an_account_that_has_lost_its_trust_since_is_not_paid(office, olive):
-    office.receive("true.txt")
-    office.receive("false.txt", invoice("HL-2", 200, iban=LITHUANIAN))
-    office.decide("false.txt", "accept")
-    second = office.receive("second.txt", invoice("HL-3", 300, iban=LITHUANIAN))
-    office.decide("false.txt", "dismiss")
+def test_an_account_that_has_lost_its_trust_since_is_not_paid(books, olive):
+    books.enter("true.txt")
+    books.enter("false.txt", "HL-2", 200, iban=LITHUANIAN)
+    books.decide("false.txt", "accept")
+    second = books.enter("second.txt", "HL-3", 300, iban=LITHUANIAN)
+    books.decide("false.txt", "dismiss")
 
     assert (second["status"], pay(olive, second).status) == ("ready", 409)
-    assert holding(office.record("second.txt")) == ["bank_account_changed"]
+    assert holding(books.record("second.txt")) == ["bank_account_changed"]
 
 
 class Calls:
@@ -147,12 +143,12 @@ class Calls:
 
 
 @pytest.fixture
-def two(office, monkeypatch):
+def two(books, monkeypatch):
     monkeypatch.setattr(payments, "AT_ONCE", 1)
-    return [office.receive("a.txt"), office.receive("b.txt", invoice("HL-2", 50))]
+    return [books.enter("a.txt"), books.enter("b.txt", "HL-2", 50)]
 
 
-def check_each_is_in_one_file_or_free(office, olive, pipeline):
+def check_each_is_in_one_file_or_free(books, olive, pipeline):
     """And then start again."""
     made = [each for each in olive.items("/payments") if each["status"] == "made"]
     paid = sorted(
@@ -164,11 +160,11 @@ def check_each_is_in_one_file_or_free(office, olive, pipeline):
     assert (paid, sorted(files(pipeline))) == (scheduled, sorted(each["key"] for each in made))
     for each in made:
         olive.post(f"/payments/{each['id']}/cancel")
-    assert office.keys(status="ready") == ["a.txt", "b.txt"]
+    assert books.keys(status="ready") == ["a.txt", "b.txt"]
     return paid
 
 
-def test_whenever_a_second_admin_pays_each_record_is_in_one_file(office, olive, pipeline, two):
+def test_whenever_a_second_admin_pays_each_record_is_in_one_file(books, olive, pipeline, two):
     calls, ada = Calls(pipeline.store), olive.add("Ada", "admin")
     who = {each: principal(each) for each in (olive, ada)}
     for number in range(1, 6):
@@ -176,7 +172,7 @@ def test_whenever_a_second_admin_pays_each_record_is_in_one_file(office, olive, 
             "before", number, lambda _: suppressed(payments.pay, pipeline.store, who[ada], [two[1]["id"]])
         )
         suppressed(payments.pay, pipeline.store, who[olive], [each["id"] for each in two])
-        assert "HL-2" in check_each_is_in_one_file_or_free(office, olive, pipeline)
+        assert "HL-2" in check_each_is_in_one_file_or_free(books, olive, pipeline)
 
 
 def suppressed(function, *arguments):
@@ -189,7 +185,7 @@ def suppressed(function, *arguments):
 
 @pytest.mark.parametrize(("moment", "fault"), [("before", crash), ("after", lose_the_reply)])
 def test_a_failure_at_any_write_of_paying_or_cancelling_pays_nothing_twice(
-    office, olive, pipeline, two, monkeypatch, moment, fault
+    books, olive, pipeline, two, monkeypatch, moment, fault
 ):
     monkeypatch.setattr(payments, "GIVEN_UP_AFTER", timedelta(seconds=-1))
     calls, store, who, ids = (
@@ -203,7 +199,7 @@ def test_a_failure_at_any_write_of_paying_or_cancelling_pays_nothing_twice(
         whole = suppressed(lambda: payments.cancel(store, who, payments.pay(store, who, ids).id))
         calls.at(None, 0, None)
         pipeline.sweep()
-        check_each_is_in_one_file_or_free(office, olive, pipeline)
+        check_each_is_in_one_file_or_free(books, olive, pipeline)
         if whole:
             break
     assert whole and number > 12

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from postroom.cli.app import app
 from postroom.engine import File, Module, RuntimeContext, WorkflowContext
+from postroom.storage.items import RecordFlag
 from postroom.workflows.process_upload import ProcessUpload
 from tests.integration.conftest import create_state_machine
 from tests.integration.office import COMPANY, DUTCH, LITHUANIAN, VENDOR, holding, invoice
@@ -26,11 +27,16 @@ MONTH = {
 
 
 @pytest.fixture
-def month(office, tmp_path, monkeypatch):
+def month(books, tmp_path, monkeypatch):
+    """The records of MONTH."""
     monkeypatch.chdir(tmp_path)
-    for name, content in MONTH.items():
-        office.receive(name, content)
-    return office
+    first = books.enter("a.txt", "HL-1", 100, date="2026-02-27")
+    books.enter_file("b-copy.txt", MONTH["b-copy.txt"], first["fields"])
+    books.enter("credit.txt", "HL-9", 50, title="Credit note")
+    books.enter("mill.txt", "M-1", 1000, "Müller Mill Ltd", DUTCH, currency="USD")
+    refusal = RecordFlag("refused", "total: no amount is labelled as the total", origin="refusal")
+    books.enter_file("note.txt", MONTH["note.txt"], {}, flags=[refusal], draft=True)
+    return books
 
 
 def sheets(content):

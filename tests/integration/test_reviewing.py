@@ -3,11 +3,11 @@
 from decimal import Decimal
 
 from tests import samples
-from tests.integration.office import FIELDS, invoice, invoice_lines
+from tests.integration.office import FIELDS, invoice_lines
 
 
-def test_fields_can_be_tried_without_being_saved(office, olive):
-    record = office.receive("a.txt")
+def test_fields_can_be_tried_without_being_saved(books, olive):
+    record = books.enter("a.txt")
     lines = [{"description": "Ink", "amount": Decimal("60.10")}, {"description": "Nibs", "amount": 40}]
     tried = FIELDS | {"currency": "eur", "line_items": lines, "subtotal": Decimal("100.10"), "tax": 20}
 
@@ -18,13 +18,13 @@ def test_fields_can_be_tried_without_being_saved(office, olive):
         ("$.subtotal", ["line_items[].amount"], Decimal("100.10"), True),
         ("$.total", ["subtotal", "tax"], Decimal("120.10"), False),
     ]
-    assert office.record("a.txt") == record
+    assert books.record("a.txt") == record
 
 
-def test_a_trial_names_each_cell_at_fault_and_works_out_a_missing_total(office, olive):
+def test_a_trial_names_each_cell_at_fault_and_works_out_a_missing_total(books, olive):
     tried = FIELDS | {"total": None, "subtotal": 100, "tax": 20, "line_items": [{"description": "Ink"}]}
 
-    verdict = olive.post(f"/records/{office.receive('a.txt')['id']}/check", fields=tried)
+    verdict = olive.post(f"/records/{books.enter('a.txt')['id']}/check", fields=tried)
 
     assert {each["path"] for each in verdict["problems"]} == {"$.total", "$.line_items[0].amount"}
     assert [(each["computed"], each["stated"]) for each in verdict["sums"]] == [(120, None)]
@@ -53,8 +53,8 @@ def test_a_drafts_values_have_their_places(office, olive):
     assert (places["$.total"]["quote"], places["$.total"]["page"]) == ("120.00", 1)
 
 
-def test_chosen_records_can_be_exported(office, olive):
-    first, _, third = (office.receive(f"{n}.txt", invoice(f"HL-{n}"))["id"] for n in (1, 2, 3))
+def test_chosen_records_can_be_exported(books, olive):
+    first, _, third = (books.enter(f"{n}.txt", f"HL-{n}")["id"] for n in (1, 2, 3))
 
     exported = olive.send("GET", "/records/export", ids=f"{first},{third}").content
 

@@ -2,8 +2,21 @@
 
 from decimal import Decimal
 
+import pytest
+
 from tests import samples
 from tests.integration.office import DUTCH, LITHUANIAN, VENDOR, holding, invoice, invoice_lines
+
+
+@pytest.mark.parametrize("options", [{}, {"title": "Credit note", "net": 50, "iban": None}], ids=str)
+def test_the_books_enter_the_record_that_a_run_would_make(office, books, options):
+    def essence(record):
+        return record["fields"], record["kind"], record["status"], record["amount"], record["vendor_id"]
+
+    made = office.receive("a.txt", invoice(**options))
+    office.olive.delete(f"/triggers/{office.trigger.id}")
+    office.olive.delete(f"/documents/{made['document_id']}", outputs=True)
+    assert essence(books.enter("b.txt", **options)) == essence(made)
 
 
 def test_a_copy_is_held_in_any_format_and_a_monthly_invoice_or_new_version_is_not(office, olive):
@@ -35,22 +48,22 @@ def test_of_two_copies_that_arrive_at_once_exactly_one_passes(office, olive, pip
     assert (office.keys(status="ready"), office.keys(flag="duplicate")) == (["b.txt"], ["a.txt"])
 
 
-def test_a_flag_does_not_name_a_document_that_its_reader_may_not_see(office, olive):
-    secret, mia = office.receive("secret.txt", visibility="private"), olive.add("Mia")
-    office.receive("b.txt", by=mia)
+def test_a_flag_does_not_name_a_document_that_its_reader_may_not_see(books, olive):
+    secret, mia = books.enter("secret.txt", visibility="private"), olive.add("Mia")
+    books.enter("b.txt", by=mia)
     [theirs] = mia.items("/records")
     assert holding(theirs) == ["duplicate"]
     assert "secret" not in str(theirs) and secret["document_id"] not in str(theirs)
 
 
-def test_a_new_account_is_trusted_only_once_a_person_accepts_it(office):
-    assert office.receive("a.txt")["status"] == "ready"
-    changed = [office.receive(f"{n}.txt", invoice(f"HL-{n}", iban=LITHUANIAN)) for n in (2, 3)]
+def test_a_new_account_is_trusted_only_once_a_person_accepts_it(books):
+    assert books.enter("a.txt")["status"] == "ready"
+    changed = [books.enter(f"{n}.txt", f"HL-{n}", iban=LITHUANIAN) for n in (2, 3)]
     assert [holding(each) for each in changed] == [["bank_account_changed"]] * 2
-    assert holding(office.correct("2.txt", buyer="Acme")) == ["bank_account_changed"]
-    assert office.decide("2.txt", "accept").json["status"] == "ready"
-    assert office.receive("4.txt", invoice("HL-4", iban=LITHUANIAN))["status"] == "ready"
-    assert holding(office.correct("4.txt", iban=DUTCH)) == ["bank_account_changed"]
+    assert holding(books.correct("2.txt", buyer="Acme")) == ["bank_account_changed"]
+    assert books.decide("2.txt", "accept").json["status"] == "ready"
+    assert books.enter("4.txt", "HL-4", iban=LITHUANIAN)["status"] == "ready"
+    assert holding(books.correct("4.txt", iban=DUTCH)) == ["bank_account_changed"]
 
 
 def test_the_policy_flags_our_own_invoices_and_those_for_others(office, olive):
@@ -62,17 +75,17 @@ def test_the_policy_flags_our_own_invoices_and_those_for_others(office, olive):
     assert holding(office.correct("a.txt", buyer="Zenith Tools Ltd")) == ["not_addressed_to_us"]
 
 
-def test_a_large_amount_takes_a_second_person_for_each_revision(office, olive):
+def test_a_large_amount_takes_a_second_person_for_each_revision(books, olive):
     mia, ada = olive.add("Mia"), olive.add("Ada", "admin")
     olive.patch("/policy", approval_above=Decimal(5000))
-    assert office.receive("small.txt", invoice("HL-0"))["status"] == "ready"
-    assert office.receive("dollars.txt", invoice("HL-9", currency="USD"))["status"] == "awaiting_approval"
-    assert office.receive("a.txt", invoice(net=8000))["status"] == "awaiting_approval"
-    assert [office.decide("a.txt", "approve", by).status for by in (olive, mia)] == [403, 403]
-    assert office.decide("a.txt", "approve", ada).json["status"] == "ready"
-    lowered = office.correct(
+    assert books.enter("small.txt", "HL-0")["status"] == "ready"
+    assert books.enter("dollars.txt", "HL-9", currency="USD")["status"] == "awaiting_approval"
+    assert books.enter("a.txt", net=8000)["status"] == "awaiting_approval"
+    assert [books.decide("a.txt", "approve", by).status for by in (olive, mia)] == [403, 403]
+    assert books.decide("a.txt", "approve", ada).json["status"] == "ready"
+    lowered = books.correct(
         "a.txt", ada, total=4999, subtotal=None, tax=None, line_items=None, tax_lines=None
     )
     assert lowered["status"] == "awaiting_approval"
-    assert office.decide("a.txt", "approve", ada).status == 403
+    assert books.decide("a.txt", "approve", ada).status == 403
     assert {"record.approved", "policy.changed"} <= {each["action"] for each in olive.items("/audit")}

@@ -9,7 +9,7 @@ import xlsxwriter
 from postroom.api.routes import vendors
 from postroom.errors import InvalidInput
 from postroom.invoices.vendor_list import ListedVendor, read_vendor_list
-from tests.integration.office import DUTCH, GERMAN, LITHUANIAN, VENDOR, holding, invoice
+from tests.integration.office import DUTCH, GERMAN, LITHUANIAN, VENDOR, holding
 
 MUELLER = ListedVendor("Müller Bürobedarf GmbH", "DE123456789", "70001", [GERMAN])
 
@@ -69,11 +69,11 @@ def test_what_cannot_be_imported_is_named():
         read_vendor_list(b"a,b\n1,2\n3,4")
 
 
-def test_an_imported_account_is_trusted_until_a_later_list_drops_it(office, olive, monkeypatch):
+def test_an_imported_account_is_trusted_until_a_later_list_drops_it(books, olive, monkeypatch):
     listed = f"Name;IBAN\n{VENDOR.upper()};{DUTCH}\n{VENDOR.upper()};{LITHUANIAN}\nMill;\n"
     assert [imported(olive, listed)[each] for each in ("added", "unchanged")] == [2, 2]
-    assert holding(office.receive("a.txt")) == ["bank_account_changed"]
-    assert office.receive("b.txt", invoice("HL-2", 200, iban=DUTCH))["status"] == "ready"
+    assert holding(books.enter("a.txt")) == ["bank_account_changed"]
+    assert books.enter("b.txt", "HL-2", 200, iban=DUTCH)["status"] == "ready"
 
     monkeypatch.setattr(vendors, "IMPORT_SECONDS", -1)
     assert [imported(olive, listed.replace(LITHUANIAN, GERMAN), start=at)["next"] for at in (0, 1)] == [
@@ -83,13 +83,11 @@ def test_an_imported_account_is_trusted_until_a_later_list_drops_it(office, oliv
     assert [each["accounts"] for each in olive.items("/vendors")] == [[DUTCH, GERMAN], []]
 
 
-def test_a_member_sees_nothing_that_only_a_private_invoice_says(office, olive):
+def test_a_member_sees_nothing_that_only_a_private_invoice_says(books, olive):
     max = olive.add("Max")
-    secret = office.receive(
-        "secret.txt", invoice("S-1", vendor="Quiet Counsel Ltd", iban=DUTCH), visibility="private"
-    )
-    office.receive("private.txt", invoice("HL-1", 500), visibility="private")
-    office.receive("open.txt", invoice("HL-2", iban=None))
+    secret = books.enter("secret.txt", "S-1", vendor="Quiet Counsel Ltd", iban=DUTCH, visibility="private")
+    books.enter("private.txt", "HL-1", 500, visibility="private")
+    books.enter("open.txt", "HL-2", iban=None)
 
     [shown] = max.items("/vendors")
     assert (shown["name"], shown["accounts"], shown["invoices"], shown["totals"][0]["total"]) == (
@@ -103,14 +101,14 @@ def test_a_member_sees_nothing_that_only_a_private_invoice_says(office, olive):
     assert (whole["accounts"], whole["totals"][0]["total"]) == ([GERMAN], 720)
 
 
-def test_merging_joins_accounts_and_invoices_and_finds_twins(office, olive):
-    kept = office.receive("a.txt")["vendor_id"]
-    other = office.receive("b.txt", invoice("HL-1", 200, "HLS Trading Ltd", DUTCH))["vendor_id"]
+def test_merging_joins_accounts_and_invoices_and_finds_twins(books, olive):
+    kept = books.enter("a.txt")["vendor_id"]
+    other = books.enter("b.txt", "HL-1", 200, "HLS Trading Ltd", DUTCH)["vendor_id"]
 
     merged = [olive.post(f"/vendors/{kept}/merge", vendor_id=other) for _ in range(2)]
 
     assert merged[0] == merged[1] == olive.get(f"/vendors/{other}") and len(olive.items("/vendors")) == 1
     assert (merged[0]["accounts"], merged[0]["invoices"]) == ([GERMAN, DUTCH], 2)
-    assert [holding(office.record(name)) for name in ("a.txt", "b.txt")] == [[], ["duplicate"]]
-    later = office.receive("c.txt", invoice("HL-3", 300, "HLS Trading Ltd", GERMAN))
+    assert [holding(books.record(name)) for name in ("a.txt", "b.txt")] == [[], ["duplicate"]]
+    later = books.enter("c.txt", "HL-3", 300, "HLS Trading Ltd", GERMAN)
     assert (later["status"], later["vendor_id"]) == ("ready", kept)
