@@ -13,8 +13,10 @@ REDUNDANT_DEPENDS_ON := W3005
 # The scripts that have types. The others are neither linted nor checked.
 TYPED_SCRIPTS = $$(grep -rl --include=*.js "^// @ts-check" layers/core/postroom/console)
 NPX := PATH="$(CURDIR)/$(BIN):$$PATH" npx --no --
+# Tests start the `postroom` command many times, and without bytecode each start compiles the library.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-.PHONY: install demo test lint lint-console bench pin
+.PHONY: install demo test test-slow lint lint-console bench pin
 
 install: .venv/.installed
 
@@ -27,7 +29,10 @@ demo: install
 	$(BIN)/postroom demo
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install lint-console
 	$(BIN)/ruff check .

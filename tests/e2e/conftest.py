@@ -17,8 +17,10 @@ from tests.scripted_translator import translator
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """When tests run side by side, one worker takes all that share the stack, so that it is deployed once."""
-    for item in items:
+    """All here but the main paths are slow. One worker takes all that share the stack, so it is deployed once."""
+    for item in (each for each in items if each.path.is_relative_to(Path(__file__).parent)):
+        if not item.get_closest_marker("main_path"):
+            item.add_marker(pytest.mark.slow)
         if "deployed" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group("stack"))
 

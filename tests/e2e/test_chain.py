@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import docx
+import pytest
 
 from postroom import jsondata
 from postroom.engine import run_file
@@ -48,6 +49,7 @@ def with_family(*keys):
     return sorted(key + suffix for key in keys for suffix in ["", *FAMILY])
 
 
+@pytest.mark.main_path
 def test_a_plain_put_gives_the_same_five_outputs_as_a_run_in_process(stack, team, model, tmp_path):
     key = f"{INBOX}invoice.pdf"
     team.put(key)

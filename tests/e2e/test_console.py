@@ -46,6 +46,7 @@ def stored(team, key, content, **options):
     return eventually(lambda: team.api.get("/documents", params={"key": key}).json()["items"])[0]["id"]
 
 
+@pytest.mark.main_path
 def test_a_day_in_accounts(visit, team, model):
     model.script(translator(otherwise=MISREAD))
     olive, victor = visit(team), add_member(team, "Victor", "viewer")

@@ -36,7 +36,6 @@ def test_an_admin_invites_and_only_a_sound_answer_of_the_provider_signs_in(visit
     visitor.press("Allow a domain")
     visitor.submit("Allow", Domain="@partner.example")
     expect(visitor.card("Allowed domains")).to_contain_text("partner.example")
-    page.screenshot(path="/tmp/scratch/leaks/members.png")
     visitor.press("Sign out")
     expect(visitor.button("Sign in with Acme ID")).to_be_visible()
     visitor.go("/settings/tokens")
@@ -49,14 +48,12 @@ def test_an_admin_invites_and_only_a_sound_answer_of_the_provider_signs_in(visit
     }.items():
         sign_in(visitor, "mia")
         visitor.sees(cause)
-    page.screenshot(path="/tmp/scratch/leaks/refused.png")
 
     provider.wrong = {}
     with (other := stack.new_team()).api:
         other.api.post("/domains", json={"domain": domain}).raise_for_status()
     sign_in(visitor, "mia")
     expect(visitor.button(other.name)).to_be_visible()
-    page.screenshot(path="/tmp/scratch/leaks/teams.png")
     visitor.press(team.name)
 
     expect(visitor.card("Tokens")).to_be_visible()

@@ -5,10 +5,8 @@ import json
 from itertools import pairwise
 
 import pytest
-import schemathesis
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from schemathesis import GenerationMode
 
 from functions.api.handler import handler
 from postroom.storage.items import Run
@@ -123,7 +121,10 @@ def test_every_list_pages(olive, ids):
     assert len(paged) >= 14
 
 
+@pytest.mark.slow
 def test_generated_requests_get_no_5xx_only_documented_answers_and_no_scan(olive, store, pipeline, ids):
+    import schemathesis  # here, since it takes a second to import
+
     answered = []
     with serving(store) as url:
         schema = schemathesis.openapi.from_dict(
@@ -140,7 +141,7 @@ def test_generated_requests_get_no_5xx_only_documented_answers_and_no_scan(olive
         operations = [each.ok() for each in schema.get_all_operations()]
         # What is deleted is no longer there to be asked about.
         for operation in sorted(operations, key=lambda each: (each.method == "delete", -len(each.path))):
-            modes = [operation.as_strategy(generation_mode=mode) for mode in GenerationMode]
+            modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
 
             @settings(max_examples=EXAMPLES)
             @given(case=st.one_of(modes), real=st.sampled_from([True, True, False]))

@@ -153,12 +153,14 @@ def fail_each_handler_at(world, number, moment, fault):
     return max(lengths)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(1, MOST_CALLS + 1))
 @pytest.mark.parametrize(("moment", "fault"), [("before", crash), ("after", lose_the_reply)])
 def test_a_failure_before_or_after_any_call_loses_and_repeats_nothing(world, moment, fault, number):
     fail_each_handler_at(world, number, moment, fault)
 
 
+@pytest.mark.slow
 def test_those_were_all_the_calls(world):
     assert fail_each_handler_at(world, MOST_CALLS + 1, "before", crash) <= MOST_CALLS
 
@@ -225,6 +227,7 @@ def storm(world, seed):
     world.check()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_storm_of_faults_ends_with_everything_done_once(world, seed):
     storm(world, seed)
@@ -235,6 +238,7 @@ def sweep_through_the_faults(world):
         fail_each_handler_at(world, number, "after", lose_the_reply)
 
 
+@pytest.mark.slow
 def test_this_catches_a_fire_without_its_conditional_put(world, monkeypatch):
     monkeypatch.setattr(fires, "FIRST_FIRE", None)
 
@@ -242,6 +246,7 @@ def test_this_catches_a_fire_without_its_conditional_put(world, monkeypatch):
         sweep_through_the_faults(world)
 
 
+@pytest.mark.slow
 def test_this_catches_a_publish_without_its_write_id(world, monkeypatch):
     monkeypatch.setattr(publisher, "write_id", lambda run, output: secrets.token_hex(16))
 

@@ -95,6 +95,7 @@ class Day:
                 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_no_mix_of_work_loses_a_correction_or_shows_an_old_output_as_current(office, seed):
     day, names = Day(office.with_forms(), seed), ["a.txt", "b.txt"]

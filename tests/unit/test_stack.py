@@ -5,15 +5,11 @@ import zipfile
 
 import pytest
 
-import stacks  # noqa: F401  (it tells the CDK which Node to use)
-
-# isort: split
-from aws_cdk import App, Validations
-from cdk_nag import AwsSolutionsChecks
-
 from stacks.bundles import Bundle
-from stacks.postroom_stack import PostroomStack
 from stacks.settings import MailSettings, OpenSearchSettings, Settings, SignIn, Transcription
+
+# On one worker, so that the templates are synthesized once.
+pytestmark = pytest.mark.xdist_group("templates")
 
 AUDITOR = "arn:aws:iam::123456789012:role/auditor"
 STAGES = [
@@ -83,6 +79,12 @@ class Template:
 @pytest.fixture(scope="module")
 def templates(tmp_path_factory):
     """Synthesis fails if cdk-nag finds anything that has no stated exception."""
+    # Importing the CDK starts Node, which a worker that only collects these tests can do without.
+    from aws_cdk import App, Validations
+    from cdk_nag import AwsSolutionsChecks
+
+    from stacks.postroom_stack import PostroomStack
+
     app = App(outdir=str(tmp_path_factory.mktemp("assembly")))
     for settings in STAGES:
         PostroomStack(app, settings, EmptyBundler(tmp_path_factory.mktemp("zips")))
