@@ -11,7 +11,7 @@ from postroom.storage.items import DocumentRow
 from tests import samples
 from tests.e2e.harness import INBOX, INVOICE, eventually
 from tests.scripted_translator import translator
-from tests.unit.extract import invoices
+from tests.unit.extraction import invoices
 
 pytestmark = pytest.mark.browser
 

@@ -11,7 +11,7 @@ from postroom.local.deploy import deploy
 from postroom.runs import queue
 from tests.e2e.harness import INBOX, POSTROOM, ROOT, eventually, postroom_local
 from tests.scripted_model import HttpError
-from tests.unit.extract.invoices import LINES, answer
+from tests.unit.extraction.invoices import LINES, answer
 
 PLAIN_INVOICE = "\n".join(LINES).encode()
 

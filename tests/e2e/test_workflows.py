@@ -9,7 +9,7 @@ from postroom.workflows.registry import import_workflow
 from tests import samples
 from tests.e2e.harness import ROOT
 from tests.scripted_model import prompt_of
-from tests.unit.extract.invoices import long_invoice, long_pdf, reading
+from tests.unit.extraction.invoices import long_invoice, long_pdf, reading
 
 
 def test_a_users_workflow_gives_the_same_results_as_in_process(team, tmp_path):

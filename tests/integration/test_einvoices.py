@@ -13,7 +13,7 @@ from postroom.inference import Inference
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
 from tests.integration.test_extraction import Run
-from tests.unit.extract.invoices import LINES, answer, cii, hybrid, ubl
+from tests.unit.extraction.invoices import LINES, answer, cii, hybrid, ubl
 
 OURS, THEIRS = "GB33BUKB20201555555555", "GB94BARC10201530093459"
 

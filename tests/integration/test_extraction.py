@@ -17,7 +17,7 @@ from postroom.workflows.extraction import SplitText
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
 from tests.scripted_model import MODEL, HttpError, Stopped, prompt_of
-from tests.unit.extract.invoices import (
+from tests.unit.extraction.invoices import (
     HEADER,
     LINES,
     answer,

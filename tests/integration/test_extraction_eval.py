@@ -7,7 +7,7 @@ from postroom import jsondata
 from postroom.cli.app import app
 from postroom.errors import InvalidInput
 from tests import samples
-from tests.unit.extract.invoices import LINES, answer, cii, hybrid, ubl
+from tests.unit.extraction.invoices import LINES, answer, cii, hybrid, ubl
 
 
 def evaluate(*arguments):

@@ -7,7 +7,7 @@ from postroom.engine import run_file
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
 from tests.conftest import INHERITED
-from tests.unit.extract.invoices import LINES, answer, long_invoice, long_pdf
+from tests.unit.extraction.invoices import LINES, answer, long_invoice, long_pdf
 
 pytestmark = pytest.mark.live
 

@@ -14,7 +14,7 @@ from itertools import zip_longest
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
 
-from tests.unit.invoice_reader.wording import WORDING
+from tests.unit.invoices.wording import WORDING
 
 COLUMNS = 6
 NEW_PAGE = {0: ""}

@@ -12,7 +12,7 @@ from postroom.errors import LimitExceeded, UnreadableDocument
 from postroom.formats.media_types import media_type_of
 from postroom.formats.readers import attachments, einvoice_xml, page_image, probe, read, unwrapped
 from tests import samples
-from tests.unit.extract.invoices import ubl
+from tests.unit.extraction.invoices import ubl
 from tests.wrapped_files import encrypted, msg, outlook_storage, signed
 
 PDF = samples.pdf()

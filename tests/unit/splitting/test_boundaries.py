@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from postroom.splitting.boundaries import find_boundaries
-from tests.unit.extract.invoices import text_of
+from tests.unit.extraction.invoices import text_of
 
 MILL = ["Larchmere Mill Supplies Ltd", "Invoice", "Invoice number\tLM-310", "Invoice date\t14/03/2026"]
 QUAY = ["Quayside Binding Company", "Invoice", "Invoice number\tQB-7781", "Invoice date\t02/04/2026"]

@@ -8,7 +8,7 @@ from postroom.errors import InvalidInput
 from postroom.storage.store import Store
 from stacks.settings import Settings
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def test_cdk_json_as_shipped_says_only_the_defaults():

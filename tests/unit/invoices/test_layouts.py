@@ -10,7 +10,7 @@ from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
 from postroom.formats.readers import read
 from postroom.invoices.reader import read_invoice
-from tests.unit.invoice_reader.layouts import Invoice, Large
+from tests.unit.invoices.layouts import Invoice, Large
 
 SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.json").read_bytes())
 

@@ -8,7 +8,7 @@ from postroom.extraction.checks.conformance import schema_problems, without_null
 from postroom.extraction.schema import first_foreign_field, parse_schema, partial, project
 from postroom.workflows.assets import shipped
 from postroom.workflows.extraction import load_schema
-from tests.unit.extract.invoices import HEADER, INVOICE, answer
+from tests.unit.extraction.invoices import HEADER, INVOICE, answer
 
 
 def of(**properties):

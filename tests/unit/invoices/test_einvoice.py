@@ -5,7 +5,7 @@ import pytest
 
 from postroom.errors import Rejected
 from postroom.invoices.einvoice import read_einvoice
-from tests.unit.extract.invoices import answer, cii, item, ubl
+from tests.unit.extraction.invoices import answer, cii, item, ubl
 
 
 @pytest.mark.parametrize("xml", [ubl(), cii(), cii(version=1)], ids=["UBL", "CII", "ZUGFeRD 1"])

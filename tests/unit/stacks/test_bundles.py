@@ -12,7 +12,7 @@ from postroom.errors import LimitExceeded
 from stacks.bundles import MEGABYTE, Bundle, check_size, pins_of
 from stacks.users_code import gather
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 LAYERS = [path.parent.name for path in ROOT.glob("layers/*/requirements.in")]
 FLOW = """

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from postroom.extraction.checks.review import Review
-from tests.unit.extract.invoices import INVOICE, LINES, answer, item, long_invoice, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, answer, item, long_invoice, text_of
 
 NO_SUMS = {"type": "object", "properties": {"line_items": INVOICE["properties"]["line_items"]}}
 ITEMS = answer()["line_items"]

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from postroom.extraction.chunks import Excerpt, UnitRange, coverage_problems, split
 from postroom.extraction.merge import merge, normalize
-from tests.unit.extract.invoices import INVOICE, LINES, long_invoice, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, long_invoice, text_of
 
 
 @settings(max_examples=60)

@@ -9,7 +9,7 @@ from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import Standards
 from postroom.formats.readers import read
 from tests import samples
-from tests.unit.extract.invoices import INVOICE, LINES, answer, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, answer, text_of
 
 
 def review(value, printed, locale=None, ocr=False, **declared):

@@ -4,7 +4,7 @@ import pytest
 
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.sums import sum_problems
-from tests.unit.extract.invoices import INVOICE, LINES, answer, item, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, answer, item, text_of
 
 ITEMS = answer()["line_items"]
 
