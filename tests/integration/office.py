@@ -76,10 +76,7 @@ def write_record(store, team, document_id, content, fields, *, flags=(), draft=F
 
 
 class Books:
-    """Records in inbox/ that no run has made. They are screened as any other is.
-
-    A later change of policy does not move them to another list, since it finds records by their runs.
-    """
+    """Records in inbox/ that no run has made. They are screened as any other is."""
 
     def __init__(self, olive):
         self.olive = olive

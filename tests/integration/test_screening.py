@@ -66,13 +66,13 @@ def test_a_new_account_is_trusted_only_once_a_person_accepts_it(books):
     assert holding(books.correct("4.txt", iban=DUTCH)) == ["bank_account_changed"]
 
 
-def test_the_policy_flags_our_own_invoices_and_those_for_others(office, olive):
-    office.receive("ours.txt", invoice(vendor="Acme Widgets Ltd", iban=DUTCH))
-    office.receive("a.txt", invoice(net=50))
+def test_the_policy_flags_our_own_invoices_and_those_for_others(books, olive):
+    books.enter("ours.txt", vendor="Acme Widgets Ltd", iban=DUTCH)
+    books.enter("a.txt", net=50)
     olive.patch("/policy", company={"name": "ACME Widgets Limited"})
-    assert office.keys(status="needs_review") == office.keys(flag="not_addressed_to_us") == ["ours.txt"]
-    assert holding(office.correct("a.txt", buyer="Acme Widgets Ltd, Accounts Payable")) == []
-    assert holding(office.correct("a.txt", buyer="Zenith Tools Ltd")) == ["not_addressed_to_us"]
+    assert books.keys(status="needs_review") == books.keys(flag="not_addressed_to_us") == ["ours.txt"]
+    assert holding(books.correct("a.txt", buyer="Acme Widgets Ltd, Accounts Payable")) == []
+    assert holding(books.correct("a.txt", buyer="Zenith Tools Ltd")) == ["not_addressed_to_us"]
 
 
 def test_a_large_amount_takes_a_second_person_for_each_revision(books, olive):
