@@ -6,10 +6,8 @@ import sys
 import pytest
 
 from functions.runtime import Unhandled
-from postroom.runs import manual_runs
 from postroom.storage.items import Version
 from postroom.storage.table import Delete
-from postroom.teams.access import Principal
 from tests.integration.pipeline import ROOT, sample, version_of
 
 PDF = (ROOT / "examples/invoice.pdf").read_bytes()
@@ -193,7 +191,7 @@ def test_one_bad_record_does_not_hold_up_the_others_and_is_not_named_in_the_erro
     assert len(pipeline.runs) == 1
 
 
-def test_a_backfill_runs_what_never_ran_and_only_that(pipeline, owner):
+def test_a_backfill_runs_what_never_ran_and_only_that(pipeline, olive):
     pipeline.upload("inbox/old.txt")
     pipeline.deliver()
     trigger = pipeline.add_trigger()
@@ -202,12 +200,7 @@ def test_a_backfill_runs_what_never_ran_and_only_that(pipeline, owner):
     pipeline.settle()
 
     def backfill():
-        documents = map(pipeline.document, pipeline.keys)
-        return [
-            each.key
-            for each in documents
-            if manual_runs.backfill(pipeline.store, Principal.of(owner), trigger, each)
-        ]
+        return [fire["key"] for fire in olive.post(f"/triggers/{trigger.id}/backfill")["items"]]
 
     assert backfill() == ["inbox/old.txt", "inbox/stranger.txt"]
     assert backfill() == []
