@@ -76,6 +76,22 @@ def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(books, oli
     assert (files(pipeline), olive.items("/payments"), books.keys(status="scheduled")) == ([], [], [])
 
 
+def test_a_file_needs_the_companys_account_and_a_day_that_has_not_passed(books, olive, clock):
+    record, today = books.enter("a.txt"), clock().date()
+    for days in (-2, 367):
+        assert pay(olive, record, date=str(today + timedelta(days=days))).status == 400
+    olive.patch("/policy", company={"iban": None})
+    assert "name and IBAN" in pay(olive, record).json["message"]
+
+
+def test_another_lanes_record_of_the_same_invoice_is_not_paid(office, olive):
+    olive.patch(f"/triggers/{office.trigger.id}", input={"lanes": {"trial": "invoice"}})
+    office.receive("a.txt")
+    [trial] = olive.items("/records", lane="trial")
+
+    assert trial["status"] == "ready" and "main record" in pay(olive, trial).json["message"]
+
+
 def test_the_file_is_for_admins_starts_no_run_and_is_never_replaced(office, olive, pipeline):
     ada, max = olive.add("Ada", "admin"), olive.add("Max")
     record = office.receive("a.txt")
@@ -173,6 +189,13 @@ def test_whenever_a_second_admin_pays_each_record_is_in_one_file(books, olive, p
         )
         suppressed(payments.pay, pipeline.store, who[olive], [each["id"] for each in two])
         assert "HL-2" in check_each_is_in_one_file_or_free(books, olive, pipeline)
+
+
+def test_the_sweeper_leaves_a_payment_that_is_still_being_made(olive, pipeline, two):
+    who = principal(olive)
+    Calls(pipeline.store).at("before", 3, lambda _: pipeline.sweep())
+
+    assert len(payments.pay(pipeline.store, who, [each["id"] for each in two]).transfers) == 2
 
 
 def suppressed(function, *arguments):

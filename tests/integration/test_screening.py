@@ -1,11 +1,18 @@
-"""Copies, changed accounts, other addressees and approval."""
-
-from decimal import Decimal
+"""Copies, changed accounts and other addressees."""
 
 import pytest
 
 from tests import samples
-from tests.integration.office import DUTCH, LITHUANIAN, VENDOR, holding, invoice, invoice_lines
+from tests.integration.office import (
+    DUTCH,
+    GERMAN,
+    LITHUANIAN,
+    VENDOR,
+    holding,
+    invoice,
+    invoice_fields,
+    invoice_lines,
+)
 
 
 @pytest.mark.parametrize("options", [{}, {"title": "Credit note", "net": 50, "iban": None}], ids=str)
@@ -75,17 +82,42 @@ def test_the_policy_flags_our_own_invoices_and_those_for_others(books, olive):
     assert holding(books.correct("a.txt", buyer="Zenith Tools Ltd")) == ["not_addressed_to_us"]
 
 
-def test_a_large_amount_takes_a_second_person_for_each_revision(books, olive):
-    mia, ada = olive.add("Mia"), olive.add("Ada", "admin")
-    olive.patch("/policy", approval_above=Decimal(5000))
-    assert books.enter("small.txt", "HL-0")["status"] == "ready"
-    assert books.enter("dollars.txt", "HL-9", currency="USD")["status"] == "awaiting_approval"
-    assert books.enter("a.txt", net=8000)["status"] == "awaiting_approval"
-    assert [books.decide("a.txt", "approve", by).status for by in (olive, mia)] == [403, 403]
-    assert books.decide("a.txt", "approve", ada).json["status"] == "ready"
-    lowered = books.correct(
-        "a.txt", ada, total=4999, subtotal=None, tax=None, line_items=None, tax_lines=None
-    )
-    assert lowered["status"] == "awaiting_approval"
-    assert books.decide("a.txt", "approve", ada).status == 403
-    assert {"record.approved", "policy.changed"} <= {each["action"] for each in olive.items("/audit")}
+def test_the_buyers_vat_id_decides_where_both_are_known(books, olive):
+    olive.patch("/policy", company={"name": "Acme Works GmbH", "vat_id": "DE136695976"})
+    books.enter("a.txt")
+    assert holding(books.correct("a.txt", buyer="Head Office", buyer_vat_id="DE136695976")) == []
+    sister = books.correct("a.txt", buyer="Acme Works GmbH", buyer_vat_id="ATU13585627")
+    assert holding(sister) == ["not_addressed_to_us"]
+
+
+def test_the_same_file_is_a_copy_however_it_was_read(books):
+    books.enter("a.txt")
+    misread = invoice_fields("7", vendor="Mill Ltd", iban=DUTCH)
+    assert holding(books.enter_file("b.txt", invoice(), misread)) == ["duplicate"]
+
+
+def test_a_first_account_for_a_vendor_that_had_none_is_held(books):
+    books.enter("a.txt", iban=None)
+    assert holding(books.enter("b.txt", "HL-2", 50)) == ["bank_account_changed"]
+
+
+def test_one_vendors_account_does_not_vouch_for_anothers_name(books):
+    books.enter("a.txt")
+    books.enter("mill.txt", "M-1", 70, "Mill Ltd", DUTCH)
+    assert holding(books.enter("b.txt", "HL-2", 50, iban=DUTCH)) == ["bank_account_changed"]
+
+
+def test_a_misread_account_loses_its_trust_when_it_is_corrected(books, olive):
+    books.enter("a.txt", iban=LITHUANIAN)
+    books.correct("a.txt", iban=GERMAN)
+    books.decide("a.txt", "accept")
+    assert [each["accounts"] for each in olive.items("/vendors")] == [[GERMAN]]
+
+
+def test_two_companies_that_share_an_account_stay_two_vendors(books):
+    def enter(number, vendor, vat_id):
+        fields = invoice_fields(number, vendor=vendor) | {"vendor_vat_id": vat_id}
+        return books.enter_file(f"{number}.txt", number.encode(), fields)
+
+    first, second = enter("HL-1", VENDOR, "DE136695976"), enter("M-1", "Mill GmbH", "ATU13585627")
+    assert len({first["vendor_id"], second["vendor_id"]} - {None}) == 2

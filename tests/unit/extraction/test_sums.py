@@ -49,6 +49,7 @@ def test_sums_that_agree_pass(data):
         (answer(line_items=[*ITEMS, item("Clip", 1, "0.01")]), "$.subtotal: is 100.00"),
         (answer("subtotal", line_items=ITEMS * 2), "$.total: is 120.00"),
         (answer(total=Decimal("120.01")), "$.total: is 120.01, but subtotal + tax comes to 120.00"),
+        (answer(tax=Decimal("20.40"), total=120), "$.total: is 120, but"),
         (answer(allowances=10), "$.total: is 120.00, but subtotal - allowances + tax comes to 110.00"),
         (answer(prepaid=50, amount_due=120), "$.amount_due: is 120"),
     ],
@@ -70,6 +71,12 @@ def test_a_sum_may_be_declared_on_each_item_with_a_tolerance():
     assert faults({"rows": rows}, {"properties": {"rows": {"items": row}}}) == [
         "$.rows[1].gross: is 12.02, but net + tax comes to 12"
     ]
+
+
+def test_slack_is_allowed_for_each_operand():
+    schema = {"x-checks": [{"sum": ["net", "tax"], "equals": "gross"}]}
+    off_by = [{"net": 10, "tax": 2, "gross": Decimal(gross)} for gross in ("12.02", "12.03")]
+    assert [len(faults(each, schema, slack=Decimal("0.01"))) for each in off_by] == [0, 1]
 
 
 @pytest.mark.parametrize("without", [(), ("tax",), ("tax", "subtotal")])
