@@ -44,7 +44,7 @@ lint: install lint-console
 
 lint-console: install node_modules
 	mkdir -p build
-	$(BIN)/python -c "import json, postroom.api.app, postroom.api.routing as r; print(json.dumps(r.openapi_document(), default=str))" > build/api.json
+	$(BIN)/python -c "import json, postroom.api.app, postroom.api.router as r; print(json.dumps(r.openapi_document(), default=str))" > build/api.json
 	$(NPX) openapi-typescript build/api.json --output build/api.d.ts
 	$(NPX) tsc
 	$(NPX) oxlint --deny-warnings $(TYPED_SCRIPTS)

@@ -24,7 +24,7 @@ MEMORY_CAP = 512 * 2**20
 MEASURE = f"""
 import json, pathlib, re, resource, sys, time
 resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
-from postroom.documents.read import pdf, read
+from postroom.formats.readers import pdf, read
 from postroom.errors import LimitExceeded
 content, start, refused = pathlib.Path(sys.argv[1]).read_bytes(), time.process_time(), False
 try:

@@ -39,10 +39,11 @@ def test_a_held_record_cannot_be_approved_in_advance(books, olive):
     assert books.decide("b.txt", "accept").json["status"] == "awaiting_approval"
 
 
-def test_nobody_approves_an_invoice_that_they_sent_inside_an_archive(office, olive, pipeline):
-    ada = olive.add("Ada", "admin")
+def test_nobody_approves_an_invoice_from_their_own_archive_whoever_unpacked_it(office, olive):
+    ada, bea = olive.add("Ada", "admin"), olive.add("Bea", "admin")
     olive.patch("/policy", approval_above=5)
+    olive.delete(f"/triggers/{office.trigger.id}")
     ada.upload("inbox/m.zip", zipped({"a.txt": invoice()}))
-    pipeline.settle()
+    office.run("m.zip", workflow="process-upload")
 
-    assert [office.decide("m.zip.part-a.txt", "approve", by).status for by in (ada, olive)] == [403, 200]
+    assert [office.decide("m.zip.part-a.txt", "approve", by).status for by in (ada, bea)] == [403, 200]

@@ -79,7 +79,8 @@ def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(books, oli
 def test_a_file_needs_the_companys_account_and_a_day_that_has_not_passed(books, olive, clock):
     record, today = books.enter("a.txt"), clock().date()
     for days in (-2, 367):
-        assert pay(olive, record, date=str(today + timedelta(days=days))).status == 400
+        refused = pay(olive, record, execution_date=str(today + timedelta(days=days)))
+        assert "from today to a year ahead" in refused.json["message"]
     olive.patch("/policy", company={"iban": None})
     assert "name and IBAN" in pay(olive, record).json["message"]
 

@@ -92,7 +92,7 @@ def test_the_buyers_vat_id_decides_where_both_are_known(books, olive):
 
 def test_the_same_file_is_a_copy_however_it_was_read(books):
     books.enter("a.txt")
-    misread = invoice_fields("7", vendor="Mill Ltd", iban=DUTCH)
+    misread = invoice_fields("7", 70, "Mill Ltd", DUTCH)
     assert holding(books.enter_file("b.txt", invoice(), misread)) == ["duplicate"]
 
 

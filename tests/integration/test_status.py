@@ -62,3 +62,6 @@ def test_a_policy_reaches_every_record_even_if_it_changes_again_on_the_way(books
 
     assert sweeper.catch_up(store, "acme")
     assert stored_statuses() == ["ready"] * 5
+    change_policy(store, who, {"approval_above": 5})
+    assert sweeper.catch_up(store, "acme")
+    assert stored_statuses() == ["awaiting_approval"] * 5
