@@ -23,24 +23,24 @@ ENTRY_POINTS = "postroom.workflows"
 LISTED_VARIABLE = "POSTROOM_WORKFLOWS"
 
 
-def _specs() -> Iterator[str]:
-    yield from SHIPPED
+def _workflows() -> Iterator[type[Workflow]]:
+    yield from map(import_workflow, SHIPPED)
     listed = filter(None, map(str.strip, os.environ.get(LISTED_VARIABLE, "").split(",")))
     # All are imported at once, so that every function knows of the same entities and names them alike.
-    yield from [spec for spec in listed if import_workflow(spec)]
+    yield from [import_workflow(spec) for spec in listed]
     # Last, since finding them means reading every installed package's metadata.
     from importlib.metadata import entry_points
 
-    yield from (point.value for point in entry_points(group=ENTRY_POINTS))
+    yield from (import_workflow(point.value) for point in entry_points(group=ENTRY_POINTS))
 
 
 def available_workflows() -> dict[str, type[Workflow]]:
-    return {workflow.name: workflow for workflow in map(import_workflow, _specs())}
+    return {workflow.name: workflow for workflow in _workflows()}
 
 
 def find_workflow(name: str) -> type[Workflow]:
     """Finds a workflow by its name or class name. Safe for a name from a request: the name is never imported."""
-    for workflow in map(import_workflow, _specs()):
+    for workflow in _workflows():
         if name.lower().replace("_", "-") in (workflow.name, workflow.__name__.lower()):
             return workflow
     raise NotFound(f"there is no workflow {name!r}; there is {', '.join(available_workflows())}")
