@@ -17,7 +17,7 @@ from postroom.formats.readers.plain import decode
 
 MAX_SCHEMA_BYTES = 256 * 1024
 
-_FLAGS = ("x-final", "x-inferred", "x-selection", "x-summed", "x-unsigned", "x-translate")
+_FLAGS = ("x-final", "x-inferred", "x-payable", "x-selection", "x-summed", "x-unsigned", "x-translate")
 # What only the whole answer can meet, and what only Postroom reads.
 _WHOLE_ONLY = ("required", "dependentRequired", "minItems", "minProperties", "contains", "minContains")
 _NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "$schema", "$id")
