@@ -147,6 +147,8 @@ class Functions(Construct):
             bucket = f"arn:{Aws.PARTITION}:s3:::{name}"
             _allow(role, "s3", [action for action in actions if "Object" in action], f"{bucket}/*")
             _allow(role, "s3", [action for action in actions if "Bucket" in action], bucket)
+        copies = f"arn:{Aws.PARTITION}:s3:::{self._storage.documents_name}/*.earlier-*"
+        _allow(role, "s3", ("PutObject",) * needs.ends_runs, copies)
         for action in needs.states:
             kind = "stateMachine" if action == "StartExecution" else "execution"
             _allow(role, "states", (action,), f"{self._states_arn(kind)}*")

@@ -34,10 +34,6 @@ class Mail(Construct):
         )
         trigger.add_environment("POSTROOM_MAIL_FOLDER", settings.folder)
         assert trigger.role
-        for action, keys in (
-            ("s3:GetObject", f"{storage.work_name}/{RECEIVED}*"),
-            ("s3:PutObject", f"{storage.documents_name}/*.eml"),
-        ):
-            resource = f"arn:{Aws.PARTITION}:s3:::{keys}"
-            trigger.add_to_role_policy(iam.PolicyStatement(actions=[action], resources=[resource]))
-            accept_wildcard(trigger.role, resource, "The mail that SES received, and its copy for a team.")
+        resource = f"arn:{Aws.PARTITION}:s3:::{storage.documents_name}/*.eml"
+        trigger.add_to_role_policy(iam.PolicyStatement(actions=["s3:PutObject"], resources=[resource]))
+        accept_wildcard(trigger.role, resource, "A team's copy of the mail that SES received.")

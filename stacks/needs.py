@@ -32,6 +32,8 @@ class Needs:
     calls: tuple[str, ...] = ()
     # Whether it may run modules, or search, and so ask for embeddings and transcripts.
     infers: bool = False
+    # A run that ends without fields may set an earlier version apart, which writes one kind of key.
+    ends_runs: bool = False
 
 
 # Without the right to list, a missing key is a 403 instead of a 404.
@@ -53,8 +55,14 @@ NEEDS = {
         seconds=120,
         # It deletes only what has expired in the trash, and an output that lands after its document was deleted.
         documents=(*READ, "DeleteObjectVersion", "ListBucket", "ListBucketVersions"),
-        work=("PutObject", "DeleteObject", "ListBucket"),  # a run that cannot start leaves a record
+        work=(
+            "GetObject",
+            "PutObject",
+            "DeleteObject",
+            "ListBucket",
+        ),  # a run that cannot start leaves a record
         states=("StartExecution",),
+        ends_runs=True,
     ),
     "dispatch": Needs(
         megabytes=512,
@@ -62,6 +70,7 @@ NEEDS = {
         documents=(*READ, "ListBucket"),  # the fields that earlier releases wrote become records
         work=("GetObject", "PutObject", "ListBucket"),
         states=("StartExecution", "DescribeExecution"),
+        ends_runs=True,
     ),
     "api": Needs(
         megabytes=1769,

@@ -51,6 +51,12 @@ class Conflict(NonRetryableError):
     code = "conflict"
 
 
+class DayHasPassed(Conflict):
+    """A payment file may have been carried out, so cancelling it takes a person's word that it was not."""
+
+    code = "day_has_passed"
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """One fault in an answer. `path` is a JSONPath such as `$.total`, or empty for the whole answer."""

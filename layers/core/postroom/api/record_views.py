@@ -11,8 +11,12 @@ from postroom.api.router import Call
 from postroom.api.shapes import Answer
 from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.invoices.amounts import amount_due, signed
+from postroom.invoices.owed import Owed
+from postroom.payables import vendors
+from postroom.payables.balances import owed_today
 from postroom.payables.eligibility import why_not_payable
 from postroom.records import status
+from postroom.records.moves import rows_by_ref
 from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
 from postroom.teams.access import may
@@ -42,10 +46,15 @@ class Record(Answer):
     status: Status
     draft: bool = Field(description="Its fields were refused, or there are none.")
     outdated: bool = Field(description="The document has a newer version.")
+    payable: bool = Field(description="Whether its schema says `x-payable`. Nothing else counts, or is paid.")
     counts: bool = Field(description="Whether it is in totals: no draft, copy or dismissed record is.")
     fields: dict[str, Any]
     amount: Decimal | None = Field(description="The total, negative for a credit note.")
-    amount_due: Decimal | None
+    amount_due: Decimal | None = Field(description="By its own figures, and never above its total.")
+    owed: Decimal | None = Field(
+        description="Today, after its credit notes and discount. What is left of a credit note is negative."
+    )
+    credited: Decimal = Field(description="What open credit notes that name it take off.")
     flags: list[Flag]
     vendor_id: str | None
     reader: str | None
@@ -65,13 +74,18 @@ class Record(Answer):
 def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
     store, who = call.store, call.who
     names = names_of(store, who.team, (record.row.corrected_by or "" for record in records))
-    linked = (flag.link.partition("-")[0] for record in records for flag in record.flags)
-    keys = {
-        each.id: each.key for each in readable(store, who, documents_by_id(store, who.team, linked).values())
+    linked, owed = _linked(call, records), owed_today(store, records)
+    # Only an invoice that names no account takes its vendor's.
+    needed = {
+        each.row.vendor_id or ""
+        for each in records
+        if each.status == "ready" and "iban" not in each.row.fields
     }
+    accounts = {id: vendor.confirmed for id, vendor in vendors.by_id(store, who.team, needed).items()}
 
     def show(record: status.Record) -> Record:
-        row = record.row
+        row, its = record.row, owed.get(record.row.ref)
+        not_payable = why_not_payable(record, its or Owed(), accounts.get(row.vendor_id or "", []))
         flags = [
             Flag(
                 code=flag.code,
@@ -79,29 +93,42 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
                 holds=flag in record.holding,
                 accepted=flag.id in row.accepted,
                 field=flag.field or None,
-                record_id=flag.link if key else None,
+                record_id=id,
                 key=key,
                 vendor_id=row.vendor_id if flag.code == "bank_account_changed" else None,
             )
             for flag in record.flags
-            for key in [keys.get(flag.link.partition("-")[0])]
+            for id, key in [linked.get(flag.link, (None, None))]
         ]
         copied = {name: getattr(row, name) for name in Record.model_fields if hasattr(row, name)}
         worked_out = {name: getattr(record, name) for name in ("status", "outdated", "counts")}
         own = {"kind": row.title, "fields": fields_of(store, row), "flags": flags, "run_id": row.last_run_id}
         return Record(
-            **copied | worked_out | own,
+            **copied | worked_out | own | {"payable": row.is_payable},
             amount=signed(row.fields),
             amount_due=amount_due(row.fields),
             corrected_by_name=names.get(row.corrected_by or ""),
-            not_payable=why_not_payable(record),
-            actions=_actions(call, record),
+            owed=its and its.amount,
+            credited=sum(its.credits.values(), Decimal()) if its else Decimal(),
+            not_payable=not_payable,
+            actions=_actions(call, record, not_payable),
         )
 
     return list(map(show, records))
 
 
-def _actions(call: Call, record: status.Record) -> list[str]:
+def _linked(call: Call, records: Sequence[status.Record]) -> dict[str, tuple[str, str]]:
+    """For each link of a flag, the id and key of its record, if the caller can read that."""
+    store, who = call.store, call.who
+    rows = rows_by_ref(
+        store, who.team, {flag.link for record in records for flag in record.flags if flag.link}
+    )
+    sources = documents_by_id(store, who.team, (row.document_id for row in rows.values()))
+    shown = {each.id for each in readable(store, who, sources.values())}
+    return {ref: (row.id, row.key) for ref, row in rows.items() if row.document_id in shown}
+
+
+def _actions(call: Call, record: status.Record, not_payable: str | None) -> list[str]:
     who, row, now = call.who, record.row, call.store.clock()
     if not may(who, "files:write", record.source, now):
         return []
@@ -111,8 +138,8 @@ def _actions(call: Call, record: status.Record) -> list[str]:
     possible = {
         "correct": is_open,
         "accept": record.wants_attention and not waits and bool(row.fields),
-        "approve": record.status == "awaiting_approval" and is_admin and who.member_id not in row.hands,
-        "pay": is_admin and not why_not_payable(record),
+        "approve": record.status == "awaiting_approval" and is_admin and not who.hands & set(row.hands),
+        "pay": is_admin and not not_payable,
         "dismiss": not row.payment_id and not record.dismissed,
         "reopen": record.dismissed and not record.source.has_yielded,
     }

@@ -39,7 +39,7 @@ class Run(Answer):
     key: str
     version_id: str
     origin: str = Field(
-        description="trigger, backfill, hand, correction, part or console (that of Step Functions)."
+        description="trigger, backfill, hand, correction, part, earlier or console (that of Step Functions)."
     )
     trigger_id: str | None
     member_id: str = Field(description="Whom it runs as.")

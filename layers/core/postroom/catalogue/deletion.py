@@ -53,9 +53,14 @@ def _mark(store: Store, document: DocumentRow) -> None:
         if not current or current.id != document.id or current.closed:
             return
         require_not_kept(store, current)
-        current.deleting, current.deleted_through = True, max(current.deleted_through, current.sequencer)
-        if store.table.write(revised(current)):
+        if store.table.write(marked(current)):
             return
+
+
+def marked(document: DocumentRow) -> Put:
+    """The write of step 1, whatever keeps the document."""
+    document.deleting, document.deleted_through = True, max(document.deleted_through, document.sequencer)
+    return revised(document)
 
 
 def _doomed_versions(store: Store, document: DocumentRow) -> list[str]:

@@ -17,3 +17,11 @@ def read_content(store: Store, document: DocumentRow, version_id: str | None = N
     return objects.read(
         store, document.team, document.key, get_version(store, document, version_id).version_id
     )
+
+
+def have_same_bytes(store: Store, document: DocumentRow, *version_ids: str) -> bool:
+    """Whether these versions are one file. ETags cannot tell: they depend on how a file was uploaded."""
+    heads = [objects.head(store, document.team, document.key, id) for id in version_ids]
+    if not all(heads) or len({head.size for head in heads if head}) > 1:
+        return False
+    return len({objects.sha256(store, document.team, document.key, id) for id in version_ids}) == 1

@@ -67,7 +67,7 @@ def publish(store: Store, run: Run, step: str, output: Output) -> Published:
         if ticket and head:
             # Unless something has changed the output since the claim, nothing needs to be read again.
             if not (document and _entered(store, document, ticket, head)):
-                _commit(store, ticket, head)
+                commit(store, ticket, head)
             break
     return published
 
@@ -81,6 +81,8 @@ def keep_part(store: Store, run: Run, step: str, part: Part, version_id: str) ->
             return False
         document = _claimed(state, former, former.key, write_id(run, part), store.clock())
         document.is_whole, document.replaced_rank = part.is_whole, ""
+        if document.trashed_with != document.id and not source.trashed_at:
+            document.trashed_at = document.trashed_with = None  # an upload has brought its file back
         link = Derivation(
             team=run.team,
             source_id=source.id,
@@ -198,7 +200,8 @@ def _claim(
     return ticket if claimed else None
 
 
-def _commit(store: Store, ticket: Ticket, head: Head) -> None:
+def commit(store: Store, ticket: Ticket, head: Head) -> None:
+    """Step 4. The version's own event may have done it first."""
     at = DocumentRow.at_key(ticket.team, ticket.key)
     for _ in tries():
         document, known, current = store.table.get_many([at, Version.at(at, head.version_id), ticket.place()])

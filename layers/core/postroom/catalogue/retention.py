@@ -1,5 +1,6 @@
-"""What must not be deleted: a document under a legal hold, and an accepted one within the team's retention."""
+"""What must not be deleted: what is under a legal hold, within the team's retention, or part of a payment."""
 
+from collections.abc import Iterator
 from datetime import date
 
 from postroom.catalogue.lookups import get_document, parts_of
@@ -12,28 +13,39 @@ from postroom.teams.audit import audited
 
 
 def retained_until(store: Store, document: DocumentRow, years: int | None) -> date | None:
-    """The last day of retention: a year's end, counted from the record's date or acceptance, whichever is later.
-
-    A mail or a batch is the original of its parts, and is kept as long as they are.
-    """
+    """The last day of retention: a year's end, counted from the record's date or acceptance, whichever is later."""
     if not years:
         return None
-    records = store.table.all(RecordRow.of_document(document.team, document.id)) if document.revisions else ()
-    ends = [
-        date(min(max(row.first_accepted_at.year, int(row.date[:4])) + years, date.max.year), 12, 31)
-        for row in records
+    starts = [
+        max(row.first_accepted_at.year, int(row.date[:4]))
+        for row in _records_within(store, document)
         if row.first_accepted_at
     ]
-    parts = parts_of(store, document) if document.divided_rank else []
-    return max(filter(None, [*ends, *(retained_until(store, part, years) for part in parts)]), default=None)
+    starts += [document.created_at.year] if document.sealed else []
+    return date(min(max(starts) + years, date.max.year), 12, 31) if starts else None
 
 
 def why_kept(store: Store, document: DocumentRow) -> str | None:
     if document.on_hold:
         return "it is under a legal hold"
     team = store.table.get(Team.at(document.team))
-    until = retained_until(store, document, team.retention_years if team else None)
-    return f"the retention policy keeps it until {until}" if until and until >= store.clock().date() else None
+    if until := retained_until(store, document, team.retention_years if team else None):
+        return f"the retention policy keeps it until {until}" if until >= store.clock().date() else None
+    if document.sealed:
+        return (
+            "it is a payment file, which is kept unless the payment is cancelled or a retention period ends"
+        )
+    if any(row.is_locked for row in _records_within(store, document)):
+        return "it is in a payment file, and is kept unless that is cancelled or a retention period ends"
+    return None
+
+
+def _records_within(store: Store, document: DocumentRow) -> Iterator[RecordRow]:
+    """A mail or a batch is the original of its parts, and is kept as long as they are."""
+    if document.revisions:
+        yield from store.table.all(RecordRow.of_document(document.team, document.id))
+    for part in parts_of(store, document) if document.divided_rank else []:
+        yield from _records_within(store, part)
 
 
 def require_not_kept(store: Store, document: DocumentRow) -> None:

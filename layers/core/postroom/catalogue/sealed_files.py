@@ -22,15 +22,17 @@ def write_sealed(store: Store, who: Principal, key: str, content: bytes, media_t
             ticket = Ticket(team=who.team, id=ticket_id, key=key, writer=who.member_id, visibility="private")
             if not store.table.write(revised(document), Put(ticket, ABSENT)):
                 continue
-        if ticket.version_id:
+        if ticket.version_id or document.closed:
             break
-        if head := objects.write(store, ticket, content, media_type, None) or objects.head(
-            store, who.team, key
-        ):
-            change = Change(who.team, key, head.version_id, sortable("0"), "")
-            writes = versions.enter_upload(document, change, head, Writer(who, ticket=ticket), store.clock())[
-                2
-            ]
-            if store.table.write(*writes, revised(document)):
-                break
+        head = objects.write(store, ticket, content, media_type, None) or objects.head(store, who.team, key)
+        if head and _entered(store, who, document, ticket, head):
+            break
+        if head and (now := store.table.get(document.place())) and now.closed:
+            objects.delete_version(store, who.team, key, head.version_id)  # it was cancelled meanwhile
     return str(document.id)
+
+
+def _entered(store: Store, who: Principal, document: DocumentRow, ticket: Ticket, head: objects.Head) -> bool:
+    change = Change(who.team, document.key, head.version_id, sortable("0"), "")
+    _, _, writes = versions.enter_upload(document, change, head, Writer(who, ticket=ticket), store.clock())
+    return store.table.write(*writes, revised(document))

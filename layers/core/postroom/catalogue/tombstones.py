@@ -129,7 +129,7 @@ def _erase_rows(store: Store, document: DocumentRow) -> None:
     paid = [row for row in rows if isinstance(row, RecordRow) and row.is_locked]
     team = store.table.get(Team.at(document.team))
     assert team
-    ids = [row.id for row in rows if isinstance(row, RecordRow)]
+    ids = [row.id for row in rows if isinstance(row, RecordRow) and not row.is_vacant]
     store.table.put_many(OutboxRow.telling(team, "document.deleted", document.id, record_ids=ids))
     store.table.put_many(row.husk() for row in paid)
     store.table.delete_many(row for row in rows if row not in paid)

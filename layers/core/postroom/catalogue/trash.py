@@ -85,8 +85,10 @@ def _move(store: Store, document: DocumentRow, at: datetime | None, root: str | 
         current = store.table.get(document.place())
         if not current or current.id != document.id or current.closed:
             return
-        if at and (current.on_hold or current.version_id != document.version_id):
+        if at and current.version_id != document.version_id:
             raise Conflict(f"{current.key} has just changed; look at it again")
+        if at:
+            require_not_kept(store, current)  # it may just have been paid
         current.trashed_at, current.trashed_with = at, root
         news = OutboxRow.for_search(current.team, "document.trashed", current.id)
         if store.table.write(revised(current), Put(news), *also):

@@ -33,10 +33,10 @@ def issue_upload(
     if document and not document.deleted:
         if not may(who, "files:write", document, now):
             raise Forbidden("this key holds a document that you may not edit; choose another key")
-        if document.sealed:
-            raise Forbidden(SEALED)
         if narrows(visibility, document):
             require(who, "files:manage", document, now)
+    if document and document.sealed:
+        raise Forbidden(SEALED)
     ticket = Ticket(
         team=who.team,
         id=new_id() + new_id(),

@@ -20,7 +20,10 @@ def enter_upload(
 ) -> tuple[DocumentRow, Version, list[Write]]:
     """Catalogues a person's upload. Of several, the one that S3 took last is current, in any order of events."""
     existing = former if former and not former.deleted else None
-    too_late = former is not None and change.sequencer < former.deleted_through
+    # A payment file that was cancelled never comes back, however late its maker writes it.
+    too_late = former is not None and (
+        change.sequencer < former.deleted_through or (former.sealed and former.closed)
+    )
     refused = DELETED if too_late else _objection(writer, existing, now)
     document = existing or (
         former if refused and former else DocumentRow.begin(change.team, change.key, former)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from postroom.catalogue import tombstones, versions
+from postroom.catalogue.downloads import have_same_bytes
 from postroom.catalogue.writers import Change, Unattributed, identify
 from postroom.errors import NotFound
 from postroom.intake import fires
@@ -49,8 +50,8 @@ def receive(store: Store, change: Change) -> Receipt:
             return Receipt("unattributed")
         if store.table.write(*writes):
             break
-    if version.run_id and version.refusal == versions.DELETED and not version.removed:
-        # Its PUT was under way while the output was being deleted.
+    if (version.run_id or document.sealed) and version.refusal == versions.DELETED and not version.removed:
+        # Its PUT was under way while the output or the payment file was being deleted.
         objects.delete_version(store, change.team, change.key, change.version_id)
     _restate(store, document)
     due = [trigger for trigger in triggers if trigger.id in version.triggers]
@@ -91,7 +92,15 @@ def _catalogue(
         if document and writer.ticket and writer.ticket.run_id:
             version, writes = versions.enter_output(document, writer.ticket, head)
         else:
+            by_hand = document.page_ranges if document else ""
+            if (
+                document
+                and by_hand
+                and not have_same_bytes(store, document, document.version_id, head.version_id)
+            ):
+                by_hand = ""
             document, version, writes = versions.enter_upload(document, change, head, writer, store.clock())
+            document.page_ranges = document.page_ranges or by_hand
     if version.run_id:
         versions.sequence_output(document, version, change.sequencer)
     if version.refusal != versions.DELETED:

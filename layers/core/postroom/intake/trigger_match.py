@@ -34,7 +34,8 @@ def matching(
 def _watches(trigger: Trigger, document: DocumentRow, version: Version) -> bool:
     if document.sealed or not document.key.startswith(trigger.prefix):
         return False
-    return not document.source_id or (trigger.fire_on_derived and trigger.id not in version.lineage)
+    is_derived = document.source_id or version.run_id
+    return not is_derived or (trigger.fire_on_derived and trigger.id not in version.lineage)
 
 
 def _accepts(patterns: Sequence[str], media_type: str) -> bool:

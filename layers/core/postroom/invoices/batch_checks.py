@@ -1,40 +1,75 @@
-"""Checking a batch within itself, where no history is kept: copies, and accounts that change."""
+"""Checking a batch within itself, where no history is kept: copies, accounts that change, and what is owed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from postroom.extraction.field_values import text_in
-from postroom.invoices.identity import Party, invoice_key, sender_marks
+from postroom.invoices.fingerprints import SAME_FILE, Fingerprint, how_copied
+from postroom.invoices.identity import Party
+from postroom.invoices.lookalikes import resembles
+from postroom.invoices.owed import Bill, owed
 from postroom.invoices.register import Entry
 
+Flag = tuple[str, str]
 
-def screened(entries: Sequence[Entry], hashes: Sequence[str]) -> list[Entry]:
+
+def screened(entries: Sequence[Entry], hashes: Sequence[str], today: date) -> list[Entry]:
     """The entries, in order, with copies and changed accounts flagged. The first by date, then by order, passes."""
-    result = list(entries)
-    first_with: dict[tuple[str, str], str] = {}
-    accounts: dict[str, tuple[str, str]] = {}
+    result, earlier = list(entries), _Earlier()
     for index in sorted(range(len(entries)), key=lambda index: text_in(entries[index].fields, "date")):
-        entry, party = entries[index], Party.vendor_of(entries[index].fields)
+        entry = entries[index]
         if not entry.counts:
             continue
-        number, flags = invoice_key(entry.fields), []
-        claims = [("file", hashes[index])] if hashes[index] else []
-        claims += [(number, mark) for mark in sorted(sender_marks(entry.fields)) if number]
-        if twin := next((claim for claim in claims if claim in first_with), None):
-            how = "same file" if twin[0] == "file" else "same vendor and number"
-            flags.append(("duplicate", f"This looks like a copy of {first_with[twin]}: the {how}."))
-        else:
-            first_with |= dict.fromkeys(claims, entry.source)
-        names = [mark for kind, mark in party.marks.items() if kind != "iban" and party.iban]
-        if known := next(
-            (accounts[m] for m in names if m in accounts and accounts[m][0] != party.iban), None
-        ):
-            message = f"The account {party.iban} is not {known[0]}, which this vendor gave in {known[1]}."
-            flags.append(("bank_account_changed", message))
-        elif not twin:
-            accounts |= {mark: (party.iban, entry.source) for mark in names if mark not in accounts}
-        if flags:
+        copy = earlier.copy(entry, hashes[index])
+        if flags := [*copy, *earlier.other_account(entry, learn=not copy)]:
             result[index] = replace(
-                entry, status="needs_review", counts=not twin, flags=[*entry.flags, *flags]
+                entry, status="needs_review", counts=not copy, flags=[*entry.flags, *flags]
             )
-    return result
+    found = owed((Bill(str(at), each.fields) for at, each in enumerate(result) if each.counts), today)
+    return [
+        replace(each, owed=found[str(at)].amount) if each.counts else each for at, each in enumerate(result)
+    ]
+
+
+class _Earlier:
+    """The entries that have passed so far."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, str] = {}
+        self._invoices: dict[str, list[tuple[Fingerprint, str]]] = defaultdict(list)
+        self._accounts: dict[Party, str] = {}
+
+    def copy(self, entry: Entry, hash: str) -> list[Flag]:
+        ours = Fingerprint.of(entry.fields)
+        twins = [(self._files[hash], SAME_FILE)] if hash in self._files else []
+        twins += [
+            (source, how_copied([ours], [theirs]))
+            for key in ours.keys
+            for theirs, source in self._invoices[key]
+        ]
+        if flags := [
+            ("duplicate", f"This looks like a copy of {source}: {how}.") for source, how in twins if how
+        ]:
+            return flags[:1]
+        self._files |= {hash: entry.source} if hash else {}
+        for key in ours.keys:
+            self._invoices[key].append((ours, entry.source))
+        return []
+
+    def other_account(self, entry: Entry, *, learn: bool) -> list[Flag]:
+        party = Party.vendor_of(entry.fields)
+        if not party.iban or party in self._accounts:
+            return []
+        for known, source in self._accounts.items():
+            is_theirs = known.marks.get("vat", "") == party.marks.get("vat") or resembles(
+                known.name, party.name
+            )
+            if is_theirs and known.iban != party.iban:
+                message = (
+                    f"The account {party.iban} is not {known.iban}, which {known.name} gave in {source}."
+                )
+                return [("bank_account_changed", message)]
+        self._accounts |= {party: entry.source} if learn else {}
+        return []

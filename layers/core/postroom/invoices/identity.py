@@ -1,24 +1,33 @@
-"""Telling that two spellings are one company or one invoice."""
+"""Telling that two spellings are one company or one account."""
 
 import re
 from dataclasses import dataclass
 from typing import Self
 
-from postroom.extraction.field_values import Fields, folded, number_in, text_in
-from postroom.invoices.amounts import is_credit
+from postroom.extraction.field_values import Fields, folded, text_in
 
 _LEGAL_FORMS = re.compile(
     r"\b(gmbh|mbh|ag|kg|ohg|ug|gbr|ek|ev|se|co|company|ltd|limited|llc|llp|plc|inc|incorporated|corp|corporation|bv|nv"
     r"|vof|sa|sas|sarl|sl|srl|spa|lda|sp ?z ?oo|sro|as|aps|ab|oy|oyj|pty|pte|sdn|bhd|and|und|the)\b"
 )
-# What OCR takes for one another.
-_LOOKALIKES = str.maketrans("OIL", "011")
+_SPELLINGS = {"mbh": "gmbh", "limited": "ltd", "incorporated": "inc", "corporation": "corp"}
+_NO_FORM = {"and", "und", "the", "co", "company"}
 
 
 def name_words(name: str) -> list[str]:
     """A company name's words, folded and without legal form, so that Müller GmbH and MUELLER give the same."""
     plain = re.sub(r"(?<=[aou])e", "", _LEGAL_FORMS.sub("", folded(name)))
     return (plain.strip() or folded(name)).split()
+
+
+def differ_in_legal_form(name: str, other: str) -> bool:
+    """Brandt GmbH is not Brandt BV, though Brandt may be either."""
+    ours, theirs = (
+        {_SPELLINGS.get(form, form.replace(" ", "")) for form in _LEGAL_FORMS.findall(folded(each))}
+        - _NO_FORM
+        for each in (name, other)
+    )
+    return bool(ours and theirs and not ours & theirs)
 
 
 def compact(code: str) -> str:
@@ -49,19 +58,6 @@ class Party:
             "name": "".join(name_words(self.name)),
         }
         return {kind: f"{kind}:{value}" for kind, value in marks.items() if value}
-
-
-def invoice_key(fields: Fields) -> str:
-    """A key of kind and number, or "" with no number. Copies share it, as may other vendors' invoices."""
-    number = compact(text_in(fields, "invoice_number")).translate(_LOOKALIKES)
-    return number and f"{'credit' if is_credit(fields) else 'invoice'}:{number.lstrip('0')}"
-
-
-def sender_marks(fields: Fields) -> set[str]:
-    """Keys for the sender; invoices of one key that share one are copies. Date and total cover a misread name."""
-    marks = set(Party.vendor_of(fields).marks.values())
-    date, total = text_in(fields, "date"), number_in(fields, "total")
-    return marks | {f"sum:{date}:{abs(total).normalize()}"} if date and total else marks
 
 
 def checked_iban(typed: str) -> str:

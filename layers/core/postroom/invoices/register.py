@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.errors import InvalidInput
-from postroom.extraction.field_values import text_in
-from postroom.invoices.amounts import signed
+from postroom.extraction.field_values import number_in, text_in
+from postroom.invoices.amounts import sign_of, signed
 from postroom.invoices.identity import name_words
 
 # Postroom's own columns begin with an underscore, as no schema's fields are likely to.
 SOURCE = "_source"
+_ADDED_UP = ("amount", "base")  # of a line, or of a tax rate
 Row = dict[str, Any]
 
 
@@ -26,6 +27,8 @@ class Entry:
     record_id: str = ""
     revision: int | None = None
     vendor_id: str = ""
+    owed: Decimal | None = None
+    is_payable: bool = True
 
     @property
     def amount(self) -> Decimal | None:
@@ -36,6 +39,7 @@ class Entry:
         return {
             "_status": self.status,
             "_amount": self.amount,
+            "_owed": self.owed,
             "_flags": " ".join(f"{code}: {message}" for code, message in self.flags),
             "_corrected_by": self.corrected_by,
             **({"_record": self.record_id, "_revision": self.revision} if self.record_id else {}),
@@ -54,6 +58,7 @@ class Total:
     total: Decimal = Decimal()
     count: int = 0
     held: Decimal = Decimal()  # the part of the total that still needs review
+    owed: Decimal = Decimal()
 
 
 def totals_by_vendor(entries: Iterable[Entry]) -> list[Total]:
@@ -77,6 +82,7 @@ def _totals(entries: Iterable[Entry], group: Callable[[Entry], tuple[str, str]])
             total = totals.setdefault((id, currency), Total(name, currency, entry.vendor_id))
             total.total, total.count = total.total + amount, total.count + 1
             total.held += amount if entry.status == "needs_review" else 0
+            total.owed += entry.owed or 0
     return sorted(totals.values(), key=lambda total: (total.name.casefold(), total.currency))
 
 
@@ -87,17 +93,35 @@ def by_currency(totals: Iterable[Total]) -> list[Total]:
         whole.total += each.total
         whole.count += each.count
         whole.held += each.held
+        whole.owed += each.owed
     return [sums[currency] for currency in sorted(sums)]
 
 
-def one_per_item(rows: Sequence[Row], name: str) -> Iterator[Row]:
-    """A row for each item of the list `name`. Only a document's first has `_amount`, so the column adds up."""
-    if not any(isinstance(row.get(name), list) for row in rows):
+def one_per_item(entries: Sequence[Entry], name: str) -> Iterator[Row]:
+    """A row for each item of the list `name`. Only a document's first has `_amount` and `_owed`, so those add up."""
+    if not any(isinstance(entry.fields.get(name), list) for entry in entries):
         raise InvalidInput(f"--rows {name}: no document has a list of that name")
-    for row in rows:
-        items = row.get(name) or [{}]
-        for index, item in enumerate(items if isinstance(items, list) else [items]):
-            yield {**row, name: item} | ({"_amount": None} if index else {})
+    for entry, items in zip(entries, items_of(entries, name), strict=True):
+        for index, item in enumerate(items or [{}]):
+            yield {**entry.row, name: item} | ({"_amount": None, "_owed": None} if index else {})
+
+
+def items_of(entries: Sequence[Entry], name: str) -> Iterator[list[Any]]:
+    """Each entry's list, with amounts that add up: a credit note's subtract, and a copy's are empty beside others."""
+    any_counts = any(entry.counts for entry in entries)
+    for entry in entries:
+        items = entry.fields.get(name)
+        items = items if isinstance(items, list) else [] if items is None else [items]
+        factor = sign_of(entry.fields) if entry.counts or not any_counts else None
+        yield [
+            _to_add_up(item, factor) if entry.is_payable and isinstance(item, dict) else item
+            for item in items
+        ]
+
+
+def _to_add_up(item: Row, factor: int | None) -> Row:
+    amounts = {name: amount for name in _ADDED_UP if (amount := number_in(item, name))}
+    return item | {name: factor and amount * factor for name, amount in amounts.items()}
 
 
 def flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:

@@ -26,8 +26,7 @@ def write_table(
         from postroom.invoices.workbook import workbook
 
         return workbook(entries, per_item or "line_items")
-    rows = [entry.row for entry in entries]
-    rows = list(one_per_item(rows, per_item)) if per_item and rows else rows
+    rows = list(one_per_item(entries, per_item)) if per_item and entries else [entry.row for entry in entries]
     if format == "jsonl":
         return "".join(jsondata.dumps(row) + "\n" for row in rows).encode(errors="backslashreplace")
     return as_csv(rows).encode("utf-8-sig" if mark else "utf-8", errors="replace")

@@ -6,10 +6,10 @@ from decimal import Decimal
 from typing import Self
 
 from postroom.extraction.field_values import Fields, text_in
-from postroom.invoices.amounts import amount_due, is_credit
+from postroom.invoices.amounts import CENT, is_credit
 from postroom.invoices.identity import checked_iban
 
-CENT, MOST = Decimal("0.01"), Decimal("999999999.99")
+MOST = Decimal("999999999.99")
 MAX_REFERENCE = 140
 # As IBANs begin, by the European Payments Council's list of countries.
 SEPA = re.compile(
@@ -31,8 +31,9 @@ class Transfer:
     reference: str
 
     @classmethod
-    def of(cls, fields: Fields) -> Self:
-        name, iban, amount = text_in(fields, "vendor"), _account(fields), _amount(fields)
+    def of(cls, fields: Fields, amount: Decimal, usual_account: str = "") -> Self:
+        """The transfer of `amount`, to the invoice's account or, if it names none, to the usual one."""
+        name, iban, amount = text_in(fields, "vendor"), _account(fields, usual_account), _checked(amount)
         reference = text_in(fields, "payment_reference") or text_in(fields, "invoice_number")
         if not name:
             raise NotPayable("it names no vendor")
@@ -43,28 +44,29 @@ class Transfer:
         return cls(name, iban, amount, reference)
 
 
-def _amount(fields: Fields) -> Decimal:
-    amount = amount_due(fields)
-    if amount is None or amount <= 0:
+def _checked(amount: Decimal) -> Decimal:
+    if amount <= 0:
         raise NotPayable("nothing is left to pay")
     if amount > MOST or amount != amount.quantize(CENT):
         raise NotPayable(f"{amount} is not an amount in whole cents, up to {MOST:,}")
     return amount.quantize(CENT)
 
 
-def _account(fields: Fields) -> str:
+def _account(fields: Fields, usual: str) -> str:
     if is_credit(fields):
-        raise NotPayable("it is a credit note")
+        raise NotPayable("it is a credit note, which is set off when its vendor is paid")
     if settled := _SETTLED.get(text_in(fields, "payment_status")):
         raise NotPayable(settled)
     if (currency := text_in(fields, "currency")) != "EUR":
         raise NotPayable(f"it is in {currency or 'no stated currency'}, and a SEPA file pays euros")
     try:
-        iban = checked_iban(text_in(fields, "iban"))
+        iban = checked_iban(text_in(fields, "iban") or usual)
     except ValueError as error:
         raise NotPayable(str(error)) from None
     if not iban:
-        raise NotPayable("it names no account; correct it to add the IBAN")
+        raise NotPayable(
+            "it names no account, and its vendor has no single confirmed one; correct it to add the IBAN"
+        )
     if not SEPA.match(iban):
         raise NotPayable(f"the account {iban} is outside SEPA")
     return iban

@@ -42,6 +42,7 @@ class ListedVendor:
     vat_id: str = ""
     number: str = ""
     accounts: list[str] = field(default_factory=list)
+    has_accounts: bool = True  # False if its sheet has no column for them
 
     @property
     def parties(self) -> list[Party]:
@@ -83,7 +84,10 @@ def read_vendor_list(content: bytes) -> VendorList:
             name = " ".join(name.split())
             vat_id = compact(vat_id if compact(vat_id).startswith(country) else country + vat_id)
             vat_id = vat_id if re.search(r"\d{5}", vat_id) else ""  # not "n/a", nor a rate
-            vendor = vendors.setdefault((folded(name), vat_id), ListedVendor(name[:200], vat_id, code[:200]))
+            vendor = vendors.setdefault(
+                (folded(name), vat_id),
+                ListedVendor(name[:200], vat_id, code[:200], [], bool(columns["iban"])),
+            )
             for account in (
                 each for cell in cells["iban"] for each in re.split(r"\s*[,;|\n]\s*", cell) if each
             ):

@@ -13,8 +13,7 @@ import xlsxwriter
 from postroom import jsondata
 from postroom.errors import LimitExceeded
 from postroom.extraction.field_values import number_in
-from postroom.invoices.amounts import is_credit
-from postroom.invoices.register import SOURCE, Entry, Row, by_currency, flattened, totals_by_vendor
+from postroom.invoices.register import SOURCE, Entry, Row, by_currency, flattened, items_of, totals_by_vendor
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_575, 16_384, 32_767  # Excel's
 UNRESOLVED = ("needs_review", "awaiting_approval")
@@ -27,6 +26,7 @@ _LEADING = (
     "due_date",
     "currency",
     "_amount",
+    "_owed",
     "_status",
     "_flags",
 )
@@ -39,7 +39,14 @@ def workbook(entries: Sequence[Entry], lines: str) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheets = _Sheets(book)
         sheets.add("Documents", [_document(entry, lines) for entry in entries])
-        sheets.add("Lines", [row for entry in entries for row in _lines(entry, lines)])
+        sheets.add(
+            "Lines",
+            [
+                row
+                for pair in zip(entries, items_of(entries, lines), strict=True)
+                for row in _lines(*pair, lines)
+            ],
+        )
         sheets.add("Totals by vendor", _totals(entries), ("vendor", "currency", "total"))
         sheets.add("Unresolved", [_unresolved(entry) for entry in entries if entry.status in UNRESOLVED])
     return content.getvalue()
@@ -53,20 +60,14 @@ def _heading(entry: Entry) -> Row:
     return {SOURCE: entry.source} | {name: entry.fields[name] for name in _HEADING if name in entry.fields}
 
 
-def _lines(entry: Entry, lines: str) -> Iterator[Row]:
-    items = entry.fields.get(lines)
-    subtracts = is_credit(entry.fields) and (number_in(entry.fields, "total") or 0) > 0
-    for item in items if isinstance(items, list) else [] if items is None else [items]:
+def _lines(entry: Entry, items: list[Any], lines: str) -> Iterator[Row]:
+    for item in items:
         cells = dict(flattened(item, "" if isinstance(item, dict) else lines))
         amount = number_in(cells, "amount") if entry.counts else None
         own = {
             f"{lines}.{name}" if name in (SOURCE, *_HEADING) else name: value for name, value in cells.items()
         }
-        yield (
-            _heading(entry)
-            | own
-            | {"_amount": -amount if amount and subtracts else amount, "_status": entry.status}
-        )
+        yield (_heading(entry) | own | {"_amount": amount, "_status": entry.status})
 
 
 def _totals(entries: Sequence[Entry]) -> list[Row]:
@@ -79,6 +80,7 @@ def _totals(entries: Sequence[Entry]) -> list[Row]:
             "total": each.total,
             "documents": each.count,
             "of which held": each.held,
+            "still owed": each.owed,
         }
         for name, each in named
     ]

@@ -1,16 +1,32 @@
-"""Taking a name out of all that outlives a deleted document or a former member: tombstones, runs and the audit log."""
+"""Erasing what outlives a deleted document or a former member: in tombstones, runs, vendors and the audit log."""
 
 from collections.abc import Callable
 from typing import Any
 
 from postroom.errors import Conflict, NotFound
+from postroom.payables import vendor_book
 from postroom.storage import bulk
 from postroom.storage.items import AuditEntry, DocumentRow, Item, Member, OutboxRow
+from postroom.storage.items.lessons import VendorLessons
+from postroom.storage.items.payments import Payment
+from postroom.storage.items.records import MovedRecord
 from postroom.storage.store import Store
-from postroom.storage.table import PRESENT, Put, Update
+from postroom.storage.table import PRESENT, Delete, Put, Update
 
 ERASED = "(erased)"
-_NAMING = ("key", "source_key", "name", "detail", "error_message", "reason", "input")
+_NAMING = (
+    "key",
+    "source_key",
+    "name",
+    "detail",
+    "error_message",
+    "reason",
+    "input",
+    "subject",
+    "unknown",
+    "unknown_writer",
+)
+_QUOTING = ("audit", "payment", "lessons", "moved_record")
 
 
 def erase_document(store: Store, team: str, key: str) -> int:
@@ -34,6 +50,7 @@ def erase_document(store: Store, team: str, key: str) -> int:
         store, [each for each in bulk.versions(store, f"{team}/{key}") if each[0][len(team) + 1 :] in keys]
     )
     store.table.put_many(OutboxRow.for_search(team, "document.deleted", row.id) for row in family)
+    _erase_values(store, team, family)
     return _erase(
         store,
         team,
@@ -43,9 +60,50 @@ def erase_document(store: Store, team: str, key: str) -> int:
     )
 
 
+def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
+    """Erases what the documents' records said, and what people typed into them, from where it was copied to."""
+    places = {row.place() for row in family}
+    rows = [
+        bulk.item_of(raw)
+        for raw in bulk.scan(store)
+        if raw["team"]["S"] == team and raw["kind"]["S"] in _QUOTING
+    ]
+    homes = {row.id: row.record_id for row in rows if isinstance(row, MovedRecord)}
+
+    def is_erased(ref: str) -> bool:
+        return DocumentRow.at(team, homes.get(ref, ref)) in places
+
+    # A record that has moved was corrected under the id that it had then.
+    former_ids = {ref.partition("@")[0] for ref in homes if is_erased(ref)}
+    gone = vendor_book.forget(store, team, is_erased)
+    for row in rows:
+        if isinstance(row, VendorLessons) and is_erased(row.record_id):
+            store.table.write(Delete(row.place()))
+        elif isinstance(row, Payment) and any(map(is_erased, row.transfers)):
+            blank = dict.fromkeys(("name", "iban", "reference"), ERASED)
+            lines = {ref: each | blank if is_erased(ref) else each for ref, each in row.transfers.items()}
+            store.table.write(Update(row.place(), [Payment.transfers.set(lines)]))
+        elif isinstance(row, AuditEntry):
+            is_theirs = row.subject in former_ids or DocumentRow.at(team, row.subject) in places
+            detail = _without(
+                _untyped(row.detail) if is_theirs else row.detail, row, lambda _, text: text in gone
+            )
+            if detail != row.detail:
+                store.table.write(Update(row.place(), [AuditEntry.detail.set(detail)]))
+
+
+def _untyped(detail: dict[str, Any]) -> dict[str, Any]:
+    """An entry's detail without a correction's values or a dismissal's reason."""
+    changes = (
+        {"changes": [{"field": each["field"]} for each in detail["changes"]]} if "changes" in detail else {}
+    )
+    return detail | changes | ({"reason": ERASED} if detail.get("reason") else {})
+
+
 def erase_member(store: Store, team: str, name: str) -> int:
     """Erases the name and address of the former member with this name or id. Counts the changed rows."""
     entries = list(store.table.all(AuditEntry.of(team), AuditEntry.action.startswith("member.")))
+    senders = store.table.all(AuditEntry.of(team), AuditEntry.action == "identity.created")
     ids = {
         each.subject
         for each in entries
@@ -62,11 +120,14 @@ def erase_member(store: Store, team: str, name: str) -> int:
         raise Conflict(f"several former members were called {name!r}; give one of {', '.join(former)}")
     [id] = former
     names = {each.detail.get(field) for each in entries if each.subject == id for field in ("name", "email")}
+    own = [*names, *(each.subject for each in senders if each.detail.get("member_id") == id)]
+    # An address also stands in the reasons for which mail was refused.
+    addresses = {each.lower() for each in own if each and "@" in each[1:]}
 
     def is_theirs(row: Any, text: str) -> bool:
         about = [getattr(row, each, None) for each in ("id", "subject", "member_id")]
         about.append(getattr(row, "detail", {}).get("member_id"))
-        return text in names and id in about
+        return (text in names and id in about) or any(_names(text.lower(), each) for each in addresses)
 
     return _erase(store, team, "member.erased", id, is_theirs)
 
@@ -86,7 +147,7 @@ def _erase(store: Store, team: str, action: str, subject: str, is_it: Callable[[
             update = Update(row.place(), actions, PRESENT)
             # The rows by which the name is found go last, so that an erasure that was cut short can be repeated.
             if isinstance(row, DocumentRow) or (
-                isinstance(row, AuditEntry) and row.action.startswith("member.")
+                isinstance(row, AuditEntry) and row.action.startswith(("member.", "identity."))
             ):
                 last.append(update)
             else:

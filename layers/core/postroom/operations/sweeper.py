@@ -1,9 +1,11 @@
 """What runs every minute: it repairs what a crash or a lost event has left, and goes on with long jobs."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from postroom.operations.migrations import records_from_runs
+from postroom.errors import Conflict
+from postroom.operations.migrations import fingerprints, records_from_runs
 from postroom.payables import payments
 from postroom.records import policy_walk
 from postroom.runs import queue
@@ -36,18 +38,28 @@ def sweep(store: Store) -> Sweep:
 
 
 def catch_up(store: Store, name: str, seconds: float = REQUEST_SECONDS) -> bool:
-    """Finishes a team's migration, then applies its policy. False if the time ran out first."""
+    """Finishes a team's migrations, then applies its policy. False if the time ran out first."""
     deadline = time.monotonic() + seconds
-    while (team := store.table.get(Team.at(name))) and (
-        not team.is_migrated or team.policy_cursor is not None
-    ):
+    while (team := store.table.get(Team.at(name))) and (next_page := _next_job(team)):
         if time.monotonic() > deadline:
             return False
-        if team.is_migrated:
-            policy_walk.restate_page(store, team)
-        else:
-            records_from_runs.migrate_page(store, team)
+        next_page(store, team)
     return True
+
+
+def require_caught_up(store: Store, name: str) -> None:
+    if not catch_up(store, name):
+        raise Conflict(
+            "records are being brought up to date after an upgrade or a change of policy; try again"
+        )
+
+
+def _next_job(team: Team) -> Callable[[Store, Team], None] | None:
+    if not team.is_migrated:
+        return records_from_runs.migrate_page
+    if not team.has_fingerprints:
+        return fingerprints.migrate_page
+    return None if team.policy_cursor is None else policy_walk.restate_page
 
 
 def _sweep_team(store: Store, team: str, result: Sweep) -> None:

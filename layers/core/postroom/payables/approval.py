@@ -1,5 +1,6 @@
 """Which invoices need a second person's approval, and giving it."""
 
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from postroom.errors import Conflict, Forbidden
@@ -10,6 +11,8 @@ from postroom.records.status import Record
 from postroom.storage.items import RecordRow
 from postroom.storage.store import Store
 from postroom.teams.access import Principal, require
+
+STILL_BINDS = timedelta(days=7)  # or an admin could lift the limit first, and upload a moment later
 
 
 def note_peak(row: RecordRow) -> None:
@@ -22,10 +25,20 @@ def note_peak(row: RecordRow) -> None:
 
 
 def needs_approval(record: Record) -> bool:
-    """Whether any revision was above the approval limit. Another currency always is: no exchange rates are known."""
-    limit, own = record.team.approval_above, record.team.currency
-    peaks = record.row.peaks.items()
-    return limit is not None and any(peak > limit or currency not in (own, "") for currency, peak in peaks)
+    """Whether any revision was above the limit, or above one that its own uploader or corrector has lifted."""
+    row, team = record.row, record.team
+    limits = [(team.approval_above, team.currency)] + [
+        (each["limit"], each["currency"])
+        for each in team.lifted_limits
+        if set(each["by"]) & set(row.hands)
+        and row.created_at < datetime.fromisoformat(each["at"]) + STILL_BINDS
+    ]
+    # Another currency is always above: no exchange rates are known.
+    return row.is_payable and any(
+        limit is not None and (peak > limit or currency not in (own, ""))
+        for limit, own in limits
+        for currency, peak in row.peaks.items()
+    )
 
 
 def approve(store: Store, who: Principal, id: str, revision: int) -> Record:
@@ -33,6 +46,11 @@ def approve(store: Store, who: Principal, id: str, revision: int) -> Record:
         require(who, "team:manage", None, store.clock())
         if who.member_id in record.row.hands:
             raise Forbidden("you uploaded or corrected this one, so another admin or owner must approve it")
+        if who.makers & set(record.row.hands):
+            raise Forbidden(
+                "this token was made by someone who uploaded or corrected this one, so it is no second person's; "
+                "sign in with your own account, or with a token from the stack's operator"
+            )
         if record.status not in ("awaiting_approval", "ready"):
             raise Conflict(f"a record that is {record.status.replace('_', ' ')} cannot be approved")
         if record.row.approved_by:

@@ -1,9 +1,12 @@
-"""Flags that follow from an invoice's record as it stands: whom it is addressed to, and changes after payment."""
+"""Flags that follow from an invoice's record as it stands, with no look at the team's history."""
 
-from postroom.extraction.field_values import text_in
+from decimal import Decimal
+
+from postroom.extraction.field_values import Fields, number_in, text_in
+from postroom.invoices.amounts import ZERO, amount_due, is_credit
 from postroom.invoices.identity import Party, compact, name_words
 from postroom.records.status import Record
-from postroom.storage.items import RecordFlag
+from postroom.storage.items import RecordFlag, RecordRow
 
 
 def changed_after_payment(record: Record) -> list[RecordFlag]:
@@ -11,14 +14,48 @@ def changed_after_payment(record: Record) -> list[RecordFlag]:
         message = (
             f"{record.how_replaced} after this went into a payment file. This record keeps what was paid."
         )
-    elif record.outdated:
+    elif at := record.source.updated_at if record.outdated else record.row.replaced_at:
         message = (
-            f"The document was replaced on {record.source.updated_at:%Y-%m-%d at %H:%M:%S} UTC, after it went into a "
-            "payment file. This record keeps what was paid. If it is another invoice, upload it under its own name."
+            f"The document was replaced on {at:%Y-%m-%d at %H:%M:%S} UTC, after it went into a "
+            "payment file. This record keeps what was paid."
         )
     else:
         return []
     return [RecordFlag("changed_after_payment", message)]
+
+
+def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:
+    """A new scan of an invoice must not undo a person's word that it is not to be paid, or not in full."""
+    was_lowered = (
+        before.corrected_by and not row.corrected_by and _taken_off(before.fields) > _taken_off(row.fields)
+    )
+    if before.is_vacant or not row.is_payable or not (before.dismissed_by or was_lowered):
+        return []
+    how = "dismissed" if before.dismissed_by else "corrected to say that less is owed"
+    message = f"An earlier version of this invoice was {how}. It may have been paid in some other way."
+    return [RecordFlag("settled_before", message, origin="version")]
+
+
+def above_the_total(row: RecordRow) -> list[RecordFlag]:
+    total, due, prepaid, withheld, rounding = (
+        number_in(row.fields, name) or ZERO
+        for name in ("total", "amount_due", "prepaid", "withheld", "rounding")
+    )
+    is_above = (
+        total > 0
+        and not is_credit(row.fields)
+        and (due > total + abs(rounding) or min(prepaid, withheld) < 0)
+    )
+    if not is_above or any(flag.code in ("sums", "earlier_balance") for flag in row.flags):
+        return []
+    return [
+        RecordFlag("sums", f"It asks for more than its total of {total}. No more than that is ever paid.")
+    ]
+
+
+def _taken_off(fields: Fields) -> Decimal:
+    due = ZERO if fields.get("payment_status") in ("paid", "direct_debit") else amount_due(fields) or ZERO
+    return (number_in(fields, "total") or ZERO) - due
 
 
 def not_addressed_to_us(record: Record) -> list[RecordFlag]:

@@ -6,16 +6,29 @@ from dataclasses import asdict
 from postroom.extraction.field_values import Fields, text_in
 from postroom.formats.text import Text
 from postroom.invoices.amounts import signed
-from postroom.payables import approval, flags, history_checks
+from postroom.invoices.fingerprints import Fingerprint, is_same_document
+from postroom.payables import accounts, approval, balances, claims, flags, screening
 from postroom.records.kind import Kind, Lessons, Summary
 from postroom.records.status import Record
-from postroom.storage.items import RecordFlag
+from postroom.storage.items import RecordFlag, RecordRow
 
 
 class InvoiceKind:
     needs_approval = staticmethod(approval.needs_approval)
-    revised = staticmethod(approval.note_peak)
-    screen = staticmethod(history_checks.screen)
+    screen = staticmethod(screening.screen)
+    listed = staticmethod(balances.listed)
+
+    def revised(self, row: RecordRow, before: RecordRow) -> None:
+        approval.note_peak(row)
+        accounts.note_who_typed(row, before)
+        if not row.draft:
+            claims.remember(row)
+        if row.version_id != before.version_id:
+            row.flags = [*row.flags, *flags.settled_before(row, before)]
+
+    def is_same(self, row: RecordRow, fields: Fields) -> bool:
+        [new] = claims.hidden(row, [Fingerprint.of(fields)])
+        return is_same_document(new, claims.fingerprints_of(row))
 
     def summary(self, fields: Fields) -> Summary:
         party, number, date, due = (
@@ -24,7 +37,13 @@ class InvoiceKind:
         return Summary(party, number, date, due, signed(fields))
 
     def flags(self, record: Record) -> list[RecordFlag]:
-        return (flags.changed_after_payment if record.row.is_locked else flags.not_addressed_to_us)(record)
+        if record.row.is_locked:
+            return flags.changed_after_payment(record)
+        return (
+            [*flags.not_addressed_to_us(record), *flags.above_the_total(record.row)]
+            if record.row.is_payable
+            else []
+        )
 
     def learn(
         self, text: Text, fields: Fields, known: Callable[[str], Lessons]

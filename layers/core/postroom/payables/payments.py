@@ -1,75 +1,108 @@
-"""Putting records into a payment file, each into one only.
+"""Putting records into a payment file, each into one only, and cancelling one.
 
-1. Store the payment, as gathering.
-2. Take its records, some at a time, each on condition that it is as it was checked. If one is not, let them all go.
-3. Mark the payment as made. From here only cancelling frees a record.
-4. Write the file.
+1. Plan it. Refuse unless the plan is what was shown, and all its accounts are confirmed.
+2. Store the payment, as gathering.
+3. Take its invoices and credit notes, each on condition that it is as it was planned. Then look once more for a
+   twin that another payment has taken meanwhile. If anything is amiss, let them all go.
+4. Mark the payment as made. From here only cancelling frees a record.
+5. Write the file.
 
-After a crash, the sweeper lets go of what was only gathered. Whoever next looks at a payment finishes step 4, or
+Cancelling closes the file in the transaction that marks the payment, deletes it, and only then frees the records.
+
+After a crash, the sweeper lets go of what was only gathered. Whoever next looks at a payment finishes step 5, or
 its cancelling.
 """
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from postroom.catalogue.deletion import delete_document
-from postroom.catalogue.lookups import documents_by_id
+from postroom.catalogue import deletion
 from postroom.catalogue.sealed_files import write_sealed
-from postroom.errors import Conflict, InvalidInput, NotFound
+from postroom.errors import Conflict, DayHasPassed, NotFound
 from postroom.invoices.transfers import Transfer
-from postroom.payables.eligibility import transfer_for, why_not_payable
-from postroom.payables.history_checks import screen
-from postroom.records.changes import Change
-from postroom.records.queries import records_by_id
-from postroom.records.status import Record
-from postroom.storage.items import RecordRow
+from postroom.payables import accounts, payment_locks, vendor_book, vendors
+from postroom.payables.payment_plans import Plan, plan
+from postroom.payables.screening import History, rescreen_twins
+from postroom.records.moves import rows_by_ref
+from postroom.storage.items import DocumentRow, Team, digest
 from postroom.storage.items.payments import ABANDONED, CANCELLED, CANCELLING, GATHERING, MADE, Payment
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, ConditionCheck, Delete, Put, Update, Write, batched, tries
+from postroom.storage.table import ABSENT, Delete, Put, Update, Write, tries
 from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
+from postroom.teams.people import has_one_admin
 
 MAX_RECORDS = 500
-AT_ONCE = 16  # a record is up to five of a transaction's hundred items
 GIVEN_UP_AFTER = timedelta(minutes=2)  # a request has 29 seconds
 
 
-def pay(store: Store, who: Principal, ids: Sequence[str], day: date | None = None) -> Payment:
-    require(who, "team:manage", None, store.clock())
-    today = store.clock().date()
-    if day and not today - timedelta(days=1) <= day <= today + timedelta(days=366):
-        raise InvalidInput("the execution date must be from today to a year ahead")
-    changes = _payable(store, who.team, sorted(set(ids)))
-    company = changes[0].team.company
-    if not (company.get("name") and company.get("iban")):
-        raise Conflict("the policy needs the company's name and IBAN first; see `postroom policy set`")
+@dataclass(frozen=True)
+class Shown:
+    """What the admin has looked at, by record id, and the accounts that they confirm."""
+
+    revisions: Mapping[str, int] = field(default_factory=dict)
+    checks: Mapping[str, str] = field(default_factory=dict)
+    accounts: Collection[str] = ()
+
+
+def pay(
+    store: Store, who: Principal, ids: Sequence[str], day: date | None = None, shown: Shown | None = None
+) -> Payment:
+    planned = plan(store, who, ids, day)
+    _require_as_shown(planned, shown or Shown())
+    _confirm_accounts(store, who, planned, shown.accounts if shown else ())
     payment = Payment(
         team=who.team,
         made_by=who.member_id,
         created_at=store.clock(),
-        day=(day or today).isoformat(),
-        debtor={name: company.get(name, "") for name in ("name", "iban", "bic")},
-        transfers={change.row.id: asdict(transfer_for(change.record)) for change in changes},
+        day=planned.day.isoformat(),
+        debtor={name: planned.team.company.get(name, "") for name in ("name", "iban", "bic")},
+        transfers={line.record.row.ref: planned.stored(line) for line in planned.lines},
     )
     store.table.write(Put(payment, ABSENT))
     audit = audited(who, "payment.made", payment.id, record_ids=list(payment.transfers), total=payment.total)
-    gathered = all(_take(store, payment, batch) for batch in batched(changes, AT_ONCE))
+    gathered = payment_locks.take(store, payment, planned) and _still_holds(store, payment, planned)
     if not (gathered and _move(store, payment, GATHERING, MADE, audit)):
         _abandon(store, payment.team, payment.id)
-        _payable(store, who.team, list(payment.transfers))
+        _require_as_shown(plan(store, who, ids, day), shown or Shown())
         raise Conflict("a record was changed while the file was being made, so none was made; look again")
-    return _finished(store, who, payment)
+    made = get_payment(store, who, payment.id)
+    rescreen_twins(store, who.team, (twin for line in planned.lines for twin in line.twins))
+    return made
+
+
+def hindrance(team: Team) -> str | None:
+    """Why the team can pay nothing at all."""
+    if team.restored_from:
+        return (
+            f"this stack was restored from a backup of {team.restored_from:%Y-%m-%d %H:%M} UTC, and knows of no "
+            "later payment; compare with the bank, dismiss what was paid since, and then resume payments"
+        )
+    if not (team.company.get("name") and team.company.get("iban")):
+        return "the policy needs the company's name and IBAN first; see `postroom policy set`"
+    return None
+
+
+def resume(store: Store, who: Principal) -> None:
+    """Takes an admin's word that, after a restore, they have compared the records with the bank."""
+    require(who, "team:manage", None, store.clock())
+    lifted = Update(Team.at(who.team), [Team.restored_from.remove()], Team.restored_from.exists())
+    store.table.write(lifted, audited(who, "payments.resumed", who.team))
 
 
 def get_payment(store: Store, who: Principal, id: str) -> Payment:
     require(who, "team:manage", None, store.clock())
-    payment = store.table.get(Payment.at(who.team, id))
-    if not payment or payment.state in (GATHERING, ABANDONED):
-        raise NotFound("there is no such payment file")
-    return _finished(store, who, payment)
+    for _ in tries():
+        payment = store.table.get(Payment.at(who.team, id))
+        if not payment or payment.state in (GATHERING, ABANDONED):
+            raise NotFound("there is no such payment file")
+        if payment.state == CANCELLING:
+            _finish_cancelling(store, who, payment)
+        if payment.state != MADE or payment.document_id or _write_file(store, who, payment):
+            break
+    return payment  # type: ignore[return-value]
 
 
 def list_payments(store: Store, who: Principal, window: Window) -> Found[Payment]:
@@ -79,12 +112,25 @@ def list_payments(store: Store, who: Principal, window: Window) -> Found[Payment
     return Found(payments, found.position)
 
 
-def cancel(store: Store, who: Principal, id: str) -> Payment:
-    payment = get_payment(store, who, id)
-    payment.cancelled_by, payment.cancelled_at = who.member_id, store.clock()
-    audit = audited(who, "payment.cancelled", id, record_ids=list(payment.transfers))
-    _move(store, payment, MADE, CANCELLING, audit)
-    return get_payment(store, who, id)
+def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False) -> Payment:
+    for _ in tries():
+        payment = get_payment(store, who, id)
+        if payment.state != MADE:
+            break
+        file = store.table.get(DocumentRow.at_key(who.team, payment.key))
+        if file and file.on_hold:
+            raise Conflict("the file is under a legal hold, so it cannot be cancelled")
+        if payment.day < store.clock().date().isoformat() and not bank_refused:
+            raise DayHasPassed(
+                f"the bank was to pay this file on {payment.day}. If it did, cancelling gets its invoices paid "
+                "twice; cancel it only if the bank refused it or never had it"
+            )
+        payment.cancelled_by, payment.cancelled_at = who.member_id, store.clock()
+        audit = audited(
+            who, "payment.cancelled", id, record_ids=list(payment.transfers), bank_refused=bank_refused
+        )
+        _move(store, payment, MADE, CANCELLING, audit, *([deletion.marked(file)] if file else []))
+    return payment
 
 
 def abandon_interrupted(store: Store, team: str) -> None:
@@ -93,36 +139,57 @@ def abandon_interrupted(store: Store, team: str) -> None:
             _abandon(store, team, listed.id)
 
 
-def _payable(store: Store, team: str, ids: list[str]) -> list[Change]:
-    found = records_by_id(store, team, ids)
-    if missing := [id for id in ids if id not in found]:
-        raise NotFound(f"there is no record {missing[0]}")
-    with ThreadPoolExecutor(8) as pool:
-        changes = list(pool.map(lambda id: _screened(store, found[id]), ids))
-    reasons = [f"{each.row.key}: {why}" for each in changes if (why := why_not_payable(each.record))]
+def _require_as_shown(plan: Plan, shown: Shown) -> None:
+    if why := hindrance(plan.team):
+        raise Conflict(why)
+    reasons = {
+        line.record.row.id: f"it has changed since it was shown, and is now {line.check}"
+        for line in plan.lines
+        if shown.checks.get(line.record.row.id, line.check) != line.check
+    }
+    reasons |= {
+        id: f"it has changed since it was shown, and is at revision {record.row.revision}"
+        for id, record in plan.records.items()
+        if shown.revisions.get(id, record.row.revision) != record.row.revision
+    }
+    _refuse([f"{plan.records[id].row.key} ({id}): {why}" for id, why in (reasons | plan.left_out).items()])
+    if not plan.total:
+        raise Conflict("no file was made: credit notes cover it all, so nothing is left to pay")
+
+
+def _confirm_accounts(store: Store, who: Principal, plan: Plan, confirmed: Collection[str]) -> None:
+    wanted, reasons = plan.unconfirmed, []
+    is_alone = bool(wanted) and has_one_admin(store, who.team)
+    for each in wanted:
+        account = f"the account {each.iban} of {each.name}"
+        if each.takes_another_than(who) and not is_alone:
+            reasons.append(
+                f"{account} was {each.kind}, so an admin who neither uploaded nor typed it must confirm it"
+            )
+        elif each.iban not in confirmed:
+            reasons.append(f"{account} is not confirmed")
+    _refuse(reasons)
+    for each in wanted:
+        accounts.confirm(store, who, each)
+    for id in {each.vendor.id for each in wanted if each.kind == "changed"}:
+        vendor_book.rescreen_vendor(store, who.team, id, but=plan.records)
+
+
+def _refuse(reasons: list[str]) -> None:
     if reasons:
         more = [f"and {len(reasons) - 10} more"] if len(reasons) > 10 else []
         raise Conflict(f"no file was made. {'; '.join(reasons[:10] + more)}")
-    return changes
 
 
-def _screened(store: Store, record: Record) -> Change:
-    """Screens a ready record again: its account may have lost trust, or a vendor merge revealed a duplicate."""
-    change = Change(store, record.team, record.source, record.row)
-    if record.status == "ready":
-        screen(store, change.record)
-        if change.record.holding:
-            Change.load(store, record.row.team, record.row.id).save("record.updated")
-    return change
-
-
-def _take(store: Store, payment: Payment, changes: list[Change]) -> bool:
-    writes: list[Write] = [ConditionCheck(payment.place(), Payment.state == GATHERING)]
-    for change in changes:
-        change.row.payment_id = payment.id
-        change.decide("scheduled", payment.made_by, payment_id=payment.id)
-        writes += change.writes("record.scheduled")
-    return store.table.write(*writes)
+def _still_holds(store: Store, payment: Payment, plan: Plan) -> bool:
+    """Whether no account was withdrawn meanwhile, and no twin taken. Of two that race, one sees the other."""
+    paid = [(line.vendor.id, line.transfer.iban) for line in plan.lines if line.vendor and line.transfer.iban]
+    now = vendors.by_id(store, payment.team, {id for id, _ in paid})
+    free = {twin.row.ref for line in plan.lines for twin in line.twins if not twin.row.is_locked}
+    twins = rows_by_ref(store, payment.team, free).values()
+    return all(iban in now[id].confirmed for id, iban in paid) and all(
+        row.payment_id in (None, payment.id) for row in twins
+    )
 
 
 def _move(store: Store, payment: Payment, before: str, after: str, *also: Write) -> bool:
@@ -133,43 +200,38 @@ def _move(store: Store, payment: Payment, before: str, after: str, *also: Write)
 def _abandon(store: Store, team: str, id: str) -> None:
     payment = store.table.get(Payment.at(team, id))
     if payment and (payment.state == ABANDONED or _move(store, payment, GATHERING, ABANDONED)):
-        _free(store, payment)
+        payment_locks.free(store, payment)
         store.table.write(Delete(payment.place()))
 
 
-def _free(store: Store, payment: Payment) -> None:
-    rows = store.table.get_many(RecordRow.at(payment.team, id) for id in payment.transfers)
-    for row in (row for row in rows if row and row.payment_id == payment.id):
-        for _ in tries():
-            try:
-                change = Change.load(store, row.team, row.id)
-            except NotFound:
-                # Its document is deleted, and the row was kept only to know a copy of what was paid.
-                actions = [RecordRow.payment_id.remove(), RecordRow.claims.set([]), RecordRow.edition.add(1)]
-                store.table.write(Update(row.place(), actions, RecordRow.payment_id == payment.id))
-                break
-            if change.row.payment_id != payment.id:
-                break
-            change.row.payment_id = None
-            change.decide("unscheduled", payment.cancelled_by or payment.made_by, payment_id=payment.id)
-            if change.save("record.unscheduled"):
-                break
+def _write_file(store: Store, who: Principal, payment: Payment) -> bool:
+    """Step 5. False if the payment has been cancelled meanwhile."""
+    from postroom.invoices import sepa
+
+    transfers = {
+        _end_to_end_id(ref): Transfer(each["name"], each["iban"], each["amount"], each["reference"])
+        for ref, each in payment.transfers.items()
+        if each["amount"]
+    }
+    content = sepa.credit_transfers(payment.id, payment.created_at, payment.day, payment.debtor, transfers)
+    payment.document_id = write_sealed(store, who, payment.key, content, sepa.MEDIA_TYPE)
+    noted = Update(payment.place(), [Payment.document_id.set(payment.document_id)], Payment.state == MADE)
+    return store.table.write(noted)
 
 
-def _finished(store: Store, who: Principal, payment: Payment) -> Payment:
-    if payment.state == MADE and not payment.document_id:
-        from postroom.invoices import sepa
+def _end_to_end_id(ref: str) -> str:
+    """The id of the invoice's document, unless that has held another invoice before."""
+    return digest(ref) if "@" in ref else ref.partition("-")[0]
 
-        transfers = {id.partition("-")[0]: Transfer(**each) for id, each in payment.transfers.items()}
-        content = sepa.credit_transfers(
-            payment.id, payment.created_at, payment.day, payment.debtor, transfers
-        )
-        payment.document_id = write_sealed(store, who, payment.key, content, sepa.MEDIA_TYPE)
-        store.table.write(Update(payment.place(), [Payment.document_id.set(payment.document_id)]))
-    if payment.state == CANCELLING:
-        # The file goes first, so that it can never be fetched beside a later one for the same invoices.
-        for file in documents_by_id(store, who.team, [str(payment.document_id)]):
-            delete_document(store, who, file, with_outputs=True)
-        _free(store, payment)
-        _move(store, payment, CANCELLING, CANCELLED)
-    return payment
+
+def _finish_cancelling(store: Store, who: Principal, payment: Payment) -> None:
+    file = store.table.get(DocumentRow.at_key(who.team, payment.key))
+    if file and not file.deleted:
+        # Commit 99758e9 marked only the payment, and did so even under a hold.
+        if not file.closed and (file.on_hold or not store.table.write(deletion.marked(file))):
+            return
+        deletion.destroy(store, file, audited(who, "document.deleted", file.id, key=file.key))
+    freed = payment_locks.free(store, payment)
+    _move(store, payment, CANCELLING, CANCELLED)
+    twins = History(store, who.team, freed).twins.values()
+    rescreen_twins(store, who.team, (twin for each in twins for twin in each))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from postroom.invoices.register import Entry
+from postroom.payables.balances import owed_today
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.storage.store import Store
@@ -12,6 +13,7 @@ from postroom.teams.people import names_of
 def entries_of(store: Store, team: str, records: Iterable[Record], *, whole: bool = True) -> list[Entry]:
     """A register entry for each record. Without `whole`, long field values may be missing."""
     records = list(records)
+    owed = owed_today(store, records)
     names = names_of(store, team, (record.row.corrected_by or "" for record in records))
     return [
         Entry(
@@ -24,6 +26,8 @@ def entries_of(store: Store, team: str, records: Iterable[Record], *, whole: boo
             row.id,
             row.revision,
             row.vendor_id or "",
+            owed[row.ref].amount if row.ref in owed else None,
+            row.is_payable,
         )
         for record in records
         for row in [record.row]

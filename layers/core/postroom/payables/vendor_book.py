@@ -1,20 +1,21 @@
 """Listing, importing and merging a team's vendors."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
 from postroom.errors import InvalidInput, NotFound
 from postroom.extraction.field_values import folded
 from postroom.invoices.identity import Party
 from postroom.payables import vendors
-from postroom.records.changes import Change
+from postroom.payables.vendors import IMPORT, Recognition
+from postroom.records.changes import rescreen
 from postroom.records.queries import RecordFilter, every_record
 from postroom.records.status import Record
-from postroom.storage.items import Vendor
+from postroom.storage.items import RecordRow, Vendor
 from postroom.storage.items.records import MAIN, RecordPointer
 from postroom.storage.pagination import Found, Window, slice_of
 from postroom.storage.store import Store
@@ -23,7 +24,7 @@ from postroom.teams.access import Principal, may, require
 from postroom.teams.audit import audited
 
 if TYPE_CHECKING:
-    from postroom.invoices.vendor_list import ListedVendor
+    from postroom.invoices.vendor_list import ListedVendor, VendorList
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class KnownVendor:
     records: list[Record]
     names: list[str]
     vat_ids: list[str]
-    accounts: list[str]
+    accounts: list[str]  # confirmed or not
 
 
 def list_vendors(store: Store, who: Principal, window: Window) -> Found[KnownVendor]:
@@ -55,14 +56,17 @@ def get_vendor(store: Store, who: Principal, id: str) -> KnownVendor:
 
 
 def import_vendors(
-    store: Store, who: Principal, listed: Sequence["ListedVendor"], deadline: float
+    store: Store, who: Principal, listed: "VendorList", start: int, deadline: float
 ) -> Counter[str]:
-    """Imports vendors until the monotonic `deadline`. Counts those added, updated and unchanged."""
+    """Imports vendors from `start` until the monotonic `deadline`. Counts those added, updated and unchanged."""
     require(who, "team:manage", None, store.clock())
     counts: Counter[str] = Counter()
-    for each in listed:
-        outcomes = {_enter(store, who, each, party) for party in each.parties}
-        counts[next(name for name in ("added", "updated", "unchanged") if name in outcomes)] += 1
+    by_mark: dict[str, list[ListedVendor]] = defaultdict(list)
+    for each in listed.vendors:
+        for mark in Party(each.name, each.vat_id).marks.values():
+            by_mark[mark].append(each)
+    for each in listed.vendors[start:]:
+        counts[_enter(store, who, each, by_mark)] += 1
         if time.monotonic() > deadline:
             break
     return counts
@@ -80,20 +84,59 @@ def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
         kept, gone = found[id], found[other_id]
         if kept.id == gone.id:
             break
-        for name in ("names", "vat_ids", "accounts"):
+        for name in ("names", "vat_ids", "accounts", "confirmed_by"):
             ours, theirs = getattr(kept, name), getattr(gone, name)
-            setattr(kept, name, ours | {value: by for value, by in theirs.items() if value not in ours})
+            setattr(
+                kept, name, ours | {value: by for value, by in theirs.items() if value not in ours or not by}
+            )
             setattr(gone, name, {})
         kept.imported, kept.number = kept.imported or gone.imported, kept.number or gone.number
+        kept.withdrawn = sorted({*kept.withdrawn, *gone.withdrawn} - set(kept.confirmed))
         gone.merged_into = kept.id
         audit = audited(who, "vendor.merged", kept.id, other_id=gone.id)
         if store.table.write(next_edition(kept), next_edition(gone), audit):
             break
     # An invoice of each may now turn out to be the other's twin, so all are screened again.
     for vendor_id in dict.fromkeys([other_id, gone.id, kept.id]):
-        for pointer in list(store.table.all(RecordPointer.of_vendor(who.team, vendor_id))):
-            _refile(store, pointer, kept.id)
+        rescreen_vendor(store, who.team, vendor_id, heir=vendor_id != kept.id)
     return get_vendor(store, who, kept.id)
+
+
+def rescreen_vendor(
+    store: Store, team: str, id: str, but: Container[str] = (), *, heir: bool = False
+) -> None:
+    """Screens the vendor's records again. Those that are paid only go to an `heir`, if it has one."""
+    pointers = list(store.table.all(RecordPointer.of_vendor(team, id)))
+    for row in store.table.get_many(RecordRow.at(team, each.record_id) for each in pointers):
+        if row and row.id not in but and (heir or not row.is_locked):
+            rescreen(store, team, row.id)
+
+
+def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str]:
+    """Takes from each vendor what only erased records, by `ref`, have shown. Gives those values."""
+    gone: set[str] = set()
+    for listed in store.table.all(Vendor.of(team)):
+        if not any(
+            map(is_erased, [*listed.names.values(), *listed.vat_ids.values(), *listed.accounts.values()])
+        ):
+            continue
+        pointers = store.table.all(RecordPointer.of_vendor(team, listed.id))
+        rows = store.table.get_many(RecordRow.at(team, each.record_id) for each in pointers)
+        shown = {value: row.ref for row in rows if row for value in astuple(Party.vendor_of(row.fields))}
+        for _ in tries():
+            vendor = store.table.get(listed.place()) or listed
+            for values in (vendor.names, vendor.vat_ids, vendor.accounts):
+                for value in [value for value, source in values.items() if is_erased(source)]:
+                    values[value] = shown.get(value, "")
+                    if value not in shown:
+                        gone.add(value)
+                        del values[value]
+            vendor.confirmed_by = {
+                iban: by for iban, by in vendor.confirmed_by.items() if iban in vendor.accounts
+            }
+            if store.table.write(next_edition(vendor)):
+                break
+    return gone
 
 
 def _known(store: Store, who: Principal, vendor: Vendor) -> KnownVendor:
@@ -113,24 +156,39 @@ def _known(store: Store, who: Principal, vendor: Vendor) -> KnownVendor:
     )
 
 
-def _enter(store: Store, who: Principal, listed: "ListedVendor", party: Party) -> str:
+def _enter(
+    store: Store, who: Principal, listed: "ListedVendor", by_mark: Mapping[str, list["ListedVendor"]]
+) -> str:
+    parties = listed.parties
     for _ in tries():
-        known = vendors.recognise(store, who.team, party)
-        id, writes = vendors.learn(known, "", listed.number, listed.accounts)
-        audit = audited(who, "vendor.imported", id, name=party.name, accounts=listed.accounts)
-        if not writes or store.table.write(*writes, audit):
+        # Companies may share an account, as a factor's clients do, so here it does not tell who they are.
+        found = vendors.look_up(store, who.team, parties)
+        known = [Recognition(who.team, *each, by_account=False) for each in zip(parties, found, strict=True)]
+        was = known[0].vendor
+        vendor = was or Vendor(team=who.team)
+        before, confirmed = vendor.serialize(null_check=False), vendor.confirmed
+        marks = {
+            mark: write for each in known for mark, write in vendors.add_party(each, vendor, IMPORT).items()
+        }
+        vendor.imported, vendor.number = True, listed.number or vendor.number
+        if listed.has_accounts:
+            _withdraw_others(vendor, by_mark)
+        if vendor.serialize(null_check=False) == before:
+            return "unchanged"
+        audit = audited(who, "vendor.imported", vendor.id, name=listed.name, accounts=listed.accounts)
+        if store.table.write(next_edition(vendor), *marks.values(), audit):
             break
-    return "unchanged" if not writes else "updated" if known.vendor else "added"
+    if was and vendor.confirmed != confirmed:
+        rescreen_vendor(store, who.team, vendor.id)
+    return "updated" if was else "added"
 
 
-def _refile(store: Store, pointer: RecordPointer, vendor_id: str) -> None:
-    for _ in tries():
-        try:
-            change = Change.load(store, pointer.team, pointer.record_id)
-        except NotFound:
-            return
-        if change.row.vendor_id == vendor_id and change.record.status in ("scheduled", "dismissed"):
-            return
-        change.row.vendor_id = vendor_id
-        if change.save("record.updated"):
-            return
+def _withdraw_others(vendor: Vendor, by_mark: Mapping[str, list["ListedVendor"]]) -> None:
+    """Leaves the vendor the accounts that the list gives it, in any row. A list that never had one takes none away."""
+    rows = (row for mark in vendors.marks_of(vendor) for row in by_mark.get(mark, []))
+    theirs = [row for row in rows if Recognition(vendor.team, Party(row.name, row.vat_id), {}).may_be(vendor)]
+    kept = {iban for row in theirs for iban in row.accounts}
+    if kept or IMPORT in vendor.accounts.values():
+        vendor.withdrawn = sorted({*vendor.withdrawn, *vendor.accounts} - kept)
+        vendor.accounts = {iban: by for iban, by in vendor.accounts.items() if iban in kept}
+        vendor.confirmed_by = {iban: by for iban, by in vendor.confirmed_by.items() if iban in kept}

@@ -1,115 +1,133 @@
-"""Recognising an invoice's vendor, and learning from the invoices that pass."""
+"""Recognising an invoice's vendor, and learning its names and accounts."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from postroom.invoices.identity import Party
+from postroom.extraction.field_values import folded
+from postroom.invoices.identity import Party, differ_in_legal_form
 from postroom.storage.items import digest
 from postroom.storage.items.vendors import Vendor, VendorMark
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Put, Write, next_edition
+from postroom.storage.table import ABSENT, Put, Update, Write, next_edition
 
 MAX_SPELLINGS = 50
+IMPORT = ""  # as the source of a vendor's name, VAT id or account
 
 
 @dataclass(frozen=True)
 class Recognition:
     team: str
     party: Party
-    found: dict[str, Vendor]  # by the kind of mark that led to it, the surest first
+    found: dict[
+        str, list[Vendor]
+    ]  # for each of the party's marks that is known, the vendors that have had it
+    by_account: bool = True  # whether the account may tell who the vendor is
 
     @property
     def vendor(self) -> Vendor | None:
-        """The party's known vendor, matched by VAT id, then account, then name."""
-        return next((vendor for kind, vendor in self.found.items() if not self._shares_account(kind)), None)
+        """The party's known vendor, by VAT id, then name, then account."""
+        named, holders = self.named, self._holders
+        # The same name and account under another VAT id is a misreading, or a registration in another country.
+        namesakes = [each for each in self.found.get("name", []) if each in holders]
+        choices = [
+            self.found.get("vat", []),
+            [each for each in named if each in holders],
+            named if len(named) == 1 else [each for each in named if self._is_spelled_as(each)],
+            [] if named else namesakes or list(filter(self._may_have_vat_id, holders)),
+        ]
+        return next((each[0] for each in choices if each), None)
 
     @property
-    def _id(self) -> str | None:
-        return self.vendor.id if self.vendor else None
-
-    def _shares_account(self, kind: str) -> bool:
-        """Whether this match is another company with the same account, as the clients of a factoring house have."""
-        vendor = self.found[kind]
-        is_other = (
-            self.party.vat_id and vendor.vat_ids and getattr(self.found.get("name"), "id", "") != vendor.id
-        )
-        return kind == "iban" and bool(is_other)
+    def named(self) -> list[Vendor]:
+        """The vendors of the party's name, but for those that a VAT id or a legal form shows to be others."""
+        return [each for each in self.found.get("name", []) if self.may_be(each)]
 
     @property
     def marks(self) -> set[str]:
-        """The marks of all the vendor's names, VAT ids and accounts."""
-        vendor = self.vendor
-        return {mark for party in parties_of(vendor) for mark in party.marks.values()} if vendor else set()
+        return marks_of(vendor) if (vendor := self.vendor) else set()
 
-    def is_new_account(self, record_id: str) -> bool:
-        """Whether the IBAN is new for any matched vendor. A known account cannot vouch for another's name."""
-        named = (vendor for kind, vendor in self.found.items() if kind != "iban" or vendor.id == self._id)
-        return bool(self.party.iban) and any(
-            self.party.iban not in vendor.accounts
-            and (vendor.accounts or vendor.first_record not in ("", record_id))
-            for vendor in named
-        )
+    def may_be(self, vendor: Vendor) -> bool:
+        is_other = vendor.names and all(differ_in_legal_form(self.party.name, each) for each in vendor.names)
+        return self._may_have_vat_id(vendor) and not is_other
+
+    @property
+    def _holders(self) -> list[Vendor]:
+        return [
+            each
+            for each in self.found.get("iban", [])
+            if self.by_account and self.party.iban in each.accounts
+        ]
+
+    def _may_have_vat_id(self, vendor: Vendor) -> bool:
+        return not (self.party.vat_id and vendor.vat_ids) or self.party.marks["vat"] in marks_of(vendor)
+
+    def _is_spelled_as(self, vendor: Vendor) -> bool:
+        return folded(self.party.name) in map(folded, vendor.names)
 
 
-def parties_of(vendor: Vendor) -> list[Party]:
-    return [
+def marks_of(vendor: Vendor) -> set[str]:
+    """The marks of all its names, VAT ids and accounts."""
+    parties = [
         *(Party(name=name) for name in vendor.names),
         *(Party(vat_id=id) for id in vendor.vat_ids),
         *(Party(iban=iban) for iban in vendor.accounts),
     ]
+    return {mark for party in parties for mark in party.marks.values()}
 
 
-def recognise(store: Store, team: str, party: Party) -> Recognition:
-    marks = store.table.get_many(VendorMark.at_mark(team, mark) for mark in party.marks.values())
-    ids = {kind: mark.vendor_id for kind, mark in zip(party.marks, marks, strict=True) if mark}
-    vendors = by_id(store, team, ids.values())
-    return Recognition(team, party, {kind: vendors[id] for kind, id in ids.items() if id in vendors})
+def look_up(store: Store, team: str, parties: Sequence[Party]) -> list[dict[str, list[Vendor]]]:
+    """Each party's `Recognition.found`."""
+    marks = list({mark for party in parties for mark in party.marks.values()})
+    rows = store.table.get_many(VendorMark.at_mark(team, mark) for mark in marks)
+    ids = {mark: [row.vendor_id, *sorted(row.others)] for mark, row in zip(marks, rows, strict=True) if row}
+    vendors = by_id(store, team, {id for each in ids.values() for id in each})
+    having = {
+        mark: list({vendors[id].id: vendors[id] for id in each if id in vendors}.values())
+        for mark, each in ids.items()
+    }
+    return [{kind: having[mark] for kind, mark in party.marks.items() if mark in having} for party in parties]
 
 
 def by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Vendor]:
     """The vendors, by id. The id of a merged vendor gives the one that it was merged into."""
     found = {each.id: each for each in store.table.get_many(Vendor.at(team, id) for id in ids) if each}
     merged = {id: each.merged_into for id, each in found.items() if each.merged_into}
-    heirs = by_id(store, team, merged.values()) if merged else {}
-    return found | {id: heirs[heir] for id, heir in merged.items()}
+    heirs = found | by_id(store, team, set(merged.values()) - found.keys()) if merged else {}
+    return {id: found.get(heir.id, heir) for id, each in found.items() for heir in [_heir(each, heirs)]}
 
 
-def learn(
-    known: Recognition, record_id: str, number: str = "", listed: Collection[str] = ()
-) -> tuple[str, list[Write]]:
-    """Adds the party's new details to its vendor. Gives the vendor's id and the writes.
+def _heir(vendor: Vendor, known: dict[str, Vendor]) -> Vendor:
+    return _heir(known[vendor.merged_into], known) if vendor.merged_into else vendor
 
-    An empty `record_id` means an admin's import. The accounts that are `listed` replace those imported before.
-    """
-    party, vendor = known.party, known.vendor or Vendor(team=known.team)
+
+def learn(known: Recognition, source: str) -> tuple[str, list[Write]]:
+    """Adds what a record shows to its vendor, or makes one. Its account is then seen, and no more than that."""
+    vendor = known.vendor or Vendor(team=known.team)
     before = vendor.serialize(null_check=False)
-    vendor.first_record = vendor.first_record or record_id
-    vendor.imported, vendor.number = vendor.imported or not record_id, number or vendor.number
-    if listed:
-        vendor.accounts = {iban: by for iban, by in vendor.accounts.items() if by or iban in listed}
-    for values, value in ((vendor.names, party.name), (vendor.vat_ids, party.vat_id)):
-        if value and (not record_id or (value not in values and len(values) < MAX_SPELLINGS)):
-            values[value] = record_id
-    if party.iban and (not record_id or party.iban not in vendor.accounts):
-        # A record vouches for one account: the one that it had before was misread, or was changed for a reason.
-        vendor.accounts = _without(vendor.accounts, record_id) | {party.iban: record_id}
-    writes: list[Write] = [
-        Put(VendorMark(team=known.team, id=digest(mark), vendor_id=vendor.id), ABSENT)
-        for kind, mark in party.marks.items()
-        if kind not in known.found
-    ]
+    writes = list(add_party(known, vendor, source).values())
     is_changed = vendor.serialize(null_check=False) != before
     return vendor.id, [*writes, next_edition(vendor)] if is_changed else writes
 
 
-def distrust(known: Recognition, record_id: str) -> list[Write]:
-    """The writes that remove the account that a dismissed record had added to its vendor."""
-    vendor = known.vendor
-    if not vendor or record_id not in vendor.accounts.values():
-        return []
-    vendor.accounts = _without(vendor.accounts, record_id)
-    return [next_edition(vendor)]
-
-
-def _without(accounts: dict[str, str], record_id: str) -> dict[str, str]:
-    return {iban: source for iban, source in accounts.items() if not source or source != record_id}
+def add_party(known: Recognition, vendor: Vendor, source: str) -> dict[str, Write]:
+    """Adds the party's details to the vendor. Gives, for each mark that is new to it, the write that leads there."""
+    party, writes = known.party, dict[str, Write]()
+    details = {"name": (vendor.names, party.name), "iban": (vendor.accounts, party.iban)}
+    details |= (
+        {"vat": (vendor.vat_ids, party.vat_id)}
+        if not vendor.vat_ids or vendor in known.found.get("vat", [])
+        else {}
+    )
+    for kind, (values, value) in details.items():
+        if kind not in party.marks or not (
+            source == IMPORT or value in values or len(values) < MAX_SPELLINGS
+        ):
+            continue
+        if source == IMPORT or value not in values:
+            values[value] = source
+        mark = VendorMark(team=known.team, id=digest(party.marks[kind]), vendor_id=vendor.id)
+        if kind not in known.found:
+            writes[mark.id] = Put(mark, ABSENT)
+        elif vendor not in known.found[kind]:
+            writes[mark.id] = Update(mark.place(), [VendorMark.others.add({vendor.id})])
+    return writes

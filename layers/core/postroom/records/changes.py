@@ -1,11 +1,12 @@
 """Changing a record. The change, its revision, its checks against history and its events are one transaction."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
+from postroom.catalogue.downloads import have_same_bytes
 from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import NotFound
 from postroom.extraction.field_values import folded
@@ -33,6 +34,7 @@ class Change:
     row: RecordRow
     audit: Put | None = None  # of a correction
     lessons: list[Put] = field(default_factory=list)  # that it teaches
+    version_id: str = ""  # the one that the change is about, if that is not the source's current one
     _revisions: list[RevisionRow] = field(default_factory=list)
 
     @classmethod
@@ -51,8 +53,8 @@ class Change:
 
     @property
     def is_current(self) -> bool:
-        """Whether it has a revision of the source's current version."""
-        return self.row.version_id == self.source.version_id
+        """Whether it has a revision of the version that the change is about."""
+        return self.row.version_id == (self.version_id or self.source.version_id)
 
     def revise(
         self,
@@ -61,18 +63,20 @@ class Change:
         flags: Iterable[RecordFlag],
         *,
         at: datetime,
+        payable: bool | None = None,
         draft: bool = False,
         run_id: str | None = None,
         reader: str | None = None,
         corrected_by: str | None = None,
     ) -> None:
-        """Add a revision of the source's current version."""
-        row = self.row
+        """Add a revision of the version that the change is about."""
+        row, before = self.row, copy_of(self.row)
         if not self.is_current:
             self._start_afresh()
         objects.records(self.store, row.team, row.document_id).put(content.name, content.packed)
         row.revision += 1
         row.title, row.draft, row.flags = title, draft, list(flags)[:MAX_FLAGS]
+        row.payable = payable
         row.content, row.fields = content.name, content.for_row()
         row.abridged = row.fields is not content.fields
         row.run_id, row.reader, row.corrected_by, row.revised_at = run_id, reader, corrected_by, at
@@ -81,15 +85,31 @@ class Change:
         if corrected_by:
             row.corrections[row.version_id] = row.revision
             row.hands = sorted({*row.hands, corrected_by})
-        kind().revised(row)
+        kind().revised(row, before)
         said = {name: getattr(row, name) for name in ("team", "document_id", "lane", *_REVISED)}
         self._revisions.append(RevisionRow(**said))
 
     def _start_afresh(self) -> None:
         row = self.row
-        row.key, row.version_id = self.source.key, str(self.source.version_id)
-        row.hands = sorted(_writers(self.store, self.source))
+        row.key, row.version_id = self.source.key, self.version_id or str(self.source.version_id)
+        row.hands = row.uploaders = sorted(writers_of(self.store, self.source, row.version_id))
+        if row.is_vacant:
+            row.created_at = self.store.clock()
         row.peaks, row.dismissed_by, row.sha256, row.rank, row.document_class = {}, None, "", "", None
+
+    def follow_same_bytes(self) -> bool:
+        """Makes the record that of a version with the same bytes, with all that people have decided."""
+        row, version_id = self.row, self.version_id or str(self.source.version_id)
+        if (
+            self.is_current
+            or row.is_vacant
+            or not have_same_bytes(self.store, self.source, row.version_id, version_id)
+        ):
+            return False
+        if number := row.corrections.get(row.version_id):
+            row.corrections = row.corrections | {version_id: number}
+        row.version_id = version_id
+        return True
 
     def decide(self, action: str, member_id: str, **detail: object) -> None:
         """Note a person's decision, for the record's history."""
@@ -100,10 +120,22 @@ class Change:
     def save(self, event: str, *also: Write) -> bool:
         return self.store.table.write(*self.writes(event), *also)
 
-    def writes(self, event: str) -> list[Write]:
-        """What `save` writes. Call it once."""
+    def writes(self, event: str, *, screened: bool = True) -> list[Write]:
+        """What `save` writes. Call it once. Unless `screened`, it reads nothing, and history's flags stay."""
         row, source = self.row, self.source
-        created, checked = row.edition == 0, [] if row.is_locked else kind().screen(self.store, self.record)
+        checked = kind().screen(self.store, self.record) if screened else []
+        # Either way a delete or a new version of the source, in the meantime, stops the change.
+        on_source: Write = ConditionCheck(source.place(), DocumentRow.revision == source.revision)
+        if self._revisions or row.is_locked:  # a delete under way must find out that it is paid
+            source.revisions = source.revisions | {row.lane: row.revision}
+            on_source = revised(source)
+        return [*self.own_writes(event), on_source, *checked, *self.lessons, *filter(None, [self.audit])]
+
+    def own_writes(self, event: str) -> list[Write]:
+        """Those of `writes` that store the record itself, and tell of it."""
+        row, created = self.row, not self.row.status
+        if not self.record.outdated:
+            row.has_yielded = self.source.has_yielded and not row.is_locked
         record, summary = self.record, kind().summary(row.fields)
         row.status, row.updated_at = record.status, self.store.clock()
         if row.status in ("awaiting_approval", "ready"):
@@ -113,43 +145,57 @@ class Change:
         row.vendor = folded(summary.party)
         pointer = RecordPointer(team=row.team, document_id=row.document_id, lane=row.lane, order=row.order)
         pointer.vendor_id, pointer.attention = row.vendor_id, record.wants_attention
-        # Either way a delete or a new version of the source, in the meantime, stops the change.
-        on_source: Write = ConditionCheck(source.place(), DocumentRow.revision == source.revision)
-        if self._revisions:
-            source.revisions = source.revisions | {row.lane: row.revision}
-            on_source = revised(source)
         told: dict[str, object] = {"record_id": row.id, "revision": row.revision, "status": row.status}
         told["flags"] = sorted({flag.code for flag in record.holding})
         events = OutboxRow.telling(self.team, "record.created" if created else event, row.document_id, **told)
-        return [
-            next_edition(row),
-            on_source,
-            *map(Put, [pointer, *self._revisions, *events]),
-            *checked,
-            *self.lessons,
-            *filter(None, [self.audit]),
-        ]
+        return [next_edition(row), *map(Put, [pointer, *self._revisions, *events]), *kind().listed(record)]
 
 
-def _writers(store: Store, source: DocumentRow) -> set[str]:
-    """Who wrote its current version. A part is also the work of whoever uploaded the file that held it."""
-    version = store.table.get(Version.at(source.place(), str(source.version_id)))
+def copy_of(row: RecordRow) -> RecordRow:
+    return RecordRow(**row.attribute_values)
+
+
+def writers_of(store: Store, source: DocumentRow, version_id: str) -> set[str]:
+    """Who wrote the version. A part is also the work of whoever uploaded the file that held it."""
+    version = store.table.get(Version.at(source.place(), version_id))
     writers = {version.writer} if version and version.writer else set()
     for holder in documents_by_id(store, source.team, [source.source_id] if source.is_part else []).values():
-        writers |= _writers(store, holder)
+        held_in = version.source_version_id if version else None
+        writers |= writers_of(store, holder, held_in or str(holder.version_id))
     return writers
 
 
 def restate(store: Store, source: DocumentRow) -> None:
     """Saves each of the source's records whose status is out of date, after the source or the policy changed."""
     for lane in source.revisions:
-        for _ in tries():
-            try:
-                change = Change.load(store, source.team, f"{source.id}-{lane}")
-            except NotFound:
-                return
-            record = change.record
-            has_moved_on = record.outdated or change.source.has_yielded
-            in_place = record.status == change.row.status and not (has_moved_on and change.row.is_locked)
-            if in_place or change.save("record.updated"):
-                break
+        _save_if(store, source.team, f"{source.id}-{lane}", _is_out_of_place)
+
+
+def rescreen(store: Store, team: str, id: str) -> None:
+    """Checks a record against history again, after something that it depends on has changed."""
+    _save_if(store, team, id, _screens_otherwise)
+
+
+def _is_out_of_place(change: Change) -> bool:
+    if change.follow_same_bytes():
+        return True
+    record, row = change.record, change.row
+    has_moved_on = record.outdated or change.source.has_yielded
+    return record.status != row.status or (has_moved_on and (row.is_locked or not record.outdated))
+
+
+def _screens_otherwise(change: Change) -> bool:
+    trial = Record(copy_of(change.row), change.source, change.team)
+    writes = kind().screen(change.store, trial)
+    was = change.row.flags, change.row.vendor_id, change.row.status
+    return bool(writes) or (trial.row.flags, trial.row.vendor_id, trial.status) != was
+
+
+def _save_if(store: Store, team: str, id: str, is_needed: Callable[[Change], bool]) -> None:
+    for _ in tries():
+        try:
+            change = Change.load(store, team, id)
+        except NotFound:
+            return
+        if change.row.is_vacant or not is_needed(change) or change.save("record.updated"):
+            return

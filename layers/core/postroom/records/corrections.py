@@ -30,6 +30,7 @@ Save = Callable[[Change, Principal], bool]
 class Checked:
     content: Content
     title: str
+    payable: bool
     flags: list[RecordFlag]
 
 
@@ -66,7 +67,7 @@ def with_sums(content: Content, schema: dict[str, Any]) -> Checked:
         RecordFlag("sums", str(problem).removeprefix("$."), origin="correction")
         for problem in sum_problems(content.fields, schema, require_operands=False, slack=CENT)
     ]
-    return Checked(content, str(schema.get("title", "")), flags)
+    return Checked(content, str(schema.get("title", "")), bool(schema.get("x-payable")), flags)
 
 
 def correct(
@@ -127,6 +128,7 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
         checked.title,
         [*carried, *checked.flags],
         at=at,
+        payable=checked.payable,
         reader="asserted",
         corrected_by=who.member_id,
     )

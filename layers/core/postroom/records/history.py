@@ -12,11 +12,12 @@ MAX_REVISIONS_A_PAGE = 50  # each is an object to read
 
 def history_of(store: Store, row: RecordRow, window: Window) -> Found[dict[str, Any]]:
     newest = int(window.position or row.revision)
-    before = max(0, newest - min(window.limit, MAX_REVISIONS_A_PAGE))
-    revisions = store.table.get_many(RevisionRow.at(row, number) for number in range(newest, before - 1, -1))
-    fields = [content_of(store, revision).fields if revision else None for revision in revisions]
+    before = max(row.first_revision - 1, newest - min(window.limit, MAX_REVISIONS_A_PAGE))
+    numbers = range(newest, max(before, row.first_revision) - 1, -1)
+    revisions = store.table.get_many(RevisionRow.at(row, number) for number in numbers)
+    fields = [*(content_of(store, revision).fields for revision in revisions), None]
     events: list[dict[str, Any]] = []
-    for revision, now, earlier in zip(revisions, fields, fields[1:], strict=False):
+    for revision, now, earlier in zip(revisions[: newest - before], fields, fields[1:], strict=False):
         events += [
             _decision(each) for each in reversed(row.decisions) if each["revision"] == revision.revision
         ]
@@ -30,7 +31,7 @@ def history_of(store: Store, row: RecordRow, window: Window) -> Found[dict[str, 
                 **{name: getattr(revision, name) for name in ("revision", "reader", "run_id", "version_id")},
             }
         )
-    return Found(events, str(before) if before else None)
+    return Found(events, str(before) if before >= row.first_revision else None)
 
 
 def _decision(made: dict[str, Any]) -> dict[str, Any]:

@@ -37,8 +37,14 @@ class Kind(Protocol):
 
     def needs_approval(self, record: "Record") -> bool: ...
 
-    def revised(self, row: "RecordRow") -> None:
+    def revised(self, row: "RecordRow", before: "RecordRow") -> None:
         """Notes on the row what must be remembered of its new revision."""
+
+    def is_same(self, row: "RecordRow", fields: "Fields") -> bool:
+        """Whether a version with these fields is the same document, and so may take the record's place."""
+
+    def listed(self, record: "Record") -> "list[Write]":
+        """The writes that keep the kind's own lists true, with no I/O. A locked record has them too."""
 
     def screen(self, store: "Store", record: "Record") -> "list[Write]":
         """Flags the row by the team's history. Gives the writes that belong in the record's transaction."""

@@ -142,5 +142,7 @@ def _with_sources(store: Store, team: str, rows: list[RecordRow]) -> list[Record
     found = store.table.get(Team.at(team)) if rows else None
     sources = documents_by_id(store, team, (row.document_id for row in rows))
     return [
-        Record(row, sources[row.document_id], found) for row in rows if found and row.document_id in sources
+        Record(row, sources[row.document_id], found)
+        for row in rows
+        if found and row.document_id in sources and not row.is_vacant
     ]

@@ -38,7 +38,7 @@ def sums_of(fields: dict[str, Any], schema: dict[str, Any]) -> list[Sum]:
 def places_of(
     store: Store, record: Record, fields: dict[str, Any], schema: dict[str, Any]
 ) -> list[dict[str, Any]]:
-    """Finds the fields' values in the stored text, for a draft or a correction that has no run's evidence."""
+    """Finds the fields' values in the stored text, for a revision that has no run's evidence."""
     from postroom.extraction.checks.review import Review
 
     reading = texts.stored(store, record.source, record.row.version_id)

@@ -68,6 +68,5 @@ class Record:
     def counts(self) -> bool:
         """Whether its amount belongs in a total."""
         is_copy = any(flag.code == "duplicate" for flag in self.holding)
-        return self.status == "scheduled" or not (
-            self.row.draft or self.dismissed or self.outdated or is_copy
-        )
+        is_out = self.row.draft or self.dismissed or self.outdated or is_copy
+        return self.status == "scheduled" or (self.row.is_payable and not is_out)

@@ -9,9 +9,10 @@ from postroom.errors import Forbidden, InvalidInput
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content, content_of, fields_of
-from postroom.runs import manifests, remakes
+from postroom.runs import earlier_versions, manifests, remakes
 from postroom.runs.report import RunReport, on_record
 from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
+from postroom.storage.items.records import MAIN
 from postroom.storage.pagination import Window
 from postroom.storage.store import Store
 from postroom.storage.table import Update, tries
@@ -46,38 +47,56 @@ class RunRecords(Records):
         ]
 
     def correction(self, lane: str) -> Correction | None:
-        revision = self._corrected(self._load(lane)[1].row)
+        row = self._load(lane)[1].row
+        # An earlier version's record has moved here as it was. It is not read again.
+        has_moved = self._run.origin == "earlier" and row.version_id == self._run.version_id and not row.draft
+        revision = self._corrected(row) or (row if has_moved else None)
         if not revision:
             return None
-        return Correction(content_of(self._store, revision).fields, str(revision.corrected_by))
+        return Correction(
+            content_of(self._store, revision).fields, revision.corrected_by or self._run.principal
+        )
 
     def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
         return lessons.recall(self._store, self._run.team, parties)
 
     def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
         report = RunReport(self._run, manifests.fold(self._store, self._run))
-        return {lane: self._keep(lane, answer, report) for lane, answer in answers.items()}
+        main = answers[MAIN].fields if MAIN in answers else None
+        lanes = sorted(answers, key=lambda lane: lane != MAIN)
+        return {lane: self._keep(lane, answers[lane], report, main) for lane in lanes}
 
     def _load(self, lane: str) -> tuple[Standing, Change]:
         run = self._run
-        at = RecordRow.at(run.team, f"{run.document_id}-{lane}")
-        state = standing(self._store, run, at)
-        row = state.others[0] or RecordRow(team=run.team, document_id=run.document_id, lane=lane)
-        return state, Change(self._store, state.team, state.source, row)
+        state = standing(
+            self._store, run, *(RecordRow.at(run.team, f"{run.document_id}-{each}") for each in (lane, MAIN))
+        )
+        return state, self._change(state, lane, state.others[0])
+
+    def _change(self, state: Standing, lane: str, row: RecordRow | None) -> Change:
+        row = row or RecordRow(team=self._run.team, document_id=self._run.document_id, lane=lane)
+        return Change(self._store, state.team, state.source, row, version_id=self._run.version_id)
 
     def _corrected(self, row: RecordRow) -> RevisionRow | None:
         number = row.corrections.get(self._run.version_id)
         return self._store.table.get(RevisionRow.at(row, number)) if number else None
 
-    def _keep(self, lane: str, answer: Answered, report: RunReport) -> dict[str, Any]:
+    def _keep(
+        self, lane: str, answer: Answered, report: RunReport, main: dict[str, Any] | None
+    ) -> dict[str, Any]:
         for _ in tries():
             state, change = self._load(lane)
             run, row = state.run, change.row
             if kept := run.revisions and run.revisions.get(lane):  # by an earlier try
                 revision = self._store.table.get(RevisionRow.at(row, kept))
                 return content_of(self._store, revision).fields if revision else answer.fields
+            leading = self._change(state, MAIN, state.others[1])
+            if self._is_editor(state) and earlier_versions.make_way(leading, run, main):
+                continue
             before = row.serialize(null_check=False)
-            number, fields = self._offer(state, change, answer, report)
+            number, fields = self._offer(
+                state, change, answer, report, earlier_versions.has_its_turn(leading, run)
+            )
             if number is None:
                 return fields
             linked = Update(
@@ -92,8 +111,11 @@ class RunRecords(Records):
                 return fields
         raise AssertionError("tries() raises after the last")
 
+    def _is_editor(self, state: Standing) -> bool:
+        return not state.run.guest and may_edit(state.who, state.source, self._store.clock())
+
     def _offer(
-        self, state: Standing, change: Change, answer: Answered, report: RunReport
+        self, state: Standing, change: Change, answer: Answered, report: RunReport, has_turn: bool
     ) -> tuple[int | None, dict[str, Any]]:
         """Revises the row if the answer should change it. Gives the revision that outputs show, and its fields.
 
@@ -102,12 +124,12 @@ class RunRecords(Records):
         run, row = state.run, change.row
         title, option = report.schema_of(row.lane, answer.schema)
         content = Content(answer.fields, option)
-        editor = not run.guest and may_edit(state.who, state.source, self._store.clock())
+        editor, payable = self._is_editor(state), bool((answer.schema or {}).get("x-payable"))
         given, corrected = answer.overrides and answer.reader == "asserted", self._corrected(row)
         if given and not editor:
             raise Forbidden("giving a document its fields takes the right to edit it")
         withdrawn = answer.reader == "asserted" and not given  # a correction that was replaced while this ran
-        may_change = editor and run.version_id == state.source.version_id and not row.is_locked
+        may_change = editor and has_turn and not row.is_locked
         flags = on_record(report.manifest.flags, row.lane, "reading")
         if corrected and not (may_change and answer.overrides and corrected.revised_at < run.created_at):
             content = content_of(self._store, corrected)
@@ -128,6 +150,7 @@ class RunRecords(Records):
         elif not self._says_the_same(change, content, flags):
             change.revise(content, title, flags, at=self._store.clock(), run_id=run.id, reader=answer.reader)
         report.describe(row)
+        row.payable = payable
         if row.revised_at and row.revised_at >= run.created_at:
             remakes.await_checks(change, run.workflow)
         return row.revision, content.fields

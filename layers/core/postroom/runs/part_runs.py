@@ -1,7 +1,8 @@
 """A source that holds several documents: each is published beside it, and gets a run like the source's.
 
 1. The source's row takes the run's rank. From here no older run publishes a part.
-2. Parts that this division does not repeat are marked as replaced, so their records give way before new ones come.
+2. Parts that this division does not have are marked as replaced, so their records give way before new ones come.
+   One that came from an earlier version of the source first becomes a document of its own, as that version does.
 3. Each part is published and its run is queued. One whose bytes are there already keeps its version, and so its
    record, with whatever people have decided about it.
 """
@@ -14,7 +15,7 @@ from postroom.catalogue.publisher import rank_of
 from postroom.engine.entity import Part
 from postroom.engine.manifest import Published
 from postroom.records.changes import restate
-from postroom.runs import new_runs
+from postroom.runs import earlier_versions, new_runs
 from postroom.splitting.page_ranges import WHOLE
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Fire, QueueEntry, Run, digest
@@ -33,15 +34,19 @@ def page_ranges(store: Store, run: Run) -> str:
 def divide(store: Store, run: Run, step: str, parts: Sequence[Part]) -> list[Published]:
     """Publishes the parts, by the steps above. Safe to repeat. A guest's run publishes plain outputs instead."""
     source = None if run.guest else _claim_division(store, run, len(parts))
-    if not (source or run.guest):
-        return [_listed(run, part, superseded=True) for part in parts]
-    repeated = _repeated(store, run, parts)
     if source:
+        if parts:
+            earlier_versions.make_way_for_parts(store, run)
         restate(store, source)
-        for earlier in parts_of(store, source):
-            if earlier.key not in repeated:
-                _replace(store, earlier, rank_of(run))
-    return [_publish(store, run, step, part, repeated.get(run.key + part.suffix)) for part in parts]
+        _replace_all_but(store, run, source, {run.key + part.suffix for part in parts})
+    if source or run.guest:
+        repeated = _repeated(store, run, parts)
+        listed = [_publish(store, run, step, part, repeated.get(run.key + part.suffix)) for part in parts]
+    else:
+        listed = [_listed(run, part, superseded=True) for part in parts]
+    if any(each.superseded for each in listed):
+        earlier_versions.keep_overtaken(store, run)
+    return listed
 
 
 def undo_division(store: Store, run: Run) -> None:
@@ -58,8 +63,7 @@ def undo_division(store: Store, run: Run) -> None:
             return
     assert source
     if not source.divided_rank.startswith(f"{run.sequencer} ") and not source.part_count:
-        for part in parts_of(store, source):
-            _replace(store, part, rank_of(run))
+        _replace_all_but(store, run, source, set())
 
 
 def _claim_division(store: Store, run: Run, count: int) -> DocumentRow | None:
@@ -85,6 +89,23 @@ def _repeated(store: Store, run: Run, parts: Sequence[Part]) -> dict[str, str]:
         if row and row.is_part and row.has_bytes and not row.closed and row.size == len(part.content)
         if objects.read(store, row.team, row.key, row.version_id) == part.content
     }
+
+
+def _replace_all_but(store: Store, run: Run, source: DocumentRow, keys: set[str]) -> None:
+    for part in parts_of(store, source):
+        if part.key not in keys and part.claimed_rank <= rank_of(run):
+            if not part.claimed_rank.startswith(f"{run.sequencer} "):
+                _set_apart(store, run, part)
+            _replace(store, part, rank_of(run))
+
+
+def _set_apart(store: Store, run: Run, part: DocumentRow) -> None:
+    if part.replaced_rank or not part.has_bytes or part.closed:
+        return
+    if not part.part_count:
+        earlier_versions.set_apart(store, part, str(part.version_id), run)
+    for inner in parts_of(store, part):
+        _set_apart(store, run, inner)
 
 
 def _replace(store: Store, part: DocumentRow, rank: str) -> None:

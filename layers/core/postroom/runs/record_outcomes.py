@@ -11,7 +11,7 @@ from postroom.errors import NotFound
 from postroom.records.changes import MAX_FLAGS, Change
 from postroom.records.revision_content import Content
 from postroom.records.status import STILL_RUNNING
-from postroom.runs import part_runs
+from postroom.runs import earlier_versions, part_runs
 from postroom.runs.new_runs import DEFAULT_WORKFLOW
 from postroom.runs.report import RunReport, on_record
 from postroom.storage.items import RecordFlag, Run
@@ -36,11 +36,19 @@ def conclude(store: Store, run: Run, manifest: Manifest) -> None:
     if (run.origin == "correction" or "fields" in run.input) and (source := store.table.get(run.source)):
         lanes |= source.revisions.keys()  # they may be waiting for it
     with suppress(NotFound):  # the source is being deleted
-        for lane in sorted(lanes):
-            for _ in tries():
-                change = Change.load(store, run.team, f"{run.document_id}-{lane}")
-                if not apply_outcome(change, run, report) or change.save("record.updated"):
-                    break
+        for lane in sorted(lanes, key=lambda lane: (lane != MAIN, lane)):
+            _conclude_lane(store, run, report, lane)
+
+
+def _conclude_lane(store: Store, run: Run, report: RunReport, lane: str) -> None:
+    for _ in tries():
+        change = Change.load(store, run.team, f"{run.document_id}-{lane}")
+        change.version_id = run.version_id
+        is_unread = lane == MAIN and MAIN not in (run.revisions or {}) and _has_cause(run, report, MAIN)
+        if is_unread and earlier_versions.make_way(change, run, None):
+            continue
+        if not apply_outcome(change, run, report) or change.save("record.updated"):
+            break
 
 
 def conclude_unstarted(store: Store, run: Run, status: str, code: str, message: str) -> None:
@@ -68,7 +76,7 @@ def _has_nothing_to_add(run: Run, report: RunReport) -> bool:
 def apply_outcome(change: Change, run: Run, report: RunReport) -> bool:
     """Puts the run's later flags, or a draft, on the record's row. Gives whether the row changed."""
     row = change.row
-    if run.version_id != change.source.version_id or row.is_locked:
+    if not earlier_versions.has_its_turn(change, run) or row.is_locked:
         return False
     before = row.revision, row.flags
     if change.is_current and not row.draft:
@@ -101,10 +109,15 @@ def _later_flags(change: Change, run: Run, report: RunReport) -> list[RecordFlag
     )
 
 
+def _has_cause(run: Run, report: RunReport, lane: str) -> bool:
+    """Whether a run that gave the lane no fields has something to tell a person."""
+    return run.status != "succeeded" or bool(on_record(report.manifest.flags, lane, "reading"))
+
+
 def _leave_draft(change: Change, run: Run, report: RunReport) -> None:
     row, rejections = change.row, _rejections(report, change.row.lane)
     flags = on_record(report.manifest.flags, row.lane, "reading")
-    if run.status == "succeeded" and not flags:
+    if not _has_cause(run, report, row.lane):
         return
     drafted = next((each for each in reversed(rejections) if each.answer), None)
     fields = _kept(change.store, run, drafted.answer if drafted else None)

@@ -10,7 +10,7 @@ from postroom.records.changes import Change
 from postroom.records.corrections import Checked, check, put_in
 from postroom.records.revision_content import content_of
 from postroom.records.status import STILL_RUNNING
-from postroom.runs import new_runs, queue
+from postroom.runs import earlier_versions, new_runs, queue
 from postroom.runs.history import runs_by_id
 from postroom.storage.items import Member, QueueEntry, RecordFlag, Run, digest
 from postroom.storage.items.records import MAIN
@@ -42,6 +42,8 @@ def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats:
         row = change.row
         if store.table.get(run.place()) or run.version_id != change.source.version_id:
             return False
+        if earlier_versions.make_way(change, run, checked.content.fields):
+            continue
         if change.is_current and row.corrected_by and _says(change, checked):
             return False
         if row.is_locked:

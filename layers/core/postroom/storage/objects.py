@@ -1,5 +1,6 @@
 """The two buckets: documents by version id, and each document's share of the work bucket."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -77,6 +78,16 @@ def read(store: Store, team: str, key: str, version_id: str, first: int | None =
     with found["Body"]:
         limits.BYTES.check(found["ContentLength"])
         return bytes(found["Body"].read())
+
+
+def sha256(store: Store, team: str, key: str, version_id: str) -> str:
+    if not (found := fetch(store, store.bucket, f"{team}/{key}", VersionId=version_id)):
+        raise NotFound(f"this version of {key} was deleted from S3")
+    with found["Body"] as body:
+        digest = hashlib.sha256()
+        for chunk in iter(lambda: body.read(1 << 20), b""):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 def write(store: Store, ticket: Ticket, content: bytes, content_type: str, seen: Head | None) -> Head | None:

@@ -43,6 +43,12 @@ class Principal:
     member_id: str
     role: str
     scopes: frozenset[str] | None = None
+    makers: frozenset[str] = frozenset()  # other members who have seen the token's secret
+
+    @property
+    def hands(self) -> frozenset[str]:
+        """Everyone who may be the one acting. None of them is a second person to another."""
+        return self.makers | {self.member_id}
 
     @classmethod
     def of(cls, member: Member, scopes: Collection[str] | None = None) -> Self:

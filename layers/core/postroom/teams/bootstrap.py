@@ -35,6 +35,19 @@ def first_owner(store: Store, team: str) -> Member:
     return min(owners, key=lambda member: member.created_at)
 
 
+def member_named(store: Store, team: str, name: str) -> Member:
+    found = [
+        each
+        for each in store.table.all(Member.of(team))
+        if name.casefold() in (each.id, each.name.casefold())
+    ]
+    if len(found) != 1:
+        raise InvalidInput(
+            f"the team {team} has {len(found)} members called {name!r}; check --team, or give an id"
+        )
+    return found[0]
+
+
 def create_token(store: Store, member: Member, name: str = "") -> str:
     """Creates a token for the member and gives its secret, which is not stored."""
     token, secret = Token.mint(member, name)

@@ -37,6 +37,11 @@ def names_of(store: Store, team: str, ids: Iterable[str]) -> dict[str, str]:
     return {member.id: member.name for member in members if member}
 
 
+def has_one_admin(store: Store, team: str) -> bool:
+    """Whether nobody could be a second person. An owner is an admin too."""
+    return len(list(store.table.all(Member.of(team), Member.role.is_in("owner", "admin")))) < 2
+
+
 def add_member(store: Store, who: Principal, name: str, role: str) -> Member:
     require_charge_of(store, who, role)
     member = Member(team=who.team, name=name, role=role)

@@ -31,7 +31,8 @@ class Bearer:
     @property
     def principal(self) -> Principal:
         role = lesser_role(self.member.role, self.token.role_limit)
-        return replace(Principal.of(self.member, self.token.scopes), role=role)
+        makers = frozenset({*self.token.makers, *self.token.sponsors})
+        return replace(Principal.of(self.member, self.token.scopes), role=role, makers=makers)
 
     @property
     def access_until(self) -> datetime | None:
@@ -115,7 +116,7 @@ def sign_in(store: Store, code_secret: str) -> tuple[Token, str]:
         expires_at = min(filter(None, [store.clock() + SESSION_LIFE, code.access_until]))
         token, secret = Token.mint(member, "Console", None, expires_at)
         token.session, token.access_until, token.ttl = True, code.access_until, expires_at
-        token.sponsors, token.role_limit = code.sponsors, code.role_limit
+        token.sponsors, token.role_limit, token.makers = code.sponsors, code.role_limit, code.makers
         audit = audited(Principal.of(member), "token.created", token.id, member_id=member.id, scopes=None)
         if store.table.write(Delete(code.place(), PRESENT), Put(token), audit):
             return token, secret
@@ -146,6 +147,7 @@ def _holder(store: Store, credential: Token | SignInCode) -> Member | None:
 def _pass_on_limits(by: Bearer, member: Member, made: Token | SignInCode) -> None:
     """Gives a new token or code its sponsors and role limit. An owner's gains none, so a team can be handed over."""
     made.sponsors, made.role_limit = by.token.sponsors, by.token.role_limit
+    made.makers = sorted(by.principal.hands - {member.id})
     if member.id != by.member.id and member.role != "owner":
         made.sponsors = sorted({*made.sponsors, by.member.id} - {member.id})
         made.role_limit = by.token.role_limit if by.principal.role == "owner" else member.role

@@ -2,29 +2,93 @@
 
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from postroom.api.router import Call, route
-from postroom.api.shapes import Answer, Id, Page, Request
-from postroom.payables import payments
+from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
+from postroom.invoices.identity import checked_iban
+from postroom.operations import sweeper
+from postroom.payables import payment_plans, payments
+from postroom.records.kind import kind
+from postroom.records.moves import rows_by_ref
 from postroom.storage.items import payments as items
 from postroom.storage.pagination import Window
-from postroom.teams.people import names_of
+from postroom.teams.access import require
+from postroom.teams.people import has_one_admin, names_of
+
+MAX_PREVIEWED = 5000
 
 
-class NewPayment(Request):
-    record_ids: list[Id] = Field(min_length=1, max_length=payments.MAX_RECORDS)
+class Selection(Request):
+    record_ids: list[Id] = Field(min_length=1, max_length=MAX_PREVIEWED)
     execution_date: date | None = Field(None, description="On which the bank is to pay. Today by default.")
+
+
+class NewPayment(Selection):
+    record_ids: list[Id] = Field(min_length=1, max_length=payments.MAX_RECORDS)
+    confirm_accounts: list[Annotated[Label, AfterValidator(checked_iban)]] = Field(
+        [], max_length=MAX_PREVIEWED, description="The IBANs that the caller confirms as their vendors' own."
+    )
+    revisions: dict[Id, Count] = Field({}, description="By record id, the revision that was shown.")
+    checks: dict[Id, Label] = Field({}, description="By record id, the `check` that the preview gave.")
+
+
+class Cancellation(Request):
+    bank_refused: bool = Field(
+        False, description="Needed once its day has passed: the bank did not carry it out."
+    )
+
+
+class Credit(Answer):
+    record_id: str
+    number: str
+    amount: Decimal = Field(description="What is set off here.")
 
 
 class Transfer(Answer):
     record_id: str
     name: str
     iban: str
-    amount: Decimal
+    amount: Decimal = Field(description="After credits and discount.")
     reference: str
+    credits: list[Credit]
+    discount: Decimal
+
+
+class PlannedTransfer(Transfer):
+    key: str
+    revision: int
+    due_date: str | None
+    check: str = Field(description="Send it in `checks` to pay this amount to this account, or nothing.")
+
+
+class Account(Answer):
+    iban: str
+    vendor_id: str
+    name: str
+    kind: Literal["first", "changed", "typed"]
+    known_accounts: list[str] = Field(description="The vendor's others.")
+    can_confirm: bool = Field(description="False if it takes an admin who neither uploaded nor typed it.")
+    record_ids: list[str]
+
+
+class LeftOut(Answer):
+    record_id: str
+    key: str
+    reason: str
+
+
+class Preview(Answer):
+    execution_date: date
+    total: Decimal
+    transfers: list[PlannedTransfer] = Field(
+        description="In the order in which to pay them. One of 0 is covered by credit notes, and is sent to no bank."
+    )
+    unconfirmed: list[Account] = Field(description="Each must be in `confirm_accounts`.")
+    left_out: list[LeftOut]
+    hindrance: str | None = Field(description="Why the team can pay nothing now.")
 
 
 class Payment(Answer):
@@ -42,15 +106,67 @@ class Payment(Answer):
 
 class PaymentDetail(Payment):
     transfers: list[Transfer]
+    covered: list[Transfer] = Field(description="The invoices that credit notes settled, with no transfer.")
+
+
+@route("POST", "/payments/preview")
+def preview_payment(call: Call, body: Selection) -> Preview:
+    """What paying these records would do: each transfer's account, amount, credits and discount"""
+    _require_caught_up(call)
+    plan = payment_plans.plan(call.store, call.who, body.record_ids, body.execution_date)
+    ids = {ref: record.row.id for ref, record in plan.credit_notes.items()}
+    transfers = [
+        PlannedTransfer(
+            **dict(_transfer(row.id, plan.stored(line), ids)),
+            key=row.key,
+            revision=row.revision,
+            due_date=kind().summary(row.fields).due_date or None,
+            check=line.check,
+        )
+        for line in plan.lines
+        for row in [line.record.row]
+    ]
+    is_alone = has_one_admin(call.store, call.who.team)
+    unconfirmed = [
+        Account(
+            iban=each.iban,
+            vendor_id=each.vendor.id,
+            name=each.name,
+            kind=each.kind,
+            known_accounts=[iban for iban in each.vendor.accounts if iban != each.iban],
+            can_confirm=is_alone or not each.takes_another_than(call.who),
+            record_ids=[row.id for row in each.rows],
+        )
+        for each in plan.unconfirmed
+    ]
+    left_out = [
+        LeftOut(record_id=id, key=plan.records[id].row.key, reason=why) for id, why in plan.left_out.items()
+    ]
+    return Preview(
+        execution_date=plan.day,
+        total=plan.total,
+        transfers=transfers,
+        unconfirmed=unconfirmed,
+        left_out=left_out,
+        hindrance=payments.hindrance(plan.team),
+    )
 
 
 @route("POST", "/payments", 201)
 def make_payment(call: Call, body: NewPayment) -> PaymentDetail:
     """Put ready records into a SEPA file
 
-    A 409 names those that cannot be paid, and no file is made.
+    A 409 names a record that cannot be paid or has changed, or an account that is not confirmed. No file is made.
     """
-    return _detail(call, payments.pay(call.store, call.who, body.record_ids, body.execution_date))
+    _require_caught_up(call)
+    shown = payments.Shown(body.revisions, body.checks, body.confirm_accounts)
+    return _detail(call, payments.pay(call.store, call.who, body.record_ids, body.execution_date, shown))
+
+
+@route("POST", "/payments/resume", 204)
+def resume_payments(call: Call) -> None:
+    """After a restore: say that the records have been compared with the bank, so that paying can go on"""
+    payments.resume(call.store, call.who)
 
 
 @route("GET", "/payments")
@@ -67,9 +183,17 @@ def get_payment(call: Call, id: str) -> PaymentDetail:
 
 
 @route("POST", "/payments/<id>/cancel")
-def cancel_payment(call: Call, id: str) -> PaymentDetail:
-    """Delete a file that the bank has not carried out, and free its records"""
-    return _detail(call, payments.cancel(call.store, call.who, id))
+def cancel_payment(call: Call, id: str, body: Cancellation) -> PaymentDetail:
+    """Delete a file that the bank has not carried out, and free its records
+
+    A 409 with the code `day_has_passed` asks whether the bank refused it.
+    """
+    return _detail(call, payments.cancel(call.store, call.who, id, bank_refused=body.bank_refused))
+
+
+def _require_caught_up(call: Call) -> None:
+    require(call.who, "team:manage", None, call.store.clock())
+    sweeper.require_caught_up(call.store, call.who.team)
 
 
 def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
@@ -80,7 +204,7 @@ def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
             document_id=each.document_id if each.state == items.MADE else None,
             status="made" if each.state == items.MADE else "cancelled",
             execution_date=each.day,
-            count=len(each.transfers),
+            count=sum(bool(transfer["amount"]) for transfer in each.transfers.values()),
             created_by_name=names.get(each.made_by),
         )
         for each in found
@@ -88,5 +212,18 @@ def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
 
 
 def _detail(call: Call, payment: items.Payment) -> PaymentDetail:
-    transfers = [Transfer(record_id=id, **each) for id, each in payment.transfers.items()]
-    return PaymentDetail(**dict(_shown(call, [payment])[0]), transfers=transfers)
+    refs = [*payment.transfers, *payment.credits]
+    ids = {ref: ref for ref in refs} | {
+        ref: row.id for ref, row in rows_by_ref(call.store, payment.team, refs).items()
+    }
+    lines = [_transfer(ids[ref], each, ids) for ref, each in payment.transfers.items()]
+    return PaymentDetail(
+        **dict(_shown(call, [payment])[0]),
+        transfers=[each for each in lines if each.amount],
+        covered=[each for each in lines if not each.amount],
+    )
+
+
+def _transfer(record_id: str, stored: dict[str, Any], ids: dict[str, str]) -> Transfer:
+    credits = [Credit(record_id=ids[each["ref"]], **each) for each in stored.get("credits", [])]
+    return Transfer(record_id=record_id, **{"discount": 0, **stored, "credits": credits})

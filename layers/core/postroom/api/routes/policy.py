@@ -1,5 +1,6 @@
 """The team's policy."""
 
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated
 
@@ -43,6 +44,9 @@ class Policy(Answer):
     currency: str
     approval_above: Decimal | None
     retention_years: int | None
+    restored_from: datetime | None = Field(
+        description="A backup's time. Nothing is paid until an admin resumes payments."
+    )
 
 
 @route("GET", "/policy")

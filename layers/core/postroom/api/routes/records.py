@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from postroom.api.record_views import Record, show_records
 from postroom.api.router import MAX_ANSWER_BYTES, Call, route
 from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
-from postroom.errors import Conflict, InvalidInput, LimitExceeded, Rejected
+from postroom.errors import InvalidInput, LimitExceeded, Rejected
 from postroom.invoices import register, register_files
 from postroom.operations import sweeper
 from postroom.payables import approval
@@ -51,10 +51,7 @@ class Filters(BaseModel):
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
     def prepared(self, call: Call) -> queries.RecordFilter:
-        if not sweeper.catch_up(call.store, call.who.team) and self.whole:
-            raise Conflict(
-                "records are being brought up to date after an upgrade or a change of policy; try again"
-            )
+        (sweeper.require_caught_up if self.whole else sweeper.catch_up)(call.store, call.who.team)
         days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
         return queries.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
 
@@ -90,6 +87,7 @@ class Total(Answer):
     )
     count: int
     held: Decimal = Field(description="The part of the total that needs review.")
+    owed: Decimal = Field(description="What is still to be paid today, after credit notes and discounts.")
 
 
 class OfRevision(Request):
@@ -173,7 +171,7 @@ def get_record(call: Call, id: str) -> RecordDetail:
     with suppress(InvalidInput):
         schema = corrections.schema_of(call.store, call.who, content.schema)
     evidence = evidence_of(call.store, record.row, content)
-    if (record.row.draft or record.row.corrected_by) and content.fields and schema and not evidence:
+    if content.fields and schema and not evidence:
         evidence = review_aids.places_of(call.store, record, content.fields, schema)
     return RecordDetail(**dict(show_records(call, [record])[0]), json_schema=schema, evidence=evidence)
 

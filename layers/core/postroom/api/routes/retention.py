@@ -9,8 +9,8 @@ from pydantic import Field
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.api.views import Document, show_documents
-from postroom.catalogue import lookups, retention, trash
-from postroom.records.changes import restate
+from postroom.catalogue import deletion, lookups, retention, trash
+from postroom.records.changes import rescreen
 from postroom.storage.pagination import Window
 from postroom.teams import policy
 from postroom.teams.access import may, require
@@ -58,7 +58,11 @@ def list_trash(call: Call, window: Window) -> Page[Trashed]:
 @route("POST", "/documents/<id>/restore")
 def restore_document(call: Call, id: str) -> Document:
     """Bring a document back from the trash, with what went there with it"""
-    restate(call.store, document := trash.bring_back(call.store, call.who, id))  # the policy may have changed
+    document = trash.bring_back(call.store, call.who, id)
+    # The policy may have changed meanwhile, or a copy been paid.
+    for each in deletion.family_of(call.store, call.who, document, with_outputs=True):
+        for lane in each.revisions:
+            rescreen(call.store, each.team, f"{each.id}-{lane}")
     return show_documents(call, [document])[0]
 
 

@@ -22,6 +22,7 @@ class VendorTotal(Answer):
     total: Decimal
     count: int
     held: Decimal
+    owed: Decimal
 
 
 class Vendor(Answer):
@@ -30,7 +31,10 @@ class Vendor(Answer):
     other_names: list[str]
     number: str = Field(description="In the accounting system.")
     vat_ids: list[str]
-    accounts: list[str] = Field(description="The IBANs that are trusted.")
+    accounts: list[str] = Field(description="The IBANs that are confirmed, by an import or by an admin.")
+    seen_accounts: list[str] = Field(
+        description="Those that invoices have named. None is paid until it is confirmed."
+    )
     imported: bool
     invoices: int = Field(description="`/records?vendor_id=` lists them.")
     totals: list[VendorTotal]
@@ -69,12 +73,12 @@ def get_vendor(call: Call, id: str) -> Vendor:
 
 @route("POST", "/vendors/import")
 def import_vendors(call: Call, body: VendorFile) -> Imported:
-    """Add an accounting system's vendors, and trust their accounts"""
+    """Add an accounting system's vendors, confirm their accounts, and withdraw their others"""
     from postroom.invoices.vendor_list import read_vendor_list
 
     require(call.who, "team:manage", None, call.store.clock())
     deadline, listed = time.monotonic() + IMPORT_SECONDS, read_vendor_list(body.content)
-    counts = vendor_book.import_vendors(call.store, call.who, listed.vendors[body.start :], deadline)
+    counts = vendor_book.import_vendors(call.store, call.who, listed, body.start, deadline)
     end, warnings = body.start + counts.total(), listed.warnings
     if len(warnings) > MAX_WARNINGS:
         warnings = [*warnings[:MAX_WARNINGS], f"And {len(warnings) - MAX_WARNINGS:,} more."]
@@ -96,7 +100,8 @@ def _shown(call: Call, known: vendor_book.KnownVendor) -> Vendor:
         other_names=known.names[1:],
         number=known.row.number,
         vat_ids=known.vat_ids,
-        accounts=known.accounts,
+        accounts=[iban for iban in known.accounts if iban in known.row.confirmed],
+        seen_accounts=[iban for iban in known.accounts if iban not in known.row.confirmed],
         imported=known.row.imported,
         invoices=len(known.records),
         totals=[VendorTotal.model_validate(each) for each in totals],

@@ -43,7 +43,15 @@ def restore(folder: FolderArgument, yes: YesFlag = False, *, where: StackFlags) 
             complain(
                 f"{left} uploads had not been taken in at the time; `postroom doctor` lists them", "warning"
             )
-    say(f"{stack.name} has {what}, and each was read back.")
+        say(f"{stack.name} has {what}, and each was read back.")
+        for team in manifest["teams"]:
+            say(
+                f"These have access to {team} again. Remove whoever has left since, and revoke old tokens:"
+            )
+            say("\n".join(f"  {each}" for each in restorer.ways_in(stack.store, team)))
+    say(
+        "Nothing is paid until an admin has compared the records with the bank, and run `postroom payments resume`."
+    )
 
 
 @with_groups

@@ -20,6 +20,10 @@ def init(
         str, typer.Option(help="Its name, and the first part of its keys in the bucket.")
     ] = "team",
     name: Annotated[str, typer.Option(help="The owner's name.")] = "Owner",
+    member: Annotated[
+        str | None,
+        typer.Option(help="Only print a token for this member, by name or id, that no colleague has seen."),
+    ] = None,
     *,
     where: StackFlags,
     as_json: JsonFlag = False,
@@ -30,10 +34,13 @@ def init(
     """
     from postroom.cli.remote.client import Client
     from postroom.cli.remote.connection import Connection, save_connection
-    from postroom.teams.bootstrap import EXAMPLE_PREFIX
+    from postroom.teams.bootstrap import EXAMPLE_PREFIX, create_token, member_named
 
-    with operated(where, local_by_default=False) as stack:
+    with operated(where, local_by_default=bool(member)) as stack:
         store, api_url = stack.store, stack.api_url
+        if member:
+            say(create_token(store, member_named(store, team, member), "postroom init"))
+            return
         connection = Connection(api_url, _set_up(store, team, name, _caller(stack)))
     config = save_connection(connection, team)
     link, inbox = Client(connection).sign_in_link(), f"s3://{store.bucket}/{team}/{EXAMPLE_PREFIX}"

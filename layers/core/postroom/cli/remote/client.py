@@ -17,7 +17,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from postroom import jsondata
 from postroom.cli.remote.connection import Connection, find_connection
-from postroom.errors import Conflict, Forbidden, InvalidInput, NotFound, PostroomError
+from postroom.errors import Conflict, DayHasPassed, Forbidden, InvalidInput, NotFound, PostroomError
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ ERRORS = {400: InvalidInput, 401: Forbidden, 403: Forbidden, 404: NotFound, 409:
 # after which a request is sent again only if doing it twice does no harm.
 THROTTLED = (429,)
 PASSING = (*THROTTLED, 500, 502, 503, 504)
-HARMLESS_TWICE = re.compile(r"/(uploads|explain|sign-in-codes)|.*/(cancel|backfill)")
+HARMLESS_TWICE = re.compile(r"/(uploads|explain|sign-in-codes|payments/preview)|.*/(cancel|backfill)")
 STARTS_A_RUN = re.compile(r"/runs(/[^/]+/rerun)?")
 # Only S3's "slow down" is sure to have stored nothing, and a second version would find its ticket spent.
 NOT_STORED = (503,)
@@ -162,9 +162,10 @@ def _opener(host: str | None) -> urllib.request.OpenerDirector:
 
 def _refusal(request: urllib.request.Request, error: urllib.error.HTTPError) -> PostroomError:
     try:
-        message = str(jsondata.loads(error.read())["message"])
+        answer = jsondata.loads(error.read())
+        message, code = str(answer["message"]), answer.get("code")
     except (ValueError, KeyError, TypeError):
-        message = f"{request.host} answered {error.code} {error.reason}"
+        message, code = f"{request.host} answered {error.code} {error.reason}", None
     if error.code in PASSING and message in ("Service Unavailable", "Too Many Requests"):
         message = f"the API is too busy ({error.code}); see whether this was done, then try again"
-    return ERRORS.get(error.code, PostroomError)(message)
+    return (DayHasPassed if code == DayHasPassed.code else ERRORS.get(error.code, PostroomError))(message)

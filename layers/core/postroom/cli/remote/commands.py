@@ -9,6 +9,7 @@ from postroom.cli.operator import init
 from postroom.cli.remote import (
     documents,
     export,
+    pay,
     payments,
     policy,
     records,
@@ -45,7 +46,7 @@ PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "records": records.app,
         "export": export.export,
         "vendors": vendors.app,
-        "pay": payments.pay,
+        "pay": pay.pay,
         "payments": payments.app,
         "policy": policy.app,
     },

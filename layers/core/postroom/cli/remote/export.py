@@ -96,4 +96,6 @@ def _entries(records: list[Any], *, drafts: bool) -> Iterator[Entry]:
             record_id=record["id"],
             revision=record["revision"],
             vendor_id=record["vendor_id"] or "",
+            owed=record["owed"],
+            is_payable=record["payable"],
         )

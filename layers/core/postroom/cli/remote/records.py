@@ -80,7 +80,10 @@ def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(found)
         return
-    show_fields(found, {"Id": "id", "Revision": "revision", **COLUMNS, "Corrected by": "corrected_by_name"})
+    owed: Columns = {"Owed": lambda record: money(record["owed"], record["fields"].get("currency"))}
+    show_fields(
+        found, {"Id": "id", "Revision": "revision", **COLUMNS, **owed, "Corrected by": "corrected_by_name"}
+    )
     for flag in found["flags"]:
         say(f"  {flag['code']}{' (accepted)' if flag['accepted'] else ''}: {flag['message']}")
     say(jsondata.dumps(found["fields"], indent=2))
@@ -114,6 +117,7 @@ def totals(
         "Documents": "count",
         "Total": lambda total: money(total["total"], total["currency"]),
         "Of which held": lambda total: money(total["held"] or None, total["currency"]),
+        "Still owed": lambda total: money(total["owed"], total["currency"]),
     }
     show_list(found["items"], columns, as_json, "No records.")
 

@@ -21,12 +21,13 @@ COLUMNS: Columns = {
     "Id": "id",
     "Name": "name",
     "VAT id": "vat_ids",
-    "Accounts": "accounts",
+    "Confirmed accounts": "accounts",
+    "Only seen": "seen_accounts",
     "Invoices": "invoices",
     "Total": lambda vendor: [money(each["total"], each["currency"]) for each in vendor["totals"]],
 }
 
-app = listing_group("The companies that you pay, and their trusted accounts.")
+app = listing_group("The companies that you pay, and their accounts.")
 
 
 @app.command("list")
@@ -40,7 +41,7 @@ def import_vendors(
     file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A CSV or XLSX file.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Add your accounting system's vendors, and trust their accounts."""
+    """Add your accounting system's vendors, confirm their accounts, and withdraw their others."""
     if file.stat().st_size > MAX_FILE_BYTES:
         raise LimitExceeded(f"the file is over {MAX_FILE_BYTES:,} bytes; import it in parts")
     client, content = connect(), base64.b64encode(file.read_bytes()).decode()
@@ -61,7 +62,7 @@ def merge(
     other: Annotated[str, typer.Argument(help="The one that becomes part of it.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Make two vendors one. Each one's accounts are then trusted for both."""
+    """Make two vendors one. Each one's confirmed accounts then count for both."""
     client = connect()
     merged = client.post(f"/vendors/{_find(client, keep)['id']}/merge", vendor_id=_find(client, other)["id"])
     report(merged, as_json, f"{merged['name']} has {merged['invoices']} invoices.")

@@ -4,19 +4,21 @@ The teams' own rows are written last. Until then the trigger function knows of n
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from postroom.catalogue.lookups import documents_by_id
-from postroom.errors import Conflict, PostroomError
+from postroom.errors import Conflict, NotFound, PostroomError
 from postroom.operations.backup.folder import Damaged, Folder, Stored
 from postroom.operations.backup.row_rewriter import VERSIONS, Rewriter
 from postroom.operations.backup.scratch import Notes
-from postroom.records.changes import restate
+from postroom.records.changes import Change
 from postroom.storage import bulk, objects
 from postroom.storage.items import AuditEntry, Identity, Item, Member, Team, TeamName, Token
 from postroom.storage.items.upkeep import Restoring
@@ -70,11 +72,25 @@ def restore(store: Store, path: Path, manifest: dict[str, Any]) -> None:
             teams += [each for each in batch if isinstance(each, Team | TeamName)]
             _write_and_compare(store, [each for each in batch if not isinstance(each, Team | TeamName)])
         _keep_ways_in(store, begun, manifest)
+        for team in (each for each in teams if isinstance(each, Team)):
+            # If it was itself restored and never compared, the earlier time still counts.
+            team.restored_from = team.restored_from or datetime.fromisoformat(manifest["began_at"])
         _write_and_compare(store, teams)
-        for id, team in notes.each("to restate"):
-            for document in documents_by_id(store, team, [id]).values():
-                restate(store, document)
+        for id, name in notes.each("to save again"):
+            with suppress(NotFound):
+                Change.load(store, name, id).save("record.updated")
         store.table.write(Delete(begun.place()))
+
+
+def ways_in(store: Store, team: str) -> list[str]:
+    """Each member of a restored team, with how they get in. Whoever was removed since the backup is among them."""
+    tokens = Counter(each.member_id for each in store.table.all(Token.of(team)))
+    identities = Counter(each.member_id for each in store.table.all(Identity.of(team)))
+    return [
+        f"{each.name} ({each.role}): {tokens[each.id]} tokens, {identities[each.id]} uploading identities"
+        + (f", sign-in as {each.email}" if each.email else "")
+        for each in store.table.all(Member.of(team))
+    ]
 
 
 def _require_unused(store: Store) -> None:

@@ -5,8 +5,10 @@ S3 gives each version a new id, and orders writes by sequencers of its own, whic
 
 import json
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
+from postroom import jsondata
 from postroom.catalogue.writers import sortable
 from postroom.intake.fires import fire_id_of
 from postroom.operations.backup.scratch import Notes
@@ -38,12 +40,17 @@ class Rewriter:
             self._notes.set("finished", row.id)
         elif isinstance(row, DocumentRow) and not row.deleted:
             self._notes.set("documents", row.id)
-        elif isinstance(row, RecordRow) and row.revision:
+        elif isinstance(row, RecordRow) and not row.is_vacant:
             lanes = json.loads(self._notes.get("revisions", row.document_id) or "{}")
             self._notes.set("revisions", row.document_id, json.dumps(lanes | {row.lane: row.revision}))
         elif isinstance(row, Payment) and row.state == MADE:
-            for id in row.transfers:
-                self._notes.set("paid", id, row.id)
+            for ref in row.transfers:
+                self._notes.set("paid", ref, row.id)
+            for ref, amount in row.credits.items():
+                self._notes.set("set off", ref, jsondata.dumps(self._set_off(ref) | {row.id: amount}))
+
+    def _set_off(self, ref: str) -> dict[str, Decimal]:
+        return dict(jsondata.loads(self._notes.get("set off", ref) or "{}"))
 
     def rewritten(self, row: Any) -> Iterator[Item]:
         if self._is_half_made(row):
@@ -55,7 +62,7 @@ class Rewriter:
                 setattr(row, name, f"{self._notes.get('renumbered', old)}{space}{rest}")
         if isinstance(row, Version):
             row.sequencer = row.sequencer or sortable("0.1")  # an output whose event was yet to come
-        for name in ("version_id", "source_version_id"):
+        for name in ("version_id", "source_version_id", "trashed_version_id"):
             if old := getattr(row, name, None):
                 setattr(row, name, self.version(old))
         if tree := getattr(row, "tree", ""):
@@ -89,6 +96,13 @@ class Rewriter:
             row.running = set()
         elif isinstance(row, DocumentRow):
             row.revisions = json.loads(self._notes.get("revisions", row.id) or "{}")
-        elif isinstance(row, RecordRow) and row.payment_id != (paid := self._notes.get("paid", row.id)):
-            row.payment_id = paid
-            self._notes.set("to restate", row.document_id, row.team)
+        elif isinstance(row, RecordRow):
+            set_off = self._set_off(row.ref)
+            paid = (
+                row.payment_id
+                if row.payment_id in set_off
+                else next(iter(set_off), self._notes.get("paid", row.ref))
+            )
+            if (row.payment_id, row.set_off) != (paid, set_off):
+                row.payment_id, row.set_off = paid, set_off
+                self._notes.set("to save again", row.id, row.team)

@@ -71,6 +71,9 @@ class DocumentRow(Item, discriminator="document"):
     trashed_with = UnicodeAttribute(
         null=True
     )  # the id of the document that was thrown away, which may be its own
+    trashed_version_id = UnicodeAttribute(
+        null=True
+    )  # what was in the trash when a new version brought it back
 
     # The current version. None while an output is claimed and not yet written, and once deleted.
     version_id = UnicodeAttribute(null=True)
@@ -145,8 +148,8 @@ class DocumentRow(Item, discriminator="document"):
         """Make this version the current one."""
         if self.version_id != version.version_id:
             self.latest_run_id, self.part_count, self.page_ranges = None, 0, ""
-            if not self.deleting:
-                self.trashed_at = self.trashed_with = None
+            if self.trashed_at and not self.deleting:
+                self.trashed_version_id, self.trashed_at, self.trashed_with = self.version_id, None, None
             if not version.run_id or version.rank >= self.replaced_rank:
                 self.replaced_rank = ""
         self.version_id, self.updated_at = version.version_id, version.created_at

@@ -1,4 +1,4 @@
-"""Payment files."""
+"""Payment files, and the credit notes that wait for one."""
 
 from decimal import Decimal
 from typing import Any
@@ -21,7 +21,8 @@ class Payment(Item, discriminator="payment"):
     made_by = UnicodeAttribute()
     day = UnicodeAttribute()  # on which the bank is to pay
     debtor = Json[dict[str, str]](default=dict)
-    transfers = Json[dict[str, dict[str, Any]]](default=dict)  # by record id
+    # By each invoice's `ref`. One that `credits` cover has the amount 0, and is not in the file.
+    transfers = Json[dict[str, dict[str, Any]]](default=dict)
     document_id = UnicodeAttribute(null=True)  # of the file, once it is written
     cancelled_by = UnicodeAttribute(null=True)
     cancelled_at = UTCDateTimeAttribute(null=True)
@@ -33,6 +34,15 @@ class Payment(Item, discriminator="payment"):
     @property
     def total(self) -> Decimal:
         return sum((each["amount"] for each in self.transfers.values()), Decimal())
+
+    @property
+    def credits(self) -> dict[str, Decimal]:
+        """What it uses of each credit note, by `ref`."""
+        used: dict[str, Decimal] = {}
+        for transfer in self.transfers.values():
+            for credit in transfer.get("credits", []):
+                used[credit["ref"]] = used.get(credit["ref"], 0) + credit["amount"]
+        return used
 
     @property
     def is_finished(self) -> bool:
@@ -53,3 +63,18 @@ class Payment(Item, discriminator="payment"):
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         listing = self.gathering(self.team) if self.state in (GATHERING, ABANDONED) else self.of(self.team)
         return [(listing, stamp(self.created_at))]
+
+
+class OpenCredit(Item, discriminator="open_credit"):
+    """Lists a credit note that may have something left to set off. Its record has the last word."""
+
+    id = UnicodeAttribute()  # the record's `ref`
+    vendor_id = UnicodeAttribute(null=True)
+
+    @staticmethod
+    def at(team: str, id: str) -> Key["OpenCredit"]:
+        return Key(f"credits#{team}", id)
+
+    @staticmethod
+    def of(team: str) -> Listing["OpenCredit"]:
+        return Listing(f"credits#{team}")

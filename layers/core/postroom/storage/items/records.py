@@ -11,6 +11,7 @@ from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest,
 from postroom.storage.items.teams import Team
 
 MAIN = "main"
+AS_A_REPEAT = ""  # in `dismissed_by`: its name has held this very file before
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +22,12 @@ class RecordFlag:
     field: str = ""
     # What raised it, which says what lifts it: reading, refusal, correction, history, failure or run:WORKFLOW.
     origin: str = "reading"
-    link: str = ""  # another record's id
+    link: str = ""  # another record's `ref`
+    about: str = ""  # what a person overrules by accepting it, if that is not all of the message
 
     @property
     def id(self) -> str:
-        return digest(self.code, self.message, self.link)[:12]
+        return digest(self.code, self.about or self.message, self.link)[:12]
 
 
 class Flags(Attribute[list[RecordFlag]]):
@@ -81,7 +83,10 @@ class RecordRow(Revised, discriminator="record"):
     """What is known of one source, in one lane. Change it through `records.changes.Change`."""
 
     edition = Whole(default=0)  # counts every write
+    first_revision = Whole(default=1)  # those before it were of other documents under this name
+    moved_ref = UnicodeAttribute(null=True)  # the `ref` that it had before it moved here
     key = UnicodeAttribute(default="")
+    payable = BooleanAttribute(null=True)  # its schema's `x-payable`; None if that is not known
     document_class = UnicodeAttribute(null=True)
     fields = Json[dict[str, Any]](default=dict)
     abridged = BooleanAttribute(default=False)  # the long values are only in `content`
@@ -91,11 +96,16 @@ class RecordRow(Revised, discriminator="record"):
         default=dict
     )  # for each source version, the person's revision that stands
 
-    # These four are of the present source version.
+    # These are of the present source version.
     sha256 = UnicodeAttribute(default="")
+    uploaders = Json[list[str]](default=list)
     hands = Json[list[str]](default=list)  # who uploaded or corrected it, and so may not approve it
     peaks = Json[dict[str, Decimal]](default=dict)  # the highest amount that any revision had, by currency
     dismissed_by = UnicodeAttribute(null=True)
+    has_yielded = BooleanAttribute(default=False)  # as its source, and still so once that has a newer version
+    read_account = UnicodeAttribute(default="")  # as a reader found it; any other was typed
+    changed_account = UnicodeAttribute(default="")  # it was flagged once, whatever was corrected since
+    typists = Json[list[str]](default=list)  # who changed its vendor or account
 
     # These two are of the present revision.
     accepted = Json[list[str]](default=list)  # the ids of the flags that a person overruled
@@ -104,9 +114,14 @@ class RecordRow(Revised, discriminator="record"):
     decisions = Json[list[dict[str, Any]]](default=list)
     first_accepted_at = UTCDateTimeAttribute(null=True)  # when nothing but approval first held it
     payment_id = UnicodeAttribute(null=True)
+    set_off = Json[dict[str, Decimal]](default=dict)  # of a credit note: what each payment has used
+    replaced_at = UTCDateTimeAttribute(null=True)  # when it came in a new version, though it was paid
     vendor_id = UnicodeAttribute(null=True)
-    claims = Json[list[str]](default=list)  # the `Claim`s under which it is an original
-    marks = Json[list[str]](default=list)  # hashes of what its sender is recognised by
+    claims = Json[list[str]](default=list)  # the `Claim`s that list it
+    fingerprints = Json[list[dict[str, Any]]](
+        default=list
+    )  # all that it has had, hidden; the present one last
+    marks = Json[list[str]](default=list)  # what a row from before fingerprints has of its vendor
 
     # For the indexes. What is shown is worked out afresh, in `records.status`.
     status = UnicodeAttribute(default="")
@@ -117,6 +132,22 @@ class RecordRow(Revised, discriminator="record"):
     @property
     def id(self) -> str:
         return self.record_id
+
+    @property
+    def ref(self) -> str:
+        """What other rows know it by. Unlike its id, this stays the same when it moves to another document."""
+        return self.moved_ref or (self.id if self.first_revision == 1 else f"{self.id}@{self.first_revision}")
+
+    @property
+    def is_vacant(self) -> bool:
+        return self.revision < self.first_revision
+
+    @property
+    def is_payable(self) -> bool:
+        """Where the schema's word is not known, the shipped schemas' titles decide."""
+        return self.is_locked or (
+            self.title.lower() in ("invoice", "receipt") if self.payable is None else self.payable
+        )
 
     @property
     def order(self) -> str:
@@ -150,8 +181,24 @@ class RecordRow(Revised, discriminator="record"):
 
     def husk(self) -> "RecordRow":
         """The row to keep when a paid invoice's document is deleted: enough to detect a copy, and none of its text."""
-        kept = ("team", "document_id", "lane", "payment_id", "claims", "marks")
-        return RecordRow(**{name: getattr(self, name) for name in kept})
+        kept = ("team", "document_id", "lane", "payment_id", "claims", "fingerprints", "marks")
+        return RecordRow(moved_ref=self.ref, **{name: getattr(self, name) for name in kept})
+
+    def vacated(self) -> "RecordRow":
+        """The row to keep when the record has left. Revisions count on, so that none is taken for an earlier one."""
+        kept = ("team", "document_id", "lane", "edition", "revision", "rank")
+        return RecordRow(first_revision=self.revision + 1, **{name: getattr(self, name) for name in kept})
+
+
+class MovedRecord(Item, discriminator="moved_record"):
+    """Where the record with this `ref` is now."""
+
+    id = UnicodeAttribute()
+    record_id = UnicodeAttribute()
+
+    @staticmethod
+    def at(team: str, id: str) -> Key["MovedRecord"]:
+        return Key(f"moved#{team}#{id}", "moved")
 
 
 class RecordPointer(OfRecord, discriminator="record_pointer"):
@@ -179,7 +226,7 @@ class RecordPointer(OfRecord, discriminator="record_pointer"):
 
 
 class Claim(Item, discriminator="claim"):
-    """The records that first had some bytes or invoice number. Each counts only while its `claims` has this id."""
+    """The records that have had some bytes or invoice number, by `ref`. Each counts while its `claims` has this id."""
 
     id = UnicodeAttribute()
     edition = Whole(default=0)

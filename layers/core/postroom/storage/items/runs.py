@@ -63,7 +63,7 @@ class Run(Item, discriminator="run"):
     id = UnicodeAttribute()
     workflow = UnicodeAttribute()
     input = Json[dict[str, Any]](default=dict)
-    origin = UnicodeAttribute()  # trigger, backfill, hand, console, correction or part
+    origin = UnicodeAttribute()  # trigger, backfill, hand, console, correction, part or earlier
     trigger_id = UnicodeAttribute(null=True)
     lineage = Json[list[str]](default=list)  # the triggers that led to it, its own included
     principal = UnicodeAttribute()  # a member's id

@@ -15,8 +15,9 @@ class SignInCode(Item, discriminator="sign_in_code"):
     role = UnicodeAttribute()  # when it was issued; a promotion since then voids it
     expires_at = UTCDateTimeAttribute()
     access_until = UTCDateTimeAttribute(null=True)  # when the token that asked for it expires
-    sponsors = Json[list[str]](default=list)  # with `role_limit`, as the session's token will have them
+    sponsors = Json[list[str]](default=list)  # these three as the session's token will have them
     role_limit = UnicodeAttribute(null=True)
+    makers = Json[list[str]](default=list)
 
     @staticmethod
     def at(hash: str) -> Key["SignInCode"]:

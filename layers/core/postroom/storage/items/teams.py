@@ -27,13 +27,21 @@ class Team(Item, discriminator="team"):
     company = Json[dict[str, Any]](default=dict)
     currency = UnicodeAttribute(default="EUR")  # that of `approval_above`
     approval_above = Json[Decimal | None](null=True)
+    # The limits that were lifted or raised: each one's `limit` and `currency`, `by` whom, and `at` what time.
+    lifted_limits = Json[list[dict[str, Any]]](default=list)
     retention_years = Whole(null=True)
+    restored_from = UTCDateTimeAttribute(
+        null=True
+    )  # the backup's time, until an admin has compared with the bank
     policy_edition = Whole(default=0)
     policy_cursor = UnicodeAttribute(null=True)  # how far `policy_walk` has come; None when it is done
     webhooks = Whole(default=0)  # how many it has
     # Whether `migrations.records_from_runs` is done, and else how far it has come.
     is_migrated = BooleanAttribute(attr_name="caught_up", null=True, default_for_new=True)
     migration_cursor = UnicodeAttribute(attr_name="catch_up_from", null=True)
+    # The same for `migrations.fingerprints`.
+    has_fingerprints = BooleanAttribute(null=True, default_for_new=True)
+    fingerprint_cursor = UnicodeAttribute(null=True)
 
     @staticmethod
     def at(team: str) -> Key["Team"]:
@@ -102,6 +110,7 @@ class Token(Item, discriminator="token"):
     # Whoever made it for this member has seen the secret, so it works only while they manage the team…
     sponsors = Json[list[str]](default=list)
     role_limit = UnicodeAttribute(null=True)  # …and for no more than this role allows
+    makers = Json[list[str]](default=list)  # all others who have seen it or the token that made it
 
     @classmethod
     def mint(

@@ -1,6 +1,6 @@
 """The companies that a team pays, and the marks by which each is recognised."""
 
-from pynamodb.attributes import BooleanAttribute, UnicodeAttribute
+from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UnicodeSetAttribute
 
 from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest, new_id
 
@@ -8,14 +8,22 @@ from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest,
 class Vendor(Item, discriminator="vendor"):
     id = UnicodeAttribute(default_for_new=new_id)
     edition = Whole(default=0)
-    # Each of these maps a value to the id of the record that brought it, or to "" if an admin did.
+    # Each of these maps a value to the `ref` of the record that brought it, or to "" if an import did.
     names = Json[dict[str, str]](default=dict)
     vat_ids = Json[dict[str, str]](default=dict)
-    accounts = Json[dict[str, str]](default=dict)  # those that are trusted
-    first_record = UnicodeAttribute(default="")
+    accounts = Json[dict[str, str]](default=dict)  # in the order in which they were seen
+    confirmed_by = Json[dict[str, str]](
+        default=dict
+    )  # for an account, the admin who confirmed it while paying
+    withdrawn = Json[list[str]](default=list)  # the accounts that an import has taken away
     imported = BooleanAttribute(default=False)
     number = UnicodeAttribute(default="")  # in the accounting system
     merged_into = UnicodeAttribute(null=True)
+
+    @property
+    def confirmed(self) -> list[str]:
+        """The accounts that may be paid."""
+        return [iban for iban, source in self.accounts.items() if not source or iban in self.confirmed_by]
 
     @staticmethod
     def at(team: str, id: str) -> Key["Vendor"]:
@@ -27,10 +35,11 @@ class Vendor(Item, discriminator="vendor"):
 
 
 class VendorMark(Item, discriminator="vendor_mark"):
-    """Maps a name, VAT id or account to the first vendor that had it."""
+    """Maps a name, VAT id or account to the vendors that have had it."""
 
     id = UnicodeAttribute()  # the mark's hash
-    vendor_id = UnicodeAttribute()
+    vendor_id = UnicodeAttribute()  # the first
+    others = UnicodeSetAttribute(default=set, null=True)
 
     @staticmethod
     def at_mark(team: str, mark: str) -> Key["VendorMark"]:

@@ -70,7 +70,8 @@ class Lane(Entity):
     @property
     def described(self) -> dict[str, Any]:
         """The schema's title and name, for the record. An inline schema may be large, and stays in the options."""
-        return {"title": str(self.json_schema.get("title", ""))[:200], "option": self.option}
+        title, payable = str(self.json_schema.get("title", ""))[:200], bool(self.json_schema.get("x-payable"))
+        return {"title": title, "option": self.option, "payable": payable}
 
     def named(self, base: str) -> str:
         """`base` for the main lane, and `base.NAME` for another."""

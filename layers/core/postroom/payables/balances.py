@@ -1,0 +1,105 @@
+"""Gathering what `invoices.owed` needs to know: the open credit notes, and the invoices that they name."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from postroom.catalogue.lookups import documents_by_id
+from postroom.invoices.amounts import ZERO, amount_due, is_credit, signed
+from postroom.invoices.fingerprints import Fingerprint
+from postroom.invoices.owed import Bill, Owed, State, owed
+from postroom.payables import claims
+from postroom.payables.claims import Claims
+from postroom.records.moves import rows_by_ref
+from postroom.records.status import Record
+from postroom.storage.items import DocumentRow, RecordRow, Team
+from postroom.storage.items.payments import OpenCredit
+from postroom.storage.items.records import MAIN
+from postroom.storage.store import Store
+from postroom.storage.table import Delete, Put, Write
+
+
+@dataclass(frozen=True)
+class Balances:
+    """Some records, with all others that bear on what is owed on them. Both go by `ref`."""
+
+    bills: dict[str, Bill]
+    credit_notes: dict[str, Record]
+
+    @classmethod
+    def load(cls, store: Store, team: Team, records: Sequence[Record]) -> "Balances":
+        given = {record.row.ref: record for record in records}
+        credits = _open_credits(store, team.team, {record.row.vendor_id for record in records})
+        keys = [key for row in credits for each in _named_by(row) for key in each.keys]
+        others = [*credits, *Claims.load(store, team.team, keys).holders(keys)]
+        sources = documents_by_id(store, team.team, (row.document_id for row in others))
+        every = {
+            row.ref: Record(row, sources.get(row.document_id) or _in_the_trash(row), team) for row in others
+        } | given
+        bills = {ref: _bill(record) for ref, record in every.items() if _is_a_bill(record)}
+        return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
+
+    def owed(self, day: date, paying: Sequence[str] = ()) -> dict[str, Owed]:
+        return owed(self.bills.values(), day, paying)
+
+
+def owed_today(store: Store, records: Sequence[Record]) -> dict[str, Owed]:
+    """What is owed on each of the records that count, by `ref`."""
+    counting = [record for record in records if record.counts and record.row.lane == MAIN]
+    if not counting:
+        return {}
+    found = Balances.load(store, counting[0].team, counting).owed(store.clock().date())
+    return {record.row.ref: found[record.row.ref] for record in counting}
+
+
+def is_cancelled(store: Store, invoice: RecordRow) -> bool:
+    """Whether an open credit note names the invoice, and takes back all of it."""
+    total, own = signed(invoice.fields), Fingerprint.of(invoice.fields).number
+    return any(
+        total and signed(credit.fields) == -total and each.number.equals(own)
+        for credit in _open_credits(store, invoice.team, {invoice.vendor_id})
+        if credit.vendor_id == invoice.vendor_id and credit.dismissed_by is None
+        for each in Fingerprint.referred_to(credit.fields)
+    )
+
+
+def listed(record: Record) -> list[Write]:
+    """The write that keeps a credit note among the open ones for as long as it is one."""
+    row = record.row
+    if not (is_credit(row.fields) and row.lane == MAIN):
+        return []
+    entry = OpenCredit(team=row.team, id=row.ref, vendor_id=row.vendor_id)
+    is_left = sum(row.set_off.values()) < abs(amount_due(row.fields) or ZERO)
+    return [Put(entry) if is_left and row.is_payable and not record.dismissed else Delete(entry.place())]
+
+
+def _open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> list[RecordRow]:
+    wanted = {*vendor_ids, None}  # a credit note that is held may have no vendor yet
+    refs = [each.id for each in store.table.all(OpenCredit.of(team)) if each.vendor_id in wanted]
+    return list(rows_by_ref(store, team, refs).values())
+
+
+def _named_by(credit: RecordRow) -> list[Fingerprint]:
+    return claims.hidden(credit, Fingerprint.referred_to(credit.fields))
+
+
+def _in_the_trash(row: RecordRow) -> DocumentRow:
+    return DocumentRow(version_id=row.version_id, trashed_at=row.created_at)
+
+
+def _is_a_bill(record: Record) -> bool:
+    row = record.row
+    is_copy = not row.is_locked and any(flag.code == "duplicate" for flag in record.holding)
+    return row.is_payable and not (is_copy or row.has_yielded)
+
+
+def _bill(record: Record) -> Bill:
+    row = record.row
+    state: State = "waiting"
+    if row.is_locked:
+        state = "open" if is_credit(row.fields) else "paid"
+    elif record.dismissed or record.source.trashed_at:
+        state = "void"
+    elif record.status == "ready":
+        state = "open"
+    return Bill(row.ref, row.fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO))

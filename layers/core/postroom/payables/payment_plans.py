@@ -1,0 +1,147 @@
+"""What paying some records would do. The preview shows this plan, and a payment carries it out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+from postroom.errors import InvalidInput, NotFound
+from postroom.extraction.field_values import text_in
+from postroom.invoices.amounts import CENT, ZERO
+from postroom.invoices.identity import Party
+from postroom.invoices.owed import Owed
+from postroom.invoices.transfers import NotPayable, Transfer
+from postroom.payables.accounts import Unconfirmed
+from postroom.payables.balances import Balances
+from postroom.payables.copies import Twin
+from postroom.payables.eligibility import is_covered, require_ready, transfer_for
+from postroom.payables.screening import History
+from postroom.records.changes import rescreen
+from postroom.records.queries import records_by_id
+from postroom.records.status import Record
+from postroom.storage.items import Team, Vendor
+from postroom.storage.store import Store
+from postroom.teams.access import Principal, require
+
+MAX_NAME = 140
+
+
+@dataclass(frozen=True)
+class Line:
+    record: Record
+    vendor: Vendor | None
+    owed: Owed
+    transfer: Transfer  # of nothing and to no account, if credit notes cover the invoice
+    twins: list[Twin]
+
+    @property
+    def check(self) -> str:
+        """What a payment is held to, besides the revision: credits, the day and the vendor's account may change it."""
+        return f"{self.transfer.amount} {self.transfer.iban}".strip()
+
+
+@dataclass
+class Plan:
+    team: Team
+    day: date
+    records: dict[str, Record]  # all that were asked for, by id
+    lines: list[Line] = field(default_factory=list)
+    left_out: dict[str, str] = field(default_factory=dict)  # why, by id
+    credit_notes: dict[str, Record] = field(default_factory=dict)  # those that it uses, by ref
+
+    @property
+    def total(self) -> Decimal:
+        return sum((line.transfer.amount for line in self.lines), ZERO)
+
+    @property
+    def unconfirmed(self) -> list[Unconfirmed]:
+        found: dict[tuple[str, str], Unconfirmed] = {}
+        for line in self.lines:
+            vendor, iban = line.vendor, line.transfer.iban
+            if vendor and iban and iban not in vendor.confirmed:
+                found.setdefault((vendor.id, iban), Unconfirmed(vendor, iban)).rows.append(line.record.row)
+        return list(found.values())
+
+    def stored(self, line: Line) -> dict[str, Any]:
+        """The line as a payment keeps it."""
+        credits = [
+            {
+                "ref": ref,
+                "number": text_in(self.credit_notes[ref].row.fields, "invoice_number"),
+                "amount": amount,
+            }
+            for ref, amount in line.owed.credits.items()
+        ]
+        transfer = asdict(line.transfer) | {"name": line.transfer.name[:MAX_NAME]}
+        return transfer | {"discount": line.owed.discount, "credits": credits}
+
+
+def plan(store: Store, who: Principal, ids: Sequence[str], day: date | None) -> Plan:
+    """Credit notes that name no open invoice are used in the order of `ids`."""
+    require(who, "team:manage", None, store.clock())
+    today = store.clock().date()
+    if day and not today - timedelta(days=1) <= day <= today + timedelta(days=366):
+        raise InvalidInput("the execution date must be from today to a year ahead")
+    found = records_by_id(store, who.team, ids)
+    if missing := [id for id in ids if id not in found or found[id].source.closed]:
+        raise NotFound(f"there is no record {missing[0]}")
+    history, records = _screened(store, who.team, [found[id] for id in dict.fromkeys(ids)])
+    made = Plan(records[0].team, day or today, {record.row.id: record for record in records})
+    _fill(made, history, Balances.load(store, made.team, records))
+    return made
+
+
+def _screened(store: Store, team: str, records: list[Record]) -> tuple[History, list[Record]]:
+    """Screens the ready ones again: since they passed, a twin may have been paid or an account withdrawn."""
+    rows = [record.row for record in records if record.status == "ready"]
+    history = History(store, team, rows)
+    for row in rows:
+        history.flag(row)
+    again = [Record(record.row, record.source, record.team) for record in records]
+    for before, record in zip(records, again, strict=True):
+        if before.status != record.status:
+            rescreen(store, team, record.row.id)
+    return history, again
+
+
+def _fill(plan: Plan, history: History, balances: Balances) -> None:
+    vendors = {ref: known.vendor for ref, known in history.known.items()}
+    accounts, alone = _accounts(plan, vendors), balances.owed(plan.day)
+    taken: list[Record] = []
+    for id, record in plan.records.items():
+        ref = record.row.ref
+        try:
+            _transfer(record, alone.get(ref, Owed()), vendors.get(ref), accounts)
+            taken.append(record)
+        except NotPayable as reason:
+            plan.left_out[id] = str(reason)
+    together = balances.owed(plan.day, [record.row.ref for record in taken])
+    for record in taken:
+        ref, owed = record.row.ref, together[record.row.ref]
+        transfer = _transfer(record, owed, vendors[ref], accounts)
+        plan.lines.append(Line(record, vendors[ref], owed, transfer, history.twins[ref]))
+        plan.credit_notes |= {each: balances.credit_notes[each] for each in owed.credits}
+    for credit in plan.credit_notes.values():
+        plan.left_out.pop(credit.row.id, None)
+
+
+def _accounts(plan: Plan, vendors: dict[str, Vendor | None]) -> dict[str, list[str]]:
+    """Each vendor's confirmed accounts or, if it has none, those that this payment would have confirmed."""
+    named: dict[str, set[str]] = defaultdict(set)
+    for record in plan.records.values():
+        if (vendor := vendors.get(record.row.ref)) and record.status == "ready":
+            named[vendor.id].add(Party.vendor_of(record.row.fields).iban)
+    return {each.id: each.confirmed or sorted(named[each.id] - {""}) for each in vendors.values() if each}
+
+
+def _transfer(record: Record, owed: Owed, vendor: Vendor | None, accounts: dict[str, list[str]]) -> Transfer:
+    fields = record.row.fields
+    if is_covered(owed):
+        require_ready(record, owed)
+        return Transfer(text_in(fields, "vendor"), "", ZERO.quantize(CENT), text_in(fields, "invoice_number"))
+    transfer = transfer_for(record, owed, accounts[vendor.id] if vendor else [])
+    if not vendor:
+        raise NotPayable("its vendor is not known; correct the vendor's name or VAT id")
+    return transfer

@@ -1,0 +1,51 @@
+"""Moving a record to another document, and finding it there by its `ref`."""
+
+from collections.abc import Iterable
+
+from postroom.records.changes import Change, copy_of
+from postroom.storage import objects
+from postroom.storage.items import DocumentRow, RecordRow, RevisionRow
+from postroom.storage.items.records import MovedRecord, RecordPointer
+from postroom.storage.store import Store
+from postroom.storage.table import Delete, Put, Write, next_edition
+
+
+def rows_by_ref(store: Store, team: str, refs: Iterable[str]) -> dict[str, RecordRow]:
+    """The rows that exist, wherever they are now, with no access check."""
+    places = {ref: ref.partition("@")[0] for ref in refs}
+    found: dict[str, RecordRow] = {}
+    while places:
+        rows = store.table.get_many(RecordRow.at(team, id) for id in places.values())
+        found |= {ref: row for ref, row in zip(places, rows, strict=True) if row and row.ref == ref}
+        moves = store.table.get_many(MovedRecord.at(team, ref) for ref in places if ref not in found)
+        places = {each.id: each.record_id for each in moves if each and each.record_id != places[each.id]}
+    return found
+
+
+def leave(source: DocumentRow, row: RecordRow) -> list[Write]:
+    """The writes that take the record from its source, which the caller then stores."""
+    source.revisions = {lane: number for lane, number in source.revisions.items() if lane != row.lane}
+    pointer = RecordPointer(team=row.team, document_id=row.document_id, lane=row.lane)
+    return [next_edition(row.vacated()), Delete(pointer.place())]
+
+
+def arrive(change: Change, row: RecordRow) -> None:
+    """Makes `row` the change's record, with its history, its decisions and its payment."""
+    store, target = change.store, change.source
+    numbers = range(row.first_revision, row.revision + 1)
+    revisions = store.table.get_many(RevisionRow.at(row, number) for number in numbers)
+    there, here = (objects.records(store, row.team, id) for id in (row.document_id, target.id))
+    for name in {revision.content for revision in revisions}:
+        here.put(name, there.get(name) or b"")
+    for revision in revisions:
+        revision.document_id, revision.version_id = target.id, target.version_id
+    store.table.put_many(revisions)
+    change.row = moved = copy_of(row)
+    moved.moved_ref, moved.edition, moved.rank = row.ref, 0, ""
+    moved.document_id, moved.key, moved.version_id = target.id, target.key, str(target.version_id)
+    moved.corrections = {moved.version_id: row.revision} if row.corrected_by else {}
+    target.revisions = target.revisions | {row.lane: row.revision}
+
+
+def forwarding(moved: RecordRow) -> Put:
+    return Put(MovedRecord(team=moved.team, id=moved.ref, record_id=moved.id))
