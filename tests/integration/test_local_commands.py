@@ -1,14 +1,17 @@
 """`postroom run`, `explain` and `text`."""
 
+import csv
 import json
 import shutil
 import subprocess
 import sys
+from email.message import EmailMessage
 from pathlib import Path
 
 import pytest
 
 from postroom.cli import main
+from tests.integration.office import invoice
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 INVOICE = EXAMPLES / "invoice.pdf"
@@ -73,6 +76,49 @@ def test_one_bad_file_does_not_stop_the_rest(postroom, tmp_path):
     )
     assert written(tmp_path) >= {f"{name}.extracted.json" for name in names}
     assert not any(name.startswith("b.pdf") for name in written(tmp_path))
+
+
+def fill_months(folder):
+    for month, number in (("march", "HL-1"), ("april", "HL-2")):
+        (folder / month).mkdir(parents=True)
+        (folder / month / "bill.txt").write_bytes(invoice(number, 10))
+
+
+@pytest.mark.parametrize("out", ["in/out", "in"])
+def test_subfolders_are_mirrored_and_a_second_run_does_not_read_the_first(postroom, tmp_path, out):
+    fill_months(tmp_path / "in")
+    (tmp_path / "in/bill.txt").write_bytes(invoice("HL-3", 10))
+    mail = EmailMessage()
+    mail["From"], mail["To"], mail["Subject"] = "a@example.com", "b@example.com", "Invoice"
+    mail.set_content("See the attachments.")
+    mail.add_attachment(INVOICE.read_bytes(), "application", "pdf", filename="invoice.pdf")
+    mail.add_attachment(INVOICE.read_bytes() + b"\n", "application", "pdf", filename="copy.pdf")
+    (tmp_path / "in/march/mail.eml").write_bytes(bytes(mail))
+
+    def run():
+        done = postroom("run", "in", "--out", out, "--register", "in/all.csv", apart=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout, (tmp_path / "in/all.csv").read_text("utf-8-sig"), sorted(tmp_path.rglob("*"))
+
+    _, register, _ = first = run()
+    numbers = {row["invoice_number"]: row["_source"] for row in csv.DictReader(register.splitlines())}
+    for number, source in numbers.items():
+        fields = json.loads((tmp_path / out / f"{source}.extracted.json").read_text())
+        assert fields["invoice_number"] == number
+    assert numbers.pop("WO-2026-0417").startswith("march/mail.eml.")
+    assert numbers == {"HL-1": "march/bill.txt", "HL-2": "april/bill.txt", "HL-3": "bill.txt"}
+    assert run() == first
+
+
+def test_eval_scores_each_subfolder_by_its_own_labels(postroom, tmp_path):
+    fill_months(tmp_path / "in")
+    for month, number in (("march", "HL-1"), ("april", "HL-9")):
+        (tmp_path / "in" / month / "bill.truth.json").write_text(json.dumps({"invoice_number": number}))
+    scored = json.loads(postroom("eval", "in", "--json", apart=True).stdout)["documents"]
+    assert {each["file"]: each["fields"]["invoice_number"]["verdict"] for each in scored} == {
+        "april/bill.txt": "wrong",
+        "march/bill.txt": "right",
+    }
 
 
 def test_a_file_that_crashes_its_process_does_not_stop_the_rest(postroom, tmp_path):

@@ -1,39 +1,40 @@
 """Running one workflow on many files, on every core."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from postroom.engine.manifest import Failure, Manifest
 from postroom.engine.pool import cores
 from postroom.engine.runner import run_file
+from postroom.engine.sources import Source
 from postroom.engine.workflow import Workflow
 from postroom.errors import PostroomError
 from postroom.splitting.page_ranges import WHOLE
 from postroom.translation.memory import InProcessMemory
 
 # Set before the workers are forked, so that neither needs to be pickled.
-_job: tuple[Workflow, Path, InProcessMemory, Mapping[Path, str]]
+_job: tuple[Workflow, Path, InProcessMemory]
 
 
 def run_with_parts(
-    workflow: Workflow, sources: Sequence[Path], out: Path, pages: str = ""
-) -> Iterator[tuple[Path, Manifest]]:
-    """Runs the files, then their parts, then the parts of those. `pages` divides each of the files by hand."""
-    waiting = dict.fromkeys(sources, pages)
-    while waiting:
-        parts: dict[Path, str] = {}
-        for source, manifest in run_files(workflow, list(waiting), out, waiting):
+    workflow: Workflow, sources: Sequence[Source], out: Path
+) -> Iterator[tuple[Source, Manifest]]:
+    """Runs the files, then their parts, then the parts of those."""
+    while sources:
+        parts: list[Source] = []
+        for source, manifest in run_files(workflow, sources, out):
             yield source, manifest
-            parts |= {out / part.key: WHOLE if part.is_whole else "" for part in manifest.parts}
-        waiting = parts
+            parts += [
+                Source(out / source.folder / part.key, source.folder, WHOLE if part.is_whole else "")
+                for part in manifest.parts
+            ]
+        sources = parts
 
 
-def run_files(
-    workflow: Workflow, sources: Sequence[Path], out: Path, pages: Mapping[Path, str] | None = None
-) -> Iterator[tuple[Path, Manifest]]:
+def run_files(workflow: Workflow, sources: Sequence[Source], out: Path) -> Iterator[tuple[Source, Manifest]]:
     """Runs the files, and yields each with its manifest, in order. One bad file does not stop the rest."""
     global _job
-    _job = (workflow, out, InProcessMemory(), pages or {})
+    _job = (workflow, out, InProcessMemory())
     if len(sources) == 1:
         yield sources[0], _run(sources[0])
         return
@@ -61,14 +62,14 @@ def run_files(
             pool.shutdown(cancel_futures=True)
 
 
-def _run(source: Path) -> Manifest:
-    workflow, out, memory, pages = _job
+def _run(source: Source) -> Manifest:
+    workflow, out, memory = _job
     try:
-        return run_file(workflow, source, out, memory=memory, pages=pages.get(source, ""))
+        return run_file(workflow, source.path, out / source.folder, memory=memory, pages=source.pages)
     except PostroomError as error:
         return _failed(source, error.code, str(error))
 
 
-def _failed(source: Path, code: str, message: str) -> Manifest:
+def _failed(source: Source, code: str, message: str) -> Manifest:
     failure = Failure(code=code, message=message)
-    return Manifest(run_id="", workflow=_job[0].name, source=source.name, status="failed", error=failure)
+    return Manifest(run_id="", workflow=_job[0].name, source=source.path.name, status="failed", error=failure)

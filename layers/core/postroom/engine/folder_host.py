@@ -29,6 +29,18 @@ def read_local(path: Path) -> bytes:
         raise NotFound(f"cannot read {path}: {error.strerror}") from None
 
 
+def written_in(out: Path) -> set[str]:
+    """The names of the files that earlier runs wrote in this folder, going by their manifests."""
+    names: set[str] = set()
+    for file in out.glob("*.manifest.json"):
+        with suppress(OSError, ValueError):
+            earlier = Manifest.model_validate_json(file.read_bytes())
+            names |= {file.name, f"{earlier.source}.evidence.json", f"{earlier.source}.tree.json"}
+            names |= {output.key for output in earlier.outputs}
+            names |= {name for each in earlier.rejections for name in (each.answer, each.evidence) if name}
+    return names
+
+
 def _clear_division(out: Path, name: str, *, with_outputs: bool) -> None:
     """Removes the parts that an earlier run's manifest lists, so that the folder holds no invoice twice."""
     with suppress(OSError, ValueError):

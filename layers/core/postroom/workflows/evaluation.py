@@ -14,6 +14,7 @@ from postroom import jsondata
 from postroom.engine import Manifest, Workflow
 from postroom.engine.file_batch import run_files
 from postroom.engine.folder_host import read_local
+from postroom.engine.sources import Source, find_sources
 from postroom.errors import InvalidInput
 from postroom.extraction.schema_walker import is_number
 from postroom.formats.printed import fold
@@ -83,17 +84,19 @@ def evaluate(workflow: Workflow, folder: Path) -> Evaluation:
     return evaluation
 
 
-def _labelled(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+def _labelled(folder: Path) -> Iterator[tuple[Source, dict[str, Any]]]:
     """Each document with its truth, from `a.plain.pdf.truth.json`, `a.plain.truth.json` or `a.truth.json`."""
     if not folder.is_dir():
         raise InvalidInput(f"{folder} is not a folder")
-    files = {path.name: path for path in sorted(folder.glob("[!.]*")) if path.is_file()}
-    labels = {name.lower(): path for name, path in files.items() if name.lower().endswith(TRUTH)}
-    for name, path in files.items():
-        stems = (name, path.stem, path.stem.removesuffix(".plain"))
-        truth = next(filter(None, (labels.get(f"{stem}{TRUTH}".lower()) for stem in stems)), None)
+    sources = find_sources([folder])
+    files = {(each.path.parent, each.path.name.lower()): each.path for each in sources}
+    for source in sources:
+        path = source.path
+        stems = (path.name, path.stem, path.stem.removesuffix(".plain"))
+        labels = (files.get((path.parent, f"{stem}{TRUTH}".lower())) for stem in stems)
+        truth = next(filter(None, labels), None)
         if truth and path.suffix.lower() != ".json":
-            yield path, _truth(truth)
+            yield source, _truth(truth)
 
 
 def _truth(path: Path) -> dict[str, Any]:
@@ -106,7 +109,7 @@ def _truth(path: Path) -> dict[str, Any]:
     return truth
 
 
-def _scored(source: Path, manifest: Manifest, data: Any, truth: dict[str, Any]) -> Scored:
+def _scored(source: Source, manifest: Manifest, data: Any, truth: dict[str, Any]) -> Scored:
     reason = None
     if data is None:
         reason = manifest.error.message if manifest.error else "the workflow extracts no fields"

@@ -8,13 +8,18 @@ from postroom import jsondata
 from postroom.cli.remote.export import format_of, save
 from postroom.cli.terminal import complain, say
 from postroom.engine import Manifest
+from postroom.engine.sources import Source
 from postroom.invoices.batch_checks import screened
 from postroom.invoices.register import Entry
 from postroom.invoices.register_files import write_table
 
 
-def write_register(file: Path, manifests: Iterable[Manifest], out: Path) -> None:
-    known = [(entry, manifest) for manifest in manifests if (entry := _entry(manifest, out))]
+def write_register(file: Path, runs: Iterable[tuple[Source, Manifest]], out: Path) -> None:
+    known = [
+        (entry, manifest)
+        for source, manifest in runs
+        if (entry := _entry(source, manifest, out / source.folder))
+    ]
     entries = screened(
         [entry for entry, _ in known], [_note(manifest, "sha256") or "" for _, manifest in known]
     )
@@ -26,7 +31,7 @@ def write_register(file: Path, manifests: Iterable[Manifest], out: Path) -> None
     say(f"{file} lists {len(entries)} documents, of which {held} need review")
 
 
-def _entry(manifest: Manifest, out: Path) -> Entry | None:
+def _entry(source: Source, manifest: Manifest, out: Path) -> Entry | None:
     """None for a mail or an archive that gave its parts, and has nothing to answer for."""
     flags = [(flag.code, flag.message) for flag in manifest.flags if not flag.lane]
     written = [each.key for each in manifest.outputs if each.key == f"{manifest.source}.extracted.json"]
@@ -38,7 +43,7 @@ def _entry(manifest: Manifest, out: Path) -> Entry | None:
     fields: Any = next((jsondata.loads((out / key).read_bytes()) for key in [*written, *drafts]), {})
     held = manifest.error or not written or any(flag.holds and not flag.lane for flag in manifest.flags)
     return Entry(
-        manifest.source,
+        source.name,
         fields if isinstance(fields, dict) else {},
         "needs_review" if held else "ready",
         bool(written),

@@ -2,8 +2,9 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 
 @with_groups
 def run(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Documents, or folders of them.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Documents, or folders of them, with their subfolders."),
+    ],
     workflow: options.WorkflowFlag = "process-upload",
     *,
     flags: options.Flags,
@@ -35,47 +39,34 @@ def run(
 ) -> None:
     """Run a workflow on files, in this process and without AWS."""
     from postroom.engine.file_batch import run_with_parts
+    from postroom.engine.sources import find_sources
 
     chosen = options.workflow_class(workflow)
     configured = chosen.configure(options.gather_options(chosen, flags, fields))
-    sources = _sources(files)
+    own = [out, register] if register else [out]
+    sources = [replace(source, pages=pages) for source in find_sources(files, own)]
+    if not sources:
+        raise InvalidInput(f"there are no files in {files[0]}")
     if fields and len(sources) > 1:
         raise InvalidInput("--fields corrects one document; give it one FILE")
     if pages and len(sources) > 1:
         raise InvalidInput("--pages divides one file; give it one FILE")
     ended: Counter[str] = Counter()
-    manifests = []
+    runs = []
     with _progress(len(sources)) as advance:
-        for source, manifest in run_with_parts(configured, sources, out, pages):
-            manifests.append(manifest)
-            _report(source, manifest, out, brief=max(len(sources), len(manifests)) > 1)
+        for source, manifest in run_with_parts(configured, sources, out):
+            runs.append((source, manifest))
+            _report(source.path, manifest, out / source.folder, brief=max(len(sources), len(runs)) > 1)
             if manifest.error or not manifest.parts:
                 ended[manifest.status] += 1
             advance(len(manifest.parts))
-    if len(manifests) > 1:
+    if len(runs) > 1:
         say(", ".join(f"{count} {status}" for status, count in ended.items()) + f"; the results are in {out}")
     if register:
         from postroom.cli.local.register import write_register
 
-        write_register(register, manifests, out)
+        write_register(register, runs, out)
     raise typer.Exit(0 if ended.keys() == {"succeeded"} else 1)
-
-
-def _sources(files: Sequence[Path]) -> list[Path]:
-    found = [
-        source
-        for file in files
-        for source in (sorted(p for p in file.glob("[!.]*") if p.is_file()) if file.is_dir() else [file])
-    ]
-    sources = list({source.absolute(): source for source in found}.values())
-    if not sources:
-        raise InvalidInput(f"there are no files in {files[0]}")
-    for name, count in Counter(source.name for source in sources).items():
-        if count > 1:
-            raise InvalidInput(
-                f"{count} files are named {name}, so their outputs would collide; run them apart"
-            )
-    return sources
 
 
 def _report(source: Path, manifest: "Manifest", out: Path, *, brief: bool) -> None:
