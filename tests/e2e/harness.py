@@ -15,6 +15,7 @@ from pathlib import Path
 
 import httpx2
 
+from postroom.local.access_key import AccessKey
 from postroom.local.emulator import Emulator
 from postroom.local.stack import DIRECT_WRITERS
 from postroom.runs.manifests import manifest_of
@@ -77,7 +78,7 @@ class Stack:
         self.state, self.process = state, process
         self.described = json.loads((state / "stack.json").read_text())
         self.api_url, self.outputs = self.described["api_url"], self.described["outputs"]
-        self.emulator = Emulator(self.described["endpoint_url"])
+        self.emulator = Emulator(self.described["endpoint_url"], AccessKey.described_in(self.described))
         self.store = Store.from_outputs(self.outputs, self.emulator.session(), self.emulator.url)
         self.client = self.store.client
 

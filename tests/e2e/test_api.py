@@ -24,7 +24,7 @@ def test_from_init_to_export_with_the_commands(stack, postroom, tmp_path):
     (scans / "May").mkdir(parents=True)
     for file, content in ((name, INVOICE), ("empty.pdf", b""), (".DS_Store", b"junk")):
         (scans / file).write_bytes(content)
-    postroom("init", "--endpoint", stack.emulator.url, "--team", f"init-{os.urandom(4).hex()}")
+    postroom("init", "--state", stack.state, "--team", f"init-{os.urandom(4).hex()}")
     assert stat.S_IMODE((tmp_path / "config/postroom/config.json").stat().st_mode) == 0o600
 
     put = postroom("put", "scans", "--wait", "--visibility", "private", code=1)

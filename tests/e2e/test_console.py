@@ -203,7 +203,8 @@ def test_uploaded_pages_never_render_on_the_consoles_origin(visit, team, stack, 
     assert olive.download(olive.page.get_by_role("button", name="Download", exact=True).first) == content
     # The emulator's S3 is on the console's host and port.
     direct = olive.page.context.new_page()
-    direct.goto(f"{stack.emulator.url}/{stack.store.bucket}/{team.name}/{name}")
+    place = {"Bucket": stack.store.bucket, "Key": f"{team.name}/{name}"}
+    assert direct.goto(stack.store.s3.generate_presigned_url("get_object", place)).ok
     assert direct.evaluate("origin") == "null"
     assert olive.page.evaluate("localStorage.ran") is None
 

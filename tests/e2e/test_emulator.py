@@ -80,5 +80,5 @@ def test_functions_share_one_copy_of_a_layer(stack, function):
     ("origin", "status"), [("https://elsewhere.example", 403), ("http://127.0.0.1:3000", 200)]
 )
 def test_only_pages_on_this_machine_may_call_it(stack, origin, status):
-    url = f"{stack.emulator.url}/_ministack/health"
+    url = f"{stack.api_url}/"
     assert httpx2.get(url, headers={"Origin": origin}, trust_env=False).status_code == status

@@ -107,7 +107,7 @@ def test_an_event_in_the_failure_queue_is_replayed(stack, team):
         return int(found["Attributes"]["ApproximateNumberOfMessages"])
 
     def postroom(*words):
-        command = [POSTROOM, *words, "--endpoint", stack.emulator.url]
+        command = [POSTROOM, *words, "--state", stack.state]
         return subprocess.run(command, capture_output=True, text=True)
 
     stack.client("dynamodb").put_item(**table, Item=damaged | {"kind": {"S": "unheard_of"}})

@@ -57,7 +57,7 @@ def test_doctor_tries_the_stacks_model_and_leaves_nothing_behind(stack, team, mo
     def doctor():
         token = team.api.headers["Authorization"].removeprefix("Bearer ")
         env = os.environ | {"POSTROOM_API_URL": stack.api_url, "POSTROOM_TOKEN": token}
-        command = [POSTROOM, "doctor", "--model", "--json", "--endpoint", stack.emulator.url]
+        command = [POSTROOM, "doctor", "--model", "--json", "--state", stack.state]
         done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         assert done.stdout, done.stderr
         return done.returncode, {each["check"]: each for each in jsondata.loads(done.stdout)["findings"]}

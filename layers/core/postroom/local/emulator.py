@@ -8,17 +8,21 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import boto3
 import botocore.session
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
 from botocore.config import Config
+from botocore.credentials import Credentials
 
 from postroom.errors import InvalidInput, PostroomError
 from postroom.local import state_folder
+from postroom.local.access_key import AccessKey
 from postroom.local.cache import cached
 from postroom.local.processes import kill_group, last_lines
 from postroom.local.toolchain import uv
@@ -27,11 +31,13 @@ HERE = Path(__file__).parent
 REGION = "us-east-1"
 START_SECONDS = 180
 STOP_SECONDS = 60
+DUMMY_KEY = AccessKey()
 
 
 @dataclass(frozen=True)
 class Emulator:
     url: str
+    key: AccessKey = DUMMY_KEY
     # ministack runs functions on this machine's Python; LocalStack runs them in Lambda's own image.
     is_ministack: bool = True
     process: "subprocess.Popen[bytes] | None" = None
@@ -42,8 +48,7 @@ class Emulator:
         return {
             "AWS_ENDPOINT_URL": self.url,
             "AWS_ENDPOINT_URL_S3": self.url,
-            "AWS_ACCESS_KEY_ID": "test",
-            "AWS_SECRET_ACCESS_KEY": "test",
+            **self.key.environment,
             "AWS_REGION": REGION,
             "AWS_DEFAULT_REGION": REGION,
             "AWS_CONFIG_FILE": os.devnull,
@@ -58,7 +63,7 @@ class Emulator:
         unset = {"profile": None, "config_file": os.devnull, "credentials_file": os.devnull}
         core = botocore.session.Session({name: (None, None, value, None) for name, value in unset.items()})
         core.set_default_client_config(Config(proxies={}))
-        return boto3.Session("test", "test", region_name=REGION, botocore_session=core)
+        return boto3.Session(*astuple(self.key), region_name=REGION, botocore_session=core)
 
     def api_url(self, deployed: str) -> str:
         """The API's URL on the emulator, by path, since names under `localhost` do not resolve everywhere."""
@@ -66,19 +71,24 @@ class Emulator:
         return f"{self.url}/_aws/execute-api/{api_id}" + ("" if self.is_ministack else "/%24default")
 
 
-def running_emulator(url: str) -> Emulator:
+def running_emulator(url: str, key: AccessKey = DUMMY_KEY) -> Emulator:
     """The emulator that someone else started at `url`. Raises if none answers."""
     url = url.rstrip("/")
     if urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname:
         raise InvalidInput(f"--endpoint takes a URL such as http://127.0.0.1:4566, not {url!r}")
-    if not _answers(url, "/_localstack/health"):
+    status = _status(f"{url}/_localstack/health", key)
+    if status == 403:
+        raise InvalidInput(
+            f"the emulator at {url} takes only its own key; if `postroom local` started it, name it with --state DIR"
+        )
+    if status != 200:
         raise InvalidInput(f"no LocalStack or ministack answers at {url}")
-    return Emulator(url, is_ministack=_answers(url, "/_ministack/health"))
+    return Emulator(url, key, is_ministack=_status(f"{url}/_ministack/health", key) == 200)
 
 
 @contextmanager
 def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False) -> Iterator[Emulator]:
-    """Runs ministack until the block ends. With `data`, it keeps its state and its port there."""
+    """Runs ministack until the block ends. With `data`, it keeps its state, its port and its key there."""
     python = _install()
     with (
         state_folder.opened(data) if data else nullcontext() as lock,
@@ -86,9 +96,10 @@ def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False)
         tempfile.TemporaryDirectory(prefix="postroom-") as scratch,
     ):
         port = _port(data)
+        key = AccessKey.kept_in(data / "key.json") if data else AccessKey.random()
         process = subprocess.Popen(
             [python, "-I", HERE / "patched_ministack.py"],
-            env=_settings(port, Path(scratch), data) | {"AUTH": str(enforce_iam)},
+            env=_settings(port, Path(scratch), data) | key.environment | {"AUTH": str(enforce_iam)},
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
@@ -96,9 +107,9 @@ def ministack(log: Path, data: Path | None = None, *, enforce_iam: bool = False)
             pass_fds=[lock] if lock else [],
         )
         try:
-            emulator = Emulator(f"http://127.0.0.1:{port}", process=process)
+            emulator = Emulator(f"http://127.0.0.1:{port}", key, process=process)
             deadline = time.monotonic() + START_SECONDS
-            while not _answers(emulator.url, "/_ministack/health"):
+            while _status(f"{emulator.url}/_ministack/health", key) != 200:
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise PostroomError(f"the emulator did not start:\n{last_lines(log.read_text())}")
                 time.sleep(0.1)
@@ -158,14 +169,18 @@ def _settings(port: int, scratch: Path, data: Path | None) -> dict[str, str]:
     return settings
 
 
-def _answers(url: str, path: str) -> bool:
-    parts = urlsplit(url)
+def _status(url: str, key: AccessKey) -> int | None:
+    """The status of a signed GET. None if nothing answers."""
+    parts, request = urlsplit(url), AWSRequest("GET", url)
     try:
+        SigV4Auth(Credentials(*astuple(key)), "sts", REGION).add_auth(request)
         connection = (HTTPSConnection if parts.scheme == "https" else HTTPConnection)(
             parts.netloc, timeout=10
         )
-        connection.request("GET", path, headers={"Connection": "close"})
+        connection.request(
+            "GET", parts.path, headers={**dict(request.headers.items()), "Connection": "close"}
+        )
         with connection.getresponse() as response:
-            return response.status == 200
-    except (OSError, HTTPException):
-        return False
+            return response.status
+    except (OSError, HTTPException, ValueError):
+        return None

@@ -1,4 +1,4 @@
-"""Starts ministack, changed so that its Lambdas behave as AWS's do and web pages cannot reach it.
+"""Starts ministack, changed so that its Lambdas behave as AWS's do and only its owner can use it.
 
 It runs as a script in the emulator's own environment, so it imports nothing of Postroom. It reaches into
 private code, which is why ministack is pinned; tests/e2e covers each change.
@@ -129,7 +129,7 @@ def encode_listed_keys() -> None:
 
 
 def refuse_other_sites() -> None:
-    """Refuses requests from other origins. ministack runs any code it is sent, so a web page could run code here."""
+    """Refuses requests from other origins. The API and preflights need no key, so any web page could call them."""
     serve = app.app
 
     async def guarded(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -171,6 +171,11 @@ def stop_with_parent() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+def sibling(name: str) -> dict[str, Any]:
+    """What the script beside this one defines. This folder is not on the path."""
+    return runpy.run_path(str(Path(__file__).with_name(name)))
+
+
 def end() -> None:
     shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
     # Workers would outlive the server.
@@ -184,10 +189,11 @@ if __name__ == "__main__":
     unpack_layers_once()
     download_versions()
     encode_listed_keys()
+    sibling("ministack_guard.py")["require_key"]()
     refuse_other_sites()
     sandbox_stored_pages()
     if app.PERSIST_STATE:
-        runpy.run_path(str(Path(__file__).with_name("ministack_journal.py")))["keep_state"](end)
+        sibling("ministack_journal.py")["keep_state"](end)
     threading.Thread(target=stop_with_parent, daemon=True).start()
     try:
         app.main()

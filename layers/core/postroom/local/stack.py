@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from postroom.errors import Conflict, InvalidInput
 from postroom.inference import transcription
 from postroom.local.deploy import STAGE, Announce, deploy
 from postroom.local.emulator import Emulator, ministack, running_emulator
+from postroom.local.state_folder import write_privately
 from postroom.operations.migrations.emulator_state import set_aside_unsaved
 from postroom.operations.replay import heal_now
 from postroom.storage.items import Token
@@ -83,6 +84,7 @@ def local_stack(
 def _claimed(state: Path) -> Iterator[None]:
     try:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        state.chmod(0o700)  # it may have been there already
         lock = (state / "lock").open("w")
     except OSError as error:
         raise InvalidInput(f"cannot keep state in {state}: {error.strerror}") from None
@@ -107,7 +109,7 @@ def _set_up_team(store: Store, saved_token: Path) -> str:
             bootstrap.register_identity(store, owner, writer, "Direct uploads")
         bootstrap.create_example_trigger(store, owner)
         token = bootstrap.create_token(store, owner, "postroom local")
-        _write_privately(saved_token, token)
+        write_privately(saved_token, token)
     return token
 
 
@@ -124,17 +126,11 @@ def describe(stack: ReadyStack, state: Path) -> None:
     description = {
         "format_version": FORMAT_VERSION,
         "endpoint_url": stack.emulator.url,
+        **asdict(stack.emulator.key),
         "api_url": stack.api_url,
         "bucket": stack.store.bucket,
         "team": TEAM,
         "token": stack.token,
         "outputs": stack.outputs,
     }
-    _write_privately(state / "stack.json", json.dumps(description, indent=2) + "\n")
-
-
-def _write_privately(path: Path, text: str) -> None:
-    partial = path.with_suffix(".partial")
-    partial.touch(mode=0o600)
-    partial.write_text(text)
-    partial.replace(path)
+    write_privately(state / "stack.json", json.dumps(description, indent=2) + "\n")

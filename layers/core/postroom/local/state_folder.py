@@ -28,6 +28,13 @@ def opened(data: Path) -> Iterator[int]:
         yield lock.fileno()
 
 
+def write_privately(path: Path, text: str) -> None:
+    partial = path.with_suffix(".partial")
+    partial.touch(mode=0o600)
+    partial.write_text(text)
+    partial.replace(path)
+
+
 def _took(lock: int) -> bool:
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -56,7 +56,7 @@ def local(
         say(f"  Console   {link}")
         say("            (that link works once; `postroom console` prints another)")
         say(f"  API       {stack.api_url}/api (the token is in {state / 'stack.json'})")
-        say(f"  Inbox     {inbox} at {stack.emulator.url} (keys test and test)")
+        say(f"  Inbox     {inbox} at {stack.emulator.url} (its key is in that file too)")
         if stack.emulator.process is None:
             signal.pause()
         else:

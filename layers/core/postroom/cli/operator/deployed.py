@@ -46,40 +46,41 @@ def operated(flags: StackFlags, *, local_by_default: bool = True) -> Iterator[De
     """The stack that the flags name, or else the one that `postroom local` runs here. AWS's errors become messages."""
     from botocore.exceptions import BotoCoreError, ClientError
 
-    endpoint, elsewhere = flags.endpoint, flags.stage or flags.profile or flags.region or flags.endpoint
-    if flags.state and elsewhere:
-        raise typer.BadParameter("it names the stack by itself", param_hint="--state")
-    if (
-        not elsewhere
-        and (flags.state or local_by_default)
-        and (description := local_description(flags.state))
-    ):
-        endpoint = json.loads(description.read_bytes())["endpoint_url"]
+    emulator = _emulator(flags, local_by_default)
+    stage = flags.stage or ("local" if emulator else _usual_stage())
     try:
-        yield _find(
-            f"postroom-{flags.stage or _usual_stage(endpoint)}", flags.profile, flags.region, endpoint
-        )
+        yield _find(f"postroom-{stage}", flags.profile, flags.region, emulator)
     except (BotoCoreError, ClientError) as error:
         raise PostroomError(f"cannot do that with these AWS credentials: {error}") from None
 
 
-def _usual_stage(endpoint: str | None) -> str:
-    if endpoint:
-        return "local"
+def _emulator(flags: StackFlags, local_by_default: bool) -> "Emulator | None":
+    from postroom.local.access_key import AccessKey
+    from postroom.local.emulator import running_emulator
+
+    if flags.stage or flags.profile or flags.region or flags.endpoint:
+        if flags.state:
+            raise typer.BadParameter("it names the stack by itself", param_hint="--state")
+        return running_emulator(flags.endpoint) if flags.endpoint else None
+    if (flags.state or local_by_default) and (file := local_description(flags.state)):
+        description = json.loads(file.read_bytes())
+        return running_emulator(description["endpoint_url"], AccessKey.described_in(description))
+    return None
+
+
+def _usual_stage() -> str:
     try:
         return str(json.loads(Path("cdk.json").read_bytes())["context"]["stage"])
     except (OSError, ValueError, KeyError, TypeError):
         return "dev"
 
 
-def _find(name: str, profile: str | None, region: str | None, endpoint: str | None) -> Deployed:
+def _find(name: str, profile: str | None, region: str | None, emulator: "Emulator | None") -> Deployed:
     import boto3
     from botocore.exceptions import ClientError
 
-    from postroom.local.emulator import running_emulator
     from postroom.storage.store import Store
 
-    emulator = running_emulator(endpoint) if endpoint else None
     session = emulator.session() if emulator else boto3.Session(profile_name=profile, region_name=region)
     url = emulator.url if emulator else None
     try:
