@@ -94,6 +94,13 @@ class Caller:
         member = self.post("/members", name=name, role=role)
         return Caller(self.store, self.post("/tokens", member_id=member["id"])["token"], member["id"])
 
+    def colleague(self, name, role="admin"):
+        """With a token from the operator, which this caller has not seen."""
+        member = self.post("/members", name=name, role=role)
+        return Caller.of(
+            self.store, bootstrap.member_named(self.store, self.token.split(".")[1], member["id"])
+        )
+
     def narrowed(self, *scopes):
         return Caller(self.store, self.post("/tokens", scopes=list(scopes))["token"], self.id)
 

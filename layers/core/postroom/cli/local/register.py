@@ -1,6 +1,7 @@
 """`postroom run --register`: one table of a batch, with no stack."""
 
 from collections.abc import Iterable
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ def write_register(file: Path, runs: Iterable[tuple[Source, Manifest]], out: Pat
         if (entry := _entry(source, manifest, out / source.folder))
     ]
     entries = screened(
-        [entry for entry, _ in known], [_note(manifest, "sha256") or "" for _, manifest in known]
+        [entry for entry, _ in known],
+        [_note(manifest, "sha256") or "" for _, manifest in known],
+        date.today(),
     )
     for (before, _), entry in zip(known, entries, strict=True):
         for code, message in entry.flags[len(before.flags) :]:
@@ -42,13 +45,15 @@ def _entry(source: Source, manifest: Manifest, out: Path) -> Entry | None:
     drafts = [each.answer for each in reversed(manifest.rejections) if each.answer]
     fields: Any = next((jsondata.loads((out / key).read_bytes()) for key in [*written, *drafts]), {})
     held = manifest.error or not written or any(flag.holds and not flag.lane for flag in manifest.flags)
+    is_payable = (_note(manifest, "schemas") or {}).get("main", {}).get("payable", False)
     return Entry(
         source.name,
         fields if isinstance(fields, dict) else {},
         "needs_review" if held else "ready",
-        bool(written),
+        bool(written) and is_payable,
         flags,
         "--fields" if manifest.reader == "asserted" else "",
+        is_payable=is_payable,
     )
 
 

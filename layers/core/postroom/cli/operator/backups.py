@@ -45,9 +45,7 @@ def restore(folder: FolderArgument, yes: YesFlag = False, *, where: StackFlags) 
             )
         say(f"{stack.name} has {what}, and each was read back.")
         for team in manifest["teams"]:
-            say(
-                f"These have access to {team} again. Remove whoever has left since, and revoke old tokens:"
-            )
+            say(f"These have access to {team} again. Remove whoever has left since, and revoke old tokens:")
             say("\n".join(f"  {each}" for each in restorer.ways_in(stack.store, team)))
     say(
         "Nothing is paid until an admin has compared the records with the bank, and run `postroom payments resume`."
