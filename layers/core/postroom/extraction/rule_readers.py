@@ -80,6 +80,10 @@ class RuleReader(ABC):
     def read(self, lane: Lane, model: ModelHelp | None = None) -> Data:
         """The lane's fields. Raises `Rejected`, with all that was read."""
 
+    def complete(self, lane: Lane, data: Data) -> Data:
+        """A model's answer, with what it left out for not being printed, but that surely follows from what is."""
+        return data
+
     def compare(self, lane: Lane, data: Data) -> None:  # noqa: B027
         """Flags the values of a model's answer that it is sure are wrong."""
 

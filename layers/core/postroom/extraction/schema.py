@@ -18,9 +18,10 @@ from postroom.formats.readers.plain import decode
 MAX_SCHEMA_BYTES = 256 * 1024
 
 _FLAGS = ("x-final", "x-inferred", "x-payable", "x-selection", "x-summed", "x-unsigned", "x-translate")
+_TERMS = ("due_date", "discount_date", "discounted_amount")
 # What only the whole answer can meet, and what only Postroom reads.
 _WHOLE_ONLY = ("required", "dependentRequired", "minItems", "minProperties", "contains", "minContains")
-_NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "$schema", "$id")
+_NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "x-terms", "$schema", "$id")
 
 
 def parse_schema(content: bytes) -> dict[str, Any]:
@@ -128,6 +129,8 @@ def _audit(schema: dict[str, Any]) -> None:
         for flag in _FLAGS:
             if not isinstance(sub.get(flag, False), bool):
                 raise InvalidInput(f"the schema's {flag} must be true or false")
+        if sub.get("x-terms", _TERMS[0]) not in _TERMS:
+            raise InvalidInput(f"the schema's x-terms must be one of {', '.join(_TERMS)}")
         for check in _checks(sub):
             _audit_check(walker, field, check)
     root = walker.root()

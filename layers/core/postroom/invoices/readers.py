@@ -9,12 +9,14 @@ from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.checks.sums import sum_problems
 from postroom.extraction.chunks import Excerpt, split
+from postroom.extraction.merge import normalize
 from postroom.extraction.rule_readers import Data, Lane, ModelHelp, Placed, RuleReader
 from postroom.extraction.schema import annotated, first_foreign_field, project
 from postroom.extraction.schema_walker import Walker
 from postroom.formats.facts import Facts
 from postroom.formats.text import Text
 from postroom.inference import ModelFailed
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
 from postroom.invoices.reader.cells import Layout
@@ -45,6 +47,16 @@ class PageReader(RuleReader):
             return list(rejection.problems)
         standards, annotations = Standards(locale=self.locale), annotated(lane.json_schema, self.shipped)
         return Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations).all()
+
+    def complete(self, lane: Lane, data: Data) -> Data:
+        walker = Walker(lane.json_schema)
+        if "due_date" in data or not walker.child(walker.root(), "due_date").says("x-terms"):
+            return data
+        ours, day = self.findings.fields, self.findings.day_by_terms
+        if not day or (ours.get("due_date"), ours["date"]) != (day, data.get("date")) or is_credit(data):
+            return data
+        completed: Data = normalize(data | {"due_date": day}, lane.json_schema)
+        return completed
 
     def compare(self, lane: Lane, data: Data) -> None:
         for doubt in disagreements(data, self.findings) if {"vendor", "total"} <= data.keys() else ():

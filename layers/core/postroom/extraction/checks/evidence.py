@@ -14,6 +14,7 @@ from postroom.errors import Problem
 from postroom.extraction.checks.conformance import shown
 from postroom.extraction.checks.flat_text import Sighting
 from postroom.extraction.checks.misplaced_values import strays
+from postroom.extraction.checks.payment_terms import terms_that_give
 from postroom.extraction.checks.value_finder import Finder, Standing
 from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
 
@@ -59,7 +60,11 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
     }
     for leaf in _leaves(fields):
         result.values[leaf.path] = leaf.value
-        found = _sightings(leaf, finder) or _with_other_sign(leaf, finder, data, result)
+        found = (
+            _sightings(leaf, finder)
+            or _with_other_sign(leaf, finder, data, result)
+            or terms_that_give(leaf, data, finder)
+        )
         if found:
             groups[_item_of(leaf.path)][leaf.path] = found
             result.times_printed[leaf.path] = len(found)
@@ -186,7 +191,8 @@ def _absence(leaf: Field, finder: Finder) -> str:
         return "missing: the document prints no 0, and a value that it lacks is left out"
     if is_number(leaf.value) and (opposite := finder.number(-Decimal(leaf.value))):
         return f"{leaf.value} is not in the document, which has {finder.layout.quote(opposite[0])}"
-    return f"{shown(leaf.value)} is not in the document"
+    nor = ", nor does it follow from its payment terms" if leaf.says("x-terms") else ""
+    return f"{shown(leaf.value)} is not in the document{nor}"
 
 
 def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Grounding) -> None:

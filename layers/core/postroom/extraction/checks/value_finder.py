@@ -87,6 +87,10 @@ class Finder:
             self._found[phrase] = self._phrases.find(phrase) or self._misread_phrase(phrase)
         return self._found[phrase]
 
+    @property
+    def dates(self) -> list[datetime.date]:
+        return [day for day in self._dates if isinstance(day, datetime.date)]
+
     def amounts(self, unit: int) -> list[Figure]:
         return [figure for figure in self.figures[unit] if _is_amount(figure)]
 
@@ -134,7 +138,7 @@ class Finder:
     @cached_property
     def _yearless_dates(self) -> dict[object, list[Sighting]]:
         index: dict[object, list[Sighting]] = defaultdict(list)
-        if days := sorted(day for day in self._dates if isinstance(day, datetime.date)):
+        if days := sorted(self.dates):
             for unit in self.layout.text.units:
                 for match in find_yearless_dates(unit.text, self.convention, days[0], days[-1]):
                     for value in match.readings:

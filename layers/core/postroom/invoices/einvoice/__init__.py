@@ -8,11 +8,23 @@ from decimal import Decimal
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element, local_name, parse_xml
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.fatturapa import read_fatturapa
 from postroom.invoices.einvoice.payment import add_payment
 from postroom.invoices.einvoice.syntaxes import SYNTAXES, Syntax
-from postroom.invoices.einvoice.values import Data, EInvoice, by_rate, find, parsed, text_of, texts, values
+from postroom.invoices.einvoice.values import (
+    Data,
+    EInvoice,
+    add_references,
+    by_rate,
+    find,
+    parsed,
+    text_of,
+    texts,
+    values,
+    wording,
+)
 
 __all__ = ["NET_SUMS", "EInvoice", "read_einvoice"]
 
@@ -49,8 +61,7 @@ def read_einvoice(xml: bytes) -> EInvoice:
     syntax = SYNTAXES[name]
     data = values(root, syntax.header)
     code = data.get("document_type", "")
-    is_credit = name == "CreditNote" or code in _CREDIT_NOTES
-    data["document_type"] = "credit_note" if is_credit else "invoice"
+    data["document_type"] = "credit_note" if name == "CreditNote" or code in _CREDIT_NOTES else "invoice"
     if lines := _lines(root, syntax):
         data["line_items"] = lines
     data |= values(root, syntax.totals)
@@ -65,12 +76,15 @@ def read_einvoice(xml: bytes) -> EInvoice:
         # UBL outside EN 16931 need state only what is payable.
         data["total"] = data["amount_due"]
     _count_third_parties(root, data)
+    remarks = _add_withheld(root, data)
+    corrects = is_credit(data) or code == _CORRECTED
+    add_references(data, texts(root, syntax.preceding), wording(root, syntax.notes), corrects=corrects)
     data |= dict(_vat_ids(root, syntax))
     doubts = [*_by_type(code, data), *_add_tax_lines(root, syntax, data), *_nothing_due(data)]
     doubts += add_payment(root, syntax, data)
     accounts = tuple(parsed("iban", each) for each in texts(root, syntax.buyer_account))
     is_extended = any("extended" in text_of(each).lower() for each in find(root, _PROFILE))
-    return EInvoice(data, CENT if is_extended else Decimal(0), tuple(doubts), buyer_accounts=accounts)
+    return EInvoice(data, CENT if is_extended else Decimal(0), tuple(doubts), remarks, accounts)
 
 
 def _by_type(code: str, data: Data) -> Iterator[Doubt]:
@@ -83,7 +97,7 @@ def _by_type(code: str, data: Data) -> Iterator[Doubt]:
         yield Doubt(
             "pro_forma", f"The e-invoice is a pro forma (type {code}): the real invoice is yet to come."
         )
-    elif code == _CORRECTED and data.get("total", 0) > 0:
+    elif code == _CORRECTED and data.get("total", 0) > 0 and not is_credit(data):
         yield Doubt(
             "corrects_invoice", f"The e-invoice corrects an earlier one (type {code}). Do not pay both."
         )
@@ -138,6 +152,20 @@ def _count_third_parties(root: Element, data: Data) -> None:
     if any("xrechnung" in text_of(each) for each in find(root, "CustomizationID")):
         for amount in find(root, "PrepaidPayment/PaidAmount"):
             data["prepaid"] = data.get("prepaid", 0) - Decimal(parsed("prepaid", text_of(amount)))
+
+
+def _add_withheld(root: Element, data: Data) -> tuple[str, ...]:
+    """Adds UBL's withholding tax, if the amount due is net of it. Gives a remark if it is not."""
+    tax = sum(parsed("withheld", each) for each in texts(root, "WithholdingTaxTotal/TaxAmount"))
+    if not tax or "total" not in data:
+        return ()
+    left = data["total"] - data.get("prepaid", 0) + data.get("rounding", 0)
+    if data.get("amount_due") == left and data.get("prepaid") == tax:
+        del data["prepaid"]  # EN 16931's sums have no other place for it
+    elif data.setdefault("amount_due", left - tax) != left - tax:
+        return (f"the e-invoice names {tax} of withholding tax, which its amount due does not take off",)
+    data["withheld"] = tax
+    return ()
 
 
 def _lines(root: Element, syntax: Syntax) -> list[Data]:

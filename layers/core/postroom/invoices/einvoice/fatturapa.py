@@ -1,12 +1,25 @@
 """Italy's FatturaPA, with one invoice in its body."""
 
+from contextlib import suppress
 from decimal import Decimal
 
+from postroom.errors import Rejected
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
-from postroom.invoices.einvoice.payment import add_status, instalments
-from postroom.invoices.einvoice.values import Data, EInvoice, by_rate, find, parsed, texts, values
+from postroom.invoices.einvoice.payment import add_status, instalments, last_day
+from postroom.invoices.einvoice.values import (
+    Data,
+    EInvoice,
+    add_references,
+    by_rate,
+    find,
+    parsed,
+    texts,
+    values,
+    wording,
+)
 
 _HEAD = "FatturaElettronicaHeader"
 _BODY = "FatturaElettronicaBody"
@@ -30,6 +43,7 @@ _LINE = {
     "amount": "PrezzoTotale",
 }
 _TAX = {"rate": "AliquotaIVA", "base": "ImponibileImporto", "amount": "Imposta"}
+_PERIOD = {"start_date": "DataRiferimentoTerminiPagamento", "days": "GiorniTerminiPagamento"}
 _SELF_ISSUED = {f"TD{number}" for number in (*range(16, 24), 27, 28, 29)}
 # Direct debits, and the RiBa, which the seller's bank presents.
 _COLLECTED = {"MP09", "MP10", "MP11", "MP12", "MP16", "MP17", "MP19", "MP20", "MP21"}
@@ -45,6 +59,8 @@ def read_fatturapa(root: Element) -> EInvoice:
     data["line_items"] = [item for item in items if "amount" in item]
     withheld, remarks = _withheld(root)
     _add_sums(root, data, withheld)
+    linked = texts(root, f"{_BODY}/DatiGenerali/DatiFattureCollegate/IdDocumento")
+    add_references(data, linked, wording(root, f"{_GENERAL}/Causale"), corrects=is_credit(data))
     doubts = _add_payment(root, data, withheld)
     if kind in _SELF_ISSUED or texts(root, f"{_HEAD}/SoggettoEmittente") == ["CC"]:
         message = (
@@ -73,7 +89,7 @@ def _withheld(root: Element) -> tuple[Decimal, tuple[str, ...]]:
     """The tax that the buyer owes to the state and not to the seller, and a remark for each kind."""
     is_split = [each for each in find(root, _SUMMARY) if texts(each, "EsigibilitaIVA") == ["S"]]
     parts = {
-        "withholding tax": _sum(root, "prepaid", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
+        "withholding tax": _sum(root, "withheld", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
         "VAT under split payment": sum((_sum(each, "tax", "Imposta") for each in is_split), Decimal(0)),
     }
     remarks = (
@@ -114,8 +130,17 @@ def _surcharge(root: Element, gross: Decimal) -> Decimal:
     return total
 
 
+def _due_date(payment: Element, data: Data) -> str | None:
+    if stated := texts(payment, "DataScadenzaPagamento"):
+        return str(parsed("due_date", stated[0]))
+    with suppress(Rejected):
+        period = values(payment, _PERIOD)
+        return None if is_credit(data) else last_day(period, data)
+    return None
+
+
 def _add_payment(root: Element, data: Data, withheld: Decimal) -> list[Doubt]:
-    dates = {parsed("due_date", text) for text in texts(root, f"{_PAYMENT}/DataScadenzaPagamento")}
+    dates = {day for each in find(root, _PAYMENT) if (day := _due_date(each, data))}
     if dates:
         data["due_date"] = max(dates)
     if texts(root, f"{_PAYMENT}/ImportoPagamento"):
@@ -124,7 +149,7 @@ def _add_payment(root: Element, data: Data, withheld: Decimal) -> list[Doubt]:
     if withheld:
         net = data["total"] - withheld
         if (due := data.setdefault("amount_due", net)) == net:
-            data["prepaid"] = withheld
+            data["withheld"] = withheld
         else:
             message = f"The e-invoice asks for {due}, but its total less the {withheld} withheld is {net}."
             doubts.append(Doubt("sums", message, "amount_due"))

@@ -1,17 +1,20 @@
 """When and how a UBL or CII invoice is to be paid."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 
 from postroom.errors import Rejected
 from postroom.extraction.checks.sums import CENT
+from postroom.formats.printed import Convention
+from postroom.formats.printed.terms import find_terms
 from postroom.formats.readers.xml import Element
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.syntaxes import Syntax
-from postroom.invoices.einvoice.values import Data, find, texts, values
+from postroom.invoices.einvoice.values import Data, find, texts, values, wording
+from postroom.invoices.terms import fields_by_terms
 
 # UNTDID 4461.
 _TRANSFERS = {"30", "31", "42", "58"}
@@ -20,18 +23,23 @@ _CARDS = {"48", "54", "55"}
 
 _DISCOUNT = "ApplicableTradePaymentDiscountTerms"
 _DUE = {"due_date": "DueDateDateTime PaymentDueDate"}
+_PERIOD = {
+    "start_date": f"{_DISCOUNT}/BasisDateTime SettlementPeriod/StartDate",
+    "days": f"{_DISCOUNT}/BasisPeriodMeasure SettlementPeriod/DurationMeasure",
+    "last_date": "SettlementPeriod/EndDate",
+}
+_FROM_INVOICE_DATE = {"3", "5"}  # UNTDID 2005 and 2475
 _OFFER = {
     "percent": f"{_DISCOUNT}/CalculationPercent SettlementDiscountPercent",
     "discount": f"{_DISCOUNT}/ActualDiscountAmount SettlementDiscountAmount",
     "basis": f"{_DISCOUNT}/BasisAmount",
-    "start_date": f"{_DISCOUNT}/BasisDateTime",
-    "days": f"{_DISCOUNT}/BasisPeriodMeasure",
-    "last_date": "SettlementPeriod/EndDate",
+    **_PERIOD,
 }
 # How XRechnung writes a discount into the terms' wording.
 _SKONTO = re.compile(
     r"#SKONTO#TAGE=(?P<days>\d{1,3})#PROZENT=(?P<percent>\d{1,2}\.\d\d)#(?:BASISBETRAG=(?P<basis>-?\d{1,15}\.\d\d)#)?"
 )
+_CODED = re.compile(r"#[A-Z]+#\S*")
 
 
 def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:
@@ -39,18 +47,27 @@ def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:
     offers = [offer for _, offer in terms if offer]
     has_plain_term = len(offers) < len(terms)
     dates: set[str] = set()
+    counted: set[str | None] = set()  # the ends of periods for paying in full
     for element, offer in terms:
         if due := values(element, _DUE).get("due_date"):
             if offer and due <= offer.get("last_date", due if has_plain_term else ""):
                 offer.setdefault("last_date", due)
             elif not (has_plain_term and dates and texts(element, "ApplicableTradePaymentPenaltyTerms")):
                 dates.add(due)
-        for match in _SKONTO.finditer(" ".join(texts(element, "Description Note"))):
-            stated = {name: Decimal(value) for name, value in match.groupdict().items() if value}
-            offers += [_dated(stated, data)] if stated["percent"] else []
-    if dates:
-        data.setdefault("due_date", max(dates))
-    if offers and (early := _early(min(offers, key=lambda each: each.get("last_date", "9")), data)):
+        elif not offer and texts(element, "SettlementPeriod"):
+            counted.add(_period(element, _PERIOD, data).get("last_date"))
+    notes = "\n".join(wording(element, "Description Note") for element, _ in terms)
+    for match in _SKONTO.finditer(notes):
+        stated = _dated({name: Decimal(value) for name, value in match.groupdict().items() if value}, data)
+        if stated["percent"]:
+            offers.append(stated)
+        else:
+            counted.add(stated.get("last_date"))
+    worded = fields_by_terms(find_terms(_CODED.sub("\n", notes), Convention.of(notes)), data)
+    if due := max(dates or filter(None, () if is_credit(data) else counted), default=worded.get("due_date")):
+        data.setdefault("due_date", due)
+    first = min(offers, key=lambda each: each.get("last_date", "9"), default=None)
+    if early := worded.get("early_payment", {}) if first is None else _early(first, data):
         data["early_payment"] = early
     means = set(texts(root, syntax.means))
     is_collected = bool(means & _DEBITS or texts(root, syntax.mandate) or (means and means <= _CARDS))
@@ -75,24 +92,30 @@ def instalments(dates: set[str]) -> list[Doubt]:
 
 def _offer(term: Element, data: Data) -> Data:
     """The term's discount, if it has one that can be read. To miss one costs less than to refuse the invoice."""
+    offer = _period(term, _OFFER, data)
+    return offer if offer.get("percent") or offer.get("discount") else {}
+
+
+def _period(term: Element, places: dict[str, str], data: Data) -> Data:
+    """The term's values, with its last day if that is stated, or is some days after a known one."""
     with suppress(Rejected):
-        offer = values(term, _OFFER)
-        if any(unit != "DAY" for unit in _units(term)):
-            del offer["days"]
-        if offer.get("percent") or offer.get("discount"):
-            return _dated(offer, data)
+        found = values(term, places)
+        is_in_days = all(each.get("unitCode", "DAY") == "DAY" for each in find(term, _PERIOD["days"]))
+        has_start = "start_date" in found or _FROM_INVOICE_DATE.issuperset(texts(term, "ReferenceEventCode"))
+        return _dated(found, data) if is_in_days and has_start else found
     return {}
 
 
-def _units(term: Element) -> Iterator[str]:
-    return (each.get("unitCode", "DAY") for each in find(term, _OFFER["days"]))
+def _dated(period: Data, data: Data) -> Data:
+    return {"last_date": day} | period if (day := last_day(period, data)) else period
 
 
-def _dated(offer: Data, data: Data) -> Data:
-    if "days" in offer and (start := offer.get("start_date", data.get("date"))):
+def last_day(period: Data, data: Data) -> str | None:
+    """The end of a period of `days`, from its `start_date` or else from the invoice's date."""
+    if "days" in period and (start := period.get("start_date", data.get("date"))):
         with suppress(OverflowError):
-            offer["last_date"] = (date.fromisoformat(start) + timedelta(int(offer["days"]))).isoformat()
-    return offer
+            return (date.fromisoformat(start) + timedelta(int(period["days"]))).isoformat()
+    return None
 
 
 def _early(offer: Data, data: Data) -> Data:

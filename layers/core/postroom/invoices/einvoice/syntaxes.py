@@ -19,6 +19,8 @@ class Syntax:
     means: str
     mandate: str
     buyer_account: str
+    preceding: str  # the numbers of earlier invoices
+    notes: str
 
 
 _UBL = Syntax(
@@ -63,6 +65,8 @@ _UBL = Syntax(
     means="PaymentMeans/PaymentMeansCode",
     mandate="PaymentMeans/PaymentMandate",
     buyer_account="PaymentMeans/PaymentMandate/PayerFinancialAccount/ID PaymentMeans/PayerFinancialAccount/ID",
+    preceding="BillingReference/InvoiceDocumentReference/ID",
+    notes="Note",
 )
 
 
@@ -115,6 +119,8 @@ def _cii(document: str, trade: str, header: str, line: str, sums: str, line_sums
         means=f"{means}/TypeCode",
         mandate=f"{settlement}/SpecifiedTradePaymentTerms/DirectDebitMandateID",
         buyer_account=f"{means}/PayerPartyDebtorFinancialAccount/IBANID",
+        preceding=f"{settlement}/InvoiceReferencedDocument/IssuerAssignedID",
+        notes=f"{document}/IncludedNote/Content",
     )
 
 

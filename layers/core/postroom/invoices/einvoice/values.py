@@ -10,8 +10,10 @@ from typing import Any
 
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import shown
+from postroom.formats.printed import Convention
 from postroom.formats.readers.xml import Element
 from postroom.invoices.doubt import Doubt
+from postroom.invoices.references import find_mentions, referred_to
 
 Data = dict[str, Any]
 
@@ -46,6 +48,12 @@ def texts(parent: Element, paths: str) -> list[str]:
     return [text_of(each) for each in find(parent, paths)]
 
 
+def wording(parent: Element, paths: str) -> str:
+    """The text of the elements at `paths`, with their lines kept apart."""
+    lines = (line for each in find(parent, paths) for line in "".join(map(str, each.itertext())).splitlines())
+    return "\n".join(" ".join(line.split()) for line in lines)
+
+
 def values(parent: Element, places: Mapping[str, str], path: str = "$") -> Data:
     """Reads and parses each field in `places`. Of a field's several paths, the first found wins."""
     found = {name: next(find(parent, paths), None) for name, paths in places.items()}
@@ -70,6 +78,18 @@ def parsed(name: str, text: str, path: str = "$") -> Any:
             return date.fromisoformat(day[0]).isoformat()
     kind = "date" if is_date else "number"
     raise Rejected([Problem(f"{path}.{name}", f"the e-invoice gives {shown(text)}, which is not a {kind}")])
+
+
+def add_references(data: Data, linked: list[str], notes: str, *, corrects: bool) -> None:
+    """Adds `refers_to`. A final invoice links its advance invoices too, so a link counts only if it `corrects`."""
+    own = data.get("invoice_number", "")
+    numbers = [
+        each for each in linked if corrects and each.upper() not in (*_NO_REFERENCE, "0") and each != own
+    ]
+    if found := numbers or [
+        each.number for each in referred_to(find_mentions(notes, Convention()), own, corrects=corrects)
+    ]:
+        data["refers_to"] = list(dict.fromkeys(found))
 
 
 def by_rate(taxes: list[Data]) -> list[Data]:

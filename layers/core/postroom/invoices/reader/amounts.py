@@ -157,7 +157,7 @@ class Amounts:
                 }
 
     def _give_payments(self, total: Total) -> None:
-        """Adds the amount due to the findings, with the payments that lead to it."""
+        """Adds the amount due to the findings, with what is paid or withheld on the way to it."""
         own = currencies_of(total.figure)
         dues = [
             each
@@ -166,6 +166,8 @@ class Amounts:
         ]
         dues = [each for each in dues if not each.by_heading] or [each for each in dues if len(dues) == 1]
         due = next((each for each in reversed(dues) if each.value != total.value), None)
+        counted = {step.figure for proof in total.proofs[:1] for step in proof.steps}
+        withheld = [each for each in self._figures if each.is_withheld and each not in counted]
         due = due or self._remainder(total) or (dues[-1] if dues else None)
         if not due:
             return
@@ -176,6 +178,7 @@ class Amounts:
             if each.value and each is not due and not each.role & (Role.ASIDE | Role.TAX | Role.CHANGE)
             if each.by_heading or each.role & Role.ROUNDING or not each.role & SUMS
             if each.role & (Role.PAID | Role.EARLIER_BALANCE | Role.ROUNDING)
+            or each in withheld
             or each.cell.row > total.figure.cell.row
         ]
         terms = [
@@ -199,8 +202,12 @@ class Amounts:
             return
         if rounding:
             self._put("rounding", -rounding[1], rounding[0])
-        if prepaid := gap - (rounding[1] if rounding else 0):
-            self._put("prepaid", prepaid, chosen[0][0] if chosen else total.figure)
+        held = [(each, value) for each, value in chosen or () if each in withheld]
+        if kept := sum((value for _, value in held), _ZERO):
+            self._put("withheld", kept, held[0][0])
+        if prepaid := gap - kept - (rounding[1] if rounding else 0):
+            paid = (each for each, _ in chosen or () if each not in withheld)
+            self._put("prepaid", prepaid, next(paid, total.figure))
         self._put("amount_due", due.value, due)
         self._used |= {abs(value) for _, value in chosen or ()}
         if sign * prepaid < 0:
@@ -211,13 +218,14 @@ class Amounts:
             )
 
     def _remainder(self, total: Total) -> Figure | None:
-        """The figure that equals the total less the payments, though its label does not call it due."""
+        """The figure that equals the total less what is paid or withheld, though its label does not call it due."""
         left = total.value
         for each in (each for each in self._figures if each.cell.row > total.figure.cell.row):
-            if each.role == Role.PAID and not each.by_heading:
-                left -= abs(each.value)
-            elif 0 < left == each.value != total.value:
+            is_paid = each.role == Role.PAID and not each.by_heading
+            if 0 < left == each.value != total.value and not is_paid:
                 return each
+            if is_paid or each.is_withheld:
+                left -= abs(each.value)
         return None
 
     def _check_lines(self, total: Total) -> None:

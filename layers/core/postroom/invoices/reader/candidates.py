@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from postroom.formats.text import Text
-from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.cells import Layout, Spot
 from postroom.invoices.reader.codes_and_dates import find_codes, find_days
 from postroom.invoices.reader.document_type import find_title
 from postroom.invoices.reader.figures import Figure, Role, find_figures
@@ -13,6 +13,7 @@ from postroom.invoices.reader.lessons import Lesson, cue
 from postroom.invoices.reader.parties import Party, find_parties
 from postroom.invoices.reader.ranker import Candidate, Weights, rank
 from postroom.invoices.reader.table import find_table
+from postroom.invoices.references import find_mentions
 from postroom.splitting.document_classes import classify
 
 CODES = ("invoice_number", "order_reference", "payment_reference")
@@ -40,7 +41,9 @@ class Candidates:
         self.body = self.table.body(figures)
         self.cells = [cell for cell in layout.cells if cell.row not in self.table.rows]
         self.found_class = classify(text)
-        self.title = find_title(layout, self.cells, self.body.start)
+        self.mentions = find_mentions(layout.string, layout.convention)
+        cancels = any(each.is_earlier for each in self.mentions)
+        self.title = find_title(layout, self.cells, self.body.start, cancels)
         has_change = any(figure.role == Role.CHANGE and not figure.by_heading for figure in figures)
         is_tendered = any(figure.role == Role.TENDERED for figure in figures)
         self.is_till = has_change or (is_tendered and (self.found_class == "receipt" or self.is_slip))
@@ -58,15 +61,38 @@ class Candidates:
 
     @cached_property
     def codes(self) -> list[Candidate]:
-        found = find_codes(self.layout, self.cells, self.kind, self.body.start)
-        # A credit note with no number under a label of its own kind uses an invoice's labels for itself.
-        if self.kind == "credit_note" and not any("says:own" in each.features for each in found):
-            found = find_codes(self.layout, self.cells, "invoice", self.body.start)
-        for each in found:
-            each.features |= (
-                {"in_title"} if self.title and each.spot.cell.row == self.title.cell.row else set()
-            )
+        found = self._codes_as(self.kind)
+        # With no number under a plain label of its own, a credit note uses an invoice's labels for itself,
+        # and an invoice `Corrected invoice`.
+        other = "invoice" if self.kind == "credit_note" else self.layout.mentions("corrected") and "corrected"
+        if other and not rank("invoice_number", found, self._weights).rivals:
+            found = self._codes_as(other)
         return self._marked(found, CODES)
+
+    def _codes_as(self, kind: str) -> list[Candidate]:
+        found = find_codes(self.layout, self.cells, kind, self.body.start)
+        for each in found:
+            # An invoice may be issued again under its number. A credit note never has that of its invoice.
+            is_earlier = any(
+                spot.text == each.value and (self.kind == "credit_note" or spot.cell is each.spot.cell)
+                for spot in self._earlier
+            )
+            signs = {
+                "in_title": self.title and each.spot.cell.row == self.title.cell.row,
+                "earlier": is_earlier,
+            }
+            each.features |= {name for name, holds in signs.items() if holds}
+        return found
+
+    @cached_property
+    def _earlier(self) -> list[Spot]:
+        """Where the numbers stand of the invoices that it credits or replaces."""
+        said = (
+            each
+            for each in self.mentions
+            if each.is_earlier and (each.is_replaced or self.kind == "credit_note")
+        )
+        return [spot for each in said if (spot := self.layout.spot_at(*each.span))]
 
     @cached_property
     def days(self) -> list[Candidate]:
@@ -81,6 +107,12 @@ class Candidates:
             and (not cites or len({each.value for each in found}) == 1)
         ):
             found = find_days(self.layout, self.cells, "invoice", *place)
+        for each in found:
+            if any(
+                spot.cell is each.spot.cell and 0 < each.spot.start - (spot.end or 0) < 16
+                for spot in self._earlier
+            ):
+                each.features.add("earlier")
         return self._marked(found, DAYS)
 
     @cached_property

@@ -94,7 +94,8 @@ class Layout:
             self.rows += [cells] if cells else []
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
-        whole = "\n".join(unit.text for unit in units)
+        self.string = whole = "\n".join(unit.text for unit in units)
+        self._units = units
         self.in_us = bool(_US_ADDRESS.search(whole))
         self.convention = Convention.of(whole, locale)
         if not self.convention.decimal_mark and _GROUPED_POUNDS.search(whole):
@@ -112,6 +113,12 @@ class Layout:
     @cached_property
     def _meanings(self) -> set[str]:
         return {term.meaning for cell in self.cells for term in terms(cell.plain[:2000])}
+
+    def spot_at(self, start: int, end: int) -> Spot | None:
+        """The spot of a span of `string`, if one cell holds it."""
+        unit, printed = self._units[self.string.count("\n", 0, start)].id, self.string[start:end]
+        cells = (cell for cell in self.cells if cell.unit == unit and printed in cell.text)
+        return next((Spot(cell, at := cell.text.rfind(printed), at + len(printed)) for cell in cells), None)
 
     def right(self, cell: Cell) -> Cell | None:
         row = self.rows[cell.row]

@@ -3,9 +3,12 @@
 import re
 from contextlib import suppress
 
+from postroom.formats.printed.terms import find_terms
+from postroom.invoices.amounts import is_credit
+from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader.amounts import Amounts
-from postroom.invoices.reader.candidates import PARTIES, Candidates
-from postroom.invoices.reader.cells import Unclear
+from postroom.invoices.reader.candidates import CODES, PARTIES, Candidates
+from postroom.invoices.reader.cells import Spot, Unclear
 from postroom.invoices.reader.codes_and_dates import settle_order
 from postroom.invoices.reader.currency import find_currency
 from postroom.invoices.reader.document_type import document_type
@@ -17,6 +20,8 @@ from postroom.invoices.reader.ranker import Candidate, Weights, rank
 from postroom.invoices.reader.tax_ids import find_tax_ids
 from postroom.invoices.reader.totals import Unproven, find_total, labelled_totals
 from postroom.invoices.reader.vocabulary import find
+from postroom.invoices.references import referred_to
+from postroom.invoices.terms import fields_by_terms
 
 _WHAT = {
     "vendor": "no name is clearly the seller's",
@@ -46,8 +51,8 @@ class Chooser:
         with findings.reading("date"):
             self._dates()
         self._amounts()
-        if terms := early_payment(self._layout, self._fields):
-            findings.give("early_payment", terms)
+        self._references()
+        self._terms()
         give_account(findings, self._layout)
         if status := payment_status(self._layout, self._fields, found.figures, found.is_till):
             findings.give("payment_status", status)
@@ -63,15 +68,9 @@ class Chooser:
         if not (best := ranking.winner):
             values = " or ".join(repr(_shown(each)[0]) for each in ranking.rivals[:3])
             raise Unclear(f"{'the seller' if field == 'vendor' else 'it'} may be {values}")
-        is_mistaken = (
-            self._layout.scanned
-            and field not in PARTIES
-            and _OCR_LOOKALIKES.search(best.spot.text)
-            and isinstance(best.value, str)
-        )
-        if (
-            is_mistaken or best.spot.confidence < (_SURE_OF_A_NAME if field in PARTIES else _SURE)
-        ) and "repeated" not in best.features:
+        sure = _SURE_OF_A_NAME if field in PARTIES else _SURE
+        is_mistaken = self._may_be_misread(best.spot) if field in CODES else best.spot.confidence < sure
+        if is_mistaken and "repeated" not in best.features:
             raise Unclear(f"OCR may have misread {best.spot.text!r}")
         return best
 
@@ -124,6 +123,43 @@ class Chooser:
         self._findings.give("date", issued[0].isoformat(), issue.spot)
         if due and len(later := [day for day in deadline if day >= issued[0]]) == 1:
             self._findings.give("due_date", later[0].isoformat(), due.spot)
+
+    def _references(self) -> None:
+        title = self._found.title
+        corrects = is_credit(self._fields) or bool(title and find(title.cell.plain, "corrected"))
+        found = referred_to(self._found.mentions, self._fields.get("invoice_number", ""), corrects=corrects)
+        spots = [self._layout.spot_at(*each.span) for each in found]
+        if any(spot and self._may_be_misread(spot) for spot in spots):
+            message = f"OCR may have misread the invoice that it refers to: {found[0].number!r}."
+            self._findings.doubts.append(Doubt("unclear", message, "refers_to"))
+        elif found:
+            self._findings.give("refers_to", [each.number for each in found])
+
+    def _terms(self) -> None:
+        """Adds what follows from terms in days to what is printed outright, which wins."""
+        terms = [] if self._found.is_till else find_terms(self._layout.string, self._layout.convention)
+        spots = (self._layout.spot_at(*each.span) for each in terms)
+        is_legible = all(spot.confidence >= _SURE for spot in spots if spot)
+        counted = fields_by_terms(terms if is_legible else [], self._fields)
+        day = self._findings.day_by_terms = counted.get("due_date")
+        if day and "due_date" not in self._fields and self._may_be_due(day):
+            self._findings.give("due_date", day)
+        printed, offered = early_payment(self._layout, self._fields), counted.get("early_payment", {})
+        is_same = printed.get("due_date") in (None, offered.get("due_date"))
+        if is_same and offered.get("due_date", "") < self._fields.get("due_date", "9"):
+            printed = offered | printed
+        if printed:
+            self._findings.give("early_payment", printed)
+
+    def _may_be_due(self, day: str) -> bool:
+        """Whether no other day is labelled as due, though none was clear enough to give."""
+        labelled = [
+            each for each in self._found.days if each.features & {"says:due", "discount"} == {"says:due"}
+        ]
+        return all(day in _shown(each) for each in labelled if "says:early_payment" not in each.features)
+
+    def _may_be_misread(self, spot: Spot) -> bool:
+        return spot.confidence < _SURE or bool(self._layout.scanned and _OCR_LOOKALIKES.search(spot.text))
 
     def _amounts(self) -> None:
         findings, found = self._findings, self._found

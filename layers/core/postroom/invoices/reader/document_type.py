@@ -10,8 +10,10 @@ from postroom.splitting.document_classes import NOT_TO_PAY, DocumentClass
 
 _PAYABLE = ("credit_note", "invoice", "receipt")
 _NEVER = ("reminder", "never_invoice")
-_TITLES = (*_NEVER, *_PAYABLE, "related_document", "order")
-_IN_TITLE = frozenset({*_TITLES, "copy", "before_title", "number", "link", "date", "cited", "dated"})
+_TITLES = (*_NEVER, "credit_note", "cancellation", "invoice", "receipt", "related_document", "order")
+_IN_TITLE = frozenset(
+    {*_TITLES, "copy", "before_title", "number", "link", "date", "cited", "corrected", "dated"}
+)
 # How plainly a cell names its document.
 _LABEL, _NUMBERED, _ALONE, _LARGE = 1, 2, 3, 3
 
@@ -22,9 +24,18 @@ class Title(NamedTuple):
     cell: Cell
 
 
-def find_title(layout: Layout, cells: list[Cell], table_start: int) -> Title | None:
-    """The most prominent title, since an invoice may cite an order, and a reminder cites an invoice."""
+def find_title(layout: Layout, cells: list[Cell], table_start: int, cancels: bool) -> Title | None:
+    """The most prominent title, since an invoice may cite an order, and a reminder cites an invoice.
+
+    `Cancellation` is a title only if the document `cancels` an invoice that it names, and has no other.
+    """
     titles = [title for cell in cells if len(cell.text) < 100 and (title := _as_title(layout, cell))]
+    is_titled = any(title.weight >= _ALONE and title.kind in _PAYABLE for title in titles)
+    titles = [
+        title._replace(kind="credit_note") if title.kind == "cancellation" else title
+        for title in titles
+        if title.kind != "cancellation" or (cancels and not is_titled)
+    ]
     head = [title for title in titles if title.cell.row < table_start]
     for title in head:
         if title.kind in _NEVER and (
@@ -57,7 +68,7 @@ def _as_title(layout: Layout, cell: Cell) -> Title | None:
         or (said.unknown and find(words, "legal_form"))
     ):
         return None
-    if said.meanings & {"cited"} and not said.meanings & {"copy", *_NEVER, "credit_note"}:
+    if said.meanings & {"cited"} and not said.meanings & {"copy", "corrected", *_NEVER, "credit_note"}:
         return None
     right = layout.right(cell)
     is_field = (

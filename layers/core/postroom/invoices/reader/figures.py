@@ -65,6 +65,11 @@ class Figure:
     taught: bool = False  # a person's correction gives it its role
 
     @property
+    def is_withheld(self) -> bool:
+        said = self.heading if self.by_heading else self.label
+        return self.role == Role.ALLOWANCE and bool(find(said, "withheld"))
+
+    @property
     def has_cents(self) -> bool:
         return self.value.as_tuple().exponent == -2
 

@@ -20,6 +20,7 @@ class Findings:
     problems: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     taught: bool = False  # a lesson was used
+    day_by_terms: str | None = None  # the due date that terms in days give, even if another is printed
     _places: dict[str, tuple[Any, Spot]] = field(default_factory=dict)
     _runners_up: dict[str, dict[Any, Spot]] = field(default_factory=dict)
 

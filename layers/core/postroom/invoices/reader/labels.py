@@ -16,6 +16,7 @@ _SENSES = {
     **dict.fromkeys(("phone", "tax_number", "bank_details", "own_details", "street"), "contact"),
     **dict.fromkeys(("link", "dated", "before_date", "copy", "particle"), ""),
     **{"of_invoice": "invoice", "credit_note": "credit_note", "due_date": "due", "total": "other"},
+    **{"corrected": "cited", "cancellation": "credit_note"},
 }
 _AMONG = frozenset(_SENSES)
 # A label starts after the value before it, or after a separator.
@@ -65,6 +66,8 @@ def _understood(where: str, text: str, kind: str) -> Label:
     senses = {_SENSES[meaning] for meaning in meanings} - {""}
     if senses & {"due", "payment_reference", "credit_note"} and "other_thing" not in meanings:
         senses -= {"other"}  # `Payment due`
+    if kind == "corrected" and kind in meanings:
+        senses = senses - {"cited"} | {kind}
     if kind in senses or (kind == "receipt" and "invoice" in senses):
         senses = senses - {kind, "invoice", "receipt", "document"} | {"own"}
     return Label(where, text, frozenset(senses), said.unknown)

@@ -8,7 +8,6 @@ from decimal import Decimal
 from postroom.invoices.reader.cells import Unclear
 from postroom.invoices.reader.figures import Figure, Role
 from postroom.invoices.reader.table import Lines, Table
-from postroom.invoices.reader.vocabulary import find
 
 # Every subset of the adjustments is tried, so their number is bounded.
 _MOST_ADJUSTMENTS = 11
@@ -100,11 +99,7 @@ def _may_take(proof: Proof, step: Step) -> bool:
     if lines and lines.column[0].amount.cell.row <= row <= lines.last_row:
         return False
     # What is taken off after the tax, on the way to an amount due, may be a payment.
-    if (
-        step.field == "allowances"
-        and proof.total.role == Role.DUE
-        and not find(step.figure.label, "withheld")
-    ):
+    if step.field == "allowances" and proof.total.role == Role.DUE and not step.figure.is_withheld:
         return not any(other.field == "tax" and other.figure.cell.row < row for other in proof.steps)
     return step.field != "unknown" or (proof.passes(step) and proof.total.role == Role.TOTAL)
 

@@ -15,8 +15,8 @@ TAUGHT = 30.0  # a person's word outranks whatever was fitted
 _WORTH_SHOWING = -7.0
 # With one of these a value is plainly something else, however well it scores.
 _RULED_OUT = {
-    "invoice_number": {"says:cited", "after:count"},
-    "date": {"period", "context:earlier:order"},
+    "invoice_number": {"says:cited", "earlier", "after:count"},
+    "date": {"period", "earlier", "context:earlier:order"},
     "due_date": {"discount"},
     "vendor": {"over_company"},
 }

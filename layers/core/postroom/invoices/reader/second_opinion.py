@@ -1,9 +1,10 @@
-"""Flags a vendor, total or account where the built-in reader is sure of another value than the model's."""
+"""Flags the values of a model's answer that decide a payment, where the built-in reader is sure of others."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from postroom.extraction.schema_walker import is_number
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.identity import compact, name_words
 from postroom.invoices.reader.findings import Findings
@@ -19,6 +20,26 @@ def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doub
         if theirs is not None and ours is not None and not _agree(name, theirs, ours):
             message = f"The model gave the {called} {theirs}, but the built-in reader reads {ours}."
             yield Doubt("readers_disagree", message, name)
+    for name, cause in _misplaced(given, findings):
+        yield Doubt("readers_disagree", f"The model gave {name} as {given[name]}, but {cause}.", name)
+
+
+def _misplaced(given: Mapping[str, Any], findings: Findings) -> Iterator[tuple[str, str]]:
+    """Fields whose values are in the document or follow from it, and so pass the validators, but are not these."""
+    ours, number = findings.fields, given.get("invoice_number")
+    if number in ours.get("refers_to", ()):
+        yield "invoice_number", "that is the invoice that it refers to"
+    if given.get("refers_to") and not (is_credit(given) or "refers_to" in ours):
+        yield "refers_to", "the built-in reader finds no word that it replaces an invoice"
+    if (
+        given.get("withheld")
+        and given["withheld"] == ours.get("allowances")
+        and given["total"] == ours.get("total")
+    ):
+        yield "withheld", "the total has that taken off already"
+    due = ours.get("due_date")
+    if findings.day_by_terms and due and due != given.get("due_date") == findings.day_by_terms:
+        yield "due_date", f"the page prints {due}"
 
 
 def _agree(name: str, theirs: Any, ours: Any) -> bool:

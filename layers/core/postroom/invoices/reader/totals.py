@@ -57,7 +57,7 @@ def find_total(figures: list[Figure], candidates: list[Figure], table: Table, is
         raise Unclear("no amount is labelled as the total")
     if not proofs:
         raise Unproven("the lines, subtotal and tax do not add up to any amount labelled as the total")
-    total = _final(proofs)
+    total = _final(_without_remainders(proofs))
     printed = [figure for figure in candidates if figure.value == total]
     _check_nothing_follows(printed, figures)
     found = sorted(proofs[total], key=merit, reverse=True)
@@ -126,6 +126,16 @@ def _only_amount(figures: list[Figure], table: Table) -> Figure | None:
     return named[-1] if named and (len(money) > 1 or Spot(named[0].cell).confidence > 0.95) else None
 
 
+def _without_remainders(proofs: dict[Decimal, list[Proof]]) -> dict[Decimal, list[Proof]]:
+    """Leaves out a sum that is only another total less what is withheld."""
+
+    def is_remainder(proof: Proof) -> bool:
+        withheld = sum(step.value for step in proof.steps if step.figure.is_withheld)
+        return bool(withheld) and proof.total.value - withheld in proofs
+
+    return {value: found for value, found in proofs.items() if not any(map(is_remainder, found))} or proofs
+
+
 def _final(proofs: dict[Decimal, list[Proof]]) -> Decimal:
     """Of the proven totals, the one that is not just a stage on the way to another."""
     labelled = {value for value, found in proofs.items() if any(not each.total.by_heading for each in found)}
@@ -163,7 +173,9 @@ def _check_nothing_follows(printed: list[Figure], figures: list[Figure]) -> None
     is_rounded = any(figure.role & Role.ROUNDING and figure.value for figure in after)
     if is_rounded and not any(figure.role & Role.DUE for figure in after):
         raise Unclear(f"{total} adds up as the total, but a rounding follows it")
-    changes = {abs(figure.value) for figure in after if figure.value and not figure.role & _SETTLING}
+    changes = {
+        abs(each.value) for each in after if each.value and not (each.role & _SETTLING or each.is_withheld)
+    }
     per_row = Counter(figure.cell.row for figure in after)
     for figure in after + [figure for figure in figures if figure.role == Role.DUE]:
         is_converted = own and (other := currencies_of(figure)) and not own & other

@@ -158,7 +158,9 @@ class Normalize(Stage):
 
         data = self.tidy(ctx, reading)
         if reading.reader == "model" and isinstance(data, dict):
-            Readers(ctx, source.text, reading.lane.locale)["builtin"].compare(reading.lane, data)
+            builtin = Readers(ctx, source.text, reading.lane.locale)["builtin"]
+            builtin.compare(reading.lane, data)
+            data = builtin.complete(reading.lane, data)
         return reading.revised(data, self.kind)
 
     def chain(self, input: Any) -> Sequence[Validator]:

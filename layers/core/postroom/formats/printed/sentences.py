@@ -1,0 +1,96 @@
+"""The sentences of a text whose lines are rows of cells, each with the label that stands beside or over it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from postroom.formats.printed.match import fold
+
+_CELL = re.compile(r"[^\s|·•]+(?:[^\S\t\n][^\s|·•]+)*")
+_END = re.compile(
+    r"(?<!\b(?i:incl|inkl|zzgl|abzg|fatt|fact|rech|vert))(?<!\b(?i:abzgl|urspr))(?<!\b(?i:ref|rif|inv|gem))"
+    r"(?<!\b(?i:nr|no|gg|rg|re))(?<!\b\w)(?<!\b\d\d)[.!?] (?=[A-ZÀ-Ý])|(?<=[Nn]et \d\d)\. "
+)
+_OWN_LABEL = re.compile(r"[^\d:]{2,30}:")
+_PROSE = 6  # words, from which a line that has no full stop goes on in the next
+_LONGEST = 1000  # characters
+
+
+class Sentence(NamedTuple):
+    text: str
+    plain: str  # folded, and as long as `text`
+    offsets: list[int]  # of each character, in the string that it came from
+    label: str  # folded: the words in the cell before it, or else over it
+    beside: str  # folded: the cells after it in its row
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        return self.offsets[start], self.offsets[end - 1] + 1
+
+
+@dataclass(eq=False)
+class _Paragraph:
+    label: str
+    beside: str
+    cells: list[re.Match[str]] = field(default_factory=list)
+
+
+def find_sentences(string: str, having: re.Pattern[str]) -> Iterator[Sentence]:
+    """The sentences in whose folded text, or label, `having` is found. One may run over several lines."""
+    for paragraph in _paragraphs(string):
+        text = " ".join(cell[0] for cell in paragraph.cells)
+        plain = _plain(text)
+        if not having.search(f"{paragraph.label} {plain}"):
+            continue
+        offsets = [at for cell in paragraph.cells for at in range(cell.start(), cell.end() + 1)]
+        cuts = [0, *(found.end() for found in _END.finditer(text)), len(text)]
+        for start, end in pairwise(cuts):
+            label = "" if start else paragraph.label
+            if end - start <= _LONGEST and having.search(f"{label} {plain[start:end]}"):
+                yield Sentence(text[start:end], plain[start:end], offsets[start:end], label, paragraph.beside)
+
+
+def _paragraphs(string: str) -> list[_Paragraph]:
+    found: list[_Paragraph] = []
+    above: list[_Paragraph] = []
+    for line in re.finditer(r".+", string):
+        row, own = list(_CELL.finditer(string, *line.span())), []
+        for index, cell in enumerate(row):
+            over = _over(above, index, len(row))
+            if not (over and over not in own and _goes_on(over.cells[-1][0], cell[0])):
+                # In a grid, a heading is over a row of values. Elsewhere a label is before its value.
+                labels = [row[index - 1][0]] if index else []
+                labels += [over.cells[-1][0]] if over and len(above) == len(row) else []
+                label = next((each for each in labels if _is_label(each)), "")
+                beside = " ".join(each[0][:60] for each in row[index + 1 : index + 4])
+                found.append(over := _Paragraph(_plain(label), _plain(beside)))
+            over.cells.append(cell)
+            own.append(over)
+        above = own
+    return found
+
+
+def _over(above: list[_Paragraph], index: int, count: int) -> _Paragraph | None:
+    """The paragraph over a cell. Of rows with unlike numbers of cells, only the ends are known to line up."""
+    if len(above) == count or (above and not index and (count > 1 or not _ends_in_prose(above))):
+        return above[index]
+    return above[-1] if above and index == count - 1 else None
+
+
+def _ends_in_prose(row: list[_Paragraph]) -> bool:
+    return len(row[-1].cells[-1][0].split()) > len(row[0].cells[-1][0].split())
+
+
+def _goes_on(line: str, following: str) -> bool:
+    if line.endswith((".", "!", "?", ":")) or _OWN_LABEL.match(following):
+        return False
+    return len(line.split()) >= _PROSE or line.endswith(",") or (following[0].islower() and " " in line)
+
+
+def _is_label(text: str) -> bool:
+    return len(text) <= 45 and not re.search(r"\d|: *\w", text)
+
+
+def _plain(text: str) -> str:
+    return fold(text).replace("\xa0", " ")
