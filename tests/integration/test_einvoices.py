@@ -148,6 +148,11 @@ class TestTerms:
             [NET, DATED],
             [NET + TEN_DAYS],
             [NET + xml(Description="#SKONTO#TAGE=10#PROZENT=2.00#")],
+            [NET + xml(Description="2/10 net 45")],
+            [DATED, xml(Description="30 days net")],
+            [xml(Description="2% Skonto innerhalb 10 Tagen, 30 Tage netto")],
+            [xml(Description="#SKONTO#TAGE=10#PROZENT=2.00#\n#SKONTO#TAGE=30#PROZENT=0.00#")],
+            [xml(Description="Zahlbar bis 13.04.2026\n#SKONTO#TAGE=10#PROZENT=2.00#")],
         ],
     )
     def test_the_discounts_deadline_is_not_the_due_date(self, terms):
@@ -156,7 +161,7 @@ class TestTerms:
         assert data["early_payment"] == {"due_date": "2026-03-24", "amount": Decimal("117.60")}
 
     def test_not_even_if_it_is_the_only_date(self):
-        terms = [self.DATED, xml(Description="30 days net")]
+        terms = [self.DATED, xml(Description="The rest as agreed")]
         assert "due_date" not in run(settled(xml(SpecifiedTradePaymentTerms=terms))).data
 
     def test_instalments_are_flagged(self):
@@ -290,7 +295,12 @@ class TestFatturaPA:
         [
             ({"total": None}, {"total": 244}),
             ({"kind": "TD04"}, {"document_type": "credit_note"}),
-            ({"general": WITHHELD}, {"total": 244, "amount_due": 204}),
+            ({"general": WITHHELD}, {"total": 244, "withheld": 40, "prepaid": None, "amount_due": 204}),
+            ({"payments": [xml(GiorniTerminiPagamento=30)]}, {"due_date": "2026-04-13"}),
+            (
+                {"payments": [xml(DataRiferimentoTerminiPagamento="2026-03-31", GiorniTerminiPagamento=30)]},
+                {"due_date": "2026-04-30"},
+            ),
             (
                 {"general": WITHHELD, "total": 204, "payments": [payment(204)]},
                 {"total": 244, "amount_due": 204},
@@ -318,6 +328,13 @@ class TestFatturaPA:
         assert flags(content) == []
         data = run(content).data
         assert {name: data.get(name) for name in expected} == expected
+
+    @pytest.mark.parametrize(("kind", "expected"), [("TD04", ["3/B"]), ("TD01", None)])
+    def test_only_a_credit_note_refers_to_the_invoice_that_it_links(self, kind, expected):
+        content = within(
+            fattura(body(kind=kind)), "DatiGenerali", xml(DatiFattureCollegate__IdDocumento="3/B")
+        )
+        assert run(content).data.get("refers_to") == expected
 
     def test_what_is_flagged_and_what_is_refused(self):
         assert flags(fattura(body(kind="TD17"))) == [("self_billed", "")]

@@ -85,7 +85,10 @@ def with_code(lines, content):
         (["The amount will be debited from your account."], {"payment_status": "direct_debit"}),
         (
             ["Pay by 24 March 2026 for a 2% early payment discount, by 13 April 2026 in full."],
-            {"due_date": "2026-04-13", "early_payment": {"due_date": "2026-03-24"}},
+            {
+                "due_date": "2026-04-13",
+                "early_payment": {"due_date": "2026-03-24", "amount": Decimal("117.60")},
+            },
         ),
         ([], {"tax_lines": [{"rate": 20, "base": 100, "amount": 20}]}),
     ],
@@ -167,6 +170,27 @@ def test_the_buyer_given_as_the_vendor_is_flagged(run, configured_model):
     assert run(lines)[1] == [("readers_disagree", message)]
     configured_model.script(given | {"vendor": "Harbour Lane Stationers"})
     assert run(lines)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("more", "said", "due_date", "flagged"),
+    [
+        ("Payable within 14 days", {}, "2026-03-28", None),
+        ("Payable within 14 days of delivery", {}, None, None),
+        ("Net 14\tDue date: 13 April 2026", {"due_date": "2026-03-28"}, "2026-03-28", "due_date"),
+        ("Less advance invoice A-17", {"refers_to": ["A-17"]}, None, "refers_to"),
+        ("Replaces invoice A-17", {"refers_to": ["A-17"]}, None, None),
+        ("Replaces invoice A-17", {"invoice_number": "A-17"}, None, "invoice_number"),
+    ],
+)
+def test_a_models_answer_is_completed_by_the_terms_and_checked_for_misplaced_values(
+    run, configured_model, more, said, due_date, flagged
+):
+    items = [{"description": "Ruled notebooks", "amount": 100}]
+    configured_model.script(FIELDS | {"line_items": items, "subtotal": 100, "tax": 20} | said)
+    saved, _, manifest = run([*invoice_lines(), more])
+    assert saved["extracted"].get("due_date") == due_date
+    assert [flag.field for flag in manifest.flags] == ([flagged] if flagged else [])
 
 
 def hungarian(number, day, net):

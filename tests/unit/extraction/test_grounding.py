@@ -203,3 +203,24 @@ def test_a_printed_value_in_the_wrong_field_is_beyond_these_checks(mistake):
 
 def test_a_wrapped_cell_is_found_though_its_next_line_starts_like_the_quantity():
     assert not review("Cable type X 15 metres", "Cable type X\t1\t69.00\n15 metres\t\t").grounding()
+
+
+@pytest.mark.parametrize(
+    ("terms", "given", "refused"),
+    [
+        ("2/10 net 45", {"due_date": "2026-04-28"}, []),
+        ("2/10 net 45", {"early_payment": {"due_date": "2026-03-24", "amount": Decimal("117.60")}}, []),
+        ("2/10 net 45", {"due_date": "2026-04-29"}, ["$.due_date"]),
+        ("2/10 net 45", {"due_date": "2026-03-24"}, ["$.due_date"]),
+        ("2/10 net 45", {"due_date": "2026-05-28"}, ["$.due_date"]),  # from another printed date
+        ("2/10 net 45", {"early_payment": {"due_date": "2026-04-28"}}, ["$.early_payment.due_date"]),
+        ("2/10 net 45", {"early_payment": {"amount": Decimal("98.00")}}, ["$.early_payment.amount"]),
+        ("Payable 45 days after delivery", {"due_date": "2026-04-28"}, ["$.due_date"]),
+        ("Replaces invoice HL-2000", {"refers_to": ["HL-2000", "HL-2001"]}, ["$.refers_to[1]"]),
+        ("Retention\t-6.00", {"withheld": 6}, []),
+        ("Retention\t-6.00", {"withheld": 7}, ["$.withheld"]),
+    ],
+)
+def test_what_is_owed_must_be_printed_or_follow_from_the_terms(terms, given, refused):
+    problems = Review(answer(**given), INVOICE, text_of([*LINES, terms])).all()
+    assert [problem.path for problem in problems] == refused

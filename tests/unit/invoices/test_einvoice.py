@@ -61,3 +61,46 @@ def test_a_malformed_value_is_refused_by_name(mistake, fault):
 def test_ubl_that_states_only_what_is_payable_has_that_as_its_total():
     xml = re.sub(rb"<b:PayableAmount.*?</b:PayableAmount>", b"", ubl()).replace(b"TaxInclusive", b"Payable")
     assert read_einvoice(xml).data == answer(document_type="invoice", amount_due=120)
+
+
+LINKED = "<BillingReference><InvoiceDocumentReference><ID>HL-2000</ID></InvoiceDocumentReference></BillingReference>"
+
+
+@pytest.mark.parametrize(
+    ("xml", "expected", "flags"),
+    [
+        (ubl(root="CreditNote", extra=LINKED), ["HL-2000"], []),
+        (ubl(root="CreditNote", extra="<Note>Credit for invoice HL-2000</Note>"), ["HL-2000"], []),
+        (ubl(extra=f"<InvoiceTypeCode>384</InvoiceTypeCode>{LINKED}"), ["HL-2000"], ["corrects_invoice"]),
+        (ubl(extra=f"<Note>Replaces invoice HL-2000</Note>{LINKED}"), ["HL-2000"], []),
+        (ubl(extra=f"<Note>Less advance invoice HL-2000</Note>{LINKED}"), None, []),
+    ],
+    ids=["credit note", "in a note", "corrected", "replaced in a note", "final invoice"],
+)
+def test_an_earlier_invoice_is_referred_to_only_if_it_is_credited_or_replaced(xml, expected, flags):
+    read = read_einvoice(xml)
+    assert (read.data.get("refers_to"), [doubt.code for doubt in read.doubts]) == (expected, flags)
+
+
+@pytest.mark.parametrize(
+    ("sums", "expected"),
+    [
+        ("<PayableAmount>105.00</PayableAmount>", (15, None, 0)),
+        ("<PrepaidAmount>15.00</PrepaidAmount><PayableAmount>105.00</PayableAmount>", (15, None, 0)),
+        ("<PrepaidAmount>50.00</PrepaidAmount><PayableAmount>55.00</PayableAmount>", (15, 50, 0)),
+        ("<PayableAmount>120.00</PayableAmount>", (None, None, 1)),
+    ],
+)
+def test_withholding_tax_is_given_if_the_amount_due_is_net_of_it(sums, expected):
+    tax = "<WithholdingTaxTotal><TaxAmount>15.00</TaxAmount></WithholdingTaxTotal>"
+    read = read_einvoice(ubl(extra=f"{tax}<LegalMonetaryTotal>{sums}</LegalMonetaryTotal>"))
+    assert (read.data.get("withheld"), read.data.get("prepaid"), len(read.remarks)) == expected
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"), [("", "2026-03-28"), ("<ReferenceEventCode>35</ReferenceEventCode>", None)]
+)
+def test_a_period_gives_the_due_date_unless_it_counts_from_another_event(event, expected):
+    period = "<SettlementPeriod><DurationMeasure>14</DurationMeasure></SettlementPeriod>"
+    xml = ubl(answer(due_date=""), extra=f"<PaymentTerms>{event}{period}</PaymentTerms>")
+    assert read_einvoice(xml).data.get("due_date") == expected

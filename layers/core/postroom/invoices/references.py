@@ -19,14 +19,16 @@ _CREDITS = any_of(
 )
 _REPLACES = any_of(
     "replaces, replacing, we replace, replacement, supersedes, corrects, correct*ng, correction, amends, cancels",
-    "we cancel, hereby cancel, cancel*ation, voids, storno, in place of, instead of, ersetzt, ersetzen, ersatz, *korrektur, korrigiert",
+    "we cancel, hereby cancel, cancel*ation, voids, storno, in place of, instead of, ersetzt, ersetzen",
+    "ersatz, *korrektur, korrigiert",
     "korrigieren, berichtigt, berichtigen, *berichtigung, storniert, stornieren, stornierung, anstelle",
     "remplace, remplacement, annule, annulant, annulation, rectifie, corrige, vervangt, vervanging, correctie",
     "corrigeert, annuleert, annulering, sustituye, sustitucion, reemplaza, anula, anulacion, rectifica",
     "rectificacion, sostituisce, sostituzione, annulla, annullamento, rettifica, substitui",
 )
 _IS_REPLACED = any_of(
-    "is hereby cancel*ed, is hereby replaced, is cancel*ed, has been cancel*ed, is void, is replaced by this, is superseded by this",
+    "is hereby cancel*ed, is hereby replaced, is cancel*ed, has been cancel*ed, is void",
+    "is replaced by this, is superseded by this",
     "hiermit storniert, hiermit ersetzt, wird storniert, ist storniert, wurde storniert, durch diese*",
     "est annulee, komt te vervallen, komt hiermee te vervallen, queda anulada, e annullata",
 )
@@ -37,7 +39,8 @@ _EARLIER = any_of(
     "rectificada*, que rectifica, anulada, origen, collegata, rif, riferimento, korygowan*, puvodni, avser",
 )
 _TO = any_of(
-    "to, for, of, on, against, re, zu, zur, zum, fur, auf, der, sur, de, a, op, voor, van, di, su, della, alla, do, till"
+    "to, for, of, on, against, re, zu, zur, zum, fur, auf, der, sur, de, a, op, voor, van, di, su",
+    "della, alla, do, till",
 )
 _OPENS_WITH_TO = any_of(
     "against, applies to, applied to, relates to, relating to, refers to, zu, zur, for, sur, op"

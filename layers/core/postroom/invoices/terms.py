@@ -15,7 +15,8 @@ def fields_by_terms(terms: list[Term], fields: Fields) -> dict[str, Any]:
     issued, found = date.fromisoformat(fields["date"]), dict[str, Any]()
     if due := due_date(terms, issued):
         found["due_date"] = due.isoformat()
-    if (owed := fields.get("amount_due", fields.get("total"))) and (first := first_discount(terms, issued)):
+    owed, first = fields.get("amount_due", fields.get("total")), first_discount(terms, issued)
+    if owed and first and first[0].isoformat() <= fields.get("due_date", "9"):
         found["early_payment"] = {"due_date": first[0].isoformat()}
         # No discount is offered on an earlier balance.
         if fields.get("prepaid", 0) >= 0 and (amount := first[1].taken_off(owed)):

@@ -32,7 +32,7 @@ _FROM_ELSEWHERE = re.compile(
     rf"\.? ?(?:{words.FROM}(?! (?:our|account|the account|the bank))|{words.BEFORE}|(?:le|il|al|\+) ?\d)"
 )
 _LEADS = "|".join(
-    (words.WITHIN, words.PAYING, words.IN_FULL, words.DISCOUNT, words.MONTH_END, words.OTHERWISE)
+    (words.WITHIN, words.PAYING, words.IN_FULL, words.DISCOUNT, words.MONTH_END, words.OTHERWISE, words.DAYS)
 )
 _BEFORE_DAYS = re.compile(rf"(?:^|[:,;%(/+-]|\. |{_LEADS}) *(?:[a-z]+ ?\(|(?:\d+ ?[/-] ?){{1,5}})?$")
 _BEFORE_IN_FULL = re.compile(
@@ -74,7 +74,11 @@ class Deadline:
 def find_deadlines(plain: str, dates: list[Match[date]]) -> list[Deadline]:
     """The deadlines of a folded sentence, in order. `dates` are all that it has."""
     found: list[Deadline] = []
-    days = (Deadline(each.start, each.end, printed=each.readings) for each in dates)
+    days = (
+        Deadline(each.start, each.end, printed=each.readings)
+        for each in dates
+        if not _ends_a_range(plain[: each.start], dates)
+    )
     for each in sorted([*_periods(plain), *days], key=lambda each: each.start):
         before = plain[found[-1].end if found else 0 : each.start]
         if each.printed and found and not found[-1].printed and _FROM_DAYS_TO_DATE.fullmatch(before):
@@ -85,6 +89,13 @@ def find_deadlines(plain: str, dates: list[Match[date]]) -> list[Deadline]:
         in_full = each.in_full or after["in_full"] or _BEFORE_IN_FULL.search(before)
         found.append(replace(each, end=after.end(), in_full=bool(in_full)))
     return found
+
+
+def _ends_a_range(before: str, dates: list[Match[date]]) -> bool:
+    """As in `1 March 2026 until 31 March 2026`, but not `invoice of 1 March 2026, by 31 March 2026`."""
+    link = re.search(r" (?:until|bis|bis zum|tot|jusqu'au|hasta el) $", before)
+    first = before[: link.start()] if link else ""
+    return bool(link and (any(each.end == len(first) for each in dates) or re.search(r"\d\.$", first)))
 
 
 def _periods(plain: str) -> Iterator[Deadline]:
@@ -108,7 +119,7 @@ def _periods(plain: str) -> Iterator[Deadline]:
 def _qualifiers(plain: str, at: int) -> re.Match[str]:
     """The words after a deadline that call it net, or say that it is counted from the invoice or its month."""
     found = _QUALIFIERS.match(plain, at)
-    assert found  # noqa: S101
+    assert found
     return found
 
 

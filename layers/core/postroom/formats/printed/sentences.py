@@ -58,7 +58,7 @@ def _paragraphs(string: str) -> list[_Paragraph]:
         row, own = list(_CELL.finditer(string, *line.span())), []
         for index, cell in enumerate(row):
             over = _over(above, index, len(row))
-            if not (over and over not in own and _goes_on(over.cells[-1][0], cell[0])):
+            if not (over and over not in own and _goes_on(over.cells[-1][0], cell[0], not index)):
                 # In a grid, a heading is over a row of values. Elsewhere a label is before its value.
                 labels = [row[index - 1][0]] if index else []
                 labels += [over.cells[-1][0]] if over and len(above) == len(row) else []
@@ -82,10 +82,11 @@ def _ends_in_prose(row: list[_Paragraph]) -> bool:
     return len(row[-1].cells[-1][0].split()) > len(row[0].cells[-1][0].split())
 
 
-def _goes_on(line: str, following: str) -> bool:
+def _goes_on(line: str, following: str, opens_row: bool) -> bool:
     if line.endswith((".", "!", "?", ":")) or _OWN_LABEL.match(following):
         return False
-    return len(line.split()) >= _PROSE or line.endswith(",") or (following[0].islower() and " " in line)
+    is_rest = following[0].islower() or bool(opens_row and re.match(r"-?\d[\d.,]* ?%", following))
+    return len(line.split()) >= _PROSE or line.endswith(",") or (is_rest and " " in line)
 
 
 def _is_label(text: str) -> bool:

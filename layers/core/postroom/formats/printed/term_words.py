@@ -45,19 +45,20 @@ AT_ONCE = any_of(
 WITHIN = any_of(
     "within, in, at, no later than, not later than, innerhalb, innerhalb von, innert, binnen, spatestens, sous, a",
     "dans les, entro, en, dentro de, los, plazo de, prazo de, delai de, w ciagu, do, inom, inden, innen",
-    "is, are, of, to, strictly, betragt, ist, von, bedraagt, van, est de, es de, e di",
+    "next, nachsten, is, are, of, to, strictly, betragt, ist, von, bedraagt, van, est de, es de, e di",
 )
 UNTIL = any_of(
     "by, until, before, bis, bis zum, bis spatestens, voor, uiterlijk, tot, avant, avant le, jusqu au",
     "au plus tard le, entro il, antes del, hasta el",
 )
 PAYING = any_of(
-    "pay, payable, payment*, be paid, if paid, due, terms, term, settle*, remit*, transfer",
+    "pay, payable, payment*, be paid, if paid, due, terms, settle*, remit*, transfer",
     "zahlbar, zahlung*, zahlen, bezahlen, zahlziel, fallig*, uberweis*, begleich*, konditionen",
-    "betaal*, betal*, voldoen, voldaan, overmaken, over te maken, vervaltermijn",
+    "betaal*, betal*, voldoen, voldaan, overmaken, over te maken, bijgeschreven, vervaltermijn",
     "paiement*, payer, reglement, regler, echeance, virement",
     "pagament*, pagabile, pagare, saldare, bonifico, bonifico bancario, rimessa, rimessa diretta, riba, scadenza",
-    "pago, pagar, pagader*, abonar, vencimiento, transferencia, transferencia bancaria, vencimento, płatnosc*, splatnost*, maksuehto",
+    "pago, pagar, pagader*, abonar, vencimiento, transferencia, transferencia bancaria, vencimento",
+    "płatnosc*, splatnost*, maksuehto",
 )
 IN_FULL = any_of(
     "net, nett, nets, netto, neto, in full, without deduction*, without discount, no discount*",
@@ -68,6 +69,8 @@ DISCOUNT = any_of(
     "discount*, *skonto*, nachlass, *rabatt, *korting, kredietbeperking, escompte, sconto, descuento, dto",
     "pronto pago, desconto, deduct, less, abzgl, abzuglich",
 )
+# A discount that is for paying early, whatever else is said.
+CASH_DISCOUNT = any_of("*skonto*, escompte, kredietbeperking, cash discount, sconto cassa")
 # With one of these, a discount is not on the whole of what is due.
 OTHER_BASE = any_of(
     "net amount, net value, net total, net price, goods, materials, labour, subtotal, excl*, ex vat, before tax",
@@ -107,6 +110,7 @@ OTHER_SUBJECT = any_of(
     "return*, refund*, complain*, claim*, disput*, quer*, warrant*, guarantee*, valid*, deliver*, ship*, cancel*",
     "interest, late, overdue, past due, penalt*, fee, fees, reminder*, notif*, notice, trial, renew*, previous",
     "will be, we will, to you, not(?! later), unpaid, unless, report*, contact, debited, processed",
+    r"next(?! \d), nachste*(?! \d), berucksichtig*, volgende, prochain*, prossim*",
     "reklam*, ruck*, *erstatt*, widerruf*, widerspr*, einw*, beanstand*, mangel*, garantie*, gultig*, liefer*",
     "*verzug*, *zins*, mahn*, kundig*, nicht, gutgeschrieben",
     "retour*, klacht*, reclam*, bezwa*, geldig*, lever*, *rente, niet, terug*",
@@ -115,7 +119,7 @@ OTHER_SUBJECT = any_of(
     "devoluc*, reembols*, entrega, demora, interes*, garantia, recargo",
 )
 CONDITION = any_of(
-    "if, when, for (?:cash|early|prompt|immediate), bei, wenn, falls, sofern, bij, indien, si, pour paiement",
+    "if, when, for (?:cash|early|prompt|immediate), bei, wenn, falls, sofern, bij, indien, si(?! prega), pour paiement",
     "en cas, se, per pagamento, por pago",
 )
 TAX = any_of("vat, tax, gst, mwst, ust, *steuer, btw, tva, iva")

@@ -78,7 +78,7 @@ def _terms_in(sentence: Sentence, convention: Convention) -> list[tuple[Deadline
     is_discount = _has(words.DISCOUNT, re.sub(words.IN_FULL, "", said))
     is_net = is_terse and any(each.in_full for each in found) and not _has("total|weight|gewicht", said)
     is_counted = is_terse and _has(f"{words.MONTH_END}|{words.ISSUE}", plain)
-    is_on_paying = _has(words.PAYING, said) or is_discount or is_net or is_counted
+    is_on_paying = _has(f"{words.PAYING}|{words.CASH_DISCOUNT}", said) or is_net or is_counted
     if not (found and is_on_paying) or _has(words.OTHER_SUBJECT, said):
         return []
     unknown = [Deadline(each.start, each.end) for each in found if not each.printed]
@@ -93,8 +93,8 @@ def _terms_in(sentence: Sentence, convention: Convention) -> list[tuple[Deadline
     is_offer = (is_discount or is_net) and max(rates) <= _HIGHEST_DISCOUNT and not _has_own_condition(plain)
     if not is_offer or len(early) != len(rates):
         return [(each, None) for each in [each for each in found if each.in_full] or unknown]
-    numbers = (each.value for each in find_numbers(plain, convention) if each.value)
-    amounts = frozenset(abs(each) for each in numbers if each.as_tuple().exponent == -2) - set(rates)
+    numbers = (each.value for each in find_numbers(_RATE.sub("", plain), convention) if each.value)
+    amounts = frozenset(abs(each) for each in numbers if each.as_tuple().exponent == -2)
     discounts = (Discount(rate, amounts, not _has(words.OTHER_BASE, plain)) for rate in rates)
     return [*zip(early, discounts, strict=True), *((each, None) for each in in_full)]
 

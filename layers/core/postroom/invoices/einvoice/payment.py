@@ -47,27 +47,30 @@ def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:
     offers = [offer for _, offer in terms if offer]
     has_plain_term = len(offers) < len(terms)
     dates: set[str] = set()
-    counted: set[str | None] = set()  # the ends of periods for paying in full
+    periods = []  # for paying in full
     for element, offer in terms:
         if due := values(element, _DUE).get("due_date"):
             if offer and due <= offer.get("last_date", due if has_plain_term else ""):
                 offer.setdefault("last_date", due)
             elif not (has_plain_term and dates and texts(element, "ApplicableTradePaymentPenaltyTerms")):
                 dates.add(due)
-        elif not offer and texts(element, "SettlementPeriod"):
-            counted.add(_period(element, _PERIOD, data).get("last_date"))
+        elif not offer:
+            periods.append(_period(element, _PERIOD, data))
+    if dates:
+        data.setdefault("due_date", max(dates))
     notes = "\n".join(wording(element, "Description Note") for element, _ in terms)
     for match in _SKONTO.finditer(notes):
         stated = _dated({name: Decimal(value) for name, value in match.groupdict().items() if value}, data)
-        if stated["percent"]:
-            offers.append(stated)
-        else:
-            counted.add(stated.get("last_date"))
+        (offers if stated["percent"] else periods).append(stated)
     worded = fields_by_terms(find_terms(_CODED.sub("\n", notes), Convention.of(notes)), data)
-    if due := max(dates or filter(None, () if is_credit(data) else counted), default=worded.get("due_date")):
+    ends = [each["last_date"] for each in periods if "last_date" in each and not is_credit(data)]
+    # The wording may give only a discount's days.
+    if (due := max(ends, default=worded.get("due_date"))) and all(
+        each.get("last_date", "") < due for each in offers
+    ):
         data.setdefault("due_date", due)
     first = min(offers, key=lambda each: each.get("last_date", "9"), default=None)
-    if early := worded.get("early_payment", {}) if first is None else _early(first, data):
+    if early := _early(first, data) if first else worded.get("early_payment"):
         data["early_payment"] = early
     means = set(texts(root, syntax.means))
     is_collected = bool(means & _DEBITS or texts(root, syntax.mandate) or (means and means <= _CARDS))

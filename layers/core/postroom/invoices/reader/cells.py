@@ -1,10 +1,11 @@
 """A document as rows of cells that know their neighbours, whether or not its format has boxes."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 from statistics import median
 
 from postroom.formats.printed import Convention, fold
@@ -95,7 +96,8 @@ class Layout:
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
         self.string = whole = "\n".join(unit.text for unit in units)
-        self._units = units
+        self._unit_ids = [unit.id for unit in units]
+        self._unit_starts = [0, *accumulate(len(unit.text) + 1 for unit in units)]
         self.in_us = bool(_US_ADDRESS.search(whole))
         self.convention = Convention.of(whole, locale)
         if not self.convention.decimal_mark and _GROUPED_POUNDS.search(whole):
@@ -116,8 +118,9 @@ class Layout:
 
     def spot_at(self, start: int, end: int) -> Spot | None:
         """The spot of a span of `string`, if one cell holds it."""
-        unit, printed = self._units[self.string.count("\n", 0, start)].id, self.string[start:end]
-        cells = (cell for cell in self.cells if cell.unit == unit and printed in cell.text)
+        unit, printed = self._unit_ids[bisect_right(self._unit_starts, start) - 1], self.string[start:end]
+        first, last = (bisect_left(self.cells, each, key=lambda cell: cell.unit) for each in (unit, unit + 1))
+        cells = (cell for cell in self.cells[first:last] if printed in cell.text)
         return next((Spot(cell, at := cell.text.rfind(printed), at + len(printed)) for cell in cells), None)
 
     def right(self, cell: Cell) -> Cell | None:

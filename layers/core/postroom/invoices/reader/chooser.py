@@ -52,10 +52,10 @@ class Chooser:
             self._dates()
         self._amounts()
         self._references()
-        self._terms()
         give_account(findings, self._layout)
         if status := payment_status(self._layout, self._fields, found.figures, found.is_till):
             findings.give("payment_status", status)
+        self._terms()  # last, since `payable at once` is also printed on what was paid at once
         return findings
 
     def _winner(self, field: str, candidates: list[Candidate] | None = None) -> Candidate:
@@ -145,8 +145,7 @@ class Chooser:
         if day and "due_date" not in self._fields and self._may_be_due(day):
             self._findings.give("due_date", day)
         printed, offered = early_payment(self._layout, self._fields), counted.get("early_payment", {})
-        is_same = printed.get("due_date") in (None, offered.get("due_date"))
-        if is_same and offered.get("due_date", "") < self._fields.get("due_date", "9"):
+        if printed.get("due_date") in (None, offered.get("due_date")):
             printed = offered | printed
         if printed:
             self._findings.give("early_payment", printed)
