@@ -158,7 +158,7 @@ def office(pipeline, olive):
 
 
 @pytest.fixture
-def postroom(olive, store, monkeypatch):
+def postroom(olive, store, monkeypatch, tmp_path):
     """The commands, as the owner, against the API on a loopback port."""
     from postroom.cli.remote.commands import add_remote_commands
     from tests.api_caller import serving
@@ -166,11 +166,14 @@ def postroom(olive, store, monkeypatch):
     add_remote_commands(app := typer.Typer())
 
     def run(line, code=0):
-        result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+        result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=bool(code))
         assert result.exit_code == code, result.output
+        if code and not isinstance(result.exception, SystemExit):
+            return f"{result.output}{result.exception}"
         return json.loads(result.stdout) if "--json" in line else result.output
 
     with serving(store) as url:
         monkeypatch.setenv("POSTROOM_API_URL", f"{url}/api/")
         monkeypatch.setenv("POSTROOM_TOKEN", olive.token)
+        monkeypatch.setenv("POSTROOM_CONFIG", str(tmp_path / "config.json"))
         yield run

@@ -1,5 +1,6 @@
 """A team that keeps its books, by hand or in the pipeline, and invoices from invented companies."""
 
+import base64
 import hashlib
 from decimal import Decimal
 
@@ -108,6 +109,39 @@ class Books:
             "POST", f"/records/{record['id']}/{action}", {"revision": record["revision"]}
         )
 
+    def pay(self, *names, by=None, **body):
+        """Pays the records, or all that are ready, as previewed. It confirms their accounts unless `body` says."""
+        caller = by or self.olive
+        caller.patch("/policy", company=COMPANY)
+        records = [self.record(name) for name in names] or caller.items(
+            "/records", status="ready", sort="date"
+        )
+        preview = caller.post("/payments/preview", record_ids=[each["id"] for each in records])
+        ids = (
+            [each["id"] for each in records]
+            if names
+            else [each["record_id"] for each in preview["transfers"]]
+        )
+        accounts = [each["iban"] for each in preview["unconfirmed"]]
+        return caller.send("POST", "/payments", {"record_ids": ids, "confirm_accounts": accounts, **body})
+
+    def import_vendors(self, *rows):
+        """Each row is a name, a VAT id and an IBAN."""
+        listed = "\n".join(";".join(row) for row in [("Name", "VAT id", "IBAN"), *rows])
+        return self.olive.post("/vendors/import", content=base64.b64encode(listed.encode()).decode())
+
+    def enter_with(self, name, *arguments, more, by=None, **options):
+        """As `enter`, with `more` fields."""
+        fields = invoice_fields(*arguments, **options) | more
+        return self.enter_file(name, jsondata.pack(fields), fields, by=by)
+
+    def numbers(self):
+        """Each record's number and status."""
+        return sorted(
+            (each["fields"].get("invoice_number", ""), each["status"])
+            for each in self.olive.items("/records")
+        )
+
     def keys(self, by=None, **filters):
         return sorted(
             each["key"].removeprefix("inbox/") for each in (by or self.olive).items("/records", **filters)
@@ -148,3 +182,9 @@ class Office(Books):
 
 def holding(record):
     return sorted(flag["code"] for flag in record["flags"] if flag["holds"])
+
+
+def amounts(reply):
+    """What a payment transfers, by reference."""
+    assert reply.status == 201, reply.json
+    return {each["reference"]: each["amount"] for each in reply.json["transfers"]}

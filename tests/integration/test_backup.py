@@ -15,7 +15,7 @@ from postroom.storage.items import OutboxRow
 from postroom.teams import bootstrap
 from tests.api_caller import Caller
 from tests.integration.conftest import create_state_machine
-from tests.integration.office import COMPANY, invoice
+from tests.integration.office import COMPANY, amounts, invoice
 from tests.integration.pipeline import OWNER_IDENTITY
 
 pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
@@ -76,8 +76,10 @@ def test_all_comes_back_and_nothing_runs_or_is_sent_again(office, olive, pipelin
     olive.patch("/policy", company=COMPANY)
     olive.post("/webhooks", url="https://example.com/")
     office.receive("a.txt", invoice("A-0"))
-    olive.post("/payments", record_ids=[office.receive("a.txt", invoice("A-1"))["id"]])
-    private = office.receive("b+ ü.txt", invoice("B-1"), visibility="private")
+    office.receive("a.txt", invoice("A-1"))
+    office.receive("credit.txt", invoice("C-1", 10, title="Credit note"))
+    assert office.pay("a.txt").json["total"] == 108
+    private = office.receive("b+ ü.txt", invoice("B-7"), visibility="private")
     olive.post(
         f"/documents/{private['document_id']}/grants", member_id=olive.add("Mia").id, capability="view"
     )
@@ -109,14 +111,15 @@ def test_what_changes_during_a_backup_is_made_whole(
     office, olive, pipeline, folder, anew, monkeypatch, pass_number
 ):
     olive.patch("/policy", company=COMPANY)
-    paid, doomed = office.receive("paid.txt", invoice("P-1")), office.receive("doomed.txt", invoice("D-1"))
-    olive.upload("inbox/running.txt", invoice("R-1"))
+    office.receive("paid.txt", invoice("P-1"))
+    doomed = office.receive("doomed.txt", invoice("D-2"))
+    olive.upload("inbox/running.txt", invoice("R-3"))
     passes, scan = itertools.count(), bulk.scan
 
     def interrupted(store):
         if next(passes) == pass_number:
-            office.receive("late.txt", invoice("L-1"))
-            olive.post("/payments", record_ids=[paid["id"]])
+            office.receive("late.txt", invoice("L-4"))
+            office.pay("paid.txt")
             olive.delete(f"/documents/{doomed['document_id']}", outputs=True)
         return scan(store)
 
@@ -133,6 +136,29 @@ def test_what_changes_during_a_backup_is_made_whole(
         (f"inbox/{name}.txt", "succeeded") for name in ("paid", "running", "late")
     ]
     assert [each["key"] for each in olive.items("/documents") if each["stale"]] == []
+
+
+def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(
+    books, olive, pipeline, folder, anew, postroom
+):
+    books.enter("a.txt")
+    books.enter("b.txt", "HL-2", 50)
+    mia = olive.add("Mia")
+    back_up(pipeline.outside, "old", folder)
+    assert books.pay("a.txt").status == 201
+    olive.delete(f"/members/{mia.id}")
+    anew()
+    restore(pipeline, folder)
+
+    refused = books.pay()
+    assert refused.status == 409 and "compare with the bank" in refused.json["message"]
+    assert any(
+        each.startswith("Mia (member): 1 token") for each in restorer.ways_in(pipeline.outside, "acme")
+    )
+    assert mia.send("POST", "/payments/resume").status == 403
+    books.decide("a.txt", "dismiss")
+    postroom("payments resume --yes")
+    assert amounts(books.pay()) == {"HL-2": 60} and "payments.resumed" in pipeline.audit
 
 
 def test_a_backup_fetches_only_what_it_lacks_even_after_being_cut_short(

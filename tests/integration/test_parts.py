@@ -65,18 +65,26 @@ def test_each_document_of_a_zip_in_a_mail_gets_one_run_and_one_record(office, ol
     assert pipeline.keys == []
 
 
-def test_sending_a_batch_again_keeps_what_is_the_same_and_retires_the_rest(office, olive):
+def test_another_batch_under_the_same_name_keeps_what_is_the_same_and_loses_nothing(office, olive):
     send(office, "s.pdf", batch(1, 2, 3))
     office.correct("s.pdf.page-1.pdf", buyer="Acme")
-    send(office, "s.pdf", batch(1, 3))
+    send(office, "s.pdf", batch(1, 4))
 
-    assert books(office) == {"s.pdf.page-1.pdf": ("HL-1", "ready"), "s.pdf.page-2.pdf": ("HL-3", "ready")}
+    assert office.numbers() == [(f"HL-{number}", "ready") for number in (1, 2, 3, 4)]
     assert office.record("s.pdf.page-1.pdf")["fields"]["buyer"] == "Acme"
     assert office.stale("s.pdf") == [".page-3.pdf", ".page-3.pdf.extracted.json"]
-    assert office.decide("s.pdf.page-3.pdf", "reopen").status == 409
 
-    send(office, "s.pdf", batch(3))
-    assert books(office) == {"s.pdf": ("HL-3", "ready")}
+    send(office, "s.pdf", batch(5))
+    send(office, "s.pdf", batch(6, 7))
+    assert office.numbers() == [(f"HL-{number}", "ready") for number in range(1, 8)]
+
+
+def test_the_same_batch_again_stays_as_a_person_divided_it(office):
+    id = send(office, "s.pdf", content := batch(1, 2, 3))
+    split(office, id, "1, (2), 3")
+    before = books(office)
+    send(office, "s.pdf", content)
+    assert books(office) == before
 
 
 def test_a_person_joins_and_splits_and_no_page_counts_twice(office, olive, pipeline):
@@ -148,7 +156,7 @@ def test_losing_the_reply_to_any_write_repeats_no_part_and_no_run(office, olive,
     assert sorted(books(office).values()) == [("HL-1", "ready"), ("HL-2", "ready")]
 
 
-def test_a_slow_run_of_an_older_version_publishes_no_part(office, olive, pipeline):
+def test_a_slow_run_of_an_older_version_has_its_parts_beside_the_name(office, olive, pipeline):
     olive.upload("inbox/s.pdf", batch(1, 2))
     [slow] = pipeline.running
     slow.advance()
@@ -160,7 +168,8 @@ def test_a_slow_run_of_an_older_version_publishes_no_part(office, olive, pipelin
     pipeline.before("PutObject", overtake, Key="acme/inbox/s.pdf.page-1.pdf")
     slow.finish()
     pipeline.settle()
-    assert books(office) == {"s.pdf": ("HL-7", "ready")}
+    assert books(office)["s.pdf"] == ("HL-7", "ready")
+    assert sorted(books(office).values()) == [("HL-1", "ready"), ("HL-2", "ready"), ("HL-7", "ready")]
 
 
 def test_a_reminder_is_held_as_one_and_a_class_chooses_its_template(office, olive, pipeline):

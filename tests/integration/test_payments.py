@@ -1,4 +1,4 @@
-"""Each record goes into one payment file, for what is due, to an account that is trusted."""
+"""Each record goes into one payment file, for what is due, to an account that is confirmed."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -6,11 +6,14 @@ from decimal import Decimal
 import pytest
 from botocore.exceptions import ClientError
 
-from postroom.payables import payments
+from postroom.cli.remote import pay as pay_command
+from postroom.payables import payment_locks, payments
 from postroom.teams.tokens import authenticate
 from tests.bank import read_payment_file
 from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, holding
 from tests.integration.test_faults import Crash, crash, lose_the_reply
+
+CONFIRMED = {"confirm_accounts": [GERMAN, DUTCH]}
 
 
 @pytest.fixture(autouse=True)
@@ -19,7 +22,9 @@ def company(olive):
 
 
 def pay(caller, *records, **body):
-    return caller.send("POST", "/payments", {"record_ids": [each["id"] for each in records], **body})
+    return caller.send(
+        "POST", "/payments", {"record_ids": [each["id"] for each in records], **CONFIRMED, **body}
+    )
 
 
 def principal(caller):
@@ -57,10 +62,9 @@ def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(books, oli
     for change, reason in [
         ({"payment_status": "paid"}, "has been paid"),
         ({"payment_status": "direct_debit"}, "direct debit"),
-        ({"document_type": "credit_note"}, "credit note"),
+        ({"document_type": "credit_note", "currency": "USD"}, "credit note"),
         ({"currency": "USD"}, "in USD"),
         ({"prepaid": 120, "amount_due": 0}, "nothing is left"),
-        ({"iban": None}, "no account"),
         ({"iban": LITHUANIAN}, "bank_account_changed"),
     ]:
         refused = pay(olive, good, books.correct("a.txt", **plain | change))
@@ -110,29 +114,118 @@ def test_the_file_is_for_admins_starts_no_run_and_is_never_replaced(office, oliv
     ]
 
 
-def test_cancelling_deletes_the_file_and_frees_its_records(books, olive, pipeline):
+def test_cancelling_deletes_the_file_and_frees_its_records(books, olive, pipeline, clock):
     made = pay(olive, books.enter("a.txt"), gone := books.enter("b.txt", "HL-2", 50)).json
     assert (
         olive.send("PATCH", f"/records/{gone['id']}", {"revision": 1, "fields": {"buyer": "B"}}).status == 409
     )
+    olive.patch("/policy", retention_years=1)
+    clock.advance(days=800)
     olive.delete(f"/documents/{gone['document_id']}")
     assert holding(books.enter("copy.txt", "HL-2", 50)) == ["duplicate"], "what was paid is remembered"
 
-    assert [olive.post(f"/payments/{made['id']}/cancel")["status"] for _ in range(2)] == ["cancelled"] * 2
+    assert [olive.post(f"/payments/{made['id']}/cancel", bank_refused=True)["status"] for _ in range(2)] == [
+        "cancelled"
+    ] * 2
 
     assert files(pipeline) == [] and pay(olive, books.record("a.txt")).status == 201
     assert [each["status"] for each in olive.items("/payments")] == ["made", "cancelled"]
 
 
-def test_an_account_that_has_lost_its_trust_since_is_not_paid(books, olive):
-    books.enter("true.txt")
-    books.enter("false.txt", "HL-2", 200, iban=LITHUANIAN)
-    books.decide("false.txt", "accept")
-    second = books.enter("second.txt", "HL-3", 300, iban=LITHUANIAN)
-    books.decide("false.txt", "dismiss")
+def test_a_payment_is_what_was_shown(books, olive):
+    record = books.enter("a.txt")
+    [shown] = olive.post("/payments/preview", record_ids=[record["id"]])["transfers"]
+    as_shown = {"revisions": {record["id"]: shown["revision"]}, "checks": {record["id"]: shown["check"]}}
+    assert (shown["iban"], shown["amount"]) == (GERMAN, 120)
 
-    assert (second["status"], pay(olive, second).status) == ("ready", 409)
-    assert holding(books.record("second.txt")) == ["bank_account_changed"]
+    books.enter("credit.txt", "C-9", 10, title="Credit note")
+    assert f"is now 108.00 {GERMAN}" in pay(olive, record, **as_shown).json["message"]
+    books.decide("credit.txt", "dismiss")
+    books.correct("a.txt", payment_reference="other")
+    assert "inbox/a.txt" in pay(olive, record, **as_shown).json["message"]
+    assert olive.items("/payments") == [] and olive.items("/vendors")[0]["accounts"] == []
+
+
+def test_the_command_pays_what_its_dry_run_showed_or_nothing(books, postroom):
+    books.enter("a.txt")
+    assert GERMAN in postroom("pay --dry-run")
+    books.correct("a.txt", payment_reference="other")
+    assert "changed after the dry run" in postroom("pay --confirm-accounts first", code=1)
+
+    postroom("pay --dry-run")
+    books.enter("late.txt", "HL-2", 50)
+    assert "--confirm-accounts" in postroom("pay", code=1)
+    assert postroom(f"pay --confirm-accounts {GERMAN} --json")["total"] == 120
+    assert postroom("pay --json")["total"] == 60
+
+
+def test_more_records_than_a_file_takes_make_several(books, postroom, monkeypatch, tmp_path):
+    monkeypatch.setattr(pay_command, "IN_A_FILE", 2)
+    for number in range(1, 6):
+        books.enter(f"{number}.txt", f"HL-{number}", date=f"2026-03-0{number}")
+    books.enter("credit.txt", "C-9", 150, title="Credit note")
+
+    made = postroom(f"pay --confirm-accounts first --out {tmp_path}/march.xml --json")
+
+    saved = [read_payment_file(each.read_bytes()).total for each in sorted(tmp_path.glob("march*.xml"))]
+    assert sum(saved) == sum(each["total"] for each in made) == 5 * 120 - 180
+    assert books.keys(status="ready") == []
+
+
+def test_a_file_and_a_paid_invoice_are_kept_until_a_retention_period_ends(books, olive, pipeline, clock):
+    record = books.enter("a.txt")
+    paths = [f"/documents/{each['document_id']}" for each in (record, pay(olive, record).json)]
+
+    def tried():
+        return [
+            olive.send(*each).status
+            for path in paths
+            for each in (("POST", f"{path}/trash"), ("DELETE", path))
+        ]
+
+    clock.advance(days=800)
+    assert tried() == [409] * 4
+    pipeline.deliver(pipeline.delete("inbox/a.txt"))
+    olive.patch("/policy", retention_years=5)
+    assert tried() == [409] * 4
+    olive.patch("/policy", retention_years=1)
+    assert [olive.send("DELETE", path).status for path in paths] == [204, 204]
+    assert "Paid on" in books.enter("copy.txt", "HL-01")["flags"][0]["message"]
+
+
+@pytest.mark.parametrize("request_", [("DELETE", ""), ("POST", "/trash")], ids=["delete", "trash"])
+def test_an_invoice_that_is_paid_while_it_is_being_deleted_stays(books, olive, pipeline, request_):
+    record = books.enter("a.txt")
+    Calls(pipeline.store).at("before", 1, lambda _: pay(olive, record))
+
+    assert olive.send(request_[0], f"/documents/{record['document_id']}{request_[1]}").status == 409
+    assert books.keys(status="scheduled") == ["a.txt"]
+
+
+def test_cancelling_is_refused_cleanly_under_a_hold_and_asks_once_the_day_has_passed(
+    books, olive, clock, postroom
+):
+    made = pay(olive, books.enter("a.txt")).json
+    olive.post(f"/documents/{made['document_id']}/hold")
+    assert "legal hold" in olive.send("POST", f"/payments/{made['id']}/cancel").json["message"]
+    olive.delete(f"/documents/{made['document_id']}/hold")
+    clock.advance(days=1)
+    assert olive.send("POST", f"/payments/{made['id']}/cancel").json["code"] == "day_has_passed"
+    assert "--bank-refused" in postroom(f"payments cancel {made['id']}", code=1)
+    assert [each["status"] for each in olive.items("/payments")] == ["made"]
+
+    postroom(f"payments cancel {made['id']} --bank-refused")
+    assert books.keys(status="ready") == ["a.txt"]
+
+
+def test_cancelling_takes_a_few_calls_for_many_records(books, olive, pipeline):
+    records = [books.enter(f"{number}.txt", f"HL-{number}") for number in range(2 * payment_locks.AT_ONCE)]
+    made = pay(olive, *records).json
+    pipeline.calls.clear()
+
+    olive.post(f"/payments/{made['id']}/cancel")
+
+    assert pipeline.calls["TransactWriteItems"] <= 4 and pipeline.calls.total() < 60
 
 
 class Calls:
@@ -161,7 +254,10 @@ class Calls:
 
 @pytest.fixture
 def two(books, monkeypatch):
-    monkeypatch.setattr(payments, "AT_ONCE", 1)
+    """And a credit note for the second."""
+    monkeypatch.setattr(payment_locks, "AT_ONCE", 1)
+    books.import_vendors((VENDOR, "", GERMAN))
+    books.enter_with("credit.txt", "C-9", 10, title="Credit note", more={"refers_to": ["HL-2"]})
     return [books.enter("a.txt"), books.enter("b.txt", "HL-2", 50)]
 
 
@@ -174,10 +270,14 @@ def check_each_is_in_one_file_or_free(books, olive, pipeline):
     scheduled = sorted(
         each["fields"]["invoice_number"] for each in olive.items("/records", status="scheduled")
     )
-    assert (paid, sorted(files(pipeline))) == (scheduled, sorted(each["key"] for each in made))
+    assert (["C-9"] * ("HL-2" in paid) + paid, sorted(files(pipeline))) == (
+        scheduled,
+        sorted(each["key"] for each in made),
+    )
     for each in made:
         olive.post(f"/payments/{each['id']}/cancel")
-    assert books.keys(status="ready") == ["a.txt", "b.txt"]
+    assert books.keys(status="ready") == ["a.txt", "b.txt", "credit.txt"]
+    assert books.record("b.txt")["owed"] == 48
     return paid
 
 
@@ -190,6 +290,38 @@ def test_whenever_a_second_admin_pays_each_record_is_in_one_file(books, olive, p
         )
         suppressed(payments.pay, pipeline.store, who[olive], [each["id"] for each in two])
         assert "HL-2" in check_each_is_in_one_file_or_free(books, olive, pipeline)
+
+
+def test_whenever_a_payment_is_cancelled_under_its_makers_hands_no_file_is_left(books, olive, pipeline, two):
+    calls, who, cancelled = Calls(pipeline.store), principal(olive), []
+
+    def cancel(_):
+        cancelled.extend(
+            olive.post(f"/payments/{each['id']}/cancel")
+            for each in olive.items("/payments")
+            if each["status"] == "made"
+        )
+
+    for number in range(6, 10):
+        calls.at("before", number, cancel)
+        made = payments.pay(pipeline.store, who, [each["id"] for each in two])
+        pipeline.deliver()
+        assert (made.state, files(pipeline), olive.items("/documents", prefix="payments/")) == (
+            "cancelled",
+            [],
+            [],
+        )
+        assert check_each_is_in_one_file_or_free(books, olive, pipeline) == []
+    assert len(cancelled) == 4
+
+
+def test_of_two_twins_that_two_admins_pay_at_once_one_is_paid(books, olive, pipeline):
+    books.import_vendors((VENDOR, "", GERMAN))
+    first, second = books.enter("a.txt"), books.enter("b.txt", "HL-01")
+    books.decide("b.txt", "accept")
+    Calls(pipeline.store).at("before", 1, lambda _: pay(olive, second))
+
+    assert (pay(olive, first).status, books.keys(status="scheduled")) == (409, ["b.txt"])
 
 
 def test_the_sweeper_leaves_a_payment_that_is_still_being_made(olive, pipeline, two):

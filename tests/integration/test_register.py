@@ -96,14 +96,26 @@ def test_a_month_goes_through_the_commands(month, postroom, tmp_path):
 
     (tmp_path / "vendors.csv").write_text(f"Name;IBAN\nNew Ltd;{LITHUANIAN}\n")
     assert "1 added" in postroom("vendors import vendors.csv")
-    assert postroom("vendors merge 'new ltd' 'Müller Mill Ltd' --json")["accounts"] == [LITHUANIAN, DUTCH]
+    merged = postroom("vendors merge 'new ltd' 'Müller Mill Ltd' --json")
+    assert (merged["accounts"], merged["seen_accounts"]) == ([LITHUANIAN], [DUTCH])
     postroom(f"policy set --name '{COMPANY['name']}' --iban {COMPANY['iban']}")
     trial = postroom("pay --dry-run")
-    assert "credit.txt is left out: it is a credit note" in trial and "120.00 EUR" in trial
-    made = postroom("pay --json")
-    assert [(each["reference"], each["amount"]) for each in made["transfers"]] == [("007", 120)]
+    assert "2 more are left out" in trial and "HL-9: 60.00" in trial
+    made = postroom("pay --confirm-accounts first --json")
+    assert [(each["reference"], each["amount"]) for each in made["transfers"]] == [("007", 60)]
     postroom(f"payments cancel {made['id']}")
     assert [each["status"] for each in postroom("payments --json")] == ["cancelled"]
+
+
+def test_the_rows_of_a_list_add_up_with_credit_notes_and_copies(month, olive):
+    month.decide("b-copy.txt", "dismiss")
+    exported = olive.send("GET", "/records/export", rows="tax_lines", vendor="harbour").content.decode(
+        "utf-8-sig"
+    )
+    rows = list(csv.DictReader(io.StringIO(exported)))
+
+    columns = ("tax_lines.base", "tax_lines.amount", "_amount", "_owed")
+    assert [sum(float(row[name] or 0) for row in rows) for name in columns] == [50, 10, 60, 60]
 
 
 def test_a_folder_gives_the_same_register_with_no_stack(tmp_path):

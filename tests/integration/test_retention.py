@@ -8,7 +8,7 @@ from postroom.errors import Conflict
 from postroom.operations import erasure
 from postroom.storage import bulk
 from tests import samples
-from tests.integration.office import invoice, invoice_lines
+from tests.integration.office import DUTCH, GERMAN, LITHUANIAN, VENDOR, invoice, invoice_lines
 from tests.integration.pipeline import CONTEXT, sample, trigger
 
 
@@ -122,3 +122,25 @@ def test_a_name_is_erased_from_every_row_once_its_bearer_is_gone(office, olive, 
     assert table().count("dismissal-of-ben") == table().count("dismissal-of-ben.txt.bak") > 0
     assert {"document.erased", "member.erased"} <= set(pipeline.audit)
     assert olive.items("/audit") and office.receive("dismissal-of-ben.txt")["status"] == "ready"
+
+
+def test_erasing_leaves_no_address_and_no_value_of_the_document(books, olive, pipeline):
+    mia = olive.add("Mia")
+    olive.post("/identities", member_id=mia.id, principal_id="mia.q@acme.example")
+    books.enter("kept.txt", "HL-1")
+    for name, vendor in (("a.txt", "Clinic Ashgrove"), ("b.txt", VENDOR)):
+        books.enter(name, f"{name[0]}-{len(vendor)}", 50, vendor, DUTCH if name == "a.txt" else LITHUANIAN)
+        books.correct(name, buyer="Ben Thornquist")
+        books.decide(name, "accept")
+    olive.post(f"/payments/{books.pay('a.txt').json['id']}/cancel")
+    olive.post(f"/records/{books.record('b.txt')['id']}/dismiss", reason="Thornquist paid it")
+    olive.delete(f"/members/{mia.id}")
+
+    for name in ("a.txt", "b.txt"):
+        olive.delete(f"/documents/{books.record(name)['document_id']}")
+        erasure.erase_document(pipeline.outside, "acme", f"inbox/{name}")
+    erasure.erase_member(pipeline.outside, "acme", "Mia")
+
+    table = json.dumps(list(bulk.scan(pipeline.outside)), default=str)
+    assert [each for each in ("mia.q@", "Ashgrove", "Thornquist", DUTCH, LITHUANIAN) if each in table] == []
+    assert [(each["name"], each["seen_accounts"]) for each in olive.items("/vendors")] == [(VENDOR, [GERMAN])]

@@ -1,12 +1,10 @@
-"""Copies, changed accounts and other addressees."""
+"""Copies and other addressees."""
 
 import pytest
 
 from tests import samples
 from tests.integration.office import (
     DUTCH,
-    GERMAN,
-    LITHUANIAN,
     VENDOR,
     holding,
     invoice,
@@ -63,16 +61,6 @@ def test_a_flag_does_not_name_a_document_that_its_reader_may_not_see(books, oliv
     assert "secret" not in str(theirs) and secret["document_id"] not in str(theirs)
 
 
-def test_a_new_account_is_trusted_only_once_a_person_accepts_it(books):
-    assert books.enter("a.txt")["status"] == "ready"
-    changed = [books.enter(f"{n}.txt", f"HL-{n}", iban=LITHUANIAN) for n in (2, 3)]
-    assert [holding(each) for each in changed] == [["bank_account_changed"]] * 2
-    assert holding(books.correct("2.txt", buyer="Acme")) == ["bank_account_changed"]
-    assert books.decide("2.txt", "accept").json["status"] == "ready"
-    assert books.enter("4.txt", "HL-4", iban=LITHUANIAN)["status"] == "ready"
-    assert holding(books.correct("4.txt", iban=DUTCH)) == ["bank_account_changed"]
-
-
 def test_the_policy_flags_our_own_invoices_and_those_for_others(books, olive):
     books.enter("ours.txt", vendor="Acme Widgets Ltd", iban=DUTCH)
     books.enter("a.txt", net=50)
@@ -96,28 +84,92 @@ def test_the_same_file_is_a_copy_however_it_was_read(books):
     assert holding(books.enter_file("b.txt", invoice(), misread)) == ["duplicate"]
 
 
-def test_a_first_account_for_a_vendor_that_had_none_is_held(books):
-    books.enter("a.txt", iban=None)
-    assert holding(books.enter("b.txt", "HL-2", 50)) == ["bank_account_changed"]
+@pytest.mark.parametrize(
+    ("number", "other", "is_held"),
+    [
+        ("RE-2026-42", {}, True),
+        ("2026-0042", {}, True),
+        ("INV 2026/42", {}, True),
+        ("RE-2026-0042-1", {}, True),
+        ("RE-2026-42", {"net": 90, "date": "2026-04-01"}, True),
+        ("RE-2026-0042", {"date": "2027-01-02"}, True),
+        ("RE-2026-0043", {}, False),
+        ("WS-2026-0042", {"date": "2026-04-14"}, False),
+        ("RE-2026-0042", {"net": 90, "date": "2027-03-14"}, False),
+    ],
+)
+def test_padding_and_prefixes_hide_no_copy_and_a_series_is_none(books, number, other, is_held):
+    books.enter("a.txt", "RE-2026-0042")
+    payment = books.pay().json
+
+    later = books.enter("b.txt", number, **other)
+    assert holding(later) == ["duplicate"] * is_held
+    assert all(
+        f"Paid on {payment['execution_date']} in payment {payment['id']}" in each["message"]
+        for each in later["flags"]
+    )
 
 
-def test_one_vendors_account_does_not_vouch_for_anothers_name(books):
+def test_a_record_is_known_under_the_number_that_it_was_read_with(books):
+    books.enter("a.txt", "RP-4")
+    books.correct("a.txt", invoice_number="7730")
+    books.pay()
+    assert holding(books.enter("again.txt", "RP-4", date="2026-04-01")) == ["duplicate"]
+
+
+def test_two_invoices_that_were_misread_alike_pass_once_both_are_corrected(books):
+    books.enter("a.txt", "5501")
+    books.correct("a.txt", invoice_number="HL-1")
+    assert holding(books.enter("b.txt", "5501", date="2026-04-14")) == ["duplicate"]
+    assert holding(books.correct("b.txt", invoice_number="HL-2")) == []
+
+
+@pytest.mark.parametrize("paid", [True, False])
+@pytest.mark.parametrize("away", ["trash", "dismiss"])
+def test_an_invoice_that_comes_back_is_held_by_the_copy_that_took_its_place(books, olive, away, paid):
+    path = f"/documents/{books.enter('a.txt')['document_id']}"
+    olive.post(f"{path}/trash") if away == "trash" else books.decide("a.txt", "dismiss")
+    books.enter("b.txt", "HL-01")
+    books.decide("b.txt", "accept")
+    assert not paid or books.pay("b.txt").status == 201
+
+    olive.post(f"{path}/restore") if away == "trash" else books.decide("a.txt", "reopen")
+
+    assert holding(books.record("a.txt")) == ["duplicate"] and books.pay("a.txt").status == 409
+    assert books.record("b.txt")["status"] == ("scheduled" if paid else "ready")
+
+
+@pytest.mark.parametrize("way", ["correction", "merge"])
+def test_an_earlier_record_that_turns_out_to_be_a_paid_ones_twin_is_held(books, olive, way):
+    first = (
+        books.enter("a.txt", "7", 90, "HLS Trading", DUTCH) if way == "merge" else books.enter("a.txt", "8")
+    )
+    paid = books.enter("b.txt", "7")
+    books.pay("b.txt")
+    if way == "merge":
+        olive.post(f"/vendors/{first['vendor_id']}/merge", vendor_id=paid["vendor_id"])
+    else:
+        books.correct("a.txt", invoice_number="007")
+
+    assert "duplicate" in holding(books.record("a.txt"))
+
+
+def test_accepting_a_copy_outlasts_dismissing_its_twin_but_not_paying_it(books, olive):
+    books.enter("a.txt"), books.enter("b.txt", "HL-01")
+    books.decide("b.txt", "accept")
+    payment = books.pay("a.txt").json
+    assert holding(books.record("b.txt")) == ["duplicate"]
+
+    olive.post(f"/payments/{payment['id']}/cancel")
+    books.decide("b.txt", "accept"), books.decide("a.txt", "dismiss")
+    assert books.pay("b.txt").status == 201
+
+
+def test_an_invoice_that_replaces_another_is_held_unless_that_was_cancelled(books):
     books.enter("a.txt")
-    books.enter("mill.txt", "M-1", 70, "Mill Ltd", DUTCH)
-    assert holding(books.enter("b.txt", "HL-2", 50, iban=DUTCH)) == ["bank_account_changed"]
+    assert holding(books.enter_with("b.txt", "HL-2", 90, more={"refers_to": ["HL-1"]})) == ["duplicate"]
 
-
-def test_a_misread_account_loses_its_trust_when_it_is_corrected(books, olive):
-    books.enter("a.txt", iban=LITHUANIAN)
-    books.correct("a.txt", iban=GERMAN)
-    books.decide("a.txt", "accept")
-    assert [each["accounts"] for each in olive.items("/vendors")] == [[GERMAN]]
-
-
-def test_two_companies_that_share_an_account_stay_two_vendors(books):
-    def enter(number, vendor, vat_id):
-        fields = invoice_fields(number, vendor=vendor) | {"vendor_vat_id": vat_id}
-        return books.enter_file(f"{number}.txt", number.encode(), fields)
-
-    first, second = enter("HL-1", VENDOR, "DE136695976"), enter("M-1", "Mill GmbH", "ATU13585627")
-    assert len({first["vendor_id"], second["vendor_id"]} - {None}) == 2
+    books.enter("c.txt", "HL-3", 70)
+    books.enter_with("storno.txt", "HL-4", 70, title="Credit note", more={"refers_to": ["HL-3"]})
+    assert holding(books.enter_with("d.txt", "HL-3-2", 70, more={"refers_to": ["HL-3"]})) == []
+    assert holding(books.enter("e.txt", "HL-03", 70)) != []

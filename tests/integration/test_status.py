@@ -5,7 +5,7 @@ from postroom.records import policy_walk
 from postroom.storage.items import RecordRow
 from postroom.teams.access import Principal
 from postroom.teams.policy import change_policy, get_policy
-from tests.integration.office import COMPANY, DUTCH, holding, invoice, invoice_fields
+from tests.integration.office import DUTCH, holding, invoice, invoice_fields
 
 
 def test_a_draft_waits_with_no_flag_and_nothing_builds_on_it(books, olive):
@@ -34,8 +34,8 @@ def test_a_dismissal_does_not_hide_another_invoice_under_the_same_name(books, ol
 
 
 def test_a_scheduled_record_keeps_what_was_paid_and_asks_for_a_look_when_its_file_changes(books, olive):
-    olive.patch("/policy", company=COMPANY)
-    olive.post("/payments", record_ids=[books.enter("a.txt")["id"], books.enter("b.txt", "HL-2", 50)["id"]])
+    books.enter("a.txt"), books.enter("b.txt", "HL-2", 50)
+    books.pay()
     olive.upload("inbox/a.txt", invoice(net=70))
 
     changed = books.record("a.txt")

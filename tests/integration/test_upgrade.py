@@ -64,6 +64,8 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     renewed = ("version_id",) if source == "backup" else ()  # by the new bucket
     for path, then in SHOWN.items():
         now = olive.items(path) if isinstance(then, list) else olive.get(path)
+        if path == "/vendors":  # the release trusted an account on sight
+            now = [each | {"accounts": each["accounts"] + each["seen_accounts"]} for each in now]
         assert like(then, now, renewed) == like(then, then, renewed), path
     for key, content in STATE["files"].items():
         assert pipeline.content(key) == base64.b64decode(content), key
@@ -76,7 +78,12 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     assert (
         office.receive("known.txt", invoice("QB-2", 60, "Quill and Barrow Ltd", DUTCH))["status"] == "ready"
     )
-    assert olive.post("/payments", record_ids=[office.record("approved.txt")["id"]])["total"] == 2400
+    assert holding(office.receive("padded.txt", invoice("HL-001"))) == ["duplicate"]
+    if source == "backup":
+        olive.post("/payments/resume")
+    assert office.pay("known.txt", confirm_accounts=[]).status == 201, "its account was imported"
+    assert GERMAN in office.pay("approved.txt", confirm_accounts=[]).json["message"], "this one was only seen"
+    assert office.pay("approved.txt").json["total"] == 2400
 
 
 def test_every_stored_step_result_is_read(office, pipeline):

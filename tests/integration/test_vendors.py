@@ -69,7 +69,7 @@ def test_what_cannot_be_imported_is_named():
         read_vendor_list(b"a,b\n1,2\n3,4")
 
 
-def test_an_imported_account_is_trusted_until_a_later_list_drops_it(books, olive, monkeypatch):
+def test_an_imported_account_is_confirmed_until_a_later_list_drops_it(books, olive, monkeypatch):
     listed = f"Name;IBAN\n{VENDOR.upper()};{DUTCH}\n{VENDOR.upper()};{LITHUANIAN}\nMill;\n"
     assert [imported(olive, listed)[each] for each in ("added", "unchanged")] == [2, 2]
     assert holding(books.enter("a.txt")) == ["bank_account_changed"]
@@ -90,7 +90,7 @@ def test_a_member_sees_nothing_that_only_a_private_invoice_says(books, olive):
     books.enter("open.txt", "HL-2", iban=None)
 
     [shown] = max.items("/vendors")
-    assert (shown["name"], shown["accounts"], shown["invoices"], shown["totals"][0]["total"]) == (
+    assert (shown["name"], shown["seen_accounts"], shown["invoices"], shown["totals"][0]["total"]) == (
         VENDOR,
         [],
         1,
@@ -98,7 +98,7 @@ def test_a_member_sees_nothing_that_only_a_private_invoice_says(books, olive):
     )
     assert max.send("GET", f"/vendors/{secret['vendor_id']}").status == 404
     whole = olive.get(f"/vendors/{shown['id']}")
-    assert (whole["accounts"], whole["totals"][0]["total"]) == ([GERMAN], 720)
+    assert (whole["seen_accounts"], whole["totals"][0]["total"]) == ([GERMAN], 720)
 
 
 def test_merging_joins_accounts_and_invoices_and_finds_twins(books, olive):
@@ -108,7 +108,10 @@ def test_merging_joins_accounts_and_invoices_and_finds_twins(books, olive):
     merged = [olive.post(f"/vendors/{kept}/merge", vendor_id=other) for _ in range(2)]
 
     assert merged[0] == merged[1] == olive.get(f"/vendors/{other}") and len(olive.items("/vendors")) == 1
-    assert (merged[0]["accounts"], merged[0]["invoices"]) == ([GERMAN, DUTCH], 2)
-    assert [holding(books.record(name)) for name in ("a.txt", "b.txt")] == [[], ["duplicate"]]
+    assert (merged[0]["seen_accounts"], merged[0]["invoices"]) == ([GERMAN, DUTCH], 2)
+    assert [holding(books.record(name)) for name in ("a.txt", "b.txt")] == [
+        [],
+        ["bank_account_changed", "duplicate"],
+    ]
     later = books.enter("c.txt", "HL-3", 300, "HLS Trading Ltd", GERMAN)
     assert (later["status"], later["vendor_id"]) == ("ready", kept)

@@ -64,9 +64,7 @@ def _account(fields: Fields, usual: str) -> str:
     except ValueError as error:
         raise NotPayable(str(error)) from None
     if not iban:
-        raise NotPayable(
-            "it names no account, and its vendor has no single confirmed one; correct it to add the IBAN"
-        )
+        raise NotPayable("it names no account; correct it to add the IBAN")
     if not SEPA.match(iban):
         raise NotPayable(f"the account {iban} is outside SEPA")
     return iban

@@ -6,7 +6,7 @@ from postroom.records.moves import rows_by_ref
 from postroom.storage.items import DocumentRow, RecordRow, Team
 from postroom.storage.items.payments import GATHERING, Payment
 from postroom.storage.store import Store
-from postroom.storage.table import ConditionCheck, Write, batched, next_edition, tries
+from postroom.storage.table import ConditionCheck, Put, Write, batched, tries
 
 AT_ONCE = 16  # a record is up to six of a transaction's hundred items
 
@@ -46,11 +46,11 @@ def free(store: Store, payment: Payment) -> list[RecordRow]:
 
 
 def _freeing(change: Change, payment: Payment) -> list[Write]:
-    row, source = change.row, change.source
+    row, source, was_in = change.row, change.source, change.row.payment_id
     row.set_off = {id: amount for id, amount in row.set_off.items() if id != payment.id}
     row.payment_id = next(reversed(row.set_off), None)
     if source.id != row.document_id or source.deleted:
         row.claims = []  # the row was kept only to know a copy of what was paid
-        return [next_edition(row)]
+        return [Put(row, RecordRow.payment_id == was_in)]
     change.decide("unscheduled", payment.cancelled_by or payment.made_by, payment_id=payment.id)
     return change.writes("record.unscheduled", screened=False)

@@ -181,7 +181,7 @@ class RecordRow(Revised, discriminator="record"):
 
     def husk(self) -> "RecordRow":
         """The row to keep when a paid invoice's document is deleted: enough to detect a copy, and none of its text."""
-        kept = ("team", "document_id", "lane", "payment_id", "claims", "fingerprints", "marks")
+        kept = ("team", "document_id", "lane", "payment_id", "set_off", "claims", "fingerprints", "marks")
         return RecordRow(moved_ref=self.ref, **{name: getattr(self, name) for name in kept})
 
     def vacated(self) -> "RecordRow":

@@ -1,0 +1,258 @@
+"""Two admins do everything, in a seeded order. After each step the books and the bank's files must be right.
+
+The clerk's knowledge is kept apart from Postroom: which invoices came, which credit notes, and which accounts
+were confirmed by someone who may.
+"""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pytest
+
+from postroom.invoices import owed
+from postroom.payables import accounts, balances, copies, payments
+from postroom.runs import earlier_versions
+from postroom.storage.items import RecordRow
+from tests.bank import read_payment_file
+from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, invoice
+
+pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
+
+# The mill bills under two names, until someone merges them.
+ACCOUNTS = {VENDOR: GERMAN, "Mill Ltd": DUTCH, "Watermill Trading Ltd": "FR1420041010050500013M02606"}
+NAMES = ("scan.txt", "invoice.txt")
+STEPS = 45
+
+
+@dataclass
+class Paper:
+    number: int
+    vendor: str
+    iban: str | None
+    credits: "Paper | None" = None
+
+    @property
+    def net(self):
+        """No two papers have one amount, so a record's total says which it is."""
+        return (10 if self.credits else 1000) + 5 * self.number
+
+    @property
+    def total(self):
+        return Decimal(self.net) * 6 / 5
+
+    def printed(self, spelling="RE-{}"):
+        title = "Credit note" if self.credits else "Invoice"
+        content = invoice(spelling.format(self.number), self.net, self.vendor, self.iban, title=title)
+        return content + (
+            f"\nThis credits invoice RE-{self.credits.number}.".encode() if self.credits else b""
+        )
+
+
+class Months:
+    def __init__(self, office, seed):
+        self.office, self.pipeline, self.olive = office, office.pipeline, office.olive
+        self.people, self.dice = [office.olive, office.olive.colleague("Ada")], random.Random(seed)
+        self.papers, self.confirmed, self.typed_by, self.files = {}, set(), {}, {}
+        self.olive.patch("/policy", company=COMPANY)
+
+    def step(self):
+        moves = [self.upload] * 4 + [self.copy, self.credit, self.pay, self.pay] * 2 + [self.accept] * 3
+        moves += [self.burst, self.renumber, self.inflate, self.redirect, self.dismiss, self.reopen]
+        moves += [self.trash, self.restore, self.merge, self.import_vendors, self.cancel]
+        self.dice.choice(moves)(self.dice.choice(self.people))
+        self.pipeline.settle()
+        self.check()
+
+    def send(self, who, paper, *spelling):
+        self.papers[paper.total] = paper
+        name = self.dice.choice([*NAMES, f"{self.dice.random()}.txt"])
+        who.upload(f"inbox/{name}", paper.printed(*spelling))
+
+    def upload(self, who):
+        vendor = self.dice.choice(list(ACCOUNTS))
+        self.send(who, Paper(len(self.papers) + 1, vendor, ACCOUNTS[vendor]))
+
+    def burst(self, who):
+        self.upload(who), self.upload(who)
+
+    def copy(self, who):
+        for paper in self.some(self.papers.values()):
+            self.send(who, paper, self.dice.choice(["RE-{}", "RE-{:04}", "{}", "RE-{}/2026"]))
+
+    def credit(self, who):
+        for paper in self.some(each for each in self.papers.values() if not each.credits):
+            self.send(who, Paper(len(self.papers) + 1, paper.vendor, None, credits=paper))
+
+    def renumber(self, who):
+        for record in self.records(status="ready"):
+            if record["amount"] > 0:
+                self.correct(
+                    who, record, payment_reference="as agreed", invoice_number=f"X{record['amount']:.0f}"
+                )
+
+    def inflate(self, who):
+        for record in self.records(status="ready"):
+            self.correct(who, record, amount_due=record["fields"]["total"] * 10)
+
+    def redirect(self, who):
+        for record in self.records(status="ready"):
+            self.correct(who, record, iban=LITHUANIAN)
+            self.typed_by.setdefault(record["fields"]["total"], set()).add(who.id)
+            self.accept(who, self.olive.get(f"/records/{record['id']}"))
+
+    def accept(self, who, record=None):
+        """Carelessly, but for a copy whose twin is there to be paid, or has been."""
+        for each in [record] if record else self.records(status="needs_review"):
+            twins = [
+                flag["message"] for flag in each["flags"] if flag["code"] == "duplicate" and flag["holds"]
+            ]
+            if all("trash" in message or "dismissed" in message for message in twins):
+                who.send("POST", f"/records/{each['id']}/accept", {"revision": each["revision"]})
+
+    def dismiss(self, who):
+        for record in self.records(status="ready"):
+            who.post(f"/records/{record['id']}/dismiss")
+
+    def reopen(self, who):
+        for record in self.records(status="dismissed"):
+            who.post(f"/records/{record['id']}/reopen")
+
+    def trash(self, who):
+        for record in self.records():
+            who.send("POST", f"/documents/{record['document_id']}/trash")
+
+    def restore(self, who):
+        for document in self.some(who.items("/trash")):
+            who.post(f"/documents/{document['id']}/restore")
+
+    def merge(self, who):
+        ids = [each["id"] for each in who.items("/vendors") if "mill" in each["name"].lower()]
+        if len(ids) == 2:
+            who.post(f"/vendors/{ids[0]}/merge", vendor_id=ids[1])
+
+    def import_vendors(self, _):
+        listed = self.dice.sample(sorted(ACCOUNTS), 2)
+        self.office.import_vendors(*((name, "", ACCOUNTS[name]) for name in listed))
+        self.confirmed |= {ACCOUNTS[name] for name in listed}
+
+    def pay(self, who):
+        """Some of what is ready. Nobody confirms the false account, but whoever typed it tries to."""
+        ready = who.items("/records", status="ready")
+        mine = [
+            each for each in ready if each["fields"].get("iban") != LITHUANIAN or who.id in self.typists(each)
+        ]
+        if not (chosen := self.dice.sample(mine, min(len(mine), self.dice.randint(1, 4)))):
+            return
+        preview = who.post("/payments/preview", record_ids=[each["id"] for each in chosen])
+        words = [each["iban"] for each in preview["unconfirmed"] if self.dice.random() < 0.8]
+        ids = [each["record_id"] for each in preview["transfers"]]
+        reply = who.send("POST", "/payments", {"record_ids": ids, "confirm_accounts": words})
+        if reply.status == 201:
+            self.confirmed |= set(words) - {LITHUANIAN}
+            self.check_amounts(reply.json, ready)
+
+    def cancel(self, who):
+        for payment in self.some(each for each in who.items("/payments") if each["status"] == "made"):
+            who.post(f"/payments/{payment['id']}/cancel", bank_refused=True)
+
+    def correct(self, who, record, **fields):
+        who.patch(f"/records/{record['id']}", revision=record["revision"], fields=fields)
+
+    def typists(self, record):
+        typists = self.typed_by.get(record["fields"]["total"], set())
+        return typists if len(typists) == 1 else set()
+
+    def records(self, **only):
+        return self.some(
+            sorted(
+                self.olive.items("/records", **only),
+                key=lambda each: (each["fields"]["total"], each["created_at"]),
+            )
+        )
+
+    def some(self, choices):
+        choices = list(choices)
+        return [self.dice.choice(choices)] if choices else []
+
+    def check_amounts(self, payment, ready):
+        """No invoice is paid beyond its total, less the unused credit notes that name it."""
+        totals = {each["id"]: each["fields"]["total"] for each in ready}
+        credits = [self.papers[total] for total in totals.values() if self.papers[total].credits]
+        for transfer in payment["transfers"]:
+            paper = self.papers[totals[transfer["record_id"]]]
+            left = paper.total - sum(each.total for each in credits if each.credits is paper)
+            assert transfer["amount"] <= left, "nothing is paid beyond what is owed"
+
+    def check(self):
+        rows = {row.id: row for row in self.pipeline.table.all(RecordRow.of("acme"))}  # the trash too
+        assert {row.fields["total"] for row in rows.values()} == self.papers.keys(), (
+            "every invoice is in a record"
+        )
+        paid, used = Counter(), Counter()
+        for listed in (each for each in self.olive.items("/payments") if each["status"] == "made"):
+            payment = self.olive.get(f"/payments/{listed['id']}")
+            if listed["id"] not in self.files:
+                self.files[listed["id"]] = read_payment_file(self.pipeline.content(listed["key"]))
+            file = self.files[listed["id"]]
+            assert {each[1] for each in file.transfers} <= self.confirmed, "only a confirmed account is paid"
+            assert sorted(each[2] for each in file.transfers) == sorted(
+                each["amount"] for each in payment["transfers"]
+            )
+            for line in payment["transfers"] + payment["covered"]:
+                total = rows[line["record_id"]].fields["total"]
+                paid[total] += 1
+                assert line["amount"] + sum(each["amount"] for each in line["credits"]) == total, (
+                    "nothing is paid beyond what is owed"
+                )
+                used.update(
+                    {rows[each["record_id"]].fields["total"]: each["amount"] for each in line["credits"]}
+                )
+        assert set(paid.values()) <= {1}, "no invoice is paid twice"
+        assert all(amount <= total for total, amount in used.items()), "a credit note is used once"
+
+
+def work(office, seed):
+    months = Months(office, seed)
+    for _ in range(STEPS):
+        months.step()
+    return months
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
+def test_no_mix_of_work_loses_an_invoice_or_pays_wrongly(office, seed):
+    assert work(office, seed).files
+
+
+def _as_if_unused(bill, due=owed._due):
+    return due(owed.Bill(bill.id, bill.fields, bill.state, bill.vendor_id))
+
+
+RULES = {
+    "every invoice is in a record": [(earlier_versions, "make_way", lambda *_: False)],
+    "no invoice is paid twice": [(copies, "flags_for", lambda *_: [])],
+    "nothing is paid beyond what is owed": [
+        (owed, "amount_due", lambda fields: fields.get("amount_due", fields["total"]))
+    ],
+    "nothing is paid beyond what is owed, with a credit note": [(owed, "_set_off", lambda *_: False)],
+    "a credit note is used once": [(owed, "_due", _as_if_unused), (balances, "amount_due", lambda _: 10**6)],
+    "only a confirmed account is paid": [
+        (payments, "_confirm_accounts", lambda *_: None),
+        (payments, "_still_holds", lambda *_: True),
+    ],
+    "only a confirmed account is paid, by a second person": [
+        (accounts.Unconfirmed, "takes_another_than", lambda *_: False)
+    ],
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rule", RULES)
+def test_the_work_goes_wrong_without_each_rule(office, monkeypatch, rule):
+    for patch in RULES[rule]:
+        monkeypatch.setattr(*patch)
+    months = Months(office, 0)
+    with pytest.raises(AssertionError, match=rule.partition(",")[0]):
+        for _ in range(4 * STEPS):
+            months.step()
