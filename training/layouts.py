@@ -186,11 +186,14 @@ class Invoice:
             (self.say("other_date"), self.day(self.random.randint(-30, 20))) for _ in range(self.chance(0.4))
         ]
         pairs += [(self.say("period"), f"{self.day(-31)} - {self.day(-1)}")] * self.chance(0.12)
-        return pairs + [
+        terms = [
             (each[0], each[2])
             for _ in range(self.random.randrange(2))
             if (each := self.say("terms").partition(": "))[2]
         ]
+        if not self.truth["due_date"] and any(value in ("Net 30", "14 days") for _, value in terms):
+            del self.truth["due_date"]  # the terms give it, and not the ranker
+        return pairs + terms
 
     def put_details(self, x: float, y: float, pairs: Pairs, style: str) -> float:
         page, colon = self.page, self.random.choice(["", ":", ":", " :"])
