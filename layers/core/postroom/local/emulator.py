@@ -63,7 +63,8 @@ class Emulator:
         unset = {"profile": None, "config_file": os.devnull, "credentials_file": os.devnull}
         core = botocore.session.Session({name: (None, None, value, None) for name, value in unset.items()})
         core.set_default_client_config(Config(proxies={}))
-        return boto3.Session(*astuple(self.key), region_name=REGION, botocore_session=core)
+        key_id, secret = astuple(self.key)
+        return boto3.Session(key_id, secret, region_name=REGION, botocore_session=core)
 
     def api_url(self, deployed: str) -> str:
         """The API's URL on the emulator, by path, since names under `localhost` do not resolve everywhere."""
