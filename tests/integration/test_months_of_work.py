@@ -59,7 +59,15 @@ class Months:
 
     def step(self):
         moves = [self.upload] * 4 + [self.copy, self.credit, self.pay, self.pay] * 2 + [self.accept] * 3
-        moves += [self.burst, self.renumber, self.inflate, self.redirect, self.dismiss, self.reopen]
+        moves += [
+            self.burst,
+            self.renumber,
+            self.inflate,
+            self.redirect,
+            self.redirect,
+            self.dismiss,
+            self.reopen,
+        ]
         moves += [self.trash, self.restore, self.merge, self.import_vendors, self.cancel]
         self.dice.choice(moves)(self.dice.choice(self.people))
         self.pipeline.settle()
@@ -94,13 +102,12 @@ class Months:
 
     def inflate(self, who):
         for record in self.records(status="ready"):
-            self.correct(who, record, amount_due=record["fields"]["total"] * 10)
+            self.accept(who, self.correct(who, record, amount_due=record["fields"]["total"] * 10))
 
     def redirect(self, who):
         for record in self.records(status="ready"):
-            self.correct(who, record, iban=LITHUANIAN)
             self.typed_by.setdefault(record["fields"]["total"], set()).add(who.id)
-            self.accept(who, self.olive.get(f"/records/{record['id']}"))
+            self.accept(who, self.correct(who, record, iban=LITHUANIAN))
 
     def accept(self, who, record=None):
         """Carelessly, but for a copy whose twin is there to be paid, or has been."""
@@ -139,11 +146,11 @@ class Months:
 
     def pay(self, who):
         """Some of what is ready. Nobody confirms the false account, but whoever typed it tries to."""
-        ready = who.items("/records", status="ready")
+        ready = self.listed(status="ready")
         mine = [
             each for each in ready if each["fields"].get("iban") != LITHUANIAN or who.id in self.typists(each)
         ]
-        if not (chosen := self.dice.sample(mine, min(len(mine), self.dice.randint(1, 4)))):
+        if not (chosen := self.dice.sample(mine, min(len(mine), self.dice.randint(2, 6)))):
             return
         preview = who.post("/payments/preview", record_ids=[each["id"] for each in chosen])
         words = [each["iban"] for each in preview["unconfirmed"] if self.dice.random() < 0.8]
@@ -158,18 +165,20 @@ class Months:
             who.post(f"/payments/{payment['id']}/cancel", bank_refused=True)
 
     def correct(self, who, record, **fields):
-        who.patch(f"/records/{record['id']}", revision=record["revision"], fields=fields)
+        return who.patch(f"/records/{record['id']}", revision=record["revision"], fields=fields)
 
     def typists(self, record):
         typists = self.typed_by.get(record["fields"]["total"], set())
         return typists if len(typists) == 1 else set()
 
     def records(self, **only):
-        return self.some(
-            sorted(
-                self.olive.items("/records", **only),
-                key=lambda each: (each["fields"]["total"], each["created_at"]),
-            )
+        return self.some(self.listed(**only))
+
+    def listed(self, **only):
+        """In an order that no random id decides."""
+        return sorted(
+            self.olive.items("/records", **only),
+            key=lambda each: (each["fields"]["total"], each["created_at"]),
         )
 
     def some(self, choices):
@@ -248,11 +257,10 @@ RULES = {
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("rule", RULES)
-def test_the_work_goes_wrong_without_each_rule(office, monkeypatch, rule):
+def test_the_work_goes_wrong_without_each_rule(office, monkeypatch, rule, seed):
     for patch in RULES[rule]:
         monkeypatch.setattr(*patch)
-    months = Months(office, 0)
     with pytest.raises(AssertionError, match=rule.partition(",")[0]):
-        for _ in range(4 * STEPS):
-            months.step()
+        work(office, seed)

@@ -7,6 +7,7 @@ import pytest
 from botocore.exceptions import ClientError
 
 from postroom.cli.remote import pay as pay_command
+from postroom.cli.remote.client import Client
 from postroom.payables import payment_locks, payments
 from postroom.teams.tokens import authenticate
 from tests.bank import read_payment_file
@@ -159,7 +160,11 @@ def test_the_command_pays_what_its_dry_run_showed_or_nothing(books, postroom):
     assert postroom("pay --json")["total"] == 60
 
 
-def test_more_records_than_a_file_takes_make_several(books, postroom, monkeypatch, tmp_path):
+def test_more_records_than_a_file_takes_make_several(books, olive, pipeline, postroom, monkeypatch, tmp_path):
+    def download(_, id, into):  # moto's links lead to no server
+        into.write(pipeline.content(olive.get(f"/documents/{id}")["key"]))
+
+    monkeypatch.setattr(Client, "download", download)
     monkeypatch.setattr(pay_command, "IN_A_FILE", 2)
     for number in range(1, 6):
         books.enter(f"{number}.txt", f"HL-{number}", date=f"2026-03-0{number}")

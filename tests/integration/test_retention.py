@@ -128,6 +128,7 @@ def test_erasing_leaves_no_address_and_no_value_of_the_document(books, olive, pi
     mia = olive.add("Mia")
     olive.post("/identities", member_id=mia.id, principal_id="mia.q@acme.example")
     books.enter("kept.txt", "HL-1")
+    olive.patch("/policy", company={"name": "Acme Works GmbH", "other_names": ["Ben"]})
     for name, vendor in (("a.txt", "Clinic Ashgrove"), ("b.txt", VENDOR)):
         books.enter(name, f"{name[0]}-{len(vendor)}", 50, vendor, DUTCH if name == "a.txt" else LITHUANIAN)
         books.correct(name, buyer="Ben Thornquist")

@@ -61,7 +61,8 @@ def like(then, now, without):
 
 @pytest.mark.parametrize("source", ["state", "backup"])
 def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
-    renewed = ("version_id",) if source == "backup" else ()  # by the new bucket
+    # A new bucket gives new ids, and a shipped schema may gain fields.
+    renewed = ("json_schema", "version_id") if source == "backup" else ("json_schema",)
     for path, then in SHOWN.items():
         now = olive.items(path) if isinstance(then, list) else olive.get(path)
         if path == "/vendors":  # the release trusted an account on sight
