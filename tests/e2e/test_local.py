@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 
 from postroom.local.emulator import ministack
 from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_local
-from tests.integration.office import COMPANY, DUTCH
+from tests.integration.office import COMPANY, DUTCH, invoice
 from tests.receiver import Receiver
 
 pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="these start emulators of their own")
@@ -74,9 +74,21 @@ def keep_the_books(team, document_id):
         team.api.patch(f"/records/{record}", json={"revision": 1, "fields": fields}).raise_for_status()
         team.succeeded_runs(2)
         team.api.post(f"/records/{record}/accept", json={"revision": 2}).raise_for_status()
-        team.api.post("/payments", json={"record_ids": [record]}).raise_for_status()
+        paid = team.api.post("/payments", json={"record_ids": [record], "confirm_accounts": [DUTCH]})
+        team.api.post(f"/payments/{paid.raise_for_status().json()['id']}/cancel").raise_for_status()
         eventually(lambda: team.api.get("/search", params={"q": "wrenfield"}).json()["items"], "a hit")
         eventually(lambda: receiver.received, "a webhook")
+
+
+def reuse_a_name(team):
+    """A tool sets the first version apart, and the dispatcher the second, when the third cannot be read."""
+    key = f"{INBOX}scan.txt"
+    for count, content in enumerate([invoice("HL-1"), invoice("HL-2"), b"%PDF-1.7 torn"], 1):
+        team.put(key, content)
+        eventually(
+            lambda n=count: len(team.api.get("/records", params={"prefix": key}).json()["items"]) == n,
+            "a record for each",
+        )
 
 
 def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_needs(tmp_path):
@@ -106,6 +118,7 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         keep_the_books(team, run.document_id)
         team.api.delete(f"/documents/{run.document_id}").raise_for_status()
         assert key not in team.versions()
+        reuse_a_name(team)
         assert "AccessDenied" not in "".join(
             map(stack.log, ["trigger", "dispatch", "api", "search", "webhooks"])
         )

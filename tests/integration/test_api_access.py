@@ -120,6 +120,8 @@ ON_THE_TEAM = [
     Route("POST", "/vendors/{vendor}/merge", ADMINS, None, body={"vendor_id": "{other_vendor}"}),
     Route("GET", "/payments", ADMINS, None),
     Route("POST", "/payments", ADMINS, None, body={"record_ids": ["{payable}"]}),
+    Route("POST", "/payments/preview", ADMINS, None, body={"record_ids": ["{payable}"]}),
+    Route("POST", "/payments/resume", ADMINS, None),
     Route("GET", "/payments/{payment}", ADMINS, None),
     Route("POST", "/payments/{payment}/cancel", ADMINS, None),
     Route("GET", "/members", EVERYONE, READ),
@@ -209,7 +211,8 @@ class World:
         olive.patch("/policy", company=COMPANY)
         paid = office.receive("paid.txt", invoice("P-7", vendor="Paid Ltd"))
         due = office.receive("due.txt", invoice("M-1", vendor="Mill Ltd", iban="NL91ABNA0417164300"))
-        payment = olive.post("/payments", record_ids=[paid["id"]])["id"]
+        payment = office.pay("paid.txt").json["id"]
+        office.import_vendors(("Mill Ltd", "", "NL91ABNA0417164300"))
         vendors = {"vendor": paid["vendor_id"], "other_vendor": due["vendor_id"]}
         office.correct("due.txt", buyer=COMPANY["name"])
         [lesson] = olive.items("/lessons")

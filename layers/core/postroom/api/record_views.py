@@ -36,6 +36,7 @@ class Flag(Answer):
 
 class Record(Answer):
     id: str
+    ref: str = Field(description="Stays the same when another document takes its name and its id.")
     document_id: str
     key: str
     lane: str

@@ -146,7 +146,7 @@ class Change:
         pointer = RecordPointer(team=row.team, document_id=row.document_id, lane=row.lane, order=row.order)
         pointer.vendor_id, pointer.attention = row.vendor_id, record.wants_attention
         told: dict[str, object] = {"record_id": row.id, "revision": row.revision, "status": row.status}
-        told["flags"] = sorted({flag.code for flag in record.holding})
+        told["ref"], told["flags"] = row.ref, sorted({flag.code for flag in record.holding})
         events = OutboxRow.telling(self.team, "record.created" if created else event, row.document_id, **told)
         return [next_edition(row), *map(Put, [pointer, *self._revisions, *events]), *kind().listed(record)]
 

@@ -7,7 +7,7 @@ from postroom.errors import InvalidInput
 
 EVENTS = {
     "record.created": "A document got its record, be it ready or in need of review.",
-    "record.updated": "A run, a new version, the policy or another record changed a record.",
+    "record.updated": "A run, a new version, the policy or another record changed a record, or it moved.",
     "record.corrected": "A person changed its fields.",
     "record.accepted": "A person overruled its flags.",
     "record.approved": "A person approved it.",

@@ -53,6 +53,7 @@ def _record(store: Store, who: Principal, delivery: Delivery) -> dict[str, Any]:
     fields = content_of(store, revision).fields
     return {
         "id": row.id,
+        "ref": delivery.detail.get("ref", row.id),
         "document_id": row.document_id,
         "key": row.key,
         "version_id": revision.version_id,
