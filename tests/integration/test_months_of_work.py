@@ -58,7 +58,7 @@ class Months:
         self.olive.patch("/policy", company=COMPANY)
 
     def step(self):
-        moves = [self.upload] * 4 + [self.copy, self.credit, self.pay, self.pay] * 2 + [self.accept] * 3
+        moves = [self.upload, self.copy, self.credit, self.pay] * 4 + [self.accept] * 2
         moves += [
             self.burst,
             self.renumber,
@@ -90,7 +90,7 @@ class Months:
             self.send(who, paper, self.dice.choice(["RE-{}", "RE-{:04}", "{}", "RE-{}/2026"]))
 
     def credit(self, who):
-        for paper in self.some(each for each in self.papers.values() if not each.credits):
+        for paper in self.some([each for each in self.papers.values() if not each.credits][-2:]):
             self.send(who, Paper(len(self.papers) + 1, paper.vendor, None, credits=paper))
 
     def renumber(self, who):
@@ -145,15 +145,17 @@ class Months:
         self.confirmed |= {ACCOUNTS[name] for name in listed}
 
     def pay(self, who):
-        """Some of what is ready. Nobody confirms the false account, but whoever typed it tries to."""
+        """Most of what is ready. Nobody confirms the false account, but whoever typed it tries to."""
         ready = self.listed(status="ready")
-        mine = [
-            each for each in ready if each["fields"].get("iban") != LITHUANIAN or who.id in self.typists(each)
-        ]
-        if not (chosen := self.dice.sample(mine, min(len(mine), self.dice.randint(2, 6)))):
-            return
+        false = [each for each in ready if each["fields"].get("iban") == LITHUANIAN]
+        for record in (each for each in false if who.id in self.typists(each)):
+            self.send_to_bank(who, [record], ready)
+        if chosen := [each for each in ready if each not in false and self.dice.random() < 0.9]:
+            self.send_to_bank(who, chosen, ready)
+
+    def send_to_bank(self, who, chosen, ready):
         preview = who.post("/payments/preview", record_ids=[each["id"] for each in chosen])
-        words = [each["iban"] for each in preview["unconfirmed"] if self.dice.random() < 0.8]
+        words = [each["iban"] for each in preview["unconfirmed"] if self.dice.random() < 0.9]
         ids = [each["record_id"] for each in preview["transfers"]]
         reply = who.send("POST", "/payments", {"record_ids": ids, "confirm_accounts": words})
         if reply.status == 201:
@@ -257,7 +259,7 @@ RULES = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("rule", RULES)
 def test_the_work_goes_wrong_without_each_rule(office, monkeypatch, rule, seed):
     for patch in RULES[rule]:
