@@ -7,12 +7,13 @@ const STORED = `postroom-session:${location.pathname}`;
 const PAUSES = [0.5, 1, 2, 4, 8];
 // The gateway's throttle answers 429, and has done nothing. The function's arrives as a 5xx, like a fault.
 const PASSING = [429, 500, 502, 503, 504];
-const HARMLESS_TWICE = /^\/(uploads|explain|sessions|sign-in-codes)$|\/(cancel|backfill)$/;
+const HARMLESS_TWICE = /^\/(uploads|explain|payments\/preview|sessions|sign-in-codes)$|\/(cancel|backfill)$/;
 
 export class ApiError extends Error {
-  constructor(status, message) {
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -49,7 +50,7 @@ export async function request(method, path, { query = {}, body, token = session.
   );
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  const error = new ApiError(response.status, refusal.message ?? `the server answered ${response.status}`);
+  const error = new ApiError(response.status, refusal.message ?? `the server answered ${response.status}`, refusal.code);
   if (response.status === 401 && session.me) dispatchEvent(new Event("session-ended"));
   throw error;
 }

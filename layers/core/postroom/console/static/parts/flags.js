@@ -45,11 +45,14 @@ async function besideKnownAccounts(record, id) {
   const vendor = await ask("GET /vendors/{id}", { at: { id } }).catch(ifAbsent);
   const row = (/** @type {string} */ name, /** @type {unknown} */ value) =>
     h("tr", h("th", { scope: "row" }, name), h("td", value));
-  const known = (vendor?.accounts ?? []).map((account) => row("Known", spacedIban(account)));
-  return h(
-    "table.compared",
-    h("tbody", row("On this invoice", h("mark", spacedIban(record.fields.iban))), known),
-  );
+  const own = spacedIban(record.fields.iban);
+  const others = (/** @type {string} */ name, /** @type {string[]} */ accounts = []) =>
+    accounts.map(spacedIban).map((account) => account !== own && row(name, account));
+  const known = [others("Confirmed", vendor?.accounts), others("Seen, not confirmed", vendor?.seen_accounts)];
+  return [
+    h("table.compared", h("tbody", row("On this invoice", h("mark", own)), known)),
+    h("p", "Accepting the invoice does not confirm the account. An admin does that when paying."),
+  ];
 }
 
 /** @param {Invoice} record @param {string} id @param {AbortSignal} signal */
@@ -79,7 +82,7 @@ async function besideTwin(record, id, signal) {
     "tr",
     h("td"),
     h("th", { scope: "col" }, "This one"),
-    h("th", { scope: "col" }, recordLink(twin, "The earlier one")),
+    h("th", { scope: "col" }, recordLink(twin, "The other one")),
   );
   const pages = () =>
     dialog(

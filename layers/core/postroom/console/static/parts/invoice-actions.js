@@ -1,6 +1,7 @@
 // @ts-check
 // What can be done with many invoices at once.
 
+import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { forPeople } from "../lib/messages.js";
@@ -10,6 +11,7 @@ import { count } from "../lib/words.js";
 import { button } from "./basics.js";
 import { field, formDialog, select } from "./forms.js";
 import { askToPay } from "./paying.js";
+import { candidatesIn } from "./payment-plan.js";
 import { titleOf, totalsOf } from "./records.js";
 
 // Their ids must fit in an address.
@@ -51,11 +53,11 @@ export function selectionActions(chosen, done) {
     const confirm = () => formDialog(`${verb} ${count(able.length, "invoice")}?`, text, verb, submit);
     return able.length > 0 && button(`${verb} ${able.length}`, confirm, { look: "small" });
   };
-  const payable = chosen.filter((record) => record.actions.includes("pay"));
+  const payable = may("team:manage") ? candidatesIn(chosen) : [];
   return [
     h("strong.grow", `${chosen.length} chosen · ${totalsOf(chosen)}`),
     decision("approve", "Approve", "approved"),
-    payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(payable), { look: "small" }),
+    payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(chosen, done), { look: "small" }),
     decision("dismiss", "Dismiss", "dismissed"),
     button("Export these", exportThem, { look: "small" }),
     button("Choose none", done, { look: "small" }),

@@ -2,7 +2,7 @@
 // What is shown of a record on more than one screen.
 
 import { h } from "../lib/dom.js";
-import { spell } from "../lib/json.js";
+import { roughly, spell } from "../lib/json.js";
 import { money, sumOf } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { labelOf, nameOf } from "../lib/words.js";
@@ -31,6 +31,7 @@ export const FLAGS = new Map([
   ["earlier_balance", "Includes an earlier balance"],
   ["payee", "Pay someone else?"],
   ["outdated", "Newer version"],
+  ["settled_before", "Perhaps paid already"],
   ["changed_after_payment", "Changed after payment"],
 ]);
 
@@ -61,10 +62,18 @@ export const titleOf = (record) =>
 /** @param {Invoice} record */
 export const amountOf = (record) => money(record.amount, record.fields.currency);
 
-/** One sum for each currency. @param {Invoice[]} records @param {"amount" | "amount_due"} [which] */
-export const totalsOf = (records, which = "amount") =>
+/** What is owed today, if that is not the total. @param {Invoice} record */
+export function owedOf(record) {
+  const [owed, credited] = [record.owed, record.credited].map((each) => money(each, record.fields.currency));
+  if (!owed || owed === amountOf(record)) return "";
+  if (roughly(record.amount) < 0) return `${owed} left to set off`;
+  return `${owed} owed${roughly(record.credited) ? `, after ${credited} of credit notes` : ""}`;
+}
+
+/** One sum for each currency. @param {Invoice[]} records */
+export const totalsOf = (records) =>
   [...Map.groupBy(records, (record) => record.fields.currency)]
-    .map(([currency, some]) => money(sumOf(some.map((record) => record[which])), currency))
+    .map(([currency, some]) => money(sumOf(some.map((record) => record.amount)), currency))
     .join(" + ");
 
 /** @param {{ id: string }} record */

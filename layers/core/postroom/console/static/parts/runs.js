@@ -21,6 +21,7 @@ export const reasonOf = (run) => (run.error ? forPeople(run.error.message) : "")
 export function startedBy(run) {
   const name = run.member_name ?? "a former member";
   if (run.asserted) return `Fields entered by ${name}`;
+  if (run.origin === "earlier") return `Kept from an earlier version, as ${name}`;
   return run.trigger_id ? `Automation, as ${name}` : `Started by ${name}`;
 }
 

@@ -12,8 +12,10 @@ const AT_ONCE = 8;
 const MOST_LISTED = 5;
 const CHOICES = [
   ["both", "Keep both"],
-  ["replace", "Replace it with a new version"],
+  ["replace", "Upload as a new version"],
 ];
+const HINT =
+  "A new version replaces a record only if it is the same invoice. Otherwise the earlier one is kept beside it, as NAME.earlier-DATE-xxxxxx.ext.";
 
 /** @typedef {{ file: File, key: string }} Chosen */
 
@@ -41,10 +43,13 @@ function askAbout(taken, visibility) {
       dotted(
         holder.owner_name,
         when(holder.updated_at),
-        !visibility && holder.visibility !== "team" && `if replaced, it stays ${holder.visibility}`,
+        !visibility && holder.visibility !== "team" && `a new version stays ${holder.visibility}`,
       ),
     );
-  const content = [h("ul.list.boxed", taken.slice(0, MOST_LISTED).map(row)), field("What to do", choice)];
+  const content = [
+    h("ul.list.boxed", taken.slice(0, MOST_LISTED).map(row)),
+    field("What to do", choice, HINT),
+  ];
   formDialog(`${count(taken.length, "name")} already taken`, content, "Upload", async () => {
     for (const { file, key } of taken)
       upload(file, choice.value === "both" ? await freeKey(key) : key, visibility);

@@ -11,7 +11,8 @@ import { same } from "../lib/typing.js";
 // Overruling one of these takes a question of its own, however the fields were edited.
 export const GRAVE = new Map([
   ["duplicate", "It is not a copy"],
-  ["bank_account_changed", "I have confirmed the account"],
+  ["bank_account_changed", "I have asked the vendor"],
+  ["settled_before", "It is still to be paid"],
   ["not_addressed_to_us", "It is ours to pay"],
 ]);
 

@@ -1,23 +1,26 @@
 // @ts-check
 
+import { may } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { ask } from "../lib/routes.js";
 import { changed, watch } from "../lib/watch.js";
 import { labelOf, nameOf, when } from "../lib/words.js";
-import { button, card, dotted, heading, link, linkButton } from "../parts/basics.js";
+import { button, card, dotted, heading, link, linkButton, notice } from "../parts/basics.js";
 import { fieldsView } from "../parts/fields.js";
 import { flagNotices } from "../parts/flags.js";
 import { field, formDialog, input } from "../parts/forms.js";
 import { decideAll } from "../parts/invoice-actions.js";
 import { pagedList } from "../parts/pages.js";
+import { askToPay } from "../parts/paying.js";
 import { historyItem } from "../parts/record-history.js";
-import { amountOf, statusOfRecord, titleOf } from "../parts/records.js";
+import { amountOf, owedOf, statusOfRecord, titleOf } from "../parts/records.js";
 import { viewer } from "../parts/viewer.js";
 
 /** @param {Visit} visit */
 export default async function invoice({ id = "", signal }) {
   const [top, flags, left] = [live(header), h("div.live"), h("div.live")];
+  const approval = live(approvalNotice);
   const highlight = (/** @type {Place} */ place) =>
     preview.highlight(place).catch((/** @type {Error} */ error) => say(error.message, "bad"));
   const fields = live((/** @type {Fields} */ data, /** @type {Place[]} */ places) =>
@@ -45,6 +48,7 @@ export default async function invoice({ id = "", signal }) {
       flags.replaceChildren(...(await flagNotices(record, record.flags, signal)));
     flagged = JSON.stringify(record.flags);
     top.show(record);
+    approval.show(record);
     fields.show(record.fields, record.evidence);
   });
   const keyOf = (/** @type {Api<"Event">} */ event) => `${event.at} ${event.action}`;
@@ -57,6 +61,7 @@ export default async function invoice({ id = "", signal }) {
   });
   return [
     top.node,
+    approval.node,
     h("div.split", left, h("div.stack", flags, fields.node, card("History", null, history.node))),
   ];
 }
@@ -74,6 +79,7 @@ function header(record) {
     beside: statusOfRecord(record),
     about: dotted(
       amountOf(record),
+      owedOf(record) && h("strong", owedOf(record)),
       record.lane !== "main" && labelOf(record.lane),
       link(nameOf(record.key), `#/documents/${record.document_id}`),
       `received ${when(record.created_at)}`,
@@ -86,9 +92,21 @@ function header(record) {
         : can("correct") && linkButton("Correct", review, { symbol: "edit" }),
       can("approve") &&
         button("Approve", () => decideAll([record], "approve", "approved"), { look: "primary" }),
+      can("pay") && button("Pay", () => askToPay([record]), { look: "primary" }),
     ],
   });
 }
+
+/** Why an admin is not offered to approve. @param {Invoice} record */
+const approvalNotice = ({ status, actions }) =>
+  status === "awaiting_approval" &&
+  may("team:manage") &&
+  !actions.includes("approve") &&
+  notice(
+    "busy",
+    "Another admin must approve this",
+    "You uploaded or corrected it, or you are signed in by a link or a token from someone who did.",
+  );
 
 /** @param {Invoice} record */
 function askToDismiss({ id, revision }) {

@@ -2,65 +2,76 @@
 
 import { getAll } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
-import { day, money, spacedIban } from "../lib/locale.js";
+import { day, money, today } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { watch } from "../lib/watch.js";
-import { count, when } from "../lib/words.js";
+import { when } from "../lib/words.js";
 import { badge, button, card, dotted, empty, heading, item, link, notice } from "../parts/basics.js";
 import { download } from "../parts/files.js";
-import { confirmDialog } from "../parts/forms.js";
+import { confirmDialog, field, formDialog, input } from "../parts/forms.js";
 import { pagedList } from "../parts/pages.js";
 import { askToPay } from "../parts/paying.js";
-import { invoicesHref, recordHref, recordLink, totalsOf } from "../parts/records.js";
+import { forAnotherAdmin } from "../parts/payment-accounts.js";
+import { hindranceNotice } from "../parts/payment-hindrance.js";
+import { MOST_PREVIEWED, candidatesIn, idsToPay, movesMoney, planFor } from "../parts/payment-plan.js";
+import { planSummary } from "../parts/payment-preview.js";
+import { invoicesHref } from "../parts/records.js";
+import { fileTitle, leftOutList, transferRow } from "../parts/transfers.js";
 
-const MOST_IN_A_FILE = 500;
-const MOST_LISTED = 10;
+const READY = { status: "ready", lane: "main", sort: "date", whole: true };
+// Each look reads every invoice that is ready.
+const READY_SECONDS = 120;
 
 /** @param {Visit} visit */
 export default async function payments({ id, signal }) {
   if (id) return oneFile(id, signal);
-  /** @type {Invoice[]} */
-  const ready = await getAll("/records", { status: "ready", lane: "main", sort: "date" });
-  const files = await pagedList({
-    signal,
-    path: "/payments",
-    draw: fileRow,
-    empty: () => empty("bank", "No payment files yet", "Each one that you make is kept here."),
-  });
-  return [heading("Payments"), readyCard(ready), card("Files", null, files.node)];
+  const [hindrance, ready] = [live(hindranceNotice), live(readyCard)];
+  const look = async () => {
+    hindrance.show(await ask("GET /policy"));
+    try {
+      const records = candidatesIn(await getAll("/records", READY));
+      ready.show(records, await planFor(idsToPay(records), today()));
+    } catch (error) {
+      // The files are shown all the same.
+      ready.show([], Object(error).message);
+    }
+  };
+  const [files] = await Promise.all([
+    pagedList({
+      signal,
+      path: "/payments",
+      draw: fileRow,
+      empty: () => empty("bank", "No payment files yet", "Each one that you make is kept here."),
+    }),
+    watch(signal, look, READY_SECONDS),
+  ]);
+  return [heading("Payments"), hindrance.node, ready.node, card("Files", null, files.node)];
 }
 
-/** @param {Invoice[]} ready */
-function readyCard(ready) {
-  const payable = ready.filter((record) => !record.not_payable).slice(0, MOST_IN_A_FILE);
-  const others = ready.filter((record) => record.not_payable);
-  const summary = payable.length
-    ? [
-        `${count(payable.length, "invoice")}, ${totalsOf(payable, "amount_due")}. `,
-        link("Choose some", invoicesHref({ status: "ready" })),
-      ]
-    : "Nothing is ready to be paid.";
-  const why = (/** @type {Invoice} */ record) =>
-    item(recordLink(record), forPeople(String(record.not_payable)));
+/** @param {Invoice[]} records @param {import("../parts/payment-plan.js").Plan | string} plan or why there is none */
+function readyCard(records, plan) {
+  if (typeof plan === "string") return card("Ready", null, h("p.padded", forPeople(plan)));
+  const payable = plan.transfers.filter(movesMoney).length;
+  const choose = link("Choose some", invoicesHref({ status: "ready" }));
   return card(
     "Ready",
-    payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(payable), { look: "primary" }),
-    h("p.padded", summary),
-    others.length > 0 && [
-      h("h3.band", `Not for a payment file: ${others.length}`),
-      h("ul.list", others.slice(-MOST_LISTED).map(why)),
-    ],
+    payable > 0 && button(`Pay ${payable}`, () => askToPay(records), { look: "primary" }),
+    h(
+      "div.stack.padded",
+      h("p", payable ? [`${planSummary(plan)}. `, choose] : "Nothing is ready to be paid."),
+      records.length > MOST_PREVIEWED &&
+        h("p", `That is of the first ${MOST_PREVIEWED.toLocaleString("en")}. Pay again for the others.`),
+      forAnotherAdmin(plan.theirs),
+      leftOutList(plan.left_out),
+    ),
   );
 }
 
 /** @param {Api<"Payment">} file */
-const titleOf = (file) => `${count(Number(file.count), "transfer")} on ${day(file.execution_date)}`;
-
-/** @param {Api<"Payment">} file */
 const fileRow = (file) =>
   item(
-    link(titleOf(file), `#/payments/${file.id}`),
+    link(fileTitle(file), `#/payments/${file.id}`),
     dotted(when(file.created_at), file.created_by_name),
     file.status === "cancelled" && badge("Cancelled", "quiet", "minus"),
     h("strong", money(file.total, "EUR")),
@@ -69,11 +80,11 @@ const fileRow = (file) =>
 /** @param {string} id @param {AbortSignal} signal */
 async function oneFile(id, signal) {
   const view = live((/** @type {Api<"PaymentDetail">} */ file) => [
-    heading(titleOf(file), {
+    heading(fileTitle(file), {
       trail: [["Payments", "#/payments"]],
       about: dotted(money(file.total, "EUR"), `made ${when(file.created_at)}`, file.created_by_name),
       actions: file.document_id && [
-        button("Cancel the file", () => askToCancel(id)),
+        button("Cancel the file", () => askToCancel(file)),
         button("Download", () => download({ id: file.document_id, key: file.key }), {
           symbol: "download",
           look: "primary",
@@ -82,24 +93,37 @@ async function oneFile(id, signal) {
     }),
     !file.document_id && notice("quiet", "This file was cancelled", "Its invoices can be paid again."),
     card("Transfers", null, h("ul.list", file.transfers.map(transferRow))),
+    file.covered.length > 0 &&
+      card("Covered by credit notes", null, h("ul.list", file.covered.map(transferRow))),
   ]);
   await watch(signal, async () => view.show(await ask("GET /payments/{id}", { at: { id } })));
   return view.node;
 }
 
-/** @param {Api<"Transfer">} transfer */
-const transferRow = (transfer) =>
-  item(
-    link(transfer.name, recordHref({ id: transfer.record_id })),
-    dotted(transfer.reference, spacedIban(transfer.iban)),
-    h("strong", money(transfer.amount, "EUR")),
-  );
-
-/** @param {string} id */
-const askToCancel = (id) =>
+/** @param {Api<"Payment">} file */
+const askToCancel = (file) =>
   confirmDialog(
     "Cancel this file?",
     "Do this only if the bank has not carried it out: its invoices can then be paid again.",
     "Cancel the file",
-    async () => void (await ask("POST /payments/{id}/cancel", { at: { id } })),
+    async () => {
+      try {
+        await ask("POST /payments/{id}/cancel", { at: { id: file.id } });
+      } catch (error) {
+        if (Object(error).code !== "day_has_passed") throw error;
+        // Once this dialog has closed.
+        setTimeout(() => askIfRefused(file));
+      }
+    },
   );
+
+/** @param {Api<"Payment">} file */
+function askIfRefused({ id, execution_date }) {
+  const text = `The bank was to pay this file on ${day(execution_date)}. If it did, cancelling gets these invoices paid twice.`;
+  const refused = input({ type: "checkbox", required: true });
+  const content = [h("p", text), field("The bank refused this file, or never had it", refused)];
+  const cancel = async () =>
+    void (await ask("POST /payments/{id}/cancel", { at: { id }, body: { bank_refused: true } }));
+  const options = { look: "danger", leave: "Keep the file" };
+  formDialog("Did the bank refuse it?", content, "Cancel the file", cancel, options);
+}

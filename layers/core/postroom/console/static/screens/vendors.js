@@ -3,6 +3,7 @@
 import { getAll, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
+import { roughly } from "../lib/json.js";
 import { money, spacedIban } from "../lib/locale.js";
 import { ask } from "../lib/routes.js";
 import { count, labelOf } from "../lib/words.js";
@@ -42,12 +43,25 @@ export default async function vendors({ signal }) {
 const row = (vendor) =>
   item(
     link(vendor.name, invoicesHref({ vendor_id: vendor.id })),
-    dotted(count(Number(vendor.invoices), "invoice"), ...vendor.vat_ids, ...vendor.accounts.map(spacedIban)),
+    [
+      dotted(count(Number(vendor.invoices), "invoice"), ...vendor.vat_ids, owedTo(vendor)),
+      vendor.accounts.map((iban) => accountLine(iban, badge("Confirmed", "good", "check"))),
+      vendor.seen_accounts.map((iban) => accountLine(iban, badge("Seen, not confirmed", "warn"))),
+    ],
     vendor.imported && badge("Imported"),
     h("strong", vendor.totals.map((each) => money(each.total, each.currency)).join(" + ")),
     may("team:manage") &&
       button("Merge", () => askToMerge(vendor), { look: "small", "aria-label": `Merge ${vendor.name}` }),
   );
+
+/** @param {string} iban @param {Node} standing */
+const accountLine = (iban, standing) => h("div.row.account", h("span.number", spacedIban(iban)), standing);
+
+/** @param {Api<"Vendor">} vendor */
+function owedTo({ totals }) {
+  const owed = totals.filter((each) => roughly(each.owed)).map((each) => money(each.owed, each.currency));
+  return owed.length > 0 && `${owed.join(" + ")} owed`;
+}
 
 /** @param {Api<"Lesson">} lesson */
 function lessonRow({ id, vendor, fields }) {
@@ -66,7 +80,7 @@ function lessonRow({ id, vendor, fields }) {
 function askToImport() {
   const file = input({ type: "file", required: true, accept: ".csv,.txt,.xlsx" });
   const hint =
-    "CSV or Excel, with a column of names, and perhaps of VAT ids and IBANs. Its accounts are trusted.";
+    "CSV or Excel, with a column of names, and perhaps of VAT ids and IBANs. Its accounts are confirmed, and those vendors' others are withdrawn.";
   formDialog("Import vendors", field("List", file, hint), "Import", async () => {
     const content = btoa(
       Array.from(await file.files[0].bytes(), (byte) => String.fromCharCode(byte)).join(""),
@@ -92,7 +106,7 @@ async function askToMerge(vendor) {
   const all = await getAll("/vendors");
   const others = all.filter(({ id }) => id !== vendor.id).map(({ id, name }) => [id, name]);
   const into = select([["", "Choose…"], ...others], "", { required: true });
-  const hint = "Each one's accounts are then trusted for both. This cannot be undone.";
+  const hint = "An account that is confirmed for one is then confirmed for both. This cannot be undone.";
   formDialog(`Merge ${vendor.name}`, field("It is the same as", into, hint), "Merge", async () => {
     await ask("POST /vendors/{id}/merge", { at: { id: into.value }, body: { vendor_id: vendor.id } });
   });

@@ -67,7 +67,7 @@ function edit(member, provider) {
 async function showLink(member) {
   const { code } = await post("/sign-in-codes", { member_id: member.id });
   const hint =
-    "It works once, within ten minutes. Whoever opens it is signed in as this member for twelve hours.";
+    "It works once, within ten minutes. Whoever opens it is signed in as this member for twelve hours, but cannot approve what you uploaded or corrected.";
   showSecret(
     `Sign-in link for ${member.name}`,
     "Link",

@@ -1,0 +1,42 @@
+// @ts-check
+// Transfers, and what is left out of them, as a preview and a payment file both show them.
+
+import { h } from "../lib/dom.js";
+import { roughly } from "../lib/json.js";
+import { day, money, spacedIban } from "../lib/locale.js";
+import { forPeople } from "../lib/messages.js";
+import { count } from "../lib/words.js";
+import { dotted, item, link } from "./basics.js";
+import { recordHref } from "./records.js";
+
+const MOST_UNFOLDED = 5;
+
+/** @param {Api<"Payment">} file */
+export const fileTitle = (file) => `${count(Number(file.count), "transfer")} on ${day(file.execution_date)}`;
+
+/** @param {Api<"Transfer"> & { due_date?: string | null }} transfer */
+export function transferRow({ record_id, name, iban, amount, reference, credits, discount, due_date }) {
+  const less = [
+    ...credits.map((credit) => `${money(credit.amount, "EUR")} of credit note ${credit.number}`),
+    ...(roughly(discount) ? [`${money(discount, "EUR")} discount`] : []),
+  ];
+  return item(
+    link(name, recordHref({ id: record_id })),
+    [
+      dotted(reference, spacedIban(iban), due_date && `due ${day(due_date)}`),
+      less.length > 0 && h("div", `Less ${less.join(", ")}`),
+    ],
+    h("strong.number", money(amount, "EUR")),
+  );
+}
+
+/** Folded away if it is long. @param {Api<"LeftOut">[]} leftOut */
+export function leftOutList(leftOut) {
+  const rows = leftOut.map(({ record_id, key, reason }) =>
+    item(link(key, recordHref({ id: record_id })), forPeople(reason)),
+  );
+  const summary = h("summary", `Left out: ${rows.length.toLocaleString("en")}`);
+  return (
+    rows.length > 0 && h("details", { open: rows.length <= MOST_UNFOLDED }, summary, h("ul.list.boxed", rows))
+  );
+}
