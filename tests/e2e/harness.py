@@ -136,7 +136,13 @@ class Team:
 
     def __init__(self, stack, owner, token):
         self.store, self.owner, self.name, self.token = stack.store, owner, owner.team, token
-        self.api = stack.api(token)
+        self.stack, self.api = stack, stack.api(token)
+
+    def colleague(self, name):
+        """The team as a new admin uses it, with a token from the operator, which the owner has not seen."""
+        self.api.post("/members", json={"name": name, "role": "admin"}).raise_for_status()
+        member = bootstrap.member_named(self.store, self.name, name)
+        return Team(self.stack, member, bootstrap.create_token(self.store, member))
 
     def put(self, key, content=INVOICE, **options):
         """A plain S3 PUT. Gives the version's id."""

@@ -24,7 +24,13 @@ def test_invoices_are_approved_paid_and_freed_again(visit, team):
     olive.sees("Above €5,000.00")
     small, large = enter(team, "A-1"), enter(team, "A-2", total=9000)
 
-    ada = visit(team, team.api.post("/members", json={"name": "Ada", "role": "admin"}).json()["id"])
+    colleague = team.colleague("Ada")
+    by_olives_link = visit(team, colleague.owner.id)
+    by_olives_link.go(f"/invoices/{large}")
+    by_olives_link.sees("Another admin must approve this")
+    expect(by_olives_link.button("Approve")).to_have_count(0)
+
+    ada = visit(colleague)
     ada.follow("To approve")
     expect(ada.page.get_by_role("cell", name="A-1")).to_have_count(0)
     ada.page.get_by_role("row").filter(has_text="A-2").get_by_role("link").click()
@@ -33,6 +39,7 @@ def test_invoices_are_approved_paid_and_freed_again(visit, team):
     ada.follow("Payments")
     assert ada.barriers() == []
     ada.press("Pay 2")
+    ada.dialog.get_by_label("each first account").check()
     ada.submit("Make the file")
     expect(ada.card("Transfers").get_by_role("listitem")).to_have_count(2)
     assert ada.barriers() == []
@@ -57,10 +64,12 @@ def test_vendors_are_imported_and_merged_and_a_new_account_stands_beside_the_kno
     olive.press("Merge Hafenweg Bürobedarf")
     olive.dialog.get_by_label("It is the same as").select_option("Harbour Lane Stationers Ltd")
     olive.submit("Merge")
-    expect(olive.row("Harbour Lane")).to_contain_text("NL91 ABNA")
+    expect(olive.row("Harbour Lane")).to_contain_text("NL91 ABNA 0417 1643 00Confirmed")
 
     olive.go(f"/invoices/{enter(team, 'A-1', iban=LITHUANIAN)}")
-    expect(olive.page.locator(".compared")).to_contain_text(re.compile("On this invoiceLT12.*Known.*Known"))
+    expect(olive.page.locator(".compared")).to_contain_text(
+        re.compile("On this invoiceLT12.*Confirmed.*Confirmed")
+    )
 
 
 def test_a_document_is_found_deleted_and_restored(visit, team):
@@ -101,6 +110,7 @@ def test_a_batch_is_joined_and_a_taken_name_is_asked_about(visit, team):
     chooser.value.set_files([{"name": name, "mimeType": "", "buffer": files[name]} for name in files])
     olive.submit("Upload")
     olive.sees("1 name already taken")
+    olive.sees("the earlier one is kept beside it")
     olive.submit("Upload")
     expect(olive.card("Uploads")).to_contain_text(re.compile(r"The file is empty.*scan \(2\)\.pdf"))
 

@@ -144,7 +144,7 @@ def test_a_copy_and_a_new_account_are_accepted_only_in_so_many_words(visit, team
     olive.press("Dismiss")
     at(olive, "D-2")
     olive.press("Save and next")
-    olive.submit("I have confirmed the account")
+    olive.submit("I have asked the vendor")
     olive.sees("Nothing needs you")
     assert [record(team, id)["status"] for id in (copy, changed)] == ["dismissed", "ready"]
 

@@ -55,17 +55,17 @@ def test_each_invoice_is_paid_once_and_the_sums_agree(stack, postroom, tmp_path)
     run("records", "dismiss", held["duplicate"]["key"], "--reason", "sent twice")
     run("records", "correct", held["bank_account_changed"]["key"], f"iban={GERMAN}")
     [large] = records("awaiting_approval")
-    run("member", "add", "Ada", "--role", "admin")
-    run("records", "approve", large["key"], token=run("token", "create", "--member", "Ada").stdout.strip())
+    ada = team.colleague("Ada").token
+    run("records", "approve", large["key"], token=ada)
 
-    assert "it is a credit note" in run("pay", "--out", "march.xml").stderr
+    run("pay", "--out", "march.xml", "--confirm-accounts", "first", token=ada)
     paid = read_payment_file((tmp_path / "march.xml").read_bytes())
-    assert sorted((reference, iban, amount) for _, iban, amount, reference in paid.transfers) == [
-        ("HL-1", GERMAN, 120),
-        ("HL-2", GERMAN, 240),
-        ("HL-3", GERMAN, 480),
-        ("QM-7", DUTCH, 10800),
-        ("QM-8", DUTCH, 360),
+    *harbour, roof, other = sorted((reference, iban, amount) for _, iban, amount, reference in paid.transfers)
+    assert harbour == [("HL-1", GERMAN, 120), ("HL-2", GERMAN, 240), ("HL-3", GERMAN, 480)]
+    # The credit note names neither, so it comes off whichever is first.
+    assert (roof, other) in [
+        (("QM-7", DUTCH, 10800 - 60), ("QM-8", DUTCH, 360)),
+        (("QM-7", DUTCH, 10800), ("QM-8", DUTCH, 360 - 60)),
     ]
     assert (
         "no record is ready"
@@ -75,4 +75,4 @@ def test_each_invoice_is_paid_once_and_the_sums_agree(stack, postroom, tmp_path)
     run("export", "--from", "2026-03-01", "--to", "2026-03-31", "--out", "march.xlsx")
     headings, *rows = openpyxl.load_workbook(tmp_path / "march.xlsx")["Documents"].values
     amounts = [Decimal(str(row[headings.index("_amount")] or 0)) for row in rows]
-    assert (len(amounts), sum(amounts)) == (7, paid.total - 60)
+    assert (len(amounts), sum(amounts)) == (7, paid.total)

@@ -1,7 +1,6 @@
 // @ts-check
 // What can be done with many invoices at once.
 
-import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { forPeople } from "../lib/messages.js";
@@ -11,7 +10,6 @@ import { count } from "../lib/words.js";
 import { button } from "./basics.js";
 import { field, formDialog, select } from "./forms.js";
 import { askToPay } from "./paying.js";
-import { candidatesIn } from "./payment-plan.js";
 import { titleOf, totalsOf } from "./records.js";
 
 // Their ids must fit in an address.
@@ -53,7 +51,7 @@ export function selectionActions(chosen, done) {
     const confirm = () => formDialog(`${verb} ${count(able.length, "invoice")}?`, text, verb, submit);
     return able.length > 0 && button(`${verb} ${able.length}`, confirm, { look: "small" });
   };
-  const payable = may("team:manage") ? candidatesIn(chosen) : [];
+  const payable = chosen.filter((record) => record.actions.includes("pay"));
   return [
     h("strong.grow", `${chosen.length} chosen · ${totalsOf(chosen)}`),
     decision("approve", "Approve", "approved"),

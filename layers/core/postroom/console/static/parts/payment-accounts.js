@@ -57,7 +57,7 @@ export const forAnotherAdmin = (accounts) =>
 /** @param {Account} account @param {Node} [action] */
 const accountRow = ({ name, iban, kind, known_accounts, record_ids }, action) =>
   item(
-    [name, " · ", h("span.number", spacedIban(iban))],
+    [name, h("div.number", spacedIban(iban))],
     [
       dotted(KINDS[kind], count(record_ids.length, "invoice")),
       known_accounts.length > 0 && h("div", `Known before: ${known_accounts.map(spacedIban).join(", ")}`),

@@ -10,10 +10,6 @@ export const MOST_PREVIEWED = 5000;
 
 /** @typedef {Api<"Preview"> & { theirs: Api<"Account">[] }} Plan `theirs` take another admin's confirmation. */
 
-/** Those that the preview is asked about. It knows better than `not_payable` what can be paid together. @param {Invoice[]} records */
-export const candidatesIn = (records) =>
-  records.filter((record) => record.status === "ready" && record.payable && record.lane === "main");
-
 /** Those that can be paid alone go first, since the others may need their accounts. @param {Invoice[]} records */
 export const idsToPay = (records) =>
   records

@@ -14,7 +14,7 @@ import { pagedList } from "../parts/pages.js";
 import { askToPay } from "../parts/paying.js";
 import { forAnotherAdmin } from "../parts/payment-accounts.js";
 import { hindranceNotice } from "../parts/payment-hindrance.js";
-import { MOST_PREVIEWED, candidatesIn, idsToPay, movesMoney, planFor } from "../parts/payment-plan.js";
+import { MOST_PREVIEWED, idsToPay, movesMoney, planFor } from "../parts/payment-plan.js";
 import { planSummary } from "../parts/payment-preview.js";
 import { invoicesHref } from "../parts/records.js";
 import { fileTitle, leftOutList, transferRow } from "../parts/transfers.js";
@@ -30,7 +30,8 @@ export default async function payments({ id, signal }) {
   const look = async () => {
     hindrance.show(await ask("GET /policy"));
     try {
-      const records = candidatesIn(await getAll("/records", READY));
+      // Those with `not_payable` too: the preview knows what can be paid together.
+      const records = (await getAll("/records", READY)).filter((record) => record.payable);
       ready.show(records, await planFor(idsToPay(records), today()));
     } catch (error) {
       // The files are shown all the same.

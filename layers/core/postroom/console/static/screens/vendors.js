@@ -55,7 +55,7 @@ const row = (vendor) =>
   );
 
 /** @param {string} iban @param {Node} standing */
-const accountLine = (iban, standing) => h("div.row.account", h("span.number", spacedIban(iban)), standing);
+const accountLine = (iban, standing) => h("div.row.standing", h("span.number", spacedIban(iban)), standing);
 
 /** @param {Api<"Vendor">} vendor */
 function owedTo({ totals }) {
