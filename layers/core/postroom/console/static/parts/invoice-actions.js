@@ -55,7 +55,7 @@ export function selectionActions(chosen, done) {
   return [
     h("strong.grow", `${chosen.length} chosen · ${totalsOf(chosen)}`),
     decision("approve", "Approve", "approved"),
-    payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(payable), { look: "small" }),
+    payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(chosen, done), { look: "small" }),
     decision("dismiss", "Dismiss", "dismissed"),
     button("Export these", exportThem, { look: "small" }),
     button("Choose none", done, { look: "small" }),
