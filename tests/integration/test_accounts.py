@@ -40,6 +40,12 @@ def test_an_invoice_with_no_account_takes_none_that_is_in_doubt(books):
         assert "names no account" in books.pay(name).json["message"]
 
 
+def test_an_invoice_with_no_account_takes_none_from_one_that_is_left_out(books):
+    books.enter_with("debit.txt", more={"payment_status": "direct_debit"})
+    books.enter("none.txt", "HL-2", iban=None), books.enter("mill.txt", "M-3", 50, "Mill Ltd", DUTCH)
+    assert accounts(books.pay()) == {"M-3": DUTCH}
+
+
 def test_accepting_a_new_account_does_not_confirm_it(books):
     books.enter("a.txt")
     assert [holding(books.enter(f"{n}.txt", f"HL-{n}", iban=LITHUANIAN)) for n in (2, 3)] == [CHANGED] * 2

@@ -6,6 +6,7 @@ from tests import samples
 from tests.integration.office import (
     DUTCH,
     VENDOR,
+    amounts,
     holding,
     invoice,
     invoice_fields,
@@ -165,11 +166,22 @@ def test_accepting_a_copy_outlasts_dismissing_its_twin_but_not_paying_it(books, 
     assert books.pay("b.txt").status == 201
 
 
-def test_an_invoice_that_replaces_another_is_held_unless_that_was_cancelled(books):
+def test_an_invoice_that_replaces_another_is_held(books):
     books.enter("a.txt")
     assert holding(books.enter_with("b.txt", "HL-2", 90, more={"refers_to": ["HL-1"]})) == ["duplicate"]
 
-    books.enter("c.txt", "HL-3", 70)
-    books.enter_with("storno.txt", "HL-4", 70, title="Credit note", more={"refers_to": ["HL-3"]})
-    assert holding(books.enter_with("d.txt", "HL-3-2", 70, more={"refers_to": ["HL-3"]})) == []
-    assert holding(books.enter("e.txt", "HL-03", 70)) != []
+
+@pytest.mark.parametrize("order", ["abc", "acb", "cba", "bca", "abPc"])
+def test_a_reissue_that_names_what_was_cancelled_is_paid_in_whatever_order_they_come(books, order):
+    named = {"refers_to": ["HL-1"]}
+    steps = {
+        "a": lambda: books.enter("a.txt"),
+        "b": lambda: books.enter_with("b.txt", "C-5", title="Credit note", more=named),
+        "c": lambda: books.enter_with("c.txt", "HL-1-2", more=named),
+        "P": lambda: (books.enter("other.txt", "HL-9", 10), books.pay()),
+    }
+    for step in order:
+        steps[step]()
+
+    assert amounts(books.pay()) == {"HL-1-2": 120}
+    assert holding(books.enter("copy.txt", "HL-1/2026")) != []

@@ -92,11 +92,12 @@ def how_copied(
     # Two invoices may have been misread alike, so between two past readings a number is not enough.
     pairs = (
         (one, other)
-        for one in reversed(ours)
-        for other in reversed(theirs)
+        for one in ours
+        for other in theirs
         if one is ours[-1] or other is theirs[-1] or one.has_sum_of(other)
     )
-    return next(filter(None, (_how(one, other, marks) for one, other in pairs)), "")
+    found = {_how(one, other, marks) for one, other in pairs}
+    return next((how for how in (SAME_NUMBER, REPLACED, SIMILAR) if how in found), "")
 
 
 def is_same_document(new: Fingerprint, known: Sequence[Fingerprint]) -> bool:
@@ -122,8 +123,8 @@ def _how(one: Fingerprint, other: Fingerprint, marks: Collection[str]) -> str:
         return (
             SAME_NUMBER if same_sum and one.number.exact == other.number.exact != "" else ""
         )  # a misread name
-    if same_number and (one.is_replaced or other.is_replaced):
-        return REPLACED
+    if one.is_replaced or other.is_replaced:
+        return REPLACED if same_number else ""
     if same_number and not (_differ(one.year, other.year) and _differ(one.amount, other.amount)):
         return SAME_NUMBER
     return SIMILAR if same_sum and one.number.resembles(other.number) else ""

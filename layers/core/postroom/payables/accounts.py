@@ -82,7 +82,7 @@ def confirm(store: Store, who: Principal, account: Unconfirmed) -> None:
     vendor.accounts = {**vendor.accounts, iban: vendor.accounts.get(iban, account.rows[0].ref)}
     vendor.confirmed_by = vendor.confirmed_by | {iban: who.member_id}
     vendor.withdrawn = [each for each in vendor.withdrawn if each != iban]
-    audit = audited(who, "account.confirmed", vendor.id, iban=iban, kind=account.kind)
+    audit = audited(who, "account.confirmed", vendor.id, name=account.name, iban=iban, kind=account.kind)
     if not store.table.write(next_edition(vendor), audit):
         raise Conflict(f"no file was made, since the vendor of {iban} has just changed; look again")
 

@@ -13,7 +13,7 @@ from postroom.payables.claims import Claims
 from postroom.records.moves import rows_by_ref
 from postroom.records.status import Record
 from postroom.storage.items import DocumentRow, RecordRow, Team
-from postroom.storage.items.payments import OpenCredit
+from postroom.storage.items.payments import OpenCredit, Payment
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write
@@ -30,8 +30,7 @@ class Balances:
     def load(cls, store: Store, team: Team, records: Sequence[Record]) -> "Balances":
         given = {record.row.ref: record for record in records}
         credits = _open_credits(store, team.team, {record.row.vendor_id for record in records})
-        keys = [key for row in credits for each in _named_by(row) for key in each.keys]
-        others = [*credits, *Claims.load(store, team.team, keys).holders(keys)]
+        others = [*credits, *named_by(store, team.team, credits)]
         sources = documents_by_id(store, team.team, (row.document_id for row in others))
         every = {
             row.ref: Record(row, sources.get(row.document_id) or _in_the_trash(row), team) for row in others
@@ -52,12 +51,21 @@ def owed_today(store: Store, records: Sequence[Record]) -> dict[str, Owed]:
     return {record.row.ref: found[record.row.ref] for record in counting}
 
 
+def named_by(store: Store, team: str, credits: Iterable[RecordRow]) -> list[RecordRow]:
+    """The records, of any vendor, that have had a number that the credit notes name."""
+    named = (each for row in credits for each in claims.hidden(row, Fingerprint.referred_to(row.fields)))
+    keys = [key for each in named for key in each.keys]
+    return Claims.load(store, team, keys).holders(keys)
+
+
 def is_cancelled(store: Store, invoice: RecordRow) -> bool:
-    """Whether an open credit note names the invoice, and takes back all of it."""
+    """Whether a credit note names the invoice and takes back all of it: an open one, or one in its payment."""
+    payment = store.table.get(Payment.at(invoice.team, invoice.payment_id)) if invoice.payment_id else None
+    used = rows_by_ref(store, invoice.team, payment.credits if payment else []).values()
     total, own = signed(invoice.fields), Fingerprint.of(invoice.fields).number
     return any(
         total and signed(credit.fields) == -total and each.number.equals(own)
-        for credit in _open_credits(store, invoice.team, {invoice.vendor_id})
+        for credit in [*_open_credits(store, invoice.team, {invoice.vendor_id}), *used]
         if credit.vendor_id == invoice.vendor_id and credit.dismissed_by is None
         for each in Fingerprint.referred_to(credit.fields)
     )
@@ -77,10 +85,6 @@ def _open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> 
     wanted = {*vendor_ids, None}  # a credit note that is held may have no vendor yet
     refs = [each.id for each in store.table.all(OpenCredit.of(team)) if each.vendor_id in wanted]
     return list(rows_by_ref(store, team, refs).values())
-
-
-def _named_by(credit: RecordRow) -> list[Fingerprint]:
-    return claims.hidden(credit, Fingerprint.referred_to(credit.fields))
 
 
 def _in_the_trash(row: RecordRow) -> DocumentRow:

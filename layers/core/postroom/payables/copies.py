@@ -64,7 +64,7 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
 def flags_for(row: RecordRow, twins: Sequence[Twin]) -> list[RecordFlag]:
     flags = []
     for twin in sorted(twins, key=lambda twin: -_GRAVITY[twin.standing]):
-        if twin.standing != PAID and (_is_held(twin.row) or _overruling(twin.row, row, OPEN)):
+        if twin.standing != PAID and (is_held(twin.row) or _overruling(twin.row, row, OPEN)):
             continue
         message = f"This looks like a copy of an earlier document: {twin.how}.{twin.note}"
         new = RecordFlag(DUPLICATE, message, origin="history", link=twin.row.ref, about=twin.standing)
@@ -72,7 +72,7 @@ def flags_for(row: RecordRow, twins: Sequence[Twin]) -> list[RecordFlag]:
     return sorted(flags, key=lambda flag: flag.id in row.accepted)[:MAX_FLAGS]
 
 
-def _is_held(row: RecordRow) -> bool:
+def is_held(row: RecordRow) -> bool:
     return any(flag.code == DUPLICATE and flag.id not in row.accepted for flag in row.flags)
 
 

@@ -16,6 +16,7 @@ from postroom.storage.items import RecordFlag, RecordRow
 class InvoiceKind:
     needs_approval = staticmethod(approval.needs_approval)
     screen = staticmethod(screening.screen)
+    saved = staticmethod(screening.free_reissues)
     listed = staticmethod(balances.listed)
 
     def revised(self, row: RecordRow, before: RecordRow) -> None:

@@ -1,6 +1,5 @@
 """What paying some records would do. The preview shows this plan, and a payment carries it out."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
@@ -10,7 +9,6 @@ from typing import Any
 from postroom.errors import InvalidInput, NotFound
 from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import CENT, ZERO
-from postroom.invoices.identity import Party
 from postroom.invoices.owed import Owed
 from postroom.invoices.transfers import NotPayable, Transfer
 from postroom.payables.accounts import Unconfirmed
@@ -108,15 +106,19 @@ def _screened(store: Store, team: str, records: list[Record]) -> tuple[History, 
 
 def _fill(plan: Plan, history: History, balances: Balances) -> None:
     vendors = {ref: known.vendor for ref, known in history.known.items()}
-    accounts, alone = _accounts(plan, vendors), balances.owed(plan.day)
-    taken: list[Record] = []
-    for id, record in plan.records.items():
-        ref = record.row.ref
+    accounts = {each.id: each.confirmed for each in vendors.values() if each}
+    alone, taken = balances.owed(plan.day), list[Record]()
+    # Those that name no account come last, since they may take one that an earlier line has confirmed.
+    for record in sorted(plan.records.values(), key=lambda each: "iban" not in each.row.fields):
+        row, vendor = record.row, vendors.get(record.row.ref)
         try:
-            _transfer(record, alone.get(ref, Owed()), vendors.get(ref), accounts)
-            taken.append(record)
+            iban = _transfer(record, alone.get(row.ref, Owed()), vendor, accounts).iban
         except NotPayable as reason:
-            plan.left_out[id] = str(reason)
+            plan.left_out[row.id] = str(reason)
+            continue
+        taken.append(record)
+        if vendor and iban and not accounts[vendor.id] and Unconfirmed(vendor, iban, [row]).kind == "first":
+            accounts[vendor.id] = [iban]
     together = balances.owed(plan.day, [record.row.ref for record in taken])
     for record in taken:
         ref, owed = record.row.ref, together[record.row.ref]
@@ -125,15 +127,6 @@ def _fill(plan: Plan, history: History, balances: Balances) -> None:
         plan.credit_notes |= {each: balances.credit_notes[each] for each in owed.credits}
     for credit in plan.credit_notes.values():
         plan.left_out.pop(credit.row.id, None)
-
-
-def _accounts(plan: Plan, vendors: dict[str, Vendor | None]) -> dict[str, list[str]]:
-    """Each vendor's confirmed accounts or, if it has none, those that this payment would have confirmed."""
-    named: dict[str, set[str]] = defaultdict(set)
-    for record in plan.records.values():
-        if (vendor := vendors.get(record.row.ref)) and record.status == "ready":
-            named[vendor.id].add(Party.vendor_of(record.row.fields).iban)
-    return {each.id: each.confirmed or sorted(named[each.id] - {""}) for each in vendors.values() if each}
 
 
 def _transfer(record: Record, owed: Owed, vendor: Vendor | None, accounts: dict[str, list[str]]) -> Transfer:

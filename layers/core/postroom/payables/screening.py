@@ -6,7 +6,8 @@ What is learned is written in the record's own transaction, on condition that no
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from postroom.invoices.fingerprints import SAME_FILE, SAME_NUMBER
+from postroom.invoices.amounts import is_credit
+from postroom.invoices.fingerprints import REPLACED, SAME_FILE
 from postroom.invoices.identity import Party
 from postroom.payables import accounts, balances, claims, copies, vendors
 from postroom.payables.claims import Claims
@@ -37,20 +38,22 @@ class History:
     def flag(self, row: RecordRow) -> None:
         """Sets the row's vendor, and the flags that history gives it now."""
         known, twins = self.known[row.ref], self.twins[row.ref]
+        row.vendor_id = known.vendor.id if known.vendor else None
         doubts = accounts.flags_for(known, lambda: self._everyone)
         if doubts:
             row.changed_account = known.party.iban
-        found = copies.flags_for(row, [twin for twin in twins if not self._is_reissue_of(row, twin)])
+        found = copies.flags_for(row, [twin for twin in twins if not self._is_reissue(row, twin)])
         row.flags = [*(flag for flag in row.flags if flag.origin != "history"), *found, *doubts]
-        row.vendor_id = known.vendor.id if known.vendor else None
 
     @cached_property
     def _everyone(self) -> list[Vendor]:
         return list(self._store.table.all(Vendor.of(self._team)))
 
-    def _is_reissue_of(self, row: RecordRow, twin: Twin) -> bool:
-        """An invoice under a new number is no copy of one that a credit note has cancelled."""
-        return twin.how not in (SAME_FILE, SAME_NUMBER) and balances.is_cancelled(self._store, twin.row)
+    def _is_reissue(self, row: RecordRow, twin: Twin) -> bool:
+        """Of an invoice and the one that replaces it, both may pass if a credit note has cancelled one."""
+        return twin.how == REPLACED and any(
+            balances.is_cancelled(self._store, each) for each in (row, twin.row)
+        )
 
 
 def screen(store: Store, record: Record) -> list[Write]:
@@ -76,6 +79,13 @@ def screen(store: Store, record: Record) -> list[Write]:
         row.vendor_id, learned = vendors.learn(known, row.ref)
         writes += learned
     return writes
+
+
+def free_reissues(store: Store, row: RecordRow) -> None:
+    """A cancellation may be read after the invoice that takes the cancelled one's place, which was held then."""
+    for other in balances.named_by(store, row.team, [row] if is_credit(row.fields) else []):
+        if copies.is_held(other):
+            rescreen(store, row.team, other.id)
 
 
 def rescreen_twins(store: Store, team: str, twins: Iterable[Twin]) -> None:

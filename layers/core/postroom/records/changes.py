@@ -118,7 +118,9 @@ class Change:
         self.row.decisions = [*self.row.decisions, {**made, "at": made_at, **detail}][-MAX_DECISIONS:]
 
     def save(self, event: str, *also: Write) -> bool:
-        return self.store.table.write(*self.writes(event), *also)
+        if is_saved := self.store.table.write(*self.writes(event), *also):
+            kind().saved(self.store, self.row)
+        return is_saved
 
     def writes(self, event: str, *, screened: bool = True) -> list[Write]:
         """What `save` writes. Call it once. Unless `screened`, it reads nothing, and history's flags stay."""

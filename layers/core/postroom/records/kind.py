@@ -49,6 +49,9 @@ class Kind(Protocol):
     def screen(self, store: "Store", record: "Record") -> "list[Write]":
         """Flags the row by the team's history. Gives the writes that belong in the record's transaction."""
 
+    def saved(self, store: "Store", row: "RecordRow") -> None:
+        """Frees other records that waited for this one. If a crash skips it, they only wait for a person."""
+
     def learn(
         self, text: "Text", fields: "Fields", known: Callable[[str], Lessons]
     ) -> tuple[str, Lessons] | None:

@@ -57,6 +57,10 @@ class Transfer(Answer):
     discount: Decimal
 
 
+class Covered(Transfer):
+    """An invoice that credit notes have settled, with no transfer."""
+
+
 class PlannedTransfer(Transfer):
     key: str
     revision: int
@@ -106,7 +110,7 @@ class Payment(Answer):
 
 class PaymentDetail(Payment):
     transfers: list[Transfer]
-    covered: list[Transfer] = Field(description="The invoices that credit notes settled, with no transfer.")
+    covered: list[Covered]
 
 
 @route("POST", "/payments/preview")
@@ -220,7 +224,7 @@ def _detail(call: Call, payment: items.Payment) -> PaymentDetail:
     return PaymentDetail(
         **dict(_shown(call, [payment])[0]),
         transfers=[each for each in lines if each.amount],
-        covered=[each for each in lines if not each.amount],
+        covered=[Covered(**dict(each)) for each in lines if not each.amount],
     )
 
 
