@@ -64,6 +64,8 @@ def test_accepting_a_new_account_does_not_confirm_it(books):
         (GERMAN, {"iban": LITHUANIAN}),
         (GERMAN, {"iban": LITHUANIAN, "vendor": "Quay Paper Ltd"}),
         (GERMAN, {"iban": DUTCH, "vendor": "Quay Paper Ltd"}),
+        (GERMAN, {"iban": DUTCH, "vendor": "Mill Ltd"}),
+        (GERMAN, {"iban": None, "vendor": "Mill Ltd"}),
     ],
 )
 def test_a_changed_or_typed_account_takes_an_admin_who_had_no_hand_in_it(books, olive, printed, typed):
@@ -77,6 +79,20 @@ def test_a_changed_or_typed_account_takes_an_admin_who_had_no_hand_in_it(books, 
     for by in [olive, puppet, *[ada] * bool(typed)]:
         assert "neither uploaded nor typed" in books.pay("a.txt", by=by).json["message"]
     assert amounts(books.pay("a.txt", by=bea)) == {"HL-1": 120}
+
+
+def test_demoting_the_other_admin_for_a_moment_makes_no_team_of_one(books, olive, clock):
+    olive.patch(f"/members/{olive.colleague('Ada').id}", role="member")
+    books.enter("a.txt", iban=None), books.correct("a.txt", iban=DUTCH)
+    assert books.pay("a.txt").status == 409
+    clock.advance(days=8)
+    assert books.pay("a.txt").status == 201
+
+
+def test_mending_a_misread_account_to_the_confirmed_one_takes_nobody(books, olive):
+    olive.colleague("Ada"), books.import_vendors((VENDOR, "", GERMAN))
+    books.enter("a.txt", iban=DUTCH), books.correct("a.txt", iban=GERMAN)
+    assert books.pay(confirm_accounts=[]).status == 201
 
 
 def test_mending_a_first_invoices_name_takes_no_second_admin(books, olive):

@@ -30,7 +30,7 @@ def test_a_credit_note_is_set_off_against_its_invoice_once(books, olive):
         {"record_id": books.record("C-7.txt")["id"], "number": "C-7", "amount": 36}
     ]
     books.enter("c.txt", "HL-3", 60)
-    assert amounts(books.pay()) == {"HL-3": 72} and books.decide("C-7.txt", "dismiss").status == 409
+    assert amounts(books.pay()) == {"HL-3": 72}
 
 
 def test_a_credit_note_for_what_is_paid_goes_to_that_vendors_next_payments(books, olive):
@@ -60,6 +60,27 @@ def test_an_invoice_with_its_cancellation_and_its_reissue_is_paid_once(books, ol
             f"/documents/{first['document_id']}/trash"
         )
 
+    assert amounts(books.pay()) == {"HL-2": 120}
+
+
+@pytest.mark.parametrize("credit_first", [False, True])
+def test_a_cancellation_takes_nothing_off_another_once_its_invoice_is_deleted(books, olive, credit_first):
+    steps = [lambda: books.enter("a.txt"), lambda: credit(books, "C-7", 100, "HL-1")]
+    for step in steps[:: -1 if credit_first else 1]:
+        step()
+    books.decide("a.txt", "dismiss")
+    olive.delete(f"/documents/{books.record('a.txt')['document_id']}")
+
+    books.enter("b.txt", "HL-2", 200)
+    assert amounts(books.pay()) == {"HL-2": 240}
+
+
+def test_the_rest_of_a_credit_note_can_be_dismissed(books):
+    credit(books, "C-7", 150), books.enter("a.txt"), books.enter("mill.txt", "M-3", 10, "Mill Ltd", DUTCH)
+    books.pay()
+    assert books.decide("C-7.txt", "dismiss").json["owed"] == 0
+
+    books.enter("b.txt", "HL-2")
     assert amounts(books.pay()) == {"HL-2": 120}
 
 

@@ -23,6 +23,7 @@ def earlier(office, number="HL-1"):
 def test_the_earlier_invoice_moves_beside_its_name_with_all_that_it_had(office, olive, pipeline):
     ada, mia = olive.colleague("Ada"), olive.add("Mia")
     olive.patch("/policy", approval_above=5)
+    derived = pipeline.add_trigger("loud", prefix="inbox/scan.txt.earlier", fire_on_derived=True)
     first = office.with_forms().receive("scan.txt", by=mia, visibility="private")
     office.correct("scan.txt", vendor="Quay Paper Ltd")
     pipeline.settle()
@@ -49,7 +50,8 @@ def test_the_earlier_invoice_moves_beside_its_name_with_all_that_it_had(office, 
         "awaiting_approval",
         1,
     )
-    assert len(pipeline.fires(office.trigger)) == 2
+    assert len(pipeline.fires(office.trigger)) == 2 and moved["ref"] == first["ref"] != second["ref"]
+    assert moved["key"] not in [each.key for each in pipeline.fires(derived)]
 
     olive.delete(f"/documents/{second['document_id']}", outputs=True)
     assert office.numbers() == [("HL-1", "ready")]
@@ -119,7 +121,9 @@ def test_a_new_scan_of_what_was_settled_is_held(office, decision):
     office.decide("a.txt", "dismiss") if decision == "dismiss" else office.correct(
         "a.txt", payment_status="paid"
     )
-    assert holding(office.receive("a.txt", invoice() + b"\n")) == ["settled_before"]
+    assert [holding(office.receive("a.txt", invoice() + end)) for end in (b"\n", b"")] == [
+        ["settled_before"]
+    ] * 2
 
 
 @pytest.mark.parametrize(
@@ -135,6 +139,40 @@ def test_a_new_scan_of_what_was_settled_is_held(office, decision):
 def test_what_may_be_another_document_replaces_none(office, content):
     office.receive("a.txt"), office.receive("a.txt", content)
     assert earlier(office)["status"] == "ready" and len(office.numbers()) == 2
+
+
+@pytest.mark.parametrize("numbers", [("FV/11/1/2026", "FV/1/11/2026"), ("1017", "S-1017")], ids=str)
+def test_a_number_that_is_only_like_the_last_replaces_nothing(office, numbers):
+    (
+        office.receive("a.txt", invoice(numbers[0])),
+        office.receive("a.txt", invoice(numbers[1], 70, date="2026-11-02")),
+    )
+    assert sorted(number for number, _ in office.numbers()) == sorted(numbers)
+
+
+def test_a_cancelled_invoice_is_not_replaced_by_its_reissue(office):
+    office.receive("a.txt")
+    office.receive("c.txt", invoice("C-7", title="Credit note") + b"\nThis credits invoice HL-1.")
+    office.receive("a.txt", invoice(net=150)), office.decide("a.txt", "accept")
+    assert office.pay().json["total"] == 180
+
+
+def test_runs_by_hand_lose_no_version_either(office, olive, pipeline):
+    for number in (1, 2):
+        olive.upload("drafts/scan.txt", invoice(f"HL-{number}")), olive.post("/runs", key="drafts/scan.txt")
+    pipeline.settle()
+    assert office.numbers() == [("HL-1", "ready"), ("HL-2", "ready")]
+
+
+def test_a_paid_version_that_was_deleted_in_s3_blocks_no_later_one_and_is_remembered(office, olive, pipeline):
+    paid = office.receive("scan.txt")
+    payment = office.pay().json
+    olive.upload("inbox/scan.txt", invoice("HL-2"))
+    pipeline.delete("inbox/scan.txt", paid["version_id"])
+    pipeline.settle()
+
+    assert office.numbers() == [("HL-2", "ready")] and holding(office.receive("copy.txt")) == ["duplicate"]
+    assert olive.post(f"/payments/{payment['id']}/cancel")["status"] == "cancelled"
 
 
 def test_a_paid_invoice_takes_its_payment_along(office, olive):

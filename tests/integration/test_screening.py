@@ -166,9 +166,21 @@ def test_accepting_a_copy_outlasts_dismissing_its_twin_but_not_paying_it(books, 
     assert books.pay("b.txt").status == 201
 
 
-def test_an_invoice_that_replaces_another_is_held(books):
+def test_an_invoice_that_replaces_another_is_held_and_then_the_other(books):
     books.enter("a.txt")
     assert holding(books.enter_with("b.txt", "HL-2", 90, more={"refers_to": ["HL-1"]})) == ["duplicate"]
+
+    books.decide("b.txt", "accept")
+    assert (holding(books.record("a.txt")), amounts(books.pay())) == (["duplicate"], {"HL-2": 108})
+
+
+def test_a_cancellation_in_the_trash_frees_no_reissue(books, olive):
+    named = {"refers_to": ["HL-1"]}
+    books.enter("a.txt"), books.pay()
+    olive.post(
+        f"/documents/{books.enter_with('c.txt', 'C-5', title='Credit note', more=named)['document_id']}/trash"
+    )
+    assert holding(books.enter_with("b.txt", "HL-2", more=named)) == ["duplicate"]
 
 
 @pytest.mark.parametrize("order", ["abc", "acb", "cba", "bca", "abPc"])

@@ -53,6 +53,9 @@ def test_an_invoice_by_itself(more, amount):
         (bill("1", 1000), credit("C", 300), [1000, 200, 0]),
         (bill("1", 1000), credit("C", 900, used=100), [1000, 0, -300]),
         (bill("1", 1000, **OFFER), credit("C", 1000, "1"), [0, 500, 0]),
+        (bill("1", 1000, **OFFER), credit("C", 900, "1"), [98, 500, 0]),
+        (bill("1", 1000), credit("C", 300, "1", amount_due=0), [700, 500, 0]),
+        (bill("1", 1000, "paid"), credit("C", 300, "1", amount_due=0), [0, 500, 0]),
         (bill("1", 1000, withheld=50), credit("C", 1000, "1"), [0, 500, 0]),
         (bill("1", 1000, prepaid=200), credit("C", 1000, "1"), [0, 300, 0]),
         (bill("1", 1000, "paid"), credit("C", 300, "1"), [0, 200, 0]),
@@ -68,3 +71,9 @@ def test_an_invoice_by_itself(more, amount):
 def test_a_credit_note_when_the_second_invoice_is_paid(first, note, amounts):
     found = owed([first, bill("2", 500), note], DAY, paying=["2"])
     assert [found[id].amount for id in ("1", "2", "C")] == amounts
+
+
+def test_a_dismissed_invoice_takes_up_the_credit_notes_that_cancel_it_unless_its_copy_was_paid():
+    bills = [bill("1", 1000, "void"), bill("2", 5000), credit("C", 400, "1"), credit("D", 600, "1")]
+    copy = bill("copy", 1000, "paid", invoice_number="01")
+    assert [owed(each, DAY, ["2"])["2"].amount for each in (bills, [*bills, copy])] == [5000, 4000]

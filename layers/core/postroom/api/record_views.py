@@ -141,7 +141,7 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
         "accept": record.wants_attention and not waits and bool(row.fields),
         "approve": record.status == "awaiting_approval" and is_admin and not who.hands & set(row.hands),
         "pay": is_admin and not not_payable,
-        "dismiss": not row.payment_id and not record.dismissed,
+        "dismiss": (bool(row.set_off) or not row.payment_id) and not record.dismissed,
         "reopen": record.dismissed and not record.source.has_yielded,
     }
     return [action for action, can in possible.items() if can]

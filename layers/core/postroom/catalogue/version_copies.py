@@ -51,7 +51,7 @@ def _key(source: DocumentRow, version: Version, id: str) -> str:
 
 
 def _provenance(version: Version, run: Run) -> dict[str, Any]:
-    """It stays its uploader's work. As a run's write, it fires no ordinary trigger a second time."""
+    """It stays its uploader's work. As a run's write, it fires no trigger a second time."""
     return {"team": run.team, "writer": version.writer, "run_id": run.id, "lineage": run.lineage}
 
 

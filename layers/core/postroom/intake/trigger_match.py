@@ -34,8 +34,9 @@ def matching(
 def _watches(trigger: Trigger, document: DocumentRow, version: Version) -> bool:
     if document.sealed or not document.key.startswith(trigger.prefix):
         return False
-    is_derived = document.source_id or version.run_id
-    return not is_derived or (trigger.fire_on_derived and trigger.id not in version.lineage)
+    if not document.source_id:
+        return not version.run_id  # an earlier version that a run has set apart met the triggers when it came
+    return trigger.fire_on_derived and trigger.id not in version.lineage
 
 
 def _accepts(patterns: Sequence[str], media_type: str) -> bool:

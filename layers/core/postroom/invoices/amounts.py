@@ -36,6 +36,11 @@ def amount_due(fields: Fields) -> Decimal | None:
     return left if stated is None else min(left, stated)
 
 
+def credit_of(fields: Fields) -> Decimal:
+    """What a credit note takes back. One that says that nothing remains has been applied to its invoice."""
+    return abs(amount_due(fields) or number_in(fields, "total") or ZERO)
+
+
 def discount_on(fields: Fields, day: date) -> Decimal:
     """What paying on this day saves."""
     offer, due, total = fields.get("early_payment"), amount_due(fields), number_in(fields, "total")

@@ -105,6 +105,7 @@ def is_same_document(new: Fingerprint, known: Sequence[Fingerprint]) -> bool:
     return any(
         (new.is_credit, new.year) == (each.is_credit, each.year)
         and new.number.equals(each.number)
+        and (new.number.prefix == each.number.prefix or new.has_sum_of(each))
         and any(new.party.get(kind, "") == each.party.get(kind) for kind in ("vat", "name"))
         and not new.has_other_vat_id(each)
         and (each is known[-1] or new.has_sum_of(each))
@@ -115,14 +116,14 @@ def is_same_document(new: Fingerprint, known: Sequence[Fingerprint]) -> bool:
 def _how(one: Fingerprint, other: Fingerprint, marks: Collection[str]) -> str:
     if one.is_credit != other.is_credit:
         return ""
-    same_number, same_sum = one.number.equals(other.number), one.has_sum_of(other)
+    same_sum = one.has_sum_of(other)
+    is_printed_alike = same_sum and bool(one.number.exact) and one.number.exact == other.number.exact
+    same_number = is_printed_alike or one.number.equals(other.number)
     if one.has_other_vat_id(other) and other.party["vat"] not in marks:
         is_misread = same_number and same_sum and one.party.get("iban") == other.party.get("iban")
         return SAME_NUMBER if is_misread else ""
     if not {*marks, *one.party.values()} & set(other.party.values()):
-        return (
-            SAME_NUMBER if same_sum and one.number.exact == other.number.exact != "" else ""
-        )  # a misread name
+        return SAME_NUMBER if is_printed_alike else ""  # the name was misread
     if one.is_replaced or other.is_replaced:
         return REPLACED if same_number else ""
     if same_number and not (_differ(one.year, other.year) and _differ(one.amount, other.amount)):

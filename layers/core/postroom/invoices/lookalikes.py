@@ -1,13 +1,41 @@
 """Company names that a reader in a hurry would take for one another."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 from postroom.invoices.identity import name_words
+
+T = TypeVar("T")
 
 # Cyrillic and Greek letters, and digits, that look like Latin ones in either case.
 _LATIN = str.maketrans("авеікмнорстухѕјԛԝαβεζηικμνορτυχ01i", "abelkmhopctyxsjqwabezhlkmnoptyxoll")
 SHORTEST, LONG = 5, 16  # a name may differ by one letter from the first length on, and by two from the second
+
+
+class Lookalikes(Generic[T]):
+    """Named things, to be found by a name like theirs without comparing it with every one."""
+
+    def __init__(self, named: Iterable[tuple[str, T]]) -> None:
+        self._named = list(named)
+        self._places: dict[str, set[int]] = defaultdict(set)
+        for place, (name, _) in enumerate(self._named):
+            for piece in _pieces(name):
+                self._places[piece].add(place)
+
+    def of(self, name: str) -> Iterator[T]:
+        near = (
+            self._named[place] for place in set().union(*(self._places[piece] for piece in _pieces(name)))
+        )
+        return (thing for other, thing in near if resembles(name, other))
+
+
+def _pieces(name: str) -> list[str]:
+    """Its words, its start and its end. A slip leaves one of them whole."""
+    words = _skeleton(name)
+    return [*words, f"^{''.join(words)[:2]}", f"{''.join(words)[-2:]}$"]
 
 
 def resembles(name: str, other: str) -> bool:

@@ -45,11 +45,12 @@ class Number:
         return type(self)(hide(self.exact), hide(self.prefix), tuple(map(hide, self.groups)))
 
     def equals(self, other: "Number") -> bool:
-        """Two different prefixes may be two series, as in JAN-2026 and FEB-2026."""
-        prefixes = {self.prefix, other.prefix} - {""}
-        return bool(self.exact) and (
-            self.exact == other.exact or (self.groups == other.groups and len(prefixes) < 2)
-        )
+        """Two different prefixes may be two series, as in JAN-2026 and FEB-2026. And 1/11 is not 11/1."""
+        if self.groups == other.groups:
+            return bool(self.exact) and (
+                self.exact == other.exact or len({self.prefix, other.prefix} - {""}) < 2
+            )
+        return self.exact == other.exact and len(self.groups) != len(other.groups)
 
     def resembles(self, other: "Number") -> bool:
         """Whether one has all the groups of the other, as RP-4/2026 has those of RP-4."""

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Literal
 
 from postroom.extraction.field_values import Fields, number_in, text_in
-from postroom.invoices.amounts import ZERO, amount_due, discount_on, is_credit
+from postroom.invoices.amounts import CENT, ZERO, amount_due, credit_of, discount_on, is_credit
 from postroom.invoices.identity import Party
 from postroom.invoices.numbering import Number, referred_to
 
@@ -24,7 +24,9 @@ class Bill:
     fields: Fields
     state: State = "open"
     vendor_id: str = ""
-    used: Decimal = ZERO  # of a credit note: what earlier payments have set off
+    # These two are of a credit note: what earlier payments have set off, and whether its invoice was deleted unpaid.
+    used: Decimal = ZERO
+    is_orphan: bool = False
 
 
 @dataclass
@@ -43,7 +45,7 @@ def owed(bills: Iterable[Bill], day: date, paying: Sequence[str] = ()) -> dict[s
     """What is owed on each bill on that day, by id.
 
     1. A credit note is set off against the invoices that it names.
-    2. An invoice's discount is taken off, while it lasts.
+    2. An invoice's discount is taken off the rest, while it lasts.
     3. What is left of a credit note is set off against its vendor's invoices in `paying`, in that order.
     """
     by_id = {
@@ -53,23 +55,27 @@ def owed(bills: Iterable[Bill], day: date, paying: Sequence[str] = ()) -> dict[s
     credits = [bill for bill in by_id.values() if result[bill.id].due < 0]
     numbered: dict[tuple[str, ...], list[Bill]] = defaultdict(list)
     for bill in by_id.values():
-        if credits and not is_credit(bill.fields) and bill.state != "paid":
+        if credits and not is_credit(bill.fields):
             numbered[_number(bill).groups].append(bill)
+    named = {credit.id: _named_by(credit, numbered) for credit in credits}
+    asked_back: dict[str, Decimal] = defaultdict(Decimal)
     for credit in credits:
-        for number in map(Number.of, referred_to(credit.fields)):
-            _set_off_named(credit, number, numbered[number.groups], result)
+        for invoice in named[credit.id]:
+            asked_back[invoice.id] += _total(credit)
+    for credit in credits:
+        _set_off_named(credit, named[credit.id], asked_back, result)
     for id, each in result.items():
         if each.amount > 0:
-            each.discount = min(each.amount, discount_on(by_id[id].fields, day))
+            each.discount = (discount_on(by_id[id].fields, day) * each.amount / each.due).quantize(CENT)
     free: dict[str, list[Bill]] = defaultdict(list)
     for credit in credits:
-        if credit.state == "open" and not _is_refunded(credit):
+        if credit.state == "open" and not _is_spent(credit):
             free[credit.vendor_id].append(credit)
     for invoice in (by_id[id] for id in paying):
         for credit in free[invoice.vendor_id]:
             if _belong_together(credit, invoice):
                 _set_off(credit, invoice, result[invoice.id].amount, result)
-    return result | {credit.id: Owed() for credit in credits if _is_refunded(credit)}
+    return result | {credit.id: Owed() for credit in credits if _is_spent(credit)}
 
 
 def _due(bill: Bill) -> Decimal:
@@ -77,16 +83,34 @@ def _due(bill: Bill) -> Decimal:
     if bill.state in ("paid", "void"):
         return ZERO
     if is_credit(bill.fields):
-        return min(ZERO, bill.used - abs(due))
+        return min(ZERO, bill.used - credit_of(bill.fields))
     return ZERO if bill.fields.get("payment_status") == "paid" else max(due, ZERO)
 
 
-def _set_off_named(credit: Bill, number: Number, candidates: list[Bill], result: dict[str, Owed]) -> None:
-    named = [each for each in candidates if number.equals(_number(each)) and _belong_together(credit, each)]
-    for invoice in sorted(named, key=lambda each: (text_in(each.fields, "date"), each.state == "void")):
+def _named_by(credit: Bill, numbered: dict[tuple[str, ...], list[Bill]]) -> list[Bill]:
+    """Of an invoice and its reissue under the same number, the earlier comes first."""
+    numbers = map(Number.of, referred_to(credit.fields))
+    found = {
+        each.id: each
+        for number in numbers
+        for each in numbered[number.groups]
+        if number.equals(_number(each)) and _belong_together(credit, each)
+    }
+    return sorted(found.values(), key=lambda each: (text_in(each.fields, "date"), each.state == "void"))
+
+
+def _set_off_named(
+    credit: Bill, named: list[Bill], asked_back: dict[str, Decimal], result: dict[str, Owed]
+) -> None:
+    paid = {_total(each) for each in named if each.state == "paid"}
+    for invoice in named:
         its = result[invoice.id]
-        if invoice.state == "void" and _total(invoice) == _total(credit) and not its.credits:
-            room = _total(invoice)  # it was dismissed because of this cancellation, so nothing comes back
+        if (
+            invoice.state == "void"
+            and asked_back[invoice.id] >= _total(invoice)
+            and _total(invoice) not in paid
+        ):
+            room = _total(invoice)  # it was dismissed because it is cancelled, so nothing comes back
         else:
             # What was withheld is cancelled too, and does not come back either.
             room = its.due and its.due + abs(number_in(invoice.fields, "withheld") or ZERO)
@@ -111,8 +135,10 @@ def _belong_together(credit: Bill, invoice: Bill) -> bool:
     return bool(ours & theirs)
 
 
-def _is_refunded(credit: Bill) -> bool:
-    return credit.fields.get("payment_status") in ("paid", "direct_debit")
+def _is_spent(credit: Bill) -> bool:
+    """Whether it is worth nothing but against its own invoice: it is refunded or applied, or that one is gone."""
+    is_refunded = credit.fields.get("payment_status") in ("paid", "direct_debit")
+    return is_refunded or credit.is_orphan or not amount_due(credit.fields)
 
 
 def _number(bill: Bill) -> Number:

@@ -1,13 +1,12 @@
 """An account is seen, or confirmed. Only a confirmed one is paid, and this says who may confirm it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from postroom.errors import Conflict
 from postroom.invoices.identity import Party
-from postroom.invoices.lookalikes import resembles
-from postroom.payables.vendors import Recognition
+from postroom.payables.vendors import Recognition, marks_of
 from postroom.storage.items import RecordFlag, RecordRow, Vendor
 from postroom.storage.store import Store
 from postroom.storage.table import next_edition
@@ -34,7 +33,9 @@ class Unconfirmed:
     def kind(self) -> Literal["first", "changed", "typed"]:
         if any(row.changed_account == self.iban for row in self.rows):
             return "changed"
-        return "typed" if any(map(is_typed, self.rows)) else "first"
+        return (
+            "typed" if any(is_typed(row) or is_redirected(row, self.vendor) for row in self.rows) else "first"
+        )
 
     def takes_another_than(self, who: Principal) -> bool:
         return self.kind != "first" and any(who.hands & {*row.uploaders, *row.typists} for row in self.rows)
@@ -44,22 +45,31 @@ def is_typed(row: RecordRow) -> bool:
     return Party.vendor_of(row.fields).iban not in ("", row.read_account)
 
 
+def is_redirected(row: RecordRow, vendor: Vendor) -> bool:
+    """Whether a correction has given the invoice to another vendor, and to another account than it prints."""
+    as_read = Party(row.read_vendor).marks.get("name")
+    is_other = bool(row.typists and as_read) and as_read not in marks_of(vendor)
+    return is_other and row.read_account not in ("", *vendor.accounts)
+
+
 def note_who_typed(row: RecordRow, before: RecordRow) -> None:
     party = Party.vendor_of(row.fields)
     if not row.corrected_by:
-        row.read_account, row.typists = party.iban, []
+        row.read_account, row.read_vendor, row.typists = party.iban, party.name, []
     elif party != Party.vendor_of(before.fields) or row.version_id != before.version_id:
         row.typists = sorted({*row.typists, row.corrected_by})
 
 
-def flags_for(known: Recognition, everyone: Callable[[], Sequence[Vendor]]) -> list[RecordFlag]:
+def flags_for(known: Recognition, lookalikes: Callable[[str], Iterable[Vendor]]) -> list[RecordFlag]:
     """A flag if the account is not the first that is seen for this vendor, or for one of a name like it."""
     iban, vendor = known.party.iban, known.vendor
     if not iban:
         return []
     if _is_new_for_the_name(known) or (vendor and _is_new_for(vendor, iban)):
         message = f"The account {iban} is new for this vendor. {_ADVICE}"
-    elif not (vendor and (vendor.confirmed or vendor.imported)) and _has_lookalike(known, everyone()):
+    elif not (vendor and (vendor.confirmed or vendor.imported)) and _has_lookalike(
+        known, lookalikes(known.party.name)
+    ):
         message = (
             f"The vendor's name is like that of one that you know, but the account {iban} is new. {_ADVICE}"
         )
@@ -102,15 +112,11 @@ def _is_new_for_the_name(known: Recognition) -> bool:
     )
 
 
-def _has_lookalike(known: Recognition, everyone: Sequence[Vendor]) -> bool:
-    vendor, party = known.vendor, known.party
+def _has_lookalike(known: Recognition, others: Iterable[Vendor]) -> bool:
+    """Of two vendors that look alike, the doubt is on the later one, unless only that is confirmed."""
+    vendor = known.vendor
     return any(
-        resembles(party.name, name)
-        for other in everyone
-        if party.iban not in other.accounts
-        and (
-            not vendor
-            or (other.id != vendor.id and (other.confirmed or other.created_at < vendor.created_at))
-        )
-        for name in other.names
+        not vendor or (other.id != vendor.id and (other.confirmed or other.created_at < vendor.created_at))
+        for other in others
+        if known.party.iban not in other.accounts
     )

@@ -1,6 +1,6 @@
 """Which invoices need a second person's approval, and giving it."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 
 from postroom.errors import Conflict, Forbidden
@@ -11,8 +11,7 @@ from postroom.records.status import Record
 from postroom.storage.items import RecordRow
 from postroom.storage.store import Store
 from postroom.teams.access import Principal, require
-
-STILL_BINDS = timedelta(days=7)  # or an admin could lift the limit first, and upload a moment later
+from postroom.teams.people import STILL_BINDS
 
 
 def note_peak(row: RecordRow) -> None:

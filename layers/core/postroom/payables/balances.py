@@ -1,12 +1,13 @@
 """Gathering what `invoices.owed` needs to know: the open credit notes, and the invoices that they name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from postroom.catalogue.lookups import documents_by_id
-from postroom.invoices.amounts import ZERO, amount_due, is_credit, signed
+from postroom.invoices.amounts import ZERO, credit_of, is_credit, signed
 from postroom.invoices.fingerprints import Fingerprint
+from postroom.invoices.numbering import referred_to
 from postroom.invoices.owed import Bill, Owed, State, owed
 from postroom.payables import claims
 from postroom.payables.claims import Claims
@@ -29,13 +30,13 @@ class Balances:
     @classmethod
     def load(cls, store: Store, team: Team, records: Sequence[Record]) -> "Balances":
         given = {record.row.ref: record for record in records}
-        credits = _open_credits(store, team.team, {record.row.vendor_id for record in records})
+        credits = open_credits(store, team.team, {record.row.vendor_id for record in records})
         others = [*credits, *named_by(store, team.team, credits)]
         sources = documents_by_id(store, team.team, (row.document_id for row in others))
         every = {
             row.ref: Record(row, sources.get(row.document_id) or _in_the_trash(row), team) for row in others
         } | given
-        bills = {ref: _bill(record) for ref, record in every.items() if _is_a_bill(record)}
+        bills = {ref: _bill(record, every.keys()) for ref, record in every.items() if _is_a_bill(record)}
         return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
 
     def owed(self, day: date, paying: Sequence[str] = ()) -> dict[str, Owed]:
@@ -63,12 +64,23 @@ def is_cancelled(store: Store, invoice: RecordRow) -> bool:
     payment = store.table.get(Payment.at(invoice.team, invoice.payment_id)) if invoice.payment_id else None
     used = rows_by_ref(store, invoice.team, payment.credits if payment else []).values()
     total, own = signed(invoice.fields), Fingerprint.of(invoice.fields).number
+    credits = [*open_credits(store, invoice.team, {invoice.vendor_id}), *used]
+    listed = documents_by_id(store, invoice.team, (each.document_id for each in credits))
     return any(
         total and signed(credit.fields) == -total and each.number.equals(own)
-        for credit in [*_open_credits(store, invoice.team, {invoice.vendor_id}), *used]
-        if credit.vendor_id == invoice.vendor_id and credit.dismissed_by is None
+        for credit in credits
+        if credit.vendor_id == invoice.vendor_id and credit.status in ("ready", "scheduled")
+        if credit.document_id in listed and not credit.dismissed_by
         for each in Fingerprint.referred_to(credit.fields)
     )
+
+
+def note_credited(store: Store, credit: RecordRow) -> None:
+    """Notes the unpaid invoice that a credit note names. If that is deleted, nothing comes back by this note."""
+    theirs = [each for each in named_by(store, credit.team, [credit]) if each.vendor_id == credit.vendor_id]
+    if theirs or not referred_to(credit.fields):
+        unpaid = not any(each.is_locked for each in theirs)
+        credit.credited_ref = next((each.ref for each in theirs if unpaid and not each.is_held_copy), None)
 
 
 def listed(record: Record) -> list[Write]:
@@ -77,11 +89,11 @@ def listed(record: Record) -> list[Write]:
     if not (is_credit(row.fields) and row.lane == MAIN):
         return []
     entry = OpenCredit(team=row.team, id=row.ref, vendor_id=row.vendor_id)
-    is_left = sum(row.set_off.values()) < abs(amount_due(row.fields) or ZERO)
+    is_left = sum(row.set_off.values()) < credit_of(row.fields)
     return [Put(entry) if is_left and row.is_payable and not record.dismissed else Delete(entry.place())]
 
 
-def _open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> list[RecordRow]:
+def open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> list[RecordRow]:
     wanted = {*vendor_ids, None}  # a credit note that is held may have no vendor yet
     refs = [each.id for each in store.table.all(OpenCredit.of(team)) if each.vendor_id in wanted]
     return list(rows_by_ref(store, team, refs).values())
@@ -93,17 +105,18 @@ def _in_the_trash(row: RecordRow) -> DocumentRow:
 
 def _is_a_bill(record: Record) -> bool:
     row = record.row
-    is_copy = not row.is_locked and any(flag.code == "duplicate" for flag in record.holding)
-    return row.is_payable and not (is_copy or row.has_yielded)
+    has_yielded = record.source.has_yielded or (record.outdated and row.has_yielded)
+    return row.is_locked or (row.is_payable and not (row.is_held_copy or has_yielded))
 
 
-def _bill(record: Record) -> Bill:
+def _bill(record: Record, known: Container[str]) -> Bill:
     row = record.row
     state: State = "waiting"
-    if row.is_locked:
-        state = "open" if is_credit(row.fields) else "paid"
-    elif record.dismissed or record.source.trashed_at:
+    if row.is_locked and not is_credit(row.fields):
+        state = "paid"
+    elif row.dismissed_by or record.source.trashed_at:
         state = "void"
-    elif record.status == "ready":
+    elif record.status in ("ready", "scheduled"):
         state = "open"
-    return Bill(row.ref, row.fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO))
+    is_orphan = bool(row.credited_ref) and row.credited_ref not in known
+    return Bill(row.ref, row.fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO), is_orphan)

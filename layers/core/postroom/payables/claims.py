@@ -63,7 +63,9 @@ def fingerprints_of(row: RecordRow) -> list[Fingerprint]:
 def remember(row: RecordRow) -> None:
     """Adds the row's present fingerprint to its past ones. If there are too many, the first and the latest stay."""
     every = fingerprints_of(row)
-    row.fingerprints = [asdict(each) for each in [*every[:1], *every[1:][1 - MAX_FINGERPRINTS :]]]
+    while len(every) > MAX_FINGERPRINTS:
+        del every[1]
+    row.fingerprints = list(map(asdict, every))
 
 
 def file_claim(row: RecordRow) -> str:

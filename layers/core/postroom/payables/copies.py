@@ -8,17 +8,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from postroom.catalogue.lookups import documents_by_id
-from postroom.invoices.fingerprints import SAME_FILE, SAME_NUMBER, Fingerprint, how_copied
+from postroom.invoices.fingerprints import REPLACED, SAME_FILE, SAME_NUMBER, Fingerprint, how_copied
 from postroom.payables import claims
 from postroom.payables.claims import Claims
 from postroom.storage.items import RecordFlag, RecordRow, digest
 from postroom.storage.items.payments import Payment
+from postroom.storage.items.records import DUPLICATE
 from postroom.storage.store import Store
 
-DUPLICATE = "duplicate"
 OUT, OPEN, PAID = "out", "open", "paid"  # how a twin stands; each is graver than the one before
 _GRAVITY = {OUT: 0, OPEN: 1, "": 1, PAID: 2}
-MAX_FLAGS = 5
+MAX_TWINS = 5  # that are named in flags
 
 
 @dataclass
@@ -54,7 +54,7 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
             twin.standing, twin.note = PAID, f" Paid on {days.get(id, 'an unknown day')} in payment {id}."
         elif twin.row.document_id not in listed:
             twin.standing, twin.note = OUT, " The other is in the trash."
-        elif twin.row.dismissed_by is not None:
+        elif twin.row.dismissed_by:
             twin.standing, twin.note = (
                 OUT,
                 " The other was dismissed, and may have been paid in some other way.",
@@ -64,16 +64,14 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
 def flags_for(row: RecordRow, twins: Sequence[Twin]) -> list[RecordFlag]:
     flags = []
     for twin in sorted(twins, key=lambda twin: -_GRAVITY[twin.standing]):
-        if twin.standing != PAID and (is_held(twin.row) or _overruling(twin.row, row, OPEN)):
+        # Accepting an invoice that replaces another is no word that both are to be paid.
+        is_excused = twin.how != REPLACED and _overruling(twin.row, row, OPEN)
+        if twin.row.is_held_copy or (twin.standing != PAID and is_excused):
             continue
         message = f"This looks like a copy of an earlier document: {twin.how}.{twin.note}"
         new = RecordFlag(DUPLICATE, message, origin="history", link=twin.row.ref, about=twin.standing)
         flags.append(_overruling(row, twin.row, twin.standing) or new)
-    return sorted(flags, key=lambda flag: flag.id in row.accepted)[:MAX_FLAGS]
-
-
-def is_held(row: RecordRow) -> bool:
-    return any(flag.code == DUPLICATE and flag.id not in row.accepted for flag in row.flags)
+    return sorted(flags, key=lambda flag: flag.id in row.accepted)[:MAX_TWINS]
 
 
 def _overruling(row: RecordRow, twin: RecordRow, standing: str) -> RecordFlag | None:

@@ -8,6 +8,8 @@ from postroom.invoices.identity import Party, compact, name_words
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag, RecordRow
 
+SETTLED = "settled_before"
+
 
 def changed_after_payment(record: Record) -> list[RecordFlag]:
     if record.source.has_yielded:
@@ -26,14 +28,17 @@ def changed_after_payment(record: Record) -> list[RecordFlag]:
 
 def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:
     """A new scan of an invoice must not undo a person's word that it is not to be paid, or not in full."""
+    if standing := [each for each in before.flags if each.code == SETTLED and each.id not in before.accepted]:
+        return standing  # through every version and revision, until a person accepts it
     was_lowered = (
         before.corrected_by and not row.corrected_by and _taken_off(before.fields) > _taken_off(row.fields)
     )
-    if before.is_vacant or not row.is_payable or not (before.dismissed_by or was_lowered):
+    is_new_version = row.version_id != before.version_id and not before.is_vacant
+    if not (is_new_version and row.is_payable and (before.dismissed_by or was_lowered)):
         return []
     how = "dismissed" if before.dismissed_by else "corrected to say that less is owed"
     message = f"An earlier version of this invoice was {how}. It may have been paid in some other way."
-    return [RecordFlag("settled_before", message, origin="version")]
+    return [RecordFlag(SETTLED, message, origin="version")]
 
 
 def above_the_total(row: RecordRow) -> list[RecordFlag]:

@@ -11,12 +11,13 @@ from postroom.payables import accounts, approval, balances, claims, flags, scree
 from postroom.records.kind import Kind, Lessons, Summary
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag, RecordRow
+from postroom.storage.store import Store
 
 
 class InvoiceKind:
     needs_approval = staticmethod(approval.needs_approval)
     screen = staticmethod(screening.screen)
-    saved = staticmethod(screening.free_reissues)
+    saved = staticmethod(screening.rescreen_related)
     listed = staticmethod(balances.listed)
 
     def revised(self, row: RecordRow, before: RecordRow) -> None:
@@ -24,12 +25,12 @@ class InvoiceKind:
         accounts.note_who_typed(row, before)
         if not row.draft:
             claims.remember(row)
-        if row.version_id != before.version_id:
-            row.flags = [*row.flags, *flags.settled_before(row, before)]
+        row.flags = list(dict.fromkeys([*row.flags, *flags.settled_before(row, before)]))
 
-    def is_same(self, row: RecordRow, fields: Fields) -> bool:
+    def is_same(self, store: Store, row: RecordRow, fields: Fields) -> bool:
+        """An invoice that was cancelled stays, or its credit note would come off the one that is issued anew."""
         [new] = claims.hidden(row, [Fingerprint.of(fields)])
-        return is_same_document(new, claims.fingerprints_of(row))
+        return is_same_document(new, claims.fingerprints_of(row)) and not balances.is_cancelled(store, row)
 
     def summary(self, fields: Fields) -> Summary:
         party, number, date, due = (

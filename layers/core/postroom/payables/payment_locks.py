@@ -49,7 +49,7 @@ def _freeing(change: Change, payment: Payment) -> list[Write]:
     row, source, was_in = change.row, change.source, change.row.payment_id
     row.set_off = {id: amount for id, amount in row.set_off.items() if id != payment.id}
     row.payment_id = next(reversed(row.set_off), None)
-    if source.id != row.document_id or source.deleted:
+    if not source or source.id != row.document_id or source.deleted:
         row.claims = []  # the row was kept only to know a copy of what was paid
         return [Put(row, RecordRow.payment_id == was_in)]
     change.decide("unscheduled", payment.cancelled_by or payment.made_by, payment_id=payment.id)

@@ -11,7 +11,7 @@ from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import CENT, ZERO
 from postroom.invoices.owed import Owed
 from postroom.invoices.transfers import NotPayable, Transfer
-from postroom.payables.accounts import Unconfirmed
+from postroom.payables.accounts import Unconfirmed, is_redirected
 from postroom.payables.balances import Balances
 from postroom.payables.copies import Twin
 from postroom.payables.eligibility import is_covered, require_ready, transfer_for
@@ -58,7 +58,7 @@ class Plan:
         found: dict[tuple[str, str], Unconfirmed] = {}
         for line in self.lines:
             vendor, iban = line.vendor, line.transfer.iban
-            if vendor and iban and iban not in vendor.confirmed:
+            if vendor and iban and (iban not in vendor.confirmed or is_redirected(line.record.row, vendor)):
                 found.setdefault((vendor.id, iban), Unconfirmed(vendor, iban)).rows.append(line.record.row)
         return list(found.values())
 

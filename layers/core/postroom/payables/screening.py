@@ -9,6 +9,7 @@ from functools import cached_property
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.fingerprints import REPLACED, SAME_FILE
 from postroom.invoices.identity import Party
+from postroom.invoices.lookalikes import Lookalikes
 from postroom.payables import accounts, balances, claims, copies, vendors
 from postroom.payables.claims import Claims
 from postroom.payables.copies import Twin
@@ -39,15 +40,17 @@ class History:
         """Sets the row's vendor, and the flags that history gives it now."""
         known, twins = self.known[row.ref], self.twins[row.ref]
         row.vendor_id = known.vendor.id if known.vendor else None
-        doubts = accounts.flags_for(known, lambda: self._everyone)
+        doubts = accounts.flags_for(known, lambda name: self._names.of(name))
         if doubts:
             row.changed_account = known.party.iban
         found = copies.flags_for(row, [twin for twin in twins if not self._is_reissue(row, twin)])
         row.flags = [*(flag for flag in row.flags if flag.origin != "history"), *found, *doubts]
 
     @cached_property
-    def _everyone(self) -> list[Vendor]:
-        return list(self._store.table.all(Vendor.of(self._team)))
+    def _names(self) -> Lookalikes[Vendor]:
+        return Lookalikes(
+            (name, each) for each in self._store.table.all(Vendor.of(self._team)) for name in each.names
+        )
 
     def _is_reissue(self, row: RecordRow, twin: Twin) -> bool:
         """Of an invoice and the one that replaces it, both may pass if a credit note has cancelled one."""
@@ -64,7 +67,7 @@ def screen(store: Store, record: Record) -> list[Write]:
         return []
     history, flags = History(store, row.team, [row]), row.flags
     known = history.known[row.ref]
-    if row.is_locked or row.dismissed_by is not None:
+    if row.is_locked or row.dismissed_by:
         # Its flags stay as they were, and it keeps its claims: it may have been paid in some other way.
         row.vendor_id = known.vendor.id if known.vendor else row.vendor_id
     else:
@@ -73,6 +76,8 @@ def screen(store: Store, record: Record) -> list[Write]:
         row.dismissed_by = AS_A_REPEAT
     if row.draft:
         return []
+    if is_credit(row.fields):
+        balances.note_credited(store, row)
     is_listed = set(claims.wanted_by(row)) <= set(row.claims) and row.flags == flags
     writes = [] if is_listed else history.claims.joined_by(row)
     if known.party.name and Record(row, record.source, record.team).status in ("ready", "awaiting_approval"):
@@ -81,10 +86,20 @@ def screen(store: Store, record: Record) -> list[Write]:
     return writes
 
 
-def free_reissues(store: Store, row: RecordRow) -> None:
-    """A cancellation may be read after the invoice that takes the cancelled one's place, which was held then."""
-    for other in balances.named_by(store, row.team, [row] if is_credit(row.fields) else []):
-        if copies.is_held(other):
+def rescreen_related(store: Store, row: RecordRow) -> None:
+    """Screens the invoices that a saved record cancels or replaces, or the credit notes of one that is dismissed."""
+    others = balances.named_by(store, row.team, [row])
+    if row.dismissed_by and row.vendor_id and not is_credit(row.fields):
+        others += balances.open_credits(store, row.team, [row.vendor_id])
+    if is_credit(row.fields):
+        # Its invoice and that one's reissue hold each other until it comes.
+        held = [each for each in others if each.is_held_copy]
+        others = [
+            *held,
+            *(twin.row for twins in History(store, row.team, others).twins.values() for twin in twins),
+        ]
+    for other in {each.id: each for each in others}.values():
+        if not other.is_locked and other.vendor_id in (None, row.vendor_id):
             rescreen(store, row.team, other.id)
 
 
@@ -99,5 +114,5 @@ def _is_its_repeat(row: RecordRow, twin: Twin) -> bool:
     return (
         twin.how == SAME_FILE
         and had_this_name
-        and (twin.standing != copies.OUT or twin.row.dismissed_by is not None)
+        and (twin.standing != copies.OUT or bool(twin.row.dismissed_by))
     )

@@ -189,8 +189,9 @@ def _is_out_of_place(change: Change) -> bool:
 def _screens_otherwise(change: Change) -> bool:
     trial = Record(copy_of(change.row), change.source, change.team)
     writes = kind().screen(change.store, trial)
-    was = change.row.flags, change.row.vendor_id, change.row.status
-    return bool(writes) or (trial.row.flags, trial.row.vendor_id, trial.status) != was
+    return (
+        bool(writes) or trial.status != change.row.status or trial.row.serialize() != change.row.serialize()
+    )
 
 
 def _save_if(store: Store, team: str, id: str, is_needed: Callable[[Change], bool]) -> None:

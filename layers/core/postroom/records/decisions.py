@@ -19,7 +19,8 @@ Decision = Callable[[Record], dict[str, object] | None]
 
 def dismiss(store: Store, who: Principal, id: str, revision: int | None = None, reason: str = "") -> Record:
     def decision(record: Record) -> dict[str, object] | None:
-        require_open(record)
+        if not record.row.set_off:  # what payments have left of a credit note can still be set aside
+            require_open(record)
         if record.dismissed:
             return None
         record.row.dismissed_by = who.member_id

@@ -40,7 +40,7 @@ class Kind(Protocol):
     def revised(self, row: "RecordRow", before: "RecordRow") -> None:
         """Notes on the row what must be remembered of its new revision."""
 
-    def is_same(self, row: "RecordRow", fields: "Fields") -> bool:
+    def is_same(self, store: "Store", row: "RecordRow", fields: "Fields") -> bool:
         """Whether a version with these fields is the same document, and so may take the record's place."""
 
     def listed(self, record: "Record") -> "list[Write]":
@@ -50,7 +50,7 @@ class Kind(Protocol):
         """Flags the row by the team's history. Gives the writes that belong in the record's transaction."""
 
     def saved(self, store: "Store", row: "RecordRow") -> None:
-        """Frees other records that waited for this one. If a crash skips it, they only wait for a person."""
+        """Brings the records that depend on this one up to date. A crash may skip it, so paying must not rely on it."""
 
     def learn(
         self, text: "Text", fields: "Fields", known: Callable[[str], Lessons]

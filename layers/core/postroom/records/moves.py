@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from postroom.records.changes import Change, copy_of
 from postroom.storage import objects
-from postroom.storage.items import DocumentRow, RecordRow, RevisionRow
+from postroom.storage.items import DocumentRow, RecordRow, RevisionRow, digest
 from postroom.storage.items.records import MovedRecord, RecordPointer
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write, next_edition
@@ -40,11 +40,20 @@ def arrive(change: Change, row: RecordRow) -> None:
     for revision in revisions:
         revision.document_id, revision.version_id = target.id, target.version_id
     store.table.put_many(revisions)
+    # A run by hand may have read the target meanwhile. What people decided outranks that.
+    in_the_way = store.table.get(RecordRow.at(row.team, f"{target.id}-{row.lane}"))
     change.row = moved = copy_of(row)
-    moved.moved_ref, moved.edition, moved.rank = row.ref, 0, ""
+    moved.moved_ref, moved.edition, moved.rank = row.ref, in_the_way.edition if in_the_way else 0, ""
     moved.document_id, moved.key, moved.version_id = target.id, target.key, str(target.version_id)
     moved.corrections = {moved.version_id: row.revision} if row.corrected_by else {}
     target.revisions = target.revisions | {row.lane: row.revision}
+
+
+def to_husk(row: RecordRow) -> list[Write]:
+    """The writes that keep enough of a paid record to know a copy, where it has no document to go to."""
+    husk = row.husk()
+    husk.document_id = digest(row.ref)
+    return [Put(husk), forwarding(husk)]
 
 
 def forwarding(moved: RecordRow) -> Put:

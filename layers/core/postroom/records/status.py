@@ -67,6 +67,5 @@ class Record:
     @property
     def counts(self) -> bool:
         """Whether its amount belongs in a total."""
-        is_copy = any(flag.code == "duplicate" for flag in self.holding)
-        is_out = self.row.draft or self.dismissed or self.outdated or is_copy
+        is_out = self.row.draft or self.dismissed or self.outdated or self.row.is_held_copy
         return self.status == "scheduled" or (self.row.is_payable and not is_out)

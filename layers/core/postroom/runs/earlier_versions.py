@@ -42,7 +42,7 @@ def make_way(change: Change, run: Run, fields: Fields | None) -> bool:
     row, store = change.row, change.store
     if row.version_id == run.version_id:
         return False
-    is_same = not row.is_vacant and fields is not None and kind().is_same(row, fields)
+    is_same = not row.is_vacant and fields is not None and kind().is_same(store, row, fields)
     if not has_its_turn(change, run):
         if not is_same:
             keep_overtaken(store, run)
@@ -53,7 +53,8 @@ def make_way(change: Change, run: Run, fields: Fields | None) -> bool:
         change.save("record.updated")
         return True
     if not is_same:
-        return set_apart(store, change.source, row.version_id, run)
+        set_apart(store, change.source, row.version_id, run)
+        return True
     if row.is_locked and row.replaced_at != change.source.updated_at:
         row.replaced_at = change.source.updated_at
         change.save("record.updated")
@@ -79,8 +80,8 @@ def keep_overtaken(store: Store, run: Run) -> None:
         set_apart(store, source, run.version_id, run)
 
 
-def set_apart(store: Store, source: DocumentRow, version_id: str, cause: Run) -> bool:
-    """The steps above. Safe to repeat. False if a record stays, as one that is paid does when its bytes are gone."""
+def set_apart(store: Store, source: DocumentRow, version_id: str, cause: Run) -> None:
+    """The steps above. Safe to repeat. A record whose bytes were deleted goes too, as a deleted document's does."""
     for _ in tries():
         change = Change.load(store, source.team, f"{source.id}-{MAIN}")
         rows = [
@@ -89,19 +90,18 @@ def set_apart(store: Store, source: DocumentRow, version_id: str, cause: Run) ->
             if row.version_id == version_id
         ]
         copy = None if _is_spare(rows) else copy_beside(store, change.source, version_id, cause)
-        is_new = copy is not None and not (copy.revisions or copy.latest_run_id or copy.trashed_at)
-        if not is_new and (not rows or any(row.is_locked for row in rows)):
-            return False
-        writes = _moved_in(change, copy, version_id, rows, cause) if copy and is_new else []
+        if copy and not (copy.trashed_at or store.table.get(Run.at(copy.team, _run_id(copy)))):
+            writes = _moved_in(change, copy, version_id, rows, cause)
+        else:
+            writes = [write for row in rows if row.is_locked for write in moves.to_husk(row)]
         writes += [write for row in rows for write in moves.leave(change.source, row)]
-        if store.table.write(*writes, revised(change.source)):
+        if not writes or store.table.write(*writes, revised(change.source)):
             break
-    return True
 
 
 def _came_with_it(run: Run) -> bool:
     """Whether the run is there to read its version for the first time."""
-    return run.origin in ("trigger", "backfill", "part")
+    return run.is_first or run.origin in ("trigger", "backfill", "part")
 
 
 def _is_spare(rows: list[RecordRow]) -> bool:
@@ -127,6 +127,10 @@ def _moved_in(
     return [*writes, revised(copy)]
 
 
+def _run_id(copy: DocumentRow) -> str:
+    return digest(copy.team, "earlier", copy.id)
+
+
 def _run_for(store: Store, copy: DocumentRow, last_run_id: str | None, cause: Run) -> Run:
     """The version's last run again, as its member if they may still edit it. Else a run like `cause`."""
     last = store.table.get(Run.at(copy.team, last_run_id or "")) or cause
@@ -135,7 +139,7 @@ def _run_for(store: Store, copy: DocumentRow, last_run_id: str | None, cause: Ru
     if not (who and may_edit(who, copy, store.clock())):
         who = Principal(copy.team, cause.principal, "admin")  # each step asks what they really may
     return new_runs.new_run(
-        digest(copy.team, "earlier", copy.id),
+        _run_id(copy),
         who,
         copy,
         get_version(store, copy, None),

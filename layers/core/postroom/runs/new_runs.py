@@ -44,6 +44,7 @@ def new_run(
         principal=who.member_id,
         scopes=who.scope_list,
         guest=not may_edit(who, document, now),
+        is_first=version.version_id == document.version_id and not document.latest_run_id,
         document_id=document.id,
         key=document.key,
         version_id=version.version_id,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import timedelta
 
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.storage.items import Identity, Member, Token
@@ -11,6 +12,10 @@ from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, ConditionCheck, Delete, Put, Update, tries
 from postroom.teams.access import Principal, require, require_rank
 from postroom.teams.audit import audited
+
+ADMINS = ("owner", "admin")
+# How long a lifted limit or a demoted admin still counts. Otherwise one could be lifted just for a payment.
+STILL_BINDS = timedelta(days=7)
 
 
 def list_members(store: Store, who: Principal, window: Window) -> Found[Member]:
@@ -38,8 +43,9 @@ def names_of(store: Store, team: str, ids: Iterable[str]) -> dict[str, str]:
 
 
 def has_one_admin(store: Store, team: str) -> bool:
-    """Whether nobody could be a second person. An owner is an admin too."""
-    return len(list(store.table.all(Member.of(team), Member.role.is_in("owner", "admin")))) < 2
+    """Whether nobody could be a second person. Demoting the other for a moment does not make it so."""
+    lately = Member.admin_until > store.clock() - STILL_BINDS
+    return len(list(store.table.all(Member.of(team), Member.role.is_in(*ADMINS) | lately))) < 2
 
 
 def add_member(store: Store, who: Principal, name: str, role: str) -> Member:
@@ -54,10 +60,11 @@ def change_member(store: Store, who: Principal, id: str, name: str | None, role:
         member = find_member(store, who.team, id)
         name, role = name or member.name, role or member.role
         require_charge_of(store, who, member.role, role)
+        actions = [Member.name.set(name), Member.role.set(role)]
+        if member.role in ADMINS and role not in ADMINS:
+            actions.append(Member.admin_until.set(store.clock()))
         if store.table.write(
-            Update(
-                member.place(), [Member.name.set(name), Member.role.set(role)], Member.role == member.role
-            ),
+            Update(member.place(), actions, Member.role == member.role),
             audited(who, "member.changed", id, name=name, role=role),
             *([] if role == "owner" else _another_owner(store, member)),
         ):

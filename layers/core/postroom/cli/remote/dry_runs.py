@@ -15,9 +15,10 @@ BINDS_FOR_SECONDS = 24 * 3600
 @dataclass(frozen=True)
 class DryRun:
     asked: list[Any]  # the arguments that chose its records
+    day: str | None
+    left_out: list[str]
     revisions: dict[str, int]  # by record id
     checks: dict[str, str]
-    left_out: list[str]
 
 
 def place_for(api_url: str, member_id: str) -> Path:

@@ -60,17 +60,19 @@ def pay(
     asked = [records or [], last_day]
     shown = None if dry_run else dry_runs.recall(place)
     found = _chosen(client, records, last_day)
-    chosen, is_fixed = list(found), bool(records)
+    chosen, is_fixed, day = list(found), bool(records), on.date().isoformat() if on else None
     if shown and shown.asked == asked:
         if count := len(set(chosen) - shown.revisions.keys() - set(shown.left_out)):
             complain(
                 f"{count} more became ready after the dry run, and are left for the next time", "warning"
             )
-        chosen, is_fixed = list(shown.revisions), True
-    preview = _preview(client, chosen, on.date().isoformat() if on else None, whole=is_fixed and not dry_run)
+        chosen, is_fixed, day = list(shown.revisions), True, day or shown.day
+    preview = _preview(client, chosen, day, whole=is_fixed and not dry_run)
     if dry_run:
         _show(preview, found, as_json)
-        dry_runs.remember(place, _as_shown(preview["transfers"], asked, chosen))
+        lines = _as_shown(preview["transfers"])
+        left_out = [id for id in chosen if id not in lines["revisions"]]
+        dry_runs.remember(place, dry_runs.DryRun(asked, day, left_out, **lines))
         return
     files = _in_files(preview["transfers"])
     targets = _targets(out, len(files))
@@ -78,8 +80,7 @@ def pay(
     confirmed = _confirmed(preview, confirm_accounts or [])
     made = []
     for transfers, target in zip(files, targets, strict=True):
-        lines = _as_shown(transfers, asked, chosen)
-        body = {"record_ids": list(lines.revisions), "revisions": lines.revisions, "checks": lines.checks}
+        body = {"record_ids": [each["record_id"] for each in transfers], **_as_shown(transfers)}
         made.append(
             client.post(
                 "/payments", **body, execution_date=preview["execution_date"], confirm_accounts=confirmed
@@ -151,11 +152,10 @@ def _show(preview: Any, records: dict[str, Any], as_json: bool) -> None:
         complain(preview["hindrance"], "warning")
 
 
-def _as_shown(transfers: list[Any], asked: list[Any], chosen: list[str]) -> dry_runs.DryRun:
-    revisions, checks = (
-        {each["record_id"]: each[name] for each in transfers} for name in ("revision", "check")
-    )
-    return dry_runs.DryRun(asked, revisions, checks, [id for id in chosen if id not in revisions])
+def _as_shown(transfers: list[Any]) -> dict[str, Any]:
+    return {
+        f"{name}s": {each["record_id"]: each[name] for each in transfers} for name in ("revision", "check")
+    }
 
 
 def _require_as_shown(preview: Any, shown: dry_runs.DryRun | None) -> None:
@@ -176,7 +176,8 @@ def _require_as_shown(preview: Any, shown: dry_runs.DryRun | None) -> None:
 def _confirmed(preview: Any, typed: list[str]) -> list[str]:
     named = {each.replace(" ", "").upper() for value in typed for each in value.split(",")}
     accounts = preview["unconfirmed"]
-    missing = [each for each in accounts if not named & {each["iban"], each["kind"] == "first" and "FIRST"}]
+    doubted = [each for each in accounts if each["kind"] != "first" or "FIRST" not in named]
+    missing = [each for each in doubted if each["iban"] not in named]
     if missing and sys.stdin.isatty():
         for each in missing:
             complain(_about(each), "to confirm")

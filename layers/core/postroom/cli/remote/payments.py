@@ -80,7 +80,10 @@ def cancel(
 def resume(yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """After a restore: say that you have compared the records with the bank, so that paying can go on."""
     if not yes:
-        typer.confirm("Have you dismissed every record that the bank has paid since the backup?", abort=True)
+        typer.confirm(
+            "Have you dismissed every invoice that was paid, and credit note that was used, since the backup?",
+            abort=True,
+        )
     connect().post("/payments/resume")
     complain("payments can be made again", "done")
 

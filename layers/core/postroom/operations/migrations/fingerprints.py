@@ -61,7 +61,7 @@ def _replay(change: Change) -> None:
         *(each for each in past.fingerprints if each not in row.fingerprints),
         *row.fingerprints,
     ]
-    row.read_account, row.typists = past.read_account, past.typists
+    row.read_account, row.read_vendor, row.typists = past.read_account, past.read_vendor, past.typists
     row.uploaders = row.uploaders or sorted(writers_of(store, change.source, row.version_id))
     row.has_yielded = row.has_yielded or (
         change.source.has_yielded and not (row.is_locked or change.record.outdated)

@@ -11,7 +11,8 @@ from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest,
 from postroom.storage.items.teams import Team
 
 MAIN = "main"
-AS_A_REPEAT = ""  # in `dismissed_by`: its name has held this very file before
+DUPLICATE = "duplicate"  # a flag's code
+AS_A_REPEAT = "(repeat)"  # in `dismissed_by`: its name has held this very file before
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +105,7 @@ class RecordRow(Revised, discriminator="record"):
     dismissed_by = UnicodeAttribute(null=True)
     has_yielded = BooleanAttribute(default=False)  # as its source, and still so once that has a newer version
     read_account = UnicodeAttribute(default="")  # as a reader found it; any other was typed
+    read_vendor = UnicodeAttribute(default="")
     changed_account = UnicodeAttribute(default="")  # it was flagged once, whatever was corrected since
     typists = Json[list[str]](default=list)  # who changed its vendor or account
 
@@ -115,6 +117,9 @@ class RecordRow(Revised, discriminator="record"):
     first_accepted_at = UTCDateTimeAttribute(null=True)  # when nothing but approval first held it
     payment_id = UnicodeAttribute(null=True)
     set_off = Json[dict[str, Decimal]](default=dict)  # of a credit note: what each payment has used
+    credited_ref = UnicodeAttribute(
+        null=True
+    )  # of a credit note: the invoice that it names, while that was unpaid
     replaced_at = UTCDateTimeAttribute(null=True)  # when it came in a new version, though it was paid
     vendor_id = UnicodeAttribute(null=True)
     claims = Json[list[str]](default=list)  # the `Claim`s that list it
@@ -141,6 +146,12 @@ class RecordRow(Revised, discriminator="record"):
     @property
     def is_vacant(self) -> bool:
         return self.revision < self.first_revision
+
+    @property
+    def is_held_copy(self) -> bool:
+        return not self.is_locked and any(
+            flag.code == DUPLICATE and flag.id not in self.accepted for flag in self.flags
+        )
 
     @property
     def is_payable(self) -> bool:

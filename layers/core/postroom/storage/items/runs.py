@@ -73,6 +73,7 @@ class Run(Item, discriminator="run"):
     )  # that member may only view the source, so it leaves no mark there
     max_tokens = Whole(null=True)
     max_dollars = Json[Decimal | None](null=True)
+    is_first = BooleanAttribute(default=False)  # its version was current, and had no run yet
 
     document_id = UnicodeAttribute()
     key = UnicodeAttribute()

@@ -66,6 +66,7 @@ class Member(Item, discriminator="member"):
     id = UnicodeAttribute(default_for_new=new_id)
     name = UnicodeAttribute()
     role = UnicodeAttribute()
+    admin_until = UTCDateTimeAttribute(null=True)  # when they were last demoted from admin or owner
     email = UnicodeAttribute(null=True)  # that they were invited by
     # Their account at the sign-in provider, once they have used it.
     issuer = UnicodeAttribute(null=True)
