@@ -75,11 +75,11 @@ def test_a_document_is_found_by_its_text_its_fields_and_its_name(office, olive, 
 
 
 def test_a_new_version_takes_the_place_of_the_old(office, olive, pipeline, find):
-    office.receive("a.txt", b"The first wording.")
+    office.receive("a.txt", invoice() + b"\nThe first wording.")
     first = pipeline.document("inbox/a.txt").version_id
     assert find("first") == ["inbox/a.txt"]
 
-    olive.upload("inbox/a.txt", b"The second wording.")
+    olive.upload("inbox/a.txt", invoice() + b"\nThe second wording.")
     assert olive.items("/search", q="first") == []
     pipeline.settle()
     assert (find("first"), find("second")) == ([], ["inbox/a.txt"])
