@@ -85,7 +85,9 @@ def test_a_plain_pdf_is_read_by_the_model_with_the_key_from_secrets_manager(stac
     [run] = team.succeeded_runs()
 
     assert run.reader == "model"
-    assert jsondata.loads(team.read(f"{INBOX}plain.pdf.extracted.json")) == ANSWER
+    assert jsondata.loads(team.read(f"{INBOX}plain.pdf.extracted.json")) == ANSWER | {
+        "due_date": "2026-04-13"
+    }
     assert (
         "«nl Ruled notebooks»"
         in docx.Document(io.BytesIO(team.read(f"{INBOX}plain.pdf.form.nl.docx"))).element.xml
@@ -146,10 +148,11 @@ def test_a_second_upload_ends_up_current_though_the_first_finishes_later(team, m
     eventually(lambda: any(run.finished for run in team.runs()), "the second run")
     second_is_done.set()
 
-    first, _ = team.succeeded_runs(2)
+    first, _, kept = team.succeeded_runs(3)
 
     assert jsondata.loads(team.read(f"{key}.extracted.json"))["invoice_number"] == "WO-2026-0417"
-    assert team.versions() == sorted([key, *with_family(key)])
+    assert team.versions() == sorted([key, *with_family(key), *with_family(kept.key)])
+    assert team.read(kept.key) == PLAIN_PDF
     assert [output.superseded for output in team.manifest(first).outputs] == [True] * 5
 
 

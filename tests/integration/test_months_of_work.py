@@ -255,7 +255,7 @@ def _as_typed(fields):
         (
             0,
             "a credit note is used once",
-            [(owed, "_due", _as_if_unused), (balances, "amount_due", lambda _: 10**6)],
+            [(owed, "_due", _as_if_unused), (balances, "credit_of", lambda _: 10**6)],
         ),
         (
             0,

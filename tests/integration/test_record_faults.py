@@ -87,7 +87,7 @@ class Day:
                 "a correction lasts"
             )
         for output in self.olive.items("/documents", prefix=f"inbox/{name}."):
-            if not output["stale"]:
+            if not (output["stale"] or ".earlier-" in output["key"]):
                 content, vendor = self.pipeline.content(output["key"]), self.vendors[name] or VENDOR
                 assert vendor.encode() in content, "what is current shows the record"
                 assert (
