@@ -153,7 +153,7 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(
     refused = books.pay()
     assert refused.status == 409 and "compare with the bank" in refused.json["message"]
     assert any(
-        each.startswith("Mia (member): 1 token") for each in restorer.ways_in(pipeline.outside, "acme")
+        each.startswith("Mia (member), tokens: 1") for each in restorer.ways_in(pipeline.outside, "acme")
     )
     assert mia.send("POST", "/payments/resume").status == 403
     books.decide("a.txt", "dismiss")

@@ -364,3 +364,19 @@ def test_a_failure_at_any_write_of_paying_or_cancelling_pays_nothing_twice(
         if whole:
             break
     assert whole and number > 12
+
+
+@pytest.mark.parametrize(("moment", "fault"), [("before", crash), ("after", lose_the_reply)])
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_failure_while_confirming_leaves_each_account_seen_or_audited(
+    books, olive, pipeline, moment, fault, number
+):
+    ids = [books.enter("a.txt")["id"], books.enter("b.txt", "M-7", 50, "Mill Ltd", DUTCH)["id"]]
+    who, shown = principal(olive), payments.Shown(accounts=[GERMAN, DUTCH])
+    Calls(pipeline.store).at(moment, number, fault)
+
+    assert not suppressed(payments.pay, pipeline.store, who, ids, None, shown)
+
+    confirmed = [iban for vendor in olive.items("/vendors") for iban in vendor["accounts"]]
+    assert len(confirmed) == pipeline.audit.count("account.confirmed") == number - (moment == "before")
+    assert files(pipeline) == [] and books.pay().json["total"] == 180

@@ -87,7 +87,7 @@ def ways_in(store: Store, team: str) -> list[str]:
     tokens = Counter(each.member_id for each in store.table.all(Token.of(team)))
     identities = Counter(each.member_id for each in store.table.all(Identity.of(team)))
     return [
-        f"{each.name} ({each.role}): {tokens[each.id]} tokens, {identities[each.id]} uploading identities"
+        f"{each.name} ({each.role}), tokens: {tokens[each.id]}, upload identities: {identities[each.id]}"
         + (f", sign-in as {each.email}" if each.email else "")
         for each in store.table.all(Member.of(team))
     ]
