@@ -13,6 +13,7 @@ from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.invoices.amounts import amount_due, signed
 from postroom.invoices.owed import Owed
 from postroom.payables import vendors
+from postroom.payables.accounts import CHANGED
 from postroom.payables.balances import owed_today
 from postroom.payables.eligibility import why_not_payable
 from postroom.records import status
@@ -96,7 +97,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
                 field=flag.field or None,
                 record_id=id,
                 key=key,
-                vendor_id=row.vendor_id if flag.code == "bank_account_changed" else None,
+                vendor_id=row.vendor_id if flag.code == CHANGED else None,
             )
             for flag in record.flags
             for id, key in [linked.get(flag.link, (None, None))]

@@ -92,13 +92,7 @@ def _catalogue(
         if document and writer.ticket and writer.ticket.run_id:
             version, writes = versions.enter_output(document, writer.ticket, head)
         else:
-            by_hand = document.page_ranges if document else ""
-            if (
-                document
-                and by_hand
-                and not have_same_bytes(store, document, document.version_id, head.version_id)
-            ):
-                by_hand = ""
+            by_hand = _pages_to_keep(store, document, head.version_id)
             document, version, writes = versions.enter_upload(document, change, head, writer, store.clock())
             document.page_ranges = document.page_ranges or by_hand
     if version.run_id:
@@ -109,6 +103,13 @@ def _catalogue(
         document.content_type = version.content_type
     news = OutboxRow.for_search(change.team, "version.added", document.id)
     return document, version, [*writes, revised(document), Put(news)]
+
+
+def _pages_to_keep(store: Store, document: DocumentRow | None, version_id: str) -> str:
+    """How a person divided the document, if the new version is the same file."""
+    if not (document and document.page_ranges):
+        return ""
+    return document.page_ranges if have_same_bytes(store, document, document.version_id, version_id) else ""
 
 
 def _fire(store: Store, triggers: list[Trigger], document: DocumentRow, version: Version) -> list[Fire]:

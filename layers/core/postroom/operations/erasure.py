@@ -9,7 +9,7 @@ from postroom.storage import bulk
 from postroom.storage.items import AuditEntry, DocumentRow, Item, Member, OutboxRow
 from postroom.storage.items.lessons import VendorLessons
 from postroom.storage.items.payments import Payment
-from postroom.storage.items.records import MovedRecord
+from postroom.storage.items.records import MovedRecord, first_id
 from postroom.storage.store import Store
 from postroom.storage.table import PRESENT, Delete, Put, Update
 
@@ -74,7 +74,7 @@ def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
         return DocumentRow.at(team, homes.get(ref, ref)) in places
 
     # A record that has moved was corrected under the id that it had then.
-    former_ids = {ref.partition("@")[0] for ref in homes if is_erased(ref)}
+    former_ids = {first_id(ref) for ref in homes if is_erased(ref)}
     gone = vendor_book.forget(store, team, is_erased)
     for row in rows:
         if isinstance(row, VendorLessons) and is_erased(row.record_id):

@@ -12,12 +12,13 @@ from postroom.storage.store import Store
 from postroom.storage.table import next_edition
 from postroom.teams.access import Principal
 from postroom.teams.audit import audited
+from postroom.teams.people import has_one_admin
 
 CHANGED = "bank_account_changed"
 _ADVICE = "Confirm it with them, by a number that you already have, before you accept it."
 
 
-@dataclass
+@dataclass(eq=False)
 class Unconfirmed:
     """An account that a payment would go to, with the records that name it."""
 
@@ -39,6 +40,12 @@ class Unconfirmed:
 
     def takes_another_than(self, who: Principal) -> bool:
         return self.kind != "first" and any(who.hands & {*row.uploaders, *row.typists} for row in self.rows)
+
+
+def for_another_admin(store: Store, who: Principal, accounts: Sequence[Unconfirmed]) -> list[Unconfirmed]:
+    """Those that `who` may not confirm. A team's only admin may confirm them all."""
+    theirs = [each for each in accounts if each.takes_another_than(who)]
+    return [] if theirs and has_one_admin(store, who.team) else theirs
 
 
 def is_typed(row: RecordRow) -> bool:

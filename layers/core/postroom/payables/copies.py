@@ -34,13 +34,15 @@ def twins_of(row: RecordRow, found: Claims, vendor_marks: Collection[str]) -> li
     ours, marks = claims.fingerprints_of(row), {digest(row.lane, mark) for mark in vendor_marks}
     twins = []
     for other in found.holders(claims.wanted_by(row)):
+        if other.ref == row.ref:
+            continue
         if claims.file_claim(row) in other.claims:
             how = SAME_FILE
         elif theirs := claims.fingerprints_of(other):
             how = how_copied(ours, theirs, marks) if ours else ""
         else:
             how = SAME_NUMBER if _shares_marks(row, other, vendor_marks) else ""
-        twins += [Twin(other, how)] if how and other.ref != row.ref else []
+        twins += [Twin(other, how)] if how else []
     return twins
 
 

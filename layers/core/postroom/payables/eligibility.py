@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from postroom.invoices.amounts import is_credit
 from postroom.invoices.owed import Owed
 from postroom.invoices.transfers import NotPayable, Transfer
 from postroom.payables.accounts import usual_account
@@ -35,7 +34,7 @@ def require_ready(record: Record, owed: Owed) -> None:
 def transfer_for(record: Record, owed: Owed, accounts: Sequence[str]) -> Transfer:
     """The transfer that pays the record, whose vendor has `accounts`. Raises `NotPayable` if there can be none."""
     require_ready(record, owed)
-    if is_covered(owed) and not is_credit(record.row.fields):
+    if is_covered(owed):
         raise NotPayable("nothing is left to pay: credit notes cover it")
     return Transfer.of(record.row.fields, owed.amount, usual_account(record.row, accounts))
 

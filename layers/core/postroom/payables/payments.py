@@ -32,7 +32,6 @@ from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Delete, Put, Update, Write, tries
 from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
-from postroom.teams.people import has_one_admin
 
 MAX_RECORDS = 500
 GIVEN_UP_AFTER = timedelta(minutes=2)  # a request has 29 seconds
@@ -50,9 +49,9 @@ class Shown:
 def pay(
     store: Store, who: Principal, ids: Sequence[str], day: date | None = None, shown: Shown | None = None
 ) -> Payment:
-    planned = plan(store, who, ids, day)
-    _require_as_shown(planned, shown or Shown())
-    _confirm_accounts(store, who, planned, shown.accounts if shown else ())
+    planned, shown = plan(store, who, ids, day), shown or Shown()
+    _require_as_shown(planned, shown)
+    _confirm_accounts(store, who, planned, shown.accounts)
     payment = Payment(
         team=who.team,
         made_by=who.member_id,
@@ -66,7 +65,7 @@ def pay(
     gathered = payment_locks.take(store, payment, planned) and _still_holds(store, payment, planned)
     if not (gathered and _move(store, payment, GATHERING, MADE, audit)):
         _abandon(store, payment.team, payment.id)
-        _require_as_shown(plan(store, who, ids, day), shown or Shown())
+        _require_as_shown(plan(store, who, ids, day), shown)
         raise Conflict("a record was changed while the file was being made, so none was made; look again")
     made = get_payment(store, who, payment.id)
     rescreen_twins(store, who.team, (twin for line in planned.lines for twin in line.twins))
@@ -159,10 +158,10 @@ def _require_as_shown(plan: Plan, shown: Shown) -> None:
 
 def _confirm_accounts(store: Store, who: Principal, plan: Plan, confirmed: Collection[str]) -> None:
     wanted, reasons = plan.unconfirmed, []
-    is_alone = bool(wanted) and has_one_admin(store, who.team)
+    barred = accounts.for_another_admin(store, who, wanted)
     for each in wanted:
         account = f"the account {each.iban} of {each.name}"
-        if each.takes_another_than(who) and not is_alone:
+        if each in barred:
             reasons.append(
                 f"{account} was {each.kind}, so an admin who neither uploaded nor typed it must confirm it"
             )

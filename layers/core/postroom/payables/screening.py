@@ -17,7 +17,7 @@ from postroom.payables.vendors import Recognition
 from postroom.records.changes import rescreen
 from postroom.records.status import Record
 from postroom.storage.items import RecordRow, Vendor
-from postroom.storage.items.records import AS_A_REPEAT
+from postroom.storage.items.records import AS_A_REPEAT, first_id
 from postroom.storage.store import Store
 from postroom.storage.table import Write
 
@@ -110,7 +110,7 @@ def rescreen_twins(store: Store, team: str, twins: Iterable[Twin]) -> None:
 
 def _is_its_repeat(row: RecordRow, twin: Twin) -> bool:
     """Whether the twin is the same file, which had this name before others did. A folder was uploaded again."""
-    had_this_name = twin.row.ref.partition("@")[0] == row.id
+    had_this_name = first_id(twin.row.ref) == row.id
     return (
         twin.how == SAME_FILE
         and had_this_name

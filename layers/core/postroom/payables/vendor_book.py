@@ -1,4 +1,4 @@
-"""Listing, importing and merging a team's vendors."""
+"""Listing, importing and merging a team's vendors, and taking erased details from them."""
 
 import time
 from collections import Counter, defaultdict

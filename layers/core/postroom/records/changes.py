@@ -34,8 +34,11 @@ class Change:
     row: RecordRow
     audit: Put | None = None  # of a correction
     lessons: list[Put] = field(default_factory=list)  # that it teaches
-    version_id: str = ""  # the one that the change is about, if that is not the source's current one
+    version_id: str = ""  # the one that the change is about; by default the source's current one
     _revisions: list[RevisionRow] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.version_id = self.version_id or str(self.source.version_id)
 
     @classmethod
     def load(cls, store: Store, team: str, id: str) -> Self:
@@ -54,7 +57,7 @@ class Change:
     @property
     def is_current(self) -> bool:
         """Whether it has a revision of the version that the change is about."""
-        return self.row.version_id == (self.version_id or self.source.version_id)
+        return self.row.version_id == self.version_id
 
     def revise(
         self,
@@ -91,7 +94,7 @@ class Change:
 
     def _start_afresh(self) -> None:
         row = self.row
-        row.key, row.version_id = self.source.key, self.version_id or str(self.source.version_id)
+        row.key, row.version_id = self.source.key, self.version_id
         row.hands = row.uploaders = sorted(writers_of(self.store, self.source, row.version_id))
         if row.is_vacant:
             row.created_at = self.store.clock()
@@ -99,7 +102,7 @@ class Change:
 
     def follow_same_bytes(self) -> bool:
         """Makes the record that of a version with the same bytes, with all that people have decided."""
-        row, version_id = self.row, self.version_id or str(self.source.version_id)
+        row, version_id = self.row, self.version_id
         if (
             self.is_current
             or row.is_vacant

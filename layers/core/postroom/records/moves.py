@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from postroom.records.changes import Change, copy_of
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, RecordRow, RevisionRow, digest
-from postroom.storage.items.records import MovedRecord, RecordPointer
+from postroom.storage.items.records import MovedRecord, RecordPointer, first_id
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write, next_edition
 
 
 def rows_by_ref(store: Store, team: str, refs: Iterable[str]) -> dict[str, RecordRow]:
     """The rows that exist, wherever they are now, with no access check."""
-    places = {ref: ref.partition("@")[0] for ref in refs}
+    places = {ref: first_id(ref) for ref in refs}
     found: dict[str, RecordRow] = {}
     while places:
         rows = store.table.get_many(RecordRow.at(team, id) for id in places.values())

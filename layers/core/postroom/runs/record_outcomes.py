@@ -115,10 +115,10 @@ def _has_cause(run: Run, report: RunReport, lane: str) -> bool:
 
 
 def _leave_draft(change: Change, run: Run, report: RunReport) -> None:
+    if not _has_cause(run, report, change.row.lane):
+        return
     row, rejections = change.row, _rejections(report, change.row.lane)
     flags = on_record(report.manifest.flags, row.lane, "reading")
-    if not _has_cause(run, report, row.lane):
-        return
     drafted = next((each for each in reversed(rejections) if each.answer), None)
     fields = _kept(change.store, run, drafted.answer if drafted else None)
     reader = report.notes.get("reader" if row.lane == MAIN else f"reader.{row.lane}")

@@ -83,10 +83,14 @@ def read(store: Store, team: str, key: str, version_id: str, first: int | None =
 def sha256(store: Store, team: str, key: str, version_id: str) -> str:
     if not (found := fetch(store, store.bucket, f"{team}/{key}", VersionId=version_id)):
         raise NotFound(f"this version of {key} was deleted from S3")
-    with found["Body"] as body:
-        digest = hashlib.sha256()
-        for chunk in iter(lambda: body.read(1 << 20), b""):
-            digest.update(chunk)
+    return sha256_of(found)
+
+
+def sha256_of(found: Any) -> str:
+    """The hash of what `fetch` has found, read a megabyte at a time."""
+    digest = hashlib.sha256()
+    for chunk in found["Body"].iter_chunks(1 << 20):
+        digest.update(chunk)
     return digest.hexdigest()
 
 

@@ -10,13 +10,13 @@ from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
 from postroom.invoices.identity import checked_iban
 from postroom.operations import sweeper
-from postroom.payables import payment_plans, payments
+from postroom.payables import accounts, payment_plans, payments
 from postroom.records.kind import kind
 from postroom.records.moves import rows_by_ref
 from postroom.storage.items import payments as items
 from postroom.storage.pagination import Window
 from postroom.teams.access import require
-from postroom.teams.people import has_one_admin, names_of
+from postroom.teams.people import names_of
 
 MAX_PREVIEWED = 5000
 
@@ -130,7 +130,8 @@ def preview_payment(call: Call, body: Selection) -> Preview:
         for line in plan.lines
         for row in [line.record.row]
     ]
-    is_alone = has_one_admin(call.store, call.who.team)
+    wanted = plan.unconfirmed
+    barred = accounts.for_another_admin(call.store, call.who, wanted)
     unconfirmed = [
         Account(
             iban=each.iban,
@@ -138,10 +139,10 @@ def preview_payment(call: Call, body: Selection) -> Preview:
             name=each.name,
             kind=each.kind,
             known_accounts=[iban for iban in each.vendor.accounts if iban != each.iban],
-            can_confirm=is_alone or not each.takes_another_than(call.who),
+            can_confirm=each not in barred,
             record_ids=[row.id for row in each.rows],
         )
-        for each in plan.unconfirmed
+        for each in wanted
     ]
     left_out = [
         LeftOut(record_id=id, key=plan.records[id].row.key, reason=why) for id, why in plan.left_out.items()

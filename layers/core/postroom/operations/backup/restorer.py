@@ -3,7 +3,6 @@
 The teams' own rows are written last. Until then the trigger function knows of no team, and ignores what is written.
 """
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -158,10 +157,7 @@ def _copy_key(store: Store, folder: Folder, versions: list[Stored]) -> list[tupl
         with folder.file(each.sha256).open("rb") as content:
             new = bulk.put(store, bucket, each.key, content, each.content_type, each.metadata)
         found = bulk.fetch(store, bucket, each.key, new if each.bucket == "documents" else "")
-        digest = hashlib.sha256()
-        for chunk in found["Body"].iter_chunks(1 << 20) if found else ():
-            digest.update(chunk)
-        if not found or digest.hexdigest() != each.sha256:
+        if not found or objects.sha256_of(found) != each.sha256:
             raise PostroomError(f"{each.key!r} did not read back as it was written; restore again")
         ids.append((each.version, new))
     return ids

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from postroom.errors import NotFound
 from postroom.invoices.identity import Party
+from postroom.payables.accounts import CHANGED
 from postroom.records.changes import Change, copy_of, writers_of
 from postroom.records.kind import kind
 from postroom.records.revision_content import content_of
@@ -66,5 +67,5 @@ def _replay(change: Change) -> None:
     row.has_yielded = row.has_yielded or (
         change.source.has_yielded and not (row.is_locked or change.record.outdated)
     )
-    if any(flag.code == "bank_account_changed" for flag in row.flags):
+    if any(flag.code == CHANGED for flag in row.flags):
         row.changed_account = Party.vendor_of(row.fields).iban

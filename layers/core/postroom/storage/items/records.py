@@ -45,6 +45,11 @@ def records_of(team: str, document_id: str) -> str:
     return f"record#{team}#{document_id}"
 
 
+def first_id(ref: str) -> str:
+    """The id under which the record with this `ref` was made. It is its id still, unless it has moved."""
+    return ref.partition("@")[0]
+
+
 class OfRecord(Item):
     document_id = UnicodeAttribute()
     lane = UnicodeAttribute()
