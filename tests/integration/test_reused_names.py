@@ -5,6 +5,8 @@ from contextlib import suppress
 
 import pytest
 
+from postroom import jsondata
+from tests.api_caller import ROOT
 from tests.integration.office import amounts, holding, invoice
 from tests.integration.test_faults import Crash, crash, lose_the_reply
 
@@ -238,3 +240,10 @@ def test_a_failure_at_each_write_of_setting_a_version_apart_keeps_it_once(
     assert office.numbers() == [("HL-1", "scheduled"), ("HL-2", "ready")]
     assert len(pipeline.versions(earlier(office)["key"])) == 1
     assert [run.status for run in pipeline.runs] == ["succeeded"] * 3
+
+
+def test_a_new_scan_of_what_was_dismissed_is_held_under_a_payable_schema_of_any_title(office, olive):
+    schema = jsondata.loads((ROOT / "layers/core/postroom/workflows/schemas/invoice.json").read_bytes())
+    olive.patch(f"/triggers/{office.trigger.id}", input={"schema": schema | {"title": "bill"}})
+    office.receive("a.txt"), office.decide("a.txt", "dismiss")
+    assert holding(office.receive("a.txt", invoice() + b"\n")) == ["settled_before"]

@@ -137,7 +137,7 @@ class RunRecords(Records):
                 return corrected.revision, content.fields
             # The versions that came after it were removed.
             said = {"at": corrected.revised_at, "reader": "asserted", "corrected_by": corrected.corrected_by}
-            change.revise(content, corrected.title, corrected.flags, run_id=run.id, **said)  # type: ignore[arg-type]
+            change.revise(content, corrected.title, corrected.flags, payable=payable, run_id=run.id, **said)  # type: ignore[arg-type]
         elif not may_change or (change.is_current and rank_of(run) < row.rank) or withdrawn:
             if row.version_id != run.version_id or row.draft or row.title != title:
                 return None, answer.fields
@@ -148,9 +148,17 @@ class RunRecords(Records):
             checked = corrections.with_sums(content, answer.schema or {})
             corrections.put_in(change, state.who, checked, run.created_at)
         elif not self._says_the_same(change, content, flags):
-            change.revise(content, title, flags, at=self._store.clock(), run_id=run.id, reader=answer.reader)
+            change.revise(
+                content,
+                title,
+                flags,
+                at=self._store.clock(),
+                payable=payable,
+                run_id=run.id,
+                reader=answer.reader,
+            )
         report.describe(row)
-        row.payable = payable
+        row.payable = payable  # the schema may say otherwise now, though the reading is the same
         if row.revised_at and row.revised_at >= run.created_at:
             remakes.await_checks(change, run.workflow)
         return row.revision, content.fields
