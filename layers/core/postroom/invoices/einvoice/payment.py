@@ -8,11 +8,13 @@ from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from postroom.errors import Rejected
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.printed import Convention
+from postroom.formats.printed.terms import find_terms
 from postroom.formats.readers.xml import Element
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.syntaxes import Syntax
 from postroom.invoices.einvoice.values import Data, find, texts, values, wording
+from postroom.invoices.terms import fields_by_terms
 
 # UNTDID 4461.
 _TRANSFERS = {"30", "31", "42", "58"}
@@ -60,7 +62,7 @@ def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:
     for match in _SKONTO.finditer(notes):
         stated = _dated({name: Decimal(value) for name, value in match.groupdict().items() if value}, data)
         (offers if stated["percent"] else periods).append(stated)
-    worded = _worded(notes, data) if notes.strip() else {}
+    worded = fields_by_terms(find_terms(_CODED.sub("\n", notes), Convention.of(notes)), data)
     ends = [each["last_date"] for each in periods if "last_date" in each and not is_credit(data)]
     # The wording may give only a discount's days.
     if (due := max(ends, default=worded.get("due_date"))) and all(
@@ -89,14 +91,6 @@ def add_status(data: Data, *, is_collected: bool, is_sent: bool) -> None:
 def instalments(dates: set[str]) -> list[Doubt]:
     message = f"The e-invoice has {len(dates)} due dates, from {min(dates, default='')}. The last is given."
     return [Doubt("instalments", message, "due_date")] if len(dates) > 1 else []
-
-
-def _worded(notes: str, data: Data) -> Data:
-    # Importing these compiles many patterns, which an e-invoice with no terms in words can do without.
-    from postroom.formats.printed.terms import find_terms
-    from postroom.invoices.terms import fields_by_terms
-
-    return fields_by_terms(find_terms(_CODED.sub("\n", notes), Convention.of(notes)), data)
 
 
 def _offer(term: Element, data: Data) -> Data:
