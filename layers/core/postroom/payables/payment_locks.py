@@ -37,20 +37,23 @@ def free(store: Store, payment: Payment) -> list[RecordRow]:
             found = rows_by_ref(store, payment.team, refs).values()
             rows = [row for row in found if payment.id in (row.payment_id, *row.set_off)]
             sources = store.table.get_many(DocumentRow.at(row.team, row.document_id) for row in rows)
-            changes = (Change(store, team, source, row) for source, row in zip(sources, rows, strict=True))
-            writes = [write for change in changes for write in _freeing(change, payment)]
+            pairs = zip(sources, rows, strict=True)
+            writes = [write for source, row in pairs for write in _freeing(store, team, source, row, payment)]
             if not writes or store.table.write(*writes):
                 freed += rows
                 break
     return freed
 
 
-def _freeing(change: Change, payment: Payment) -> list[Write]:
-    row, source, was_in = change.row, change.source, change.row.payment_id
+def _freeing(
+    store: Store, team: Team, source: DocumentRow | None, row: RecordRow, payment: Payment
+) -> list[Write]:
+    was_in = row.payment_id
     row.set_off = {id: amount for id, amount in row.set_off.items() if id != payment.id}
     row.payment_id = next(reversed(row.set_off), None)
     if not source or source.id != row.document_id or source.deleted:
         row.claims = []  # the row was kept only to know a copy of what was paid
         return [Put(row, RecordRow.payment_id == was_in)]
+    change = Change(store, team, source, row)
     change.decide("unscheduled", payment.cancelled_by or payment.made_by, payment_id=payment.id)
     return change.writes("record.unscheduled", screened=False)
