@@ -53,6 +53,7 @@ class PageInfo:
     height: float = 0
     ocr: bool = False  # its words were recognised from pixels
     turn: float = 0  # degrees, anticlockwise, by which its picture was turned to be read
+    by_scanner: bool = False  # a scan whose words are the scanner's own, since OCR is not installed
 
 
 @dataclass(frozen=True, slots=True)
