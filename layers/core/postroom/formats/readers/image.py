@@ -29,4 +29,5 @@ def image_page(content: bytes, number: int, longest_side: int) -> inference.Imag
     pictures = Pictures(content)
     if not 1 <= number <= len(pictures):
         return None
-    return encode(ocr.straightened(pictures.picture(number - 1)), longest_side)
+    picture = pictures.picture(number - 1)
+    return encode(ocr.straightened(picture, ocr.turn_of(picture)), longest_side)

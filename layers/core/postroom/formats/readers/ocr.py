@@ -17,9 +17,8 @@ from postroom.inference import onnx, packed_layers
 if TYPE_CHECKING:
     from postroom.formats.readers.ocr_strips import Strip
 
-_NO_EXTRA = (
-    "A page is a scan and needs OCR. Install Postroom with its `ocr` extra, or deploy with the OCR layer."
-)
+HOW_TO_INSTALL = "Install Postroom with its `ocr` extra, or deploy with the OCR layer."
+_NO_EXTRA = f"A page is a scan and needs OCR. {HOW_TO_INSTALL}"
 _LEGIBLE = 0.5  # below this confidence a letter or two are a smudge or a drawing
 _LEVEL = 0.4  # degrees of tilt that are not worth turning a page for
 _LINE_HEIGHT = 0.8  # of a strip's: as tall as the same words would be in a PDF
@@ -60,13 +59,20 @@ def recognize(picture: Image.Image) -> Recognized:
     return found._replace(lines=list(map(_spaced, arrange(found.lines[0])))).scaled(1 / points)
 
 
-def straightened(picture: Image.Image, turn: float | None = None) -> Image.Image:
-    """The picture as `recognize` turns it. With the `turn` that it gave, no OCR is needed."""
-    if turn is None:
-        try:
-            _, turn = _strips_and_turn(picture.convert("RGB"))
-        except OcrUnavailable:
-            return picture
+def is_installed() -> bool:
+    try:
+        _network("det")
+    except OcrUnavailable:
+        return False
+    return True
+
+
+def turn_of(picture: Image.Image) -> float:
+    """The degrees by which `recognize` would turn the picture; 0 where OCR is not installed."""
+    return _strips_and_turn(picture.convert("RGB"))[1] if is_installed() else 0
+
+
+def straightened(picture: Image.Image, turn: float) -> Image.Image:
     return picture.rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
 
 

@@ -16,6 +16,7 @@ from postroom.formats.readers.ocr_strips import Strip, as_input
 _HEIGHT = 48  # of the network's input
 _STRIDE = 8  # pixels for each of its answers
 _WIDEST = 4000
+_SUREST = 0.999  # only a typed word has a confidence of 1
 _SQUEEZE = 0.85  # narrower letters read as well, and time goes by width
 
 
@@ -47,7 +48,7 @@ def spell(network: Any, picture: Image.Image, strip: Strip) -> list[Spelled]:
             else text,
             start * scale - strip.length / 2,
             end * scale - strip.length / 2,
-            round(min(each.confidence for each in word), 3),
+            min(round(min(each.confidence for each in word), 3), _SUREST),
         )
         for word, start, end in _words(letters, ink)
     ]

@@ -1,8 +1,7 @@
-"""PDF: each page from its text layer, or by OCR where that is missing or garbled."""
+"""PDF: typed words from the text layer, and all other writing by OCR."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 
@@ -10,85 +9,66 @@ from postroom.errors import UnreadableDocument
 from postroom.formats import limits
 from postroom.formats.facts import Facts
 from postroom.formats.media_types import sniff
-from postroom.formats.readers import pdf_glyphs, pdf_scan
+from postroom.formats.readers import pdf_glyphs
 from postroom.formats.readers.payment_codes import HINT
 from postroom.formats.readers.pdf_file import attached_to, has_layers, open_pdf
-from postroom.formats.readers.pdf_hidden import Hidden
-from postroom.formats.readers.pdf_words import PageWords, filled_values, page_text
-from postroom.formats.readers.reading_order import Line, arrange
+from postroom.formats.readers.pdf_layer import Seen, open_layer
+from postroom.formats.readers.pdf_words import filled_values
+from postroom.formats.readers.reading_order import Line
 from postroom.formats.readers.text_builder import Draft
-from postroom.formats.text import Word
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
     from postroom import inference
 
-Size = tuple[float, float]
-
-_OCR_DPI = 300
 _CODE_PAGES, _CODE_PIXELS = 20, 2400  # a longer file is no invoice with a payment code
 _GLYPH_PIXELS = 3500  # along a page, to read single words from
 
 
-class _Layer(NamedTuple):
-    """A page's text layer."""
-
-    page: pdfium.PdfPage
-    textpage: pdfium.PdfTextPage
-    text: str  # empty if it is garbled
-    needs_ocr: bool
-
-
-class _Seen(NamedTuple):
-    """The visible part of a page's text layer."""
-
-    words: PageWords
-    needs_ocr: bool
-    had_hidden: bool = False
-    struck: tuple[Word, ...] = ()
-    unclear: tuple[Word, ...] = ()
-
-    def lines(self) -> list[Line]:
-        lines = self.words.lines()
-        for line in lines if self.unclear else ():
-            line[:] = [
-                word._replace(confidence=0) if any(_overlap(box, word) for box in self.unclear) else word
-                for word in line
-            ]
-        return lines
-
-
 def read_pdf(content: bytes, draft: Draft) -> None:
     # OCR comes last, so that a file with too many scans is refused before any is read.
-    pages: list[_Seen] = []
+    pages: list[Seen] = []
     attached: list[tuple[str, bytes]] = []
-    scans = 0
+    bare_scans = 0
     with open_pdf(content) as pdf:
         outline, layered = _outline(pdf), has_layers(content)
         for index in range(len(pdf)):
-            with _layer(pdf, index) as layer:
-                pages.append(_seen(layer, layered))
+            with open_layer(pdf, index) as layer:
+                pages.append(layer.seen(layered))
                 if not index:
                     attached = attached_to(pdf, layer.page)
-            scans += pages[-1].needs_ocr
-            limits.OCR_PAGES.check(scans)
-    typed = [seen.lines() for seen in pages]
+            bare_scans += not pages[-1].stands_alone
+            limits.OCR_PAGES.check(bare_scans)
+    obstacle = _obstacle_to_ocr(pages)
+    by_ocr = [bool(seen.need) and not (obstacle and seen.stands_alone) for seen in pages]
+    typed = [
+        seen.lines(with_scanners=seen.need.is_scan and not is_read)
+        for seen, is_read in zip(pages, by_ocr, strict=True)
+    ]
 
     def picture_of(index: int) -> tuple["Image", float]:
-        picture = _picture(content, index, _GLYPH_PIXELS)[0]
+        picture = _picture(content, index, pages[index], _GLYPH_PIXELS)
         return picture, picture.width / max(pages[index].words.size[0], 1)
 
     pdf_glyphs.mend(typed, picture_of)
+    if any(by_ocr):
+        from postroom.formats.readers import pdf_ocr
+
+        scans = pdf_ocr.Scans(content)
     for index, (seen, lines) in enumerate(zip(pages, typed, strict=True)):
         size, turn, picture = seen.words.size, 0.0, None
-        if seen.needs_ocr:
-            size, lines, turn = _with_ocr(picture := _picture(content, index, 0)[0], size, lines, seen.struck)
-        elif len(pages) <= _CODE_PAGES and HINT.search(
-            " ".join(word.text for line in lines for word in line)
-        ):
-            picture = _picture(content, index, _CODE_PIXELS)[0]
-        draft.start_page(*size, ocr=seen.needs_ocr, turn=turn)
+        is_scan = seen.need.is_scan
+        if by_ocr[index] and is_scan:
+            size, lines, turn = pdf_ocr.read_scan(picture := scans.picture(index, seen), seen, lines)
+        elif by_ocr[index]:
+            size, lines, turn = scans.with_insets(index, seen, lines)
+        if not picture and len(pages) <= _CODE_PAGES and _speaks_of_a_code(lines):
+            picture = _picture(content, index, seen, _CODE_PIXELS)
+        has_ocr = (by_ocr[index] and is_scan) or any(
+            0 < word.confidence < 1 for line in lines for word in line
+        )
+        draft.start_page(*size, ocr=has_ocr, turn=turn, by_scanner=is_scan and not by_ocr[index])
         draft.add_lines(lines, outline.get(index))
         if picture:
             draft.add_payment_codes(picture)
@@ -96,103 +76,79 @@ def read_pdf(content: bytes, draft: Draft) -> None:
             draft.left_out("hidden")
         if seen.struck:
             draft.left_out("struck through")
+    if obstacle:
+        draft.warnings += _unread_writing(pages, obstacle)
     draft.warnings += _unread_attachments(attached)
 
 
 def probe_pdf(content: bytes) -> Facts:
     with open_pdf(content) as pdf:
-        outline = _outline(pdf)
-        chars = scans = 0
+        outline, layered = _outline(pdf), has_layers(content)
+        chars = bare_scans = 0
+        needs_ocr = False
         for index in range(len(pdf)):
-            with _layer(pdf, index) as layer:
+            with open_layer(pdf, index) as layer:
                 chars += len(" ".join(layer.text.split()))
                 chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
-            scans += layer.needs_ocr
-            limits.OCR_PAGES.check(scans)
+                need, stands_alone = layer.glance(layered)
+            needs_ocr |= bool(need)
+            bare_scans += not stands_alone
+            limits.OCR_PAGES.check(bare_scans)
         return Facts(
             page_count=len(pdf),
-            char_count=None if scans else chars,
+            char_count=None if needs_ocr else chars,
             has_text_layer=chars > 0,
-            is_scanned=scans > 0,
+            is_scanned=needs_ocr,
             has_headings=bool(outline),
         )
 
 
 def pdf_page(content: bytes, number: int, longest_side: int) -> "inference.Image | None":
-    from postroom.formats.readers import ocr
+    from postroom.formats.readers import ocr, pdf_ocr
     from postroom.formats.readers.page_pictures import encode
 
     with open_pdf(content) as pdf:
         if not 1 <= number <= len(pdf):
             return None
-    picture, is_scan = _picture(content, number - 1, longest_side)
-    return encode(ocr.straightened(picture) if is_scan else picture, longest_side)
+        with open_layer(pdf, number - 1) as layer:
+            seen = layer.seen(has_layers(content))
+    turn = ocr.turn_of(pdf_ocr.Scans(content).picture(number - 1, seen)) if seen.need.is_scan else 0
+    return encode(ocr.straightened(_picture(content, number - 1, seen, longest_side), turn), longest_side)
 
 
-@contextmanager
-def _layer(pdf: pdfium.PdfDocument, index: int) -> Iterator[_Layer]:
-    with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
-        text = page_text(textpage)
-        if pdf_scan.is_garbled(textpage, text):
-            yield _Layer(page, textpage, "", True)
-        else:
-            yield _Layer(page, textpage, text, pdf_scan.has_scanned_part(page, textpage, text))
-
-
-def _seen(layer: _Layer, layered: bool) -> _Seen:
-    page, textpage = layer.page, layer.textpage
-    hidden = Hidden(page, textpage, layer.text, layered) if layer.text else None
-    if hidden is None or not (hidden.gone or hidden.unclear):
-        return _Seen(
-            PageWords(page, (textpage, pdf_glyphs.with_unknowns(textpage, layer.text))), layer.needs_ocr
-        )
-    with hidden.without_spoilt_runs():
-        sound = page.get_textpage()
-    with closing(sound):
-        texts = (sound, page_text(sound)), (textpage, hidden.remains())
-        words = PageWords(page, *((each, pdf_glyphs.with_unknowns(each, text)) for each, text in texts))
-        needs_ocr = layer.needs_ocr or pdf_scan.has_scanned_part(page, sound, texts[0][1] + texts[1][1])
-    struck = tuple(words.box(hidden.box(index)) for index in hidden.struck)
-    return _Seen(words, needs_ocr, hidden.hides_words, struck, tuple(map(words.box, hidden.unclear)))
-
-
-def _picture(content: bytes, index: int, longest_side: int) -> tuple["Image", bool]:
-    """Renders a page, and says whether it needs OCR. If so, the size is OCR's and not `longest_side`."""
-    from postroom.formats.readers.page_pictures import MAX_PIXELS
-
-    # Opened anew for each page: pdfium keeps every image that it has decoded, and OCR must not hold its lock.
-    with open_pdf(content, again=True) as pdf, _layer(pdf, index) as layer:
-        words, needs_ocr, *_ = _seen(layer, has_layers(content))
-        width, height = (max(side, 1) for side in words.size)
-        scale = longest_side / max(width, height)
-        if needs_ocr:
-            scale = min(_OCR_DPI / 72, (MAX_PIXELS / (width * height)) ** 0.5, 20_000 / max(width, height))
-        return pdf_scan.draw(layer.page, scale, words.turns), needs_ocr
-
-
-def _with_ocr(
-    picture: "Image", size: Size, lines: list[Line], struck: tuple[Word, ...]
-) -> tuple[Size, list[Line], float]:
-    """The page as OCR reads it, but with the text layer's exact words wherever it has them."""
+def _obstacle_to_ocr(pages: list[Seen]) -> str:
+    """Why the pages that can do without OCR must do so, with the remedy; empty if nothing is in the way."""
+    if not any(seen.need and seen.stands_alone for seen in pages):
+        return ""
     from postroom.formats.readers import ocr
 
-    page = ocr.recognize(picture)
-    page = page.scaled(size[0] / picture.width)
-    typed = [word for line in lines for word in line]
-    if not page.turn and (known := [*typed, *struck]):
-        scanned = [
-            word for line in page.lines for word in line if not any(_overlap(word, own) for own in known)
-        ]
-        return size, arrange(typed + scanned), 0
-    # On a page that was turned, boxes cannot say which words are the same. Typed lines that OCR missed follow.
-    seen = {word.text for line in page.lines for word in line}
-    missed = [line for line in lines if any(word.text not in seen for word in line)]
-    return (page.width, page.height), page.lines + missed, page.turn
+    letterheads = {seen.need.insets for seen in pages if seen.need.insets}
+    most, of, remedy = limits.OCR_PAGES
+    if sum(seen.need.is_scan for seen in pages) + len(letterheads) > most:
+        return f"the file has over {most:,} {of}. {remedy}"
+    return "" if ocr.is_installed() else f"OCR is not installed. {ocr.HOW_TO_INSTALL}"
 
 
-def _overlap(word: Word, other: Word) -> bool:
-    middle = (word.top + word.bottom) / 2
-    return other.top < middle < other.bottom and word.left < other.right and other.left < word.right
+def _unread_writing(pages: list[Seen], obstacle: str) -> Iterator[str]:
+    unread = [(number, seen.need) for number, seen in enumerate(pages, 1) if seen.stands_alone]
+    if scans := [number for number, need in unread if need.is_scan]:
+        yield f"The scan on {_named(scans)} was not read, and the file's own text stands for it: {obstacle}"
+    if insets := [number for number, need in unread if need.insets]:
+        yield f"Writing that is a picture on {_named(insets)} was not read: {obstacle}"
+
+
+def _named(numbers: list[int]) -> str:
+    return f"page {numbers[0]}" + (f" and {len(numbers) - 1:,} more" if numbers[1:] else "")
+
+
+def _speaks_of_a_code(lines: list[Line]) -> bool:
+    return bool(HINT.search(" ".join(word.text for line in lines for word in line)))
+
+
+def _picture(content: bytes, index: int, seen: Seen, longest_side: int) -> "Image":
+    """The page as a person sees it."""
+    with open_pdf(content, again=True) as pdf, open_layer(pdf, index) as layer:
+        return layer.artwork.draw(longest_side / max(*seen.words.size, 1), seen.words.turns)
 
 
 def _outline(pdf: pdfium.PdfDocument) -> dict[int, dict[str, int]]:

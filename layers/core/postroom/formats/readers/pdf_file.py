@@ -100,6 +100,11 @@ def attached_to(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[tuple[str
     return files
 
 
+def union(*rects: Rect) -> Rect:
+    lefts, bottoms, rights, tops = zip(*rects, strict=True)
+    return min(lefts), min(bottoms), max(rights), max(tops)
+
+
 def annotations(page: pdfium.PdfPage) -> Iterator[raw.FPDF_ANNOTATION]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         if annotation := raw.FPDFPage_GetAnnot(page, index):

@@ -7,7 +7,7 @@ cropped, clipped, covered, transparent, on a layer that is off, or in the colour
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from ctypes import addressof, c_double
 from functools import cached_property
@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from postroom.formats.readers.pdf_file import Rect
+from postroom.formats.readers.pdf_artwork import joined, without
+from postroom.formats.readers.pdf_file import Rect, union
 from postroom.formats.readers.pdf_hidden_candidates import Run, Survey, contains
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Hidden:
     def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, text: str, layered: bool) -> None:
         self.unseen: set[int] = set()
         self.struck: set[int] = set()
+        self.transcript: set[int] = set()  # a scanner's text: it does not show, but stands where there is ink
         self.unclear: list[Rect] = []  # figures that are partly hidden, or that a long line crosses
         self._page, self._textpage, self._text = page, textpage, text
         self._chars: dict[Run, list[int]] = defaultdict(list)
@@ -58,15 +60,16 @@ class Hidden:
     def hides_words(self) -> bool:
         return any(self._text[index].isalnum() for index in self.unseen)
 
-    def remains(self) -> str:
+    def remains(self, *, transcript: bool) -> str:
         """The visible characters of the runs that `without_spoilt_runs` takes out, with blanks for all others."""
         kept = {index for run in self._spoilt for index in self._chars[run]} - self.gone
+        kept -= set() if transcript else self.transcript
         return "".join(char if index in kept else " " for index, char in enumerate(self._text))
 
     @contextmanager
     def without_spoilt_runs(self) -> Iterator[None]:
         """Switches off runs with hidden or struck letters: pdfium drops a letter typed over an equal one."""
-        with _without(self._spoilt):
+        with without([run.handle for run in self._spoilt]):
             yield
 
     def box(self, index: int) -> Rect:
@@ -76,7 +79,7 @@ class Hidden:
 
     @cached_property
     def _spoilt(self) -> list[Run]:
-        gone = self.gone
+        gone = self.gone | self.transcript
         return [run for run, chars in self._chars.items() if not gone.isdisjoint(chars)]
 
     def _assign_chars(self) -> None:
@@ -102,12 +105,12 @@ class Hidden:
                         if run.is_speck or self._shades(change, self.box(index))[1] < _NOTICED
                     )
         self.unseen.update(index for run in unpainted for index in self._chars[run])
-        self._spare_scan_layer()
+        self._find_transcript()
 
-    def _spare_scan_layer(self) -> None:
-        """Keeps invisible words where the page has ink: they transcribe a scan, or letters drawn as curves."""
+    def _find_transcript(self) -> None:
+        """Sets apart invisible words where the page has ink: they transcribe a scan, or letters drawn as curves."""
         least = _SCAN_SHARE * math.prod(self._page.get_size())
-        scans = [r for r in self._survey.pictures if (r[2] - r[0]) * (r[3] - r[1]) > least]
+        scans = [r for r in joined(self._survey.pictures) if (r[2] - r[0]) * (r[3] - r[1]) > least]
         is_most = len(self.unseen) > len("".join(self._text.split())) / 2
         for word in list(self._words(self.unseen)) if scans or is_most else ():
             rect = self._around(word)
@@ -115,7 +118,8 @@ class Hidden:
                 # OCR's boxes are rough, most of all around a point or a dash.
                 slack = 1 if any(self._text[index].isalnum() for index in word) else 6
                 if self._has_ink((rect[0] - slack, rect[1] - slack, rect[2] + slack, rect[3] + slack)):
-                    self.unseen.difference_update(word)
+                    self.transcript.update(word)
+        self.unseen -= self.transcript
 
     def _find_struck(self) -> None:
         along, across = self._survey.along, self._survey.across
@@ -168,8 +172,7 @@ class Hidden:
         return any(self._text[index].isdigit() for index in chars)
 
     def _around(self, chars: list[int]) -> Rect:
-        lefts, bottoms, rights, tops = zip(*map(self.box, chars), strict=True)
-        return min(lefts), min(bottoms), max(rights), max(tops)
+        return union(*map(self.box, chars))
 
     def _has_ink(self, rect: Rect) -> bool:
         darkest, lightest = self._shades(self._backdrop, rect)
@@ -212,29 +215,20 @@ class Hidden:
     def _backdrop(self) -> "Image":
         return self._draw(self._survey.runs)
 
-    def _draw(self, without: list[Run]) -> "Image":
+    def _draw(self, runs: list[Run]) -> "Image":
         """Renders the region in grey without these runs, the way up that the page is stored."""
         left, top, right, bottom = self._region
         _, _, width, height = self._in_pixels(self._page_box)
         size = max(right - left, 1), max(bottom - top, 1)
         turns = -self._page.get_rotation() // 90 % 4
-        with _without(without), closing(pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_Gray)) as bitmap:
+        with (
+            without([run.handle for run in runs]),
+            closing(pdfium.PdfBitmap.new_native(*size, raw.FPDFBitmap_Gray)) as bitmap,
+        ):
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, *size)
             raw.FPDF_RenderPageBitmap(bitmap, self._page, -left, -top, width, height, turns, raw.FPDF_ANNOT)
             picture: Image = bitmap.to_pil().copy()
             return picture
-
-
-@contextmanager
-def _without(runs: Iterable[Run]) -> Iterator[None]:
-    handles = [run.handle for run in runs]
-    for handle in handles:
-        raw.FPDFPageObj_SetIsActive(handle, False)
-    try:
-        yield
-    finally:
-        for handle in handles:
-            raw.FPDFPageObj_SetIsActive(handle, True)
 
 
 def _is_upright(textpage: pdfium.PdfTextPage, text: str) -> bool:

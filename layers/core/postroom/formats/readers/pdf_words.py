@@ -12,7 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from postroom.formats.readers.pdf_file import Rect, annotations
+from postroom.formats.readers.pdf_file import Rect, annotations, union
 from postroom.formats.readers.reading_order import Line, arrange
 from postroom.formats.readers.superscripts import MARK, raised, without_typed_marks
 from postroom.formats.text import Word
@@ -44,17 +44,21 @@ def page_text(textpage: pdfium.PdfTextPage) -> str:
 class PageWords:
     """A page's words, by the quarter turns clockwise that make them upright."""
 
-    def __init__(self, page: pdfium.PdfPage, *texts: tuple[pdfium.PdfTextPage, str]) -> None:
+    def __init__(
+        self, page: pdfium.PdfPage, *texts: tuple[pdfium.PdfTextPage, str], turns: int | None = None
+    ) -> None:
         self._bounds: Rect = page.get_bbox()
         self._rect = raw.FS_RECTF()
         self._found: dict[int, list[tuple[str, Rect]]] = defaultdict(list)
         for textpage, text in texts:
             self._textpage = textpage.raw
             self._collect(text)
-        upright = [turns for turns in self._found if turns != _SLANTED]
-        # The page is read the way up that most of its text is.
-        self.turns: int = max(upright, key=lambda n: len(self._found[n]), default=page.get_rotation() // 90)
-        self._filled = [word for text, rect in filled_values(page) for word in self._spread(text, rect)]
+        if turns is None:  # the page is read the way up that most of its text is
+            upright = [each for each in self._found if each != _SLANTED]
+            turns = max(upright, key=lambda n: len(self._found[n]), default=page.get_rotation() // 90)
+        self.turns: int = turns
+        self.fields = [self._word(value, rect, turns) for value, rect in filled_values(page)]
+        self._filled = [word for field in self.fields for word in _spread(field)]
 
     @property
     def size(self) -> tuple[float, float]:
@@ -97,7 +101,7 @@ class PageWords:
                     and not _is_mark(found[-1], (word, rect))
                 ):
                     before, before_rect = found.pop()
-                    word, rect = before + word, _union(before_rect, rect)
+                    word, rect = before + word, union(before_rect, rect)
                 found.append((word, rect))
                 broken = False
             end, last_turns = match.end(), turns
@@ -123,7 +127,7 @@ class PageWords:
         if not _DIGIT_OR_MARK.search(match[0]):
             first, last = self._char(start), self._char(stop - 1)
             if -0.6 <= _gap(first, last, turns) <= 0.05 + 0.62 * (stop - start - 2):
-                yield start, stop, _union(first, last)
+                yield start, stop, union(first, last)
                 return
         rects = [self._char(index) for index in range(start, stop)]
         gaps = [_gap(before, rect, turns) for before, rect in pairwise(rects)]
@@ -145,7 +149,7 @@ class PageWords:
             ):
                 cuts = sorted({*cuts, mark})
         for begin, end in pairwise([0, *cuts, len(rects)]):
-            yield start + begin, start + end, _union(*rects[begin:end])
+            yield start + begin, start + end, union(*rects[begin:end])
 
     def _baseline(self, index: int) -> float:
         x, y = c_double(), c_double()
@@ -168,25 +172,23 @@ class PageWords:
             return Word(text, right - x1, y0 - bottom, right - x0, y1 - bottom)
         return Word(text, top - y1, right - x1, top - y0, right - x0)
 
-    def _spread(self, value: str, rect: Rect) -> Iterator[Word]:
-        """A field's words, laid out evenly in its box: a value has no geometry of its own."""
-        box = self._word("", rect, self.turns)
-        lines = [line for line in value.splitlines() if line.strip()]
-        height = max(min(12.0, (box.bottom - box.top) / max(len(lines), 1)), 1)
-        top = (
-            (box.top + box.bottom - height) / 2 if len(lines) == 1 and box.bottom - box.top < 36 else box.top
-        )
-        for line in lines:
-            step = min(0.45 * height, (box.right - box.left) / len(line))
-            for match in re.finditer(r"\[ \]|\S+", line):
-                yield Word(
-                    match[0],
-                    box.left + step * match.start(),
-                    top,
-                    box.left + step * match.end(),
-                    top + height,
-                )
-            top += height
+
+def _spread(box: Word) -> Iterator[Word]:
+    """A field's words, laid out evenly in its box: a value has no geometry of its own."""
+    lines = [line for line in box.text.splitlines() if line.strip()]
+    height = max(min(12.0, (box.bottom - box.top) / max(len(lines), 1)), 1)
+    top = (box.top + box.bottom - height) / 2 if len(lines) == 1 and box.bottom - box.top < 36 else box.top
+    for line in lines:
+        step = min(0.45 * height, (box.right - box.left) / len(line))
+        for match in re.finditer(r"\[ \]|\S+", line):
+            yield Word(
+                match[0],
+                box.left + step * match.start(),
+                top,
+                box.left + step * match.end(),
+                top + height,
+            )
+        top += height
 
 
 def _is_raised(before: Rect, rect: Rect) -> bool:
@@ -238,11 +240,6 @@ def _gap(before: Rect, rect: Rect, turns: int) -> float:
     drift = abs(rect[across] + rect[across + 2] - before[across] - before[across + 2]) / 2
     distance = rect[along] - before[along + 2] if turns < 2 else before[along] - rect[along + 2]
     return distance / height if drift <= 0.45 * height else math.inf
-
-
-def _union(*rects: Rect) -> Rect:
-    lefts, bottoms, rights, tops = zip(*rects, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
 
 
 def filled_values(page: pdfium.PdfPage) -> Iterator[tuple[str, Rect]]:

@@ -121,14 +121,14 @@ def _column_edges(lines: list[Line]) -> list[float]:
     margin = min((line[0].left for line in lines), default=0)
     starts: Counter[int] = Counter()
     for line in lines:
-        for stretch in _stretches(line):
+        for stretch in stretches(line):
             if stretch[0].left > margin + 60 and _is_wordy(stretch):
                 starts[round(stretch[0].left / 2) * 2] += 1
     common = [x for x, _ in starts.most_common(_MAX_COLUMNS) if starts[x] + starts[x + 2] >= 3]
     return [x - 2.0 for x in sorted(common)]
 
 
-def _stretches(line: Line) -> Iterator[Line]:
+def stretches(line: Line) -> Iterator[Line]:
     start = 0
     for index, (before, word) in enumerate(pairwise(line), 1):
         if word.left - before.right > _GUTTER * (word.bottom - word.top):
@@ -153,7 +153,7 @@ def _extent_of_columns(band: list[Line], edge: float) -> tuple[int, int]:
     def is_row(line: Line) -> bool:
         sides = [[word for word in line if (word.left < edge) == left] for left in (True, False)]
         continues = line[0].text[0].islower() or line[0].text.endswith(".")
-        return all(sides) and not continues and not any(_is_wordy(stretch) for stretch in _stretches(line))
+        return all(sides) and not continues and not any(_is_wordy(stretch) for stretch in stretches(line))
 
     def is_priced(line: Line) -> bool:
         return bool(_AMOUNT.search(line_text(line)))

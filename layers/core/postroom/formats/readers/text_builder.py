@@ -29,10 +29,18 @@ class Draft:
     payment_codes: list[PaymentCode] = field(default_factory=list)
     page: int | None = None  # the page that new units are on
 
-    def start_page(self, width: float = 0, height: float = 0, *, ocr: bool = False, turn: float = 0) -> None:
+    def start_page(
+        self,
+        width: float = 0,
+        height: float = 0,
+        *,
+        ocr: bool = False,
+        turn: float = 0,
+        by_scanner: bool = False,
+    ) -> None:
         self.page = len(self.pages) + 1
         limits.PAGES.check(self.page)
-        self.pages.append(PageInfo(self.page, width, height, ocr, turn))
+        self.pages.append(PageInfo(self.page, width, height, ocr, turn, by_scanner))
 
     def add(self, text: str, kind: Kind = "line", *, level: int = 0, words: tuple[Word, ...] = ()) -> None:
         text = unicodedata.normalize("NFC", without_typed_marks(_INVISIBLE.sub("", text))).rstrip()
