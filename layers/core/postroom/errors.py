@@ -68,6 +68,10 @@ class Problem:
         return f"{self.path}: {self.message}" if self.path else self.message
 
 
+class LastingProblem(Problem):
+    """A fault that asking again cannot mend, so that no further attempt is made."""
+
+
 class Rejected(PostroomError):
     """An answer that is not to be trusted. It is a verdict, not an execution error."""
 

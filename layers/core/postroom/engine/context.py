@@ -122,6 +122,8 @@ class RuntimeContext:
         # Why the previous attempt at this input was rejected.
         self.rejection = rejection
         self.said = Work()
+        # What the module and its validators work out once, for this attempt alone.
+        self.shared: dict[str, Any] = {}
 
     def warn(self, message: str) -> None:
         """Adds a warning to the manifest. `postroom run` prints it."""

@@ -1,7 +1,7 @@
 """What a module can ask of the team's records, as `ctx.records`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -20,6 +20,7 @@ class Answered:
     # The run's options ask to replace a correction: they give the fields, or say `reread`.
     overrides: bool = False
     schema: dict[str, Any] | None = None
+    suggestions: dict[str, Any] = field(default_factory=dict)  # the doubtful details that were left out
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output
 from postroom.engine.manifest import Attempt, Rejection, Work
 from postroom.engine.module import Answer, Module, signature
-from postroom.errors import LimitExceeded, NonRetryableError, Problem, Rejected
+from postroom.errors import LastingProblem, LimitExceeded, NonRetryableError, Problem, Rejected
 
 MAX_PROBLEMS = 50
 MAX_MESSAGE = 500
@@ -67,7 +67,8 @@ def _until_accepted(
             ctx.said.attempts = attempts
             return Outcome(ctx.said, entities)
         subject, label = _subject(module, input)
-        if len(attempts) + 1 >= module.attempts_for(input):
+        is_lasting = any(isinstance(each, LastingProblem) for each in rejected.problems)
+        if is_lasting or len(attempts) + 1 >= module.attempts_for(input):
             break
         attempts.append(Attempt(label=label, reason=str(rejected)[: 4 * MAX_MESSAGE]))
     problems = [Problem(each.path, each.message[:MAX_MESSAGE]) for each in rejected.problems[:MAX_PROBLEMS]]

@@ -20,7 +20,7 @@ def merge(answers: Sequence[Any], keep: Literal["first", "last"] = "first") -> t
         if all(isinstance(value, dict) for value in values):
             keys = dict.fromkeys(key for value in values for key in value)
             return {key: joined([value.get(key) for value in values], (*path, key)) for key in keys}
-        distinct = {_comparable(value): value for value in values}
+        distinct = {comparable(value): value for value in values}
         if len(distinct) > 1:
             choices = " and ".join(map(shown, list(distinct.values())[:3]))
             conflicts.append(Problem(json_path(path), f"the document's parts disagree: {choices}"))
@@ -29,7 +29,7 @@ def merge(answers: Sequence[Any], keep: Literal["first", "last"] = "first") -> t
     return joined(list(answers), ()), conflicts
 
 
-def _comparable(value: Any) -> Any:
+def comparable(value: Any) -> Any:
     if isinstance(value, str):
         return " ".join(value.casefold().split())
     return shown(value) if isinstance(value, list | dict) else value

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from postroom.errors import Problem
+from postroom.extraction.checks.opinion import Opinion
 from postroom.extraction.checks.strictness import Standards
 from postroom.formats.facts import Facts
 from postroom.formats.text import Text
@@ -79,6 +80,10 @@ class RuleReader(ABC):
     @abstractmethod
     def read(self, lane: Lane, model: ModelHelp | None = None) -> Data:
         """The lane's fields. Raises `Rejected`, with all that was read."""
+
+    @property
+    def opinion(self) -> Opinion:
+        return Opinion()
 
     def complete(self, lane: Lane, data: Data) -> Data:
         """A model's answer, with what it left out for not being printed, but that surely follows from what is."""

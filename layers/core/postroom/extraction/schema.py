@@ -17,7 +17,16 @@ from postroom.formats.readers.plain import decode
 
 MAX_SCHEMA_BYTES = 256 * 1024
 
-_FLAGS = ("x-final", "x-inferred", "x-payable", "x-selection", "x-summed", "x-unsigned", "x-translate")
+_FLAGS = (
+    "x-detail",
+    "x-final",
+    "x-inferred",
+    "x-payable",
+    "x-selection",
+    "x-summed",
+    "x-unsigned",
+    "x-translate",
+)
 _TERMS = ("due_date", "discount_date", "discounted_amount")
 # What only the whole answer can meet, and what only Postroom reads.
 _WHOLE_ONLY = ("required", "dependentRequired", "minItems", "minProperties", "contains", "minContains")

@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Generic, TypeVar
 
+from postroom.formats.printed import LATIN_TWINS
 from postroom.invoices.identity import name_words
 
 T = TypeVar("T")
 
-# Cyrillic and Greek letters, and digits, that look like Latin ones in either case.
-_LATIN = str.maketrans("авеікмнорстухѕјԛԝαβεζηικμνορτυχ01i", "abelkmhopctyxsjqwabezhlkmnoptyxoll")
+_ALIKE = str.maketrans("01i", "oll")
 SHORTEST, LONG = 5, 16  # a name may differ by one letter from the first length on, and by two from the second
 
 
@@ -50,7 +50,8 @@ def resembles(name: str, other: str) -> bool:
 @lru_cache(maxsize=50_000)
 def _skeleton(name: str) -> tuple[str, ...]:
     latin = (
-        word if word.isdigit() else word.translate(_LATIN).replace("rn", "m") for word in name_words(name)
+        word if word.isdigit() else word.translate(LATIN_TWINS).translate(_ALIKE).replace("rn", "m")
+        for word in name_words(name)
     )
     return tuple(name_words(" ".join(latin)))  # a legal form may have been disguised too
 

@@ -5,9 +5,11 @@ from functools import cached_property
 
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import schema_problems, without_nulls
+from postroom.extraction.checks.opinion import Opinion
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.checks.sums import sum_problems
+from postroom.extraction.checks.verdict import Verdict
 from postroom.extraction.chunks import Excerpt, split
 from postroom.extraction.merge import normalize
 from postroom.extraction.rule_readers import Data, Lane, ModelHelp, Placed, RuleReader
@@ -22,6 +24,7 @@ from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
 from postroom.invoices.reader.cells import Layout
 from postroom.invoices.reader.custom_schema import for_schema
 from postroom.invoices.reader.labelled_fields import first_needing_a_model
+from postroom.invoices.reader.open_questions import ReadersOpinion
 from postroom.invoices.reader.second_opinion import disagreements
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
 
@@ -46,7 +49,12 @@ class PageReader(RuleReader):
         except Rejected as rejection:
             return list(rejection.problems)
         standards, annotations = Standards(locale=self.locale), annotated(lane.json_schema, self.shipped)
-        return Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations).all()
+        review = Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations)
+        return Verdict(review).every_refusal()
+
+    @property
+    def opinion(self) -> Opinion:
+        return ReadersOpinion(lambda: self.findings, self.locale)
 
     def complete(self, lane: Lane, data: Data) -> Data:
         walker = Walker(lane.json_schema)

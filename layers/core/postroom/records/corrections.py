@@ -123,8 +123,10 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
         for place in evidence_of(store, row, before)
         if place.get("path") not in moved and not place.get("path", "").startswith(within)
     ]
+    open_to = {flag.field for flag in carried}
+    suggestions = {path: value for path, value in before.suggestions.items() if path.split(".")[0] in open_to}
     change.revise(
-        Content(fields, checked.content.schema, places),
+        Content(fields, checked.content.schema, places, suggestions),
         checked.title,
         [*carried, *checked.flags],
         at=at,

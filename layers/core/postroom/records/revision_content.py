@@ -1,7 +1,7 @@
 """What a revision holds. It is an object beside its row, since fields can be larger than a row may be."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from postroom import jsondata
@@ -22,10 +22,14 @@ class Content:
     fields: dict[str, Any]
     schema: Any  # as the option was given: a shipped name, a document's key, or the schema itself
     evidence: list[dict[str, Any]] | None = None  # None: what the revision's run found
+    suggestions: dict[str, Any] = field(default_factory=dict)  # the doubtful details that were left out
 
     @property
     def packed(self) -> bytes:
-        return jsondata.pack(vars(self))
+        # A reading is told from a new one by its name, which an empty member would change.
+        return jsondata.pack(
+            {key: value for key, value in vars(self).items() if value or key != "suggestions"}
+        )
 
     @property
     def name(self) -> str:

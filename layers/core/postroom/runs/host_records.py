@@ -123,7 +123,7 @@ class RunRecords(Records):
         """
         run, row = state.run, change.row
         title, option = report.schema_of(row.lane, answer.schema)
-        content = Content(answer.fields, option)
+        content = Content(answer.fields, option, suggestions=answer.suggestions)
         editor, payable = self._is_editor(state), bool((answer.schema or {}).get("x-payable"))
         given, corrected = answer.overrides and answer.reader == "asserted", self._corrected(row)
         if given and not editor:

@@ -113,11 +113,11 @@ def _scored(source: Source, manifest: Manifest, data: Any, truth: dict[str, Any]
     reason = None
     if data is None:
         reason = manifest.error.message if manifest.error else "the workflow extracts no fields"
-    marks = {name: _mark(name, expected, data) for name, expected in truth.items()}
+    marks = {name: mark(name, expected, data) for name, expected in truth.items()}
     return Scored(source.name, manifest.reader, reason, manifest.tokens, manifest.seconds, marks)
 
 
-def _mark(name: str, expected: Any, data: dict[str, Any] | None) -> Mark:
+def mark(name: str, expected: Any, data: dict[str, Any] | None) -> Mark:
     if data is None:
         return Mark("refused", expected)
     got = data.get(name)

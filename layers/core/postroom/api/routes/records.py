@@ -61,6 +61,7 @@ class RecordDetail(Record):
         description="Null if it is a document that the caller cannot read."
     )
     evidence: list[dict[str, Any]] = Field(description="Where each value stands in the document.")
+    suggestions: dict[str, Any] = Field(description="The doubtful details that were left out of `fields`.")
 
 
 class Event(Answer):
@@ -173,7 +174,8 @@ def get_record(call: Call, id: str) -> RecordDetail:
     evidence = evidence_of(call.store, record.row, content)
     if content.fields and schema and not evidence:
         evidence = review_aids.places_of(call.store, record, content.fields, schema)
-    return RecordDetail(**dict(show_records(call, [record])[0]), json_schema=schema, evidence=evidence)
+    shown = dict(show_records(call, [record])[0])
+    return RecordDetail(**shown, json_schema=schema, evidence=evidence, suggestions=content.suggestions)
 
 
 @route("GET", "/records/<id>/history")

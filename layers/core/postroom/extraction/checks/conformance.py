@@ -22,6 +22,7 @@ from postroom.extraction.schema_walker import (
     members,
 )
 
+MISSING = "missing"
 MAX_DEPTH = 32
 MAX_DIGITS = 24  # on either side of the point
 
@@ -103,7 +104,7 @@ def _explained(error: ValidationError) -> Iterator[Problem]:
     wanted: Any = error.validator_value
     found: Any = error.instance
     if keyword == "required":
-        yield from (Problem(json_path((*path, key)), "missing") for key in wanted if key not in found)
+        yield from (Problem(json_path((*path, key)), MISSING) for key in wanted if key not in found)
     elif keyword == "additionalProperties":
         yield from _undeclared(Field(path, found, ({"type": "object"} | error.schema,)))  # type: ignore[operator]
     elif keyword == "type":

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -10,13 +11,17 @@ from decimal import Decimal
 from operator import attrgetter
 from typing import Any
 
-from postroom.errors import Problem
+from postroom.errors import LastingProblem, Problem
 from postroom.extraction.checks.conformance import shown
 from postroom.extraction.checks.flat_text import Sighting
 from postroom.extraction.checks.misplaced_values import strays
+from postroom.extraction.checks.misreadings import debris_in, is_code
 from postroom.extraction.checks.payment_terms import terms_that_give
+from postroom.extraction.checks.summed_amounts import summed_from
 from postroom.extraction.checks.value_finder import Finder, Standing
 from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
+
+BY_SCANNER = "is only in the scanner's own text, which proves nothing. Check it on the page, or install OCR"
 
 _CREDIT_TITLE = re.compile(
     r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"
@@ -30,6 +35,7 @@ _MOMENT = re.compile(
 )
 _TITLE_LENGTH = 1500  # characters from the top, within which a document says what it is
 _CANDIDATES = 4  # rows tried for each value of an item
+_ANYWHERE: tuple[Standing, ...] = ("alone", "percent", "padded", "part")
 _UNIT = attrgetter("unit")
 
 
@@ -63,9 +69,11 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
         found = (
             _sightings(leaf, finder)
             or _with_other_sign(leaf, finder, data, result)
+            or _in_parts(leaf, data, finder)
             or terms_that_give(leaf, data, finder)
         )
         if found:
+            result.problems += _unproven(leaf, found, finder)
             groups[_item_of(leaf.path)][leaf.path] = found
             result.times_printed[leaf.path] = len(found)
         else:
@@ -124,21 +132,26 @@ def _item_of(path: Path) -> Path:
 def _standings(leaf: Field) -> tuple[Standing, ...]:
     if leaf.says("x-money"):
         return ("alone",)
-    return ("alone", "percent", "part") if leaf.says("type") == "integer" else ("alone", "percent")
+    return _ANYWHERE if leaf.says("type") == "integer" else ("alone", "percent", "padded")
 
 
 def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
     if isinstance(leaf.value, str):
-        return _moment_sightings(leaf, finder) or _string_sightings(leaf.value, finder)
+        return _moment_sightings(leaf, finder) or _string_sightings(leaf, finder)
     value = Decimal(leaf.value)
     found = finder.number(value, _standings(leaf))
     if not found and 0 < abs(value) < 1 and not leaf.says("x-money"):
         found = finder.number(value * 100, ("percent",))
     if not found and leaf.says("x-unsigned"):
         found = finder.number(-value, _standings(leaf))
-    if not found and leaf.says("x-summed") and not _item_of(leaf.path):
-        found = finder.parts_of(value) if value else finder.number(value, ("percent",))
     return found
+
+
+def _in_parts(leaf: Field, data: Any, finder: Finder) -> list[Sighting]:
+    if not (leaf.says("x-summed") and is_number(leaf.value)) or _item_of(leaf.path):
+        return []
+    value = Decimal(leaf.value)
+    return summed_from(value, data, finder) if value else finder.number(value, ("percent",))
 
 
 def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
@@ -159,12 +172,13 @@ def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
     return []
 
 
-def _string_sightings(value: str, finder: Finder) -> list[Sighting]:
+def _string_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
+    value: str = leaf.value
     if re.fullmatch(r"[A-Z]{3}", value):
         return finder.currency(value) or finder.phrase(value)
     if re.fullmatch(r"-?\d{1,20}\.\d\d", value):
-        return finder.number(Decimal(value), ("alone", "percent", "part"))
-    return finder.phrase(value)
+        return finder.number(Decimal(value), _ANYWHERE)
+    return finder.phrase_of_row(value) if _item_of(leaf.path) and not is_code(value) else finder.phrase(value)
 
 
 def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) -> list[Sighting]:
@@ -184,6 +198,20 @@ def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) 
             f"{json_path(leaf.path)}: this credit note prints {leaf.value} as {finder.layout.quote(found[0])}"
         )
     return found
+
+
+def _unproven(leaf: Field, found: list[Sighting], finder: Finder) -> Iterator[Problem]:
+    """Reports a value that the text has, where that text is not to be trusted with it."""
+    layout, path = finder.layout, json_path(leaf.path)
+    if layout.by_scanner and re.search(r"\d", str(leaf.value)):
+        if all(layout.page_of(each) in layout.by_scanner for each in found):
+            yield LastingProblem(path, f"{shown(leaf.value)} {BY_SCANNER}")
+    elif isinstance(leaf.value, str) and (debris := debris_in(leaf.value)):
+        is_typed = (
+            not layout.is_from_ocr(each) and layout.page_of(each) not in layout.by_scanner for each in found
+        )
+        if not any(is_typed):
+            yield Problem(path, f"{shown(leaf.value)} is garbled at {shown(debris)}")
 
 
 def _absence(leaf: Field, finder: Finder) -> str:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
 
-from postroom.formats.text import Box, Text, Unit
+from postroom.formats.text import Box, Text, Unit, Word
 
 Span = tuple[int, int]
 
@@ -32,6 +32,7 @@ class Layout:
         self.string = str(text)
         self.starts = [0, *accumulate(len(unit.text) + 1 for unit in text.units)]
         self.scanned = {page.number for page in text.pages if page.ocr}
+        self.by_scanner = {page.number for page in text.pages if page.by_scanner}
 
     def unit_at(self, offset: int) -> Unit:
         return self.text.units[bisect_right(self.starts, offset) - 1]
@@ -50,8 +51,8 @@ class Layout:
     def quote(self, sighting: Sighting) -> str:
         return " ".join(" ".join(self.string[start:end] for start, end in sighting.spans).split())
 
-    def box(self, *spans: Span) -> Box | None:
-        """The box around the words that the spans touch on their first page; None if there is no geometry."""
+    def words(self, *spans: Span) -> list[Word]:
+        """The words that the spans touch on their first page; none if there is no geometry."""
         page = self.unit_at(spans[0][0]).page
         words = []
         for start, end in spans:
@@ -61,8 +62,21 @@ class Layout:
                     if (found := unit.text.find(word.text, at)) >= 0:
                         at = found + len(word.text)
                         if offset + found < end and offset + at > start:
-                            words.append(word.box)
-        if not words:
+                            words.append(word)
+        return words
+
+    def box(self, *spans: Span) -> Box | None:
+        if not (words := self.words(*spans)):
             return None
-        lefts, tops, rights, bottoms = zip(*words, strict=True)
+        lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
         return Box(*(round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms))))
+
+    def is_from_ocr(self, sighting: Sighting) -> bool:
+        """Whether OCR read any of it. A page may have typed words beside a picture."""
+        if self.page_of(sighting) not in self.scanned:
+            return False
+        words = self.words(*sighting.spans)
+        return not words or any(word.confidence < 1 for word in words)
+
+    def page_of(self, sighting: Sighting) -> int | None:
+        return self.text.units[sighting.unit].page

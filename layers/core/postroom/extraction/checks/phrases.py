@@ -8,18 +8,16 @@ from functools import cache
 from itertools import islice, takewhile
 
 from postroom.extraction.checks.flat_text import Layout, Sighting, Span
-from postroom.formats.printed import fold
+from postroom.formats.printed import LATIN_TWINS, fold
 
 # Scripts that are written without spaces: each character may start or end a phrase.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
-_TOKEN = re.compile(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
+TOKEN = re.compile(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
 _BETWEEN_DIGITS = re.compile(r"\s*([-/.,:])\s*")
 _GOES_ON = re.compile(r"[-/_][^\W_]|[.,:]\d")
 _CAME_FROM = re.compile(r"(?:[^\W_][-/_]|\d[.,:])$")
 # A line of a cell ends with the cell, or where the row's figures begin.
 _LINE_END = re.compile(r"[^\w\t\n]*(?:[\t\n|]|  |$| \W?\d)")
-# No two digits are ever taken for each other.
-_LOOKALIKES = str.maketrans("odqiljsbzgcv", "0001115826eu")
 
 _KEY_LENGTH = 64
 _LONG_CODE = 20  # characters, from which a code may break between two digits
@@ -28,16 +26,14 @@ _LONGEST_LINE = 200
 _FEW = 8
 
 
-def _pieces(string: str, lookalikes: bool) -> Iterator[tuple[str, int, int]]:
+def _pieces(string: str) -> Iterator[tuple[str, int, int]]:
     """Each token as it is compared, and its span. Punctuation counts only between digits."""
     last = None
-    for token in _TOKEN.finditer(string):
-        plain = unicodedata.normalize("NFKC", token[0]).casefold()
-        if last and last[0][-1].isdigit() and plain[0].isdigit() and not lookalikes:
+    for token in TOKEN.finditer(string):
+        plain = unicodedata.normalize("NFKC", token[0]).casefold().translate(LATIN_TWINS)
+        if last and last[0][-1].isdigit() and plain[0].isdigit():
             mark = _BETWEEN_DIGITS.fullmatch(fold(string[last.end() : token.start()]))
             yield mark[1] if mark else "", last.end(), last.end()
-        if lookalikes:
-            plain = fold(plain).replace("rn", "m").replace("vv", "w").translate(_LOOKALIKES)
         yield plain, *token.span()
         last = token
 
@@ -47,17 +43,18 @@ def _shared_length(one: str, other: str) -> int:
 
 
 class Phrases:
-    """A suffix array over the document's tokens, run together. With `lookalikes`, O is 0, l is 1 and so on.
+    """A suffix array over the document's tokens, run together.
 
-    `at` is an offset in the run-together string; a span is in the document's own.
+    `at` is an offset in the run-together string; a span is in the document's own. `respelt` stands in for
+    that string, and has its length.
     """
 
-    def __init__(self, layout: Layout, *, lookalikes: bool = False) -> None:
-        self._layout, self._lookalikes = layout, lookalikes
+    def __init__(self, layout: Layout, respelt: str = "") -> None:
+        self._layout = layout
         self._begins: dict[int, int] = {}
         self._ends: dict[int, int] = {}
         parts, length = [], 0
-        for plain, start, end in _pieces(layout.string, lookalikes):
+        for plain, start, end in _pieces(respelt or layout.string):
             if end > start:
                 self._begins[length], self._ends[length + len(plain)] = start, end
             parts.append(plain)
@@ -70,7 +67,7 @@ class Phrases:
         self._units_with = cache(lambda lead: {self._unit(at) for at in self._starting(lead)})
 
     def find(self, phrase: str) -> list[Sighting]:
-        wanted = "".join(plain for plain, _, _ in _pieces(phrase, self._lookalikes))
+        wanted = "".join(plain for plain, _, _ in _pieces(phrase))
         if not wanted:
             marks = re.finditer(re.escape(phrase), self._layout.string) if phrase.strip() else ()
             return [self._layout.sighting(each.span()) for each in marks]
@@ -106,7 +103,7 @@ class Phrases:
         """The sighting for these spans, with any full stop or bracket that ends the phrase, as in `Ltd.`"""
         start, end = spans[-1]
         closed = not phrase[-1].isalnum() and self._layout.string.startswith(phrase[-1], end)
-        return self._layout.sighting(*spans[:-1], (start, end + closed), approximate=self._lookalikes)
+        return self._layout.sighting(*spans[:-1], (start, end + closed))
 
     def _stands_alone(self, phrase: str, spans: tuple[Span, ...]) -> bool:
         """Whether a match is whole: `2026` is not printed in `INV-2026-7`, nor `1234` in cells 12 and 34."""

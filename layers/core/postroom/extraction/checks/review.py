@@ -1,24 +1,26 @@
 """Judging a whole answer against its schema and its document."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
-from postroom.errors import Problem
-from postroom.extraction.checks.conformance import schema_problems, shown
+from postroom.errors import LastingProblem, Problem
+from postroom.extraction.checks.conformance import MISSING, schema_problems, shown
 from postroom.extraction.checks.evidence import Grounding, evidence_of, ground
-from postroom.extraction.checks.rows import is_total, priced_rows, row_problems
+from postroom.extraction.checks.misreadings import SURE
+from postroom.extraction.checks.opinion import Opinion, Settled
+from postroom.extraction.checks.rows import priced_rows, row_problems
 from postroom.extraction.checks.strictness import Reader, Standards
 from postroom.extraction.checks.sums import CENT, Tally, sum_problems, tallies
+from postroom.extraction.checks.totals import dictated_sums, prints_only_totals, unfinished_sums
 from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.chunks import UnitRange
-from postroom.extraction.schema_walker import Schema, Walker, is_in_list, is_number, json_path, members
+from postroom.extraction.schema_walker import Path, Schema, Walker, is_in_list, json_path
 from postroom.formats.text import Text
 
-_REACH = 6  # lines below a total in which the sum may go on
 _WARNINGS = 10  # for one check
 
 
@@ -39,6 +41,13 @@ class Review:
     # The schema that says how values are printed, where that is not `schema`.
     annotations: Schema | None = None
     warnings: list[str] = field(default_factory=list)
+    opinion: Opinion = field(default_factory=Opinion)
+
+    def of(self, data: Any) -> Self:
+        """The review of another answer for the same document, which is not indexed again."""
+        other = replace(self, data=data, warnings=[])
+        other.finder = self.finder
+        return other
 
     def all(self) -> list[Problem]:
         return self.shape() or self.sums() or self.grounding() or self.rows()
@@ -48,78 +57,86 @@ class Review:
         if problems and self.reader == "einvoice":
             # The issuer wrote that IBAN; nothing was misread.
             return schema_problems(self.data, self.schema, check_ibans=False) or self._warn(problems)
-        return problems
+        return [
+            LastingProblem(each.path, each.message)
+            if each.message == MISSING and self.opinion.lacks(each.path.removeprefix("$."))
+            else each
+            for each in problems
+        ]
 
     def sums(self) -> list[Problem]:
         strict = self.reader == "model" and self.standards.require_operands
         slack = CENT if self.reader == "einvoice" else Decimal(0)
-        problems = sum_problems(self.data, self.schema, require_operands=strict, slack=slack)
+        problems = sum_problems(
+            self.data, self.schema, require_operands=strict, slack=slack, is_printed=self._is_copied
+        )
         if self.reader == "asserted":
             return self._warn(problems)
-        if problems and strict and self._prints_only_totals():
+        if problems and strict and prints_only_totals(self.data, self.proofs, self.found, self.finder):
             lists = {json_path((name,)) for name in _lists(self.schema) if name not in self.data}
             problems = [problem for problem in problems if problem.path not in lists]
-        if problems or self.reader != "model" or not self._proofs:
+        if problems or self.reader != "model" or not self.proofs:
             return problems
-        unfinished = _unfinished_sums(self.data, self.schema, self._proofs, self._finder)
-        return unfinished or _dictated_sums(self.data, self._proofs, self._finder)
+        unfinished = unfinished_sums(self.data, self.schema, self.proofs, self.finder)
+        return unfinished or dictated_sums(self.data, self.proofs, self.finder)
 
     def grounding(self) -> list[Problem]:
-        if not self._was_read or self.standards.grounding == "off":
+        if not self.was_read or self.standards.grounding == "off":
             return []
-        self.warnings += self._grounding.warnings
-        problems = self._grounding.problems
+        self.warnings += self.found.warnings
+        settled = set(map(json_path, self.settled))
+        problems = [each for each in self.found.problems if each.path not in settled]
+        problems += self.opinion.objections(self.data) if isinstance(self.data, dict) else ()
         return self._warn(problems) if self.standards.grounding == "warn" else problems
 
     def rows(self) -> list[Problem]:
-        if not self._was_read:
+        if not self.was_read:
             return []
         read = {unit for each in self.covers for unit in range(each.start, each.end)}
         unread = set(range(len(self.text.units))) - read if self.covers else set()
-        return row_problems(self._grounding, self._finder, self._proofs, unread)
+        return row_problems(self.found, self.finder, [each for each in self.proofs if each.holds()], unread)
 
     def evidence(self) -> list[dict[str, Any]]:
-        return [] if self.standards.grounding == "off" else evidence_of(self._grounding, self._finder)
+        return [] if self.standards.grounding == "off" else evidence_of(self.found, self.finder)
+
+    def is_legible(self, path: Path) -> bool:
+        """Whether the value is printed just so, in typed words or in those of which OCR is sure."""
+        place = self.found.places.get(path)
+        if not place or place.approximate:
+            return False
+        return all(word.confidence >= SURE for word in self.finder.layout.words(*place.spans))
 
     @property
-    def _was_read(self) -> bool:
+    def was_read(self) -> bool:
         return self.reader in ("model", "builtin", "own")
 
     @cached_property
-    def _finder(self) -> Finder:
+    def finder(self) -> Finder:
         return Finder(self.text, self.standards.locale)
 
     @cached_property
-    def _grounding(self) -> Grounding:
-        return ground(self.data, self.annotations or self.schema, self._finder)
+    def found(self) -> Grounding:
+        return ground(self.data, self.annotations or self.schema, self.finder)
 
     @cached_property
-    def _proofs(self) -> list[Tally]:
+    def proofs(self) -> list[Tally]:
+        """The sums that hold."""
         checks = tallies(self.data, self.annotations or self.schema)
-        return [tally for alternatives in checks for tally in alternatives if tally.holds()]
+        return [tally for each in checks for tally in each if tally.holds_as_printed(self._is_copied)]
 
-    def _prints_only_totals(self) -> bool:
-        """Whether the totals prove each other and account for every amount, so that no lines were left out."""
-        if not any(len(proof.operands) > 1 for proof in self._proofs):
-            return False
-        layout, grounding = self._finder.layout, self._grounding
-        # An amount that is printed twice may be a line's as well as a total.
-        once = (
-            place
-            for path, place in grounding.places.items()
-            if grounding.times_printed[path] == 1 and is_number(grounding.values[path])
-        )
-        accounted = {layout.unit_at(start).id for place in once for start, _ in place.spans}
-        # From there down to the next total stand the parts of the sum.
-        if accounted:
-            onward = (unit.id for unit in self.text.units[max(accounted) :][:_REACH] if is_total(unit.text))
-            accounted |= set(range(max(accounted), next(onward, 0)))
-        known = set(_numbers(self.data))
-        return all(
-            unit.id in accounted or (is_total(unit.text) and amounts[-1].value in known)
-            for unit in self.text.units
-            if (amounts := self._finder.amounts(unit.id))
-        )
+    @cached_property
+    def settled(self) -> dict[Path, Settled]:
+        """The values that the document does not print, and that something else bears out."""
+        absent = [path for path in self.found.values if len(path) == 1 and path not in self.found.places]
+        known = self.opinion.unprinted(self.data) if absent and isinstance(self.data, dict) else {}
+        return {
+            (name,): each
+            for name, each in known.items()
+            if (name,) in absent and each.value == self.data[name]
+        }
+
+    def _is_copied(self, path: Path) -> bool:
+        return self.reader == "model" and path in self.found.places
 
     def _warn(self, problems: list[Problem]) -> list[Problem]:
         self.warnings += map(str, problems[:_WARNINGS])
@@ -158,56 +175,7 @@ def _finder_of(chunk: Text, locale: str | None) -> Finder:
     return Finder(replace(chunk, units=units), locale)
 
 
-def _dictated_sums(data: Any, proofs: list[Tally], finder: Finder) -> list[Problem]:
-    """Reports a total that adds up but that only a sentence gives, while the document's own goes unreported."""
-    known = {abs(number) for number in _numbers(data)}
-    for proof in proofs:
-        places = finder.number(proof.stated)
-        if is_in_list(proof.result) or not places or not all(map(finder.layout.is_in_sentence, places)):
-            continue
-        for unit in reversed(finder.layout.text.units):
-            is_part = "%" in unit.text  # one of several taxes, which the answer gives as one
-            for amount in finder.amounts(unit.id)[-1:] if is_total(unit.text) else ():
-                if amount.value and abs(amount.value) not in known and not is_part:
-                    own = shown(" ".join(unit.text.split()))
-                    cause = (
-                        f"is {proof.stated}, which only a sentence gives; the document's totals have {own}"
-                    )
-                    return [Problem(json_path(proof.result), cause)]
-    return []
-
-
-def _unfinished_sums(data: Any, schema: Schema, proofs: list[Tally], finder: Finder) -> list[Problem]:
-    """Reports a total that adds up but stops short: the net amount, with the tax left out or counted as
-    included. The document then goes on from that figure to one that the answer lacks."""
-    known = set(_numbers(data))
-    final = {field.path for field in Walker(schema).fields(data) if field.says("x-final")}
-    for proof in proofs:
-        if proof.stated and proof.result in final:
-            for added, result in _continuations(proof.stated, finder):
-                if result not in known:
-                    cause = f"is {proof.stated}, but the document goes on to add {added}, making {result}"
-                    return [Problem(json_path(proof.result), cause)]
-    return []
-
-
-def _continuations(total: Decimal, finder: Finder) -> Iterator[tuple[Decimal, Decimal]]:
-    for place in finder.number(total)[-20:]:
-        below = range(place.unit + 1, min(place.unit + 1 + _REACH, len(finder.figures)))
-        amounts = [figure.value for unit in below for figure in finder.amounts(unit)]
-        for at, added in enumerate(amounts):
-            if 0 < added / total < 1 and total + added in amounts[at + 1 :]:
-                yield added, total + added
-
-
 def _lists(schema: Schema) -> list[str]:
     walker = Walker(schema)
     root = walker.root()
     return [name for name in root.each("properties") if walker.child(root, name).says("items")]
-
-
-def _numbers(value: Any) -> Iterator[Decimal]:
-    if is_number(value):
-        yield Decimal(value)
-    for _, member in members(value):
-        yield from _numbers(member)

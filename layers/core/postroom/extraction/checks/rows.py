@@ -14,7 +14,7 @@ from postroom.extraction.checks.evidence import Grounding
 from postroom.extraction.checks.flat_text import CELL, SENTENCE
 from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Finder
-from postroom.extraction.schema_walker import Path, is_in_list, json_path
+from postroom.extraction.schema_walker import Path, is_in_list, is_number, json_path
 from postroom.formats.printed import fold
 from postroom.formats.text import Unit
 
@@ -263,7 +263,9 @@ def _repeats(grounding: Grounding, finder: Finder) -> Iterator[Problem]:
             found = [path for rest, _ in item if (path := (*listing, index, *rest)) in grounding.places]
             line = " ".join(finder.layout.text.units[row].text.split())
             here = min(line.count(finder.layout.quote(grounding.places[path])) for path in found)
-            anywhere = min(grounding.times_printed[path] for path in found)
+            # Rows may share the heading that describes them, but each has its own figures.
+            own = [path for path in found if is_number(grounding.values[path])] or found
+            anywhere = min(grounding.times_printed[path] for path in own)
             if on_row[row, item] > max(1, here) or in_all[item] > anywhere:
                 yield Problem(
                     json_path((*listing, index)), "repeats an item more often than the document does"

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Reader = Literal["einvoice", "model", "builtin", "own", "asserted"]
+CheckName = Literal["schema", "sums", "grounding", "rows"]
+EVERY_CHECK: tuple[CheckName, ...] = ("schema", "sums", "grounding", "rows")
 
 
 @dataclass(frozen=True, slots=True)

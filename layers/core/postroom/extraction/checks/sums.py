@@ -1,6 +1,6 @@
 """The sums that a schema declares in `x-checks`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Self
@@ -28,6 +28,7 @@ class Check(BaseModel):
     sum: list[str] = []
     equals: str = ""
     tolerance: Decimal = Field(Decimal(0), ge=0)
+    rounded: bool = False
     any_of: list["Check"] = Field([], alias="anyOf")
 
     @model_validator(mode="after")
@@ -36,13 +37,13 @@ class Check(BaseModel):
             raise ValueError('a check has "sum" and "equals", or else "anyOf"')
         if self.any_of and self.tolerance:
             raise ValueError('"tolerance" belongs beside "sum"')
-        if any(each.any_of or each.when or each.unless for each in self.any_of):
+        if any(each.any_of or each.when or each.unless or each.rounded for each in self.any_of):
             raise ValueError('an alternative has only "sum", "equals" and "tolerance"')
         return self
 
     @property
     def alternatives(self) -> list["Check"]:
-        return self.any_of or [self]
+        return [each.model_copy(update={"rounded": self.rounded}) for each in self.any_of] or [self]
 
 
 def steps_of(term: str) -> list[str | int]:
@@ -75,6 +76,13 @@ class Tally:
         half_digit = min(CENT, Decimal(1).scaleb(int(self.stated.as_tuple().exponent))) / 2
         return not self.missing and abs(self.computed - self.stated) <= allowed + half_digit
 
+    def holds_as_printed(self, is_printed: Callable[[Path], bool]) -> bool:
+        """Whether it holds, or is out only by how the issuer rounded amounts that are all printed."""
+        may_be_out = self.check.rounded and len(self.operands) > 1
+        return self.holds() or (
+            may_be_out and self.holds(CENT / 2) and all(map(is_printed, (*self.operands, self.result)))
+        )
+
     @property
     def adds_nothing(self) -> bool:
         """Whether every term but one plain field is absent."""
@@ -96,12 +104,17 @@ def tallies(data: Any, schema: Schema) -> Iterator[list[Tally]]:
 
 
 def sum_problems(
-    data: Any, schema: Schema, *, require_operands: bool = True, slack: Decimal = Decimal(0)
+    data: Any,
+    schema: Schema,
+    *,
+    require_operands: bool = True,
+    slack: Decimal = Decimal(0),
+    is_printed: Callable[[Path], bool] = lambda _: False,
 ) -> list[Problem]:
     """Reports sums that fail, or lack an operand if `require_operands`. `slack` is allowed for each operand."""
     problems = []
     for alternatives in tallies(data, schema):
-        if any(tally.holds(slack) for tally in alternatives):
+        if any(tally.holds(slack) or tally.holds_as_printed(is_printed) for tally in alternatives):
             continue
         if complete := [tally for tally in alternatives if not tally.missing]:
             if require_operands or not complete[0].adds_nothing:

@@ -4,19 +4,22 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate, takewhile
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from postroom.extraction.checks.flat_text import Layout, Sighting
+from postroom.extraction.checks.misreadings import Misreadings
 from postroom.extraction.checks.phrases import Phrases
 from postroom.extraction.checks.times import find_times, find_yearless_dates
 from postroom.formats.printed import Convention, Match, find_currencies, find_dates, find_numbers
+from postroom.formats.printed.rare_dates import find_rare_dates
 from postroom.formats.text import Text, Unit
 
-# A number stands on its own, is a rate, or is part of a date or a code.
-Standing = Literal["alone", "percent", "part"]
+# A number stands on its own, is a rate, has leading zeros, or is part of a date or a code.
+Standing = Literal["alone", "percent", "padded", "part"]
 
 _PERCENT = re.compile(r"[ \xa0]?%")
 _JOINED_BEFORE = re.compile(r"(?:[A-Za-z\d][-/_]|\d:|[A-Za-z])$")
@@ -24,8 +27,9 @@ _JOINED_AFTER = re.compile(r"[-/:]\d|[A-Za-z]+\d|-[A-Za-z]")
 _MAY_LEAD = re.compile(r"(?:\b[A-Z]{3}|\b(?:RM|Rs|Rp|R|kr|Fr)|(?:\b|\d)[xX])$")
 _MISREAD_NUMBER = re.compile(r"(?<![^\W\d])(?<!\d)[\dOoIlSBZ|]+(?:[.,/-] ?[\dOoIlSBZ|]+)*(?![^\W\d])")
 _DIGITS_MEANT = str.maketrans("OoIl|SBZ", "00111582")
-_LONGEST_RUN = 12
-_SUM_REACH = 4  # how many lines apart the parts of a summed amount may stand
+_CELL_START = re.compile(r"^|(?<=[\t\n(])|(?<=[ :•*\d-] )")
+_CELL_END = re.compile(r"[^\w\t\n]*(?:[\t\n]|  |$)")
+_MOST_PARTS, _LONGEST_PART, _PART_REACH = 4, 40, 8  # of a phrase: its parts, their words, the lines between
 
 
 class Figure(NamedTuple):
@@ -48,30 +52,8 @@ class Finder:
             self._found[value, standings] = _exact_first(found)
         return self._found[value, standings]
 
-    def parts_of(self, value: Decimal) -> list[Sighting]:
-        """Two or three amounts close together, or an unbroken column of them, that add up to the value."""
-        wanted = abs(value)
-        rows = [
-            [each for each in self.amounts(unit) if 0 < abs(each.value) < wanted]
-            for unit in range(len(self.figures))
-        ]
-        for unit in reversed(range(len(rows))):
-            near = [each for row in rows[unit : unit + _SUM_REACH + 1] for each in row[-4:]]
-            for at, first in enumerate(near[: len(rows[unit][-4:])]):
-                rest = {abs(each.value): each for each in near[at + 1 :]}
-                for parts in ([first], *([first, second] for second in near[at + 1 :])):
-                    last = rest.get(wanted - sum(abs(part.value) for part in parts))
-                    spans = sorted({part.sighting.spans[0] for part in (*parts, last) if part})
-                    if len(spans) > len(parts):
-                        return [self.layout.sighting(*spans)]
-            run = [row[-1] for row in takewhile(bool, rows[unit : unit + _LONGEST_RUN])]
-            for count, reached in enumerate(accumulate(abs(each.value) for each in run), 1):
-                if reached == wanted:
-                    return [self.layout.sighting(*(each.sighting.spans[0] for each in run[:count]))]
-        return []
-
     def date(self, value: datetime.date) -> list[Sighting]:
-        return _exact_first(self._dates.get(value, []))
+        return _exact_first(self._dates.get(value) or self._rare_dates.get(value, []))
 
     def day_and_month(self, value: datetime.date) -> list[Sighting]:
         return self._yearless_dates.get(value, [])
@@ -84,8 +66,44 @@ class Finder:
 
     def phrase(self, phrase: str) -> list[Sighting]:
         if phrase not in self._found:
-            self._found[phrase] = self._phrases.find(phrase) or self._misread_phrase(phrase)
+            self._found[phrase] = self._phrases.find(phrase) or self._misreadings.find(phrase)
         return self._found[phrase]
+
+    def phrase_of_row(self, phrase: str) -> list[Sighting]:
+        """Where an item's phrase is. Several rows may print it, and OCR may have misread only some of them."""
+        if (phrase, "row") not in self._found:
+            found = _exact_first([*self.phrase(phrase), *self._misreadings.find(phrase)])
+            self._found[phrase, "row"] = sorted(set(found), key=attrgetter("spans")) or self._in_parts(phrase)
+        return self._found[phrase, "row"]
+
+    def _in_parts(self, phrase: str) -> list[Sighting]:
+        """Where a few cells close together spell the phrase, as a heading and a row under it may."""
+        words = [word for word in phrase.split() if re.search(r"\w", word)]
+        parts: list[list[Sighting]] = []
+        while words and len(parts) < _MOST_PARTS:
+            leads = (words[:size] for size in range(min(len(words), _LONGEST_PART), 0, -1))
+            lead = next((each for each in leads if self._whole_cells(" ".join(each))), [])
+            parts.append(self._whole_cells(" ".join(lead)))
+            words = words[len(lead) :]
+        if words or not parts:
+            return []
+        found = parts[0]
+        for part in parts[1:]:
+            above = {each.unit: each.spans for each in found}
+            found = [
+                replace(each, spans=(*spans, *each.spans))
+                for each in part
+                if (spans := next(filter(None, (above.get(each.unit - up) for up in range(_PART_REACH))), ()))
+            ]
+        return found
+
+    def _whole_cells(self, phrase: str) -> list[Sighting]:
+        string = self.layout.string
+        return [
+            each
+            for each in self.phrase(phrase)
+            if _CELL_START.match(string, each.spans[0][0]) and _CELL_END.match(string, each.spans[-1][1])
+        ]
 
     @property
     def dates(self) -> list[datetime.date]:
@@ -136,6 +154,14 @@ class Finder:
         return index
 
     @cached_property
+    def _rare_dates(self) -> dict[object, list[Sighting]]:
+        index: dict[object, list[Sighting]] = defaultdict(list)
+        for match in find_rare_dates(self.layout.string):
+            for value in match.readings:
+                index[value].append(self.layout.sighting((match.start, match.end)))
+        return index
+
+    @cached_property
     def _yearless_dates(self) -> dict[object, list[Sighting]]:
         index: dict[object, list[Sighting]] = defaultdict(list)
         if days := sorted(self.dates):
@@ -171,13 +197,8 @@ class Finder:
         return Phrases(self.layout)
 
     @cached_property
-    def _lookalike_phrases(self) -> Phrases:
-        return Phrases(self.layout, lookalikes=True)
-
-    def _misread_phrase(self, phrase: str) -> list[Sighting]:
-        scanned, units = self.layout.scanned, self.layout.text.units
-        found = self._lookalike_phrases.find(phrase) if scanned else []
-        return [each for each in found if units[each.unit].page in scanned]
+    def _misreadings(self) -> Misreadings:
+        return Misreadings(self.layout, self._phrases)
 
     def _spellings(self, unit: Unit) -> Iterator[tuple[str, bool]]:
         """The unit's text and, if OCR read it, the same with its figures mended, at the same length."""
@@ -213,7 +234,7 @@ def _standing(string: str, match: Match[Decimal]) -> Standing:
     joined = _JOINED_BEFORE.search(before) and not _MAY_LEAD.search(before)
     if joined or (_JOINED_AFTER.match(string, match.end) and string[match.end] not in "xX"):
         return "part"
-    return "part" if re.match(r"0\d{2}", printed) else "alone"
+    return "padded" if re.match(r"0\d{2}", printed) else "alone"
 
 
 def _is_amount(figure: Figure) -> bool:

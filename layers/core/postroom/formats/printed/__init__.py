@@ -17,6 +17,6 @@ is `ambiguous` and its `value` is None. To check a claimed value, look in `match
 
 from postroom.formats.printed.convention import Convention, find_dates, find_numbers
 from postroom.formats.printed.currencies import find_currencies
-from postroom.formats.printed.match import Match, fold
+from postroom.formats.printed.match import LATIN_TWINS, Match, fold
 
-__all__ = ["Convention", "Match", "find_currencies", "find_dates", "find_numbers", "fold"]
+__all__ = ["LATIN_TWINS", "Convention", "Match", "find_currencies", "find_dates", "find_numbers", "fold"]

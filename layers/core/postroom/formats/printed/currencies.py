@@ -31,6 +31,13 @@ _SPELLINGS = {
     "kr": "SEK NOK DKK ISK",
     "fr sfr franken": "CHF",
     "zł": "PLN",
+    "kn kuna": "HRK",
+    "tl": "TRY",
+    "dhs": "AED MAD",
+    "ksh": "KES",
+    "лв": "BGN",
+    "руб": "RUB",
+    "грн": "UAH",
     "kc": "CZK",
     "ft": "HUF",
     "lei": "RON",
@@ -50,12 +57,14 @@ _MEANINGS = {name: tuple(codes.split()) for names, codes in _SPELLINGS.items() f
 # These are words and abbreviations too, so they count only beside an amount.
 _ALSO_WORDS = frozenset(
     "all amd bam bob bsd cop cup cve dop ern gel mad mop pen php rub sar scr sos std top try "  # noqa: SIM905
-    "fr franken ft kc kr lei r rp rs sterling".split()
+    "dhs fr franken ft kc kn kr kuna lei r rp rs sterling tl".split()
 )
 _TOKEN = re.compile(
     r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -]dollars?\b|\b(?:us|nz|hk) \$"
-    r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|[$£¥฿\u20a0-\u20bf円元]"
+    r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|лв\b|руб\b|грн\b|[$£¥฿\u20a0-\u20bf円元]"
 )
+# LaTeX's euro sign is the letter e of a font of its own.
+_LATEX_EURO = re.compile(r"(?<=\d[.,]\d\d[ \xa0])e(?=[\t\n]|$)")
 _AMOUNT_AFTER = re.compile(r"\.?[ \xa0]?-?\d[\d.,' \xa0]{0,16}[.,](?:\d\d|-|\d{3})(?![\d.])")
 _AMOUNT_BEFORE = re.compile(r"\d(?:[.,]\d\d|[., \xa0]\d{3}|[.,]-)[ \xa0]?$")
 
@@ -85,6 +94,8 @@ def find_currencies(text: str) -> list[Match[str]]:
             readings, doubtful = _MEANINGS[name], name in _ALSO_WORDS
         elif len(code) == 3 and code in _codes() and (capitals or name not in _ALSO_WORDS):
             readings, doubtful = (code,), name in _ALSO_WORDS or not capitals
+        elif text[start:end] == "e" and _LATEX_EURO.match(plain, start):
+            readings, doubtful = ("EUR",), False
         elif name.endswith("$"):
             readings, doubtful, start = _MEANINGS["$"], False, end - 1
         else:

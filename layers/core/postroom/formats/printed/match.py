@@ -49,6 +49,10 @@ _PLAIN = _PlainCharacters(
 )
 
 
+# Small Cyrillic and Greek letters that look like a Latin one, as they are or as capitals.
+LATIN_TWINS = str.maketrans("авеікмнорстухѕјԛԝαβεζηικμνορτυχ", "abeikmhopctyxsjqwabezhikmnoptyx")
+
+
 def fold(text: str) -> str:
     """The text in lower case, unaccented, with ASCII digits and dashes. Its length and offsets are kept."""
     return text.lower() if text.isascii() else text.translate(_PLAIN)

@@ -14,6 +14,7 @@ _END = re.compile(
     r"(?<!\b(?i:nr|no|gg|rg|re))(?<!\b\w)(?<!\b\d\d)[.!?] (?=[A-ZÀ-Ý])|(?<=[Nn]et \d\d)\. "
 )
 _OWN_LABEL = re.compile(r"[^\d:]{2,30}:")
+_OPENER = re.compile(r"(?:Payment|Please) [a-z]")  # English has these capitals only where a sentence starts
 _PROSE = 6  # words, from which a line that has no full stop goes on in the next
 _LONGEST = 1000  # characters
 
@@ -83,7 +84,7 @@ def _ends_in_prose(row: list[_Paragraph]) -> bool:
 
 
 def _goes_on(line: str, following: str, opens_row: bool) -> bool:
-    if line.endswith((".", "!", "?", ":")) or _OWN_LABEL.match(following):
+    if line.endswith((".", "!", "?", ":")) or _OWN_LABEL.match(following) or _OPENER.match(following):
         return False
     is_rest = following[0].islower() or bool(opens_row and re.match(r"-?\d[\d.,]* ?%", following))
     return len(line.split()) >= _PROSE or line.endswith(",") or (is_rest and " " in line)

@@ -35,7 +35,7 @@ _SURE, _SURE_OF_A_NAME = 0.8, 0.65  # of OCR, for a value that no sum and no sec
 class Chooser:
     def __init__(self, found: Candidates, locale: str | None, weights: Weights | None = None) -> None:
         self._found, self._layout, self._locale, self._weights = found, found.layout, locale, weights
-        self._findings = Findings(found.text, taught=bool(found.lesson))
+        self._findings = Findings(found.text, taught=bool(found.lesson), candidates=found)
         self._fields = self._findings.fields
 
     def read(self) -> Findings:
@@ -118,6 +118,7 @@ class Chooser:
         issued, deadline = issue.value, due.value if due else ()
         if due and len(issued) > 1 and (pair := settle_order(self._layout, issued, deadline)):
             issued, deadline = pair[:1], pair[1:]
+            self._findings.day_first_by_terms = issued[0].day == int(re.split(r"\D", issue.spot.text)[0])
         if len(issued) > 1:
             raise Unclear(f"it may be {issued[0]} or {issued[1]}, and no locale is set to settle it")
         self._findings.give("date", issued[0].isoformat(), issue.spot)

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from postroom.errors import Problem, Rejected
 from postroom.formats.text import Text
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader.cells import Spot, Unclear
+
+if TYPE_CHECKING:
+    from postroom.invoices.reader.candidates import Candidates
 
 _MOST_RUNNERS_UP = 3
 
@@ -21,6 +24,8 @@ class Findings:
     doubts: list[Doubt] = field(default_factory=list)
     taught: bool = False  # a lesson was used
     day_by_terms: str | None = None  # the due date that terms in days give, even if another is printed
+    day_first_by_terms: bool | None = None  # where only one order of day and month fits the due date
+    candidates: "Candidates | None" = None  # all that it chose from
     _places: dict[str, tuple[Any, Spot]] = field(default_factory=dict)
     _runners_up: dict[str, dict[Any, Spot]] = field(default_factory=dict)
 

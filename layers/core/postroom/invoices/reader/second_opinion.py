@@ -10,6 +10,8 @@ from postroom.invoices.identity import compact, name_words
 from postroom.invoices.reader.findings import Findings
 
 _CALLED = {"vendor": "vendor", "total": "total", "iban": "account"}
+_SELLERS_PLACES = {"footer", "top", "large", "website", "registered"}
+_OTHERS_PLACES = ("label:buyer", "label:attention", "under_sender", "name:third_party", "inside:third")
 
 
 def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doubt]:
@@ -17,7 +19,11 @@ def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doub
         return
     for name, called in _CALLED.items():
         theirs, ours = given.get(name), findings.fields.get(name)
-        if theirs is not None and ours is not None and not _agree(name, theirs, ours):
+        if (
+            theirs is not None
+            and ours is not None
+            and not (_agree(name, theirs, ours) or _may_be(name, given, findings))
+        ):
             message = f"The model gave the {called} {theirs}, but the built-in reader reads {ours}."
             yield Doubt("readers_disagree", message, name)
     for name, cause in _misplaced(given, findings):
@@ -40,6 +46,23 @@ def _misplaced(given: Mapping[str, Any], findings: Findings) -> Iterator[tuple[s
     due = ours.get("due_date")
     if findings.day_by_terms and due and due != given.get("due_date") == findings.day_by_terms:
         yield "due_date", f"the page prints {due}"
+
+
+def _may_be(name: str, given: Mapping[str, Any], findings: Findings) -> bool:
+    """Whether the model's value is a fair choice too: a brand or its company, or the total after a commission."""
+    ours = findings.fields
+    if name == "total":
+        goes_on = given.get("allowances") and given.get("subtotal") == ours["total"]
+        return bool(goes_on and not any(map(ours.get, ("early_payment", "amount_due", "tax"))))
+    is_swapped = "buyer" in given and _agree("vendor", given["buyer"], ours.get("vendor", ""))
+    if name != "vendor" or is_swapped or not findings.candidates:
+        return False
+    return any(
+        _agree(name, given[name], party.value)
+        and party.features & _SELLERS_PLACES
+        and not any(sign.startswith(_OTHERS_PLACES) for sign in party.features)
+        for party in findings.candidates.parties
+    )
 
 
 def _agree(name: str, theirs: Any, ours: Any) -> bool:

@@ -19,7 +19,18 @@ _LONGEST_TEXT = 2000
 _LINKS = ("", "s", "n", "en", "e")  # between the parts of a compound, as in Rechnung-s-nummer
 # Their words are short or are names, so they would turn up inside any long word.
 _NOT_IN_COMPOUNDS = frozenset(
-    {"legal_form", "particle", "conjunction", "honorific", "before_date", "dated", "link", "filler", "unless"}
+    {
+        "legal_form",
+        "particle",
+        "conjunction",
+        "honorific",
+        "before_date",
+        "dated",
+        "link",
+        "filler",
+        "unless",
+        "not_the_number",
+    }
 )
 
 

@@ -28,6 +28,7 @@ from postroom.workflows.extraction.validators import ChunkCoverage
 from postroom.workflows.reading import SourceText
 
 READERS: tuple[Reader, ...] = ("einvoice", "model", "builtin")
+_BY_SCANNER = "OCR is not installed, so a scanner's own text was read. That proves no number or account."
 
 
 class SplitText(Module):
@@ -83,6 +84,8 @@ class SplitText(Module):
             }
             if correction := said[lane.name]:
                 origin |= {"asserted": correction.fields, "asserted_by": correction.member_id}
+            if reader not in ("asserted", "einvoice") and any(page.by_scanner for page in text.pages):
+                ctx.flag("scanner_text", _BY_SCANNER, holds=False, lane=lane.name)
             ranges = cuts if reader == "model" else [UnitRange(0, len(text.units))]
             passages += _passages(lane, reader, text, ranges, origin)
             ctx.note(lane.named("reader"), reader)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from postroom import jsondata
 from postroom.engine import Entity
-from postroom.extraction.checks.strictness import Reader, Standards
+from postroom.extraction.checks.strictness import CheckName, Reader, Standards
 from postroom.extraction.chunks import UnitRange
 from postroom.workflows.extraction.lanes import Lane
 from postroom.workflows.reading import PackedText
@@ -53,6 +53,8 @@ class Reading(_InLane):
     standards: Standards = Standards()
     warnings: tuple[str, ...] = ()
     places: list[dict[str, Any]] = Field([], repr=False)  # where the reader says that it read its values
+    checks: tuple[CheckName, ...] = ()  # those that it has passed, though with details that may be doubtful
+    suggestions: dict[str, Any] = Field({}, repr=False)  # the details that were left out, by their paths
     # Why the model gave no data for this chunk. Only the merge has the whole text for a successor to read.
     failure: str = ""
 

@@ -1,18 +1,20 @@
 """The `extract` step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field, model_validator
 
-from postroom.engine import Estimate, Facts, RuntimeContext, Span, Validator
+from postroom.engine import Estimate, Facts, Rejected, RuntimeContext, Span, Validator
 from postroom.extraction.checks.strictness import Standards
 from postroom.extraction.chunks import Excerpt
 from postroom.extraction.rule_readers import ModelHelp
 from postroom.inference import ModelFailed
 from postroom.workflows.extraction import forecast
 from postroom.workflows.extraction.entities import Passage, Reading
+from postroom.workflows.extraction.judging import verdict_on, with_unprinted
 from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
 from postroom.workflows.extraction.readers import Readers
 from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
@@ -80,31 +82,59 @@ class ExtractFields(ModelStage):
         schema: object = None,
         lanes: object = None,
     ) -> Reading:
-        from postroom.extraction.checks.conformance import without_nulls
-
-        place, failure = passage.place(), ""
         asserted = asserted if passage.asserted is None else passage.asserted
+        if passage.reader == "asserted":
+            ctx.note("asserted_by", passage.asserted_by or ctx.scope.principal)
+            return self._reading(ctx, passage, asserted)
+        if passage.reader == "model" and ctx.rejection and isinstance(ctx.rejection.answer, dict):
+            return self._read_again(ctx, passage, ctx.rejection)
         try:
-            data = asserted if passage.reader == "asserted" else self.read(ctx, passage)
+            return self._reading(ctx, passage, self.read(ctx, passage))
         except ModelFailed as error:
             if not passage.successors:
                 raise
-            if passage.count == 1:
-                readers = Readers(ctx, passage.text, passage.lane.locale)
-                place["reader"], data = readers.take_over(passage.lane, passage.successors, error)
-            else:
-                data, failure = {}, str(error)
-        if passage.reader == "asserted":
-            ctx.note("asserted_by", passage.asserted_by or ctx.scope.principal)
-        return Reading(
-            **place,
-            data=without_nulls(data, passage.lane.json_schema) if passage.count == 1 else data,
+            if passage.count > 1:
+                return self._reading(ctx, passage, {}, failure=str(error))
+            readers = Readers(ctx, passage.text, passage.lane.locale)
+            reader, data = readers.take_over(passage.lane, passage.successors, error)
+            return self._reading(ctx, passage, data, reader=reader)
+
+    def _read_again(self, ctx: RuntimeContext, passage: Passage, rejection: Rejected) -> Reading:
+        """Asks the model again. The answer that was refused stands unless the new one is better."""
+        from postroom.extraction.second_answer import SecondAnswer, joined_for_chunk
+
+        earlier = self._reading(ctx, passage, rejection.answer)
+        join: Callable[[Any], Any] = partial(joined_for_chunk, earlier.data, schema=passage.lane.json_schema)
+        if passage.count == 1:
+            second = SecondAnswer(verdict_on(ctx, earlier, passage.text, self.validators))
+            # A chain stops at its first check that fails. The model is told what the others would say too.
+            ctx.rejection = Rejected(dict.fromkeys([*rejection.problems, *second.reasons]), earlier.data)
+            join = second.joined
+        try:
+            later = self._reading(ctx, passage, self.read(ctx, passage))
+        except ModelFailed as error:
+            ctx.warn(passage.lane.about(f"the model gave no second answer: {error}"))
+            return earlier
+        except Rejected as refusal:
+            raise Rejected([*refusal.problems, *rejection.problems], earlier.data) from None
+        return later.revised(join(later.data), self.kind)
+
+    def _reading(self, ctx: RuntimeContext, passage: Passage, data: Any, **changes: Any) -> Reading:
+        from postroom.extraction.checks.conformance import without_nulls
+
+        reading = Reading(
+            **passage.place() | changes,
+            data=data,
             module=self.kind,
             standards=self._standards(passage.lane),
             warnings=tuple(ctx.said.warnings),
-            failure=failure,
             places=getattr(data, "places", []),
         )
+        if passage.count > 1:
+            return reading
+        reading = reading.revised(without_nulls(data, passage.lane.json_schema), self.kind)
+        checks = tuple(self.validators) if passage.reader == "model" else ()
+        return reading.revised(with_unprinted(ctx, reading, passage.text), self.kind, checks=checks)
 
     def read(self, ctx: RuntimeContext, passage: Passage) -> Any:
         """The passage's fields. A subclass with another way to read overrides this."""
@@ -114,7 +144,8 @@ class ExtractFields(ModelStage):
         if passage.reader == "model":
             ctx.note("prompt", prompt_identity(READING))
             excerpt = Excerpt(passage.text, passage.count == 1, passage.table_header)
-            return self.model_reader(ctx, lane).read(excerpt)
+            earlier = ctx.rejection.answer if ctx.rejection else None
+            return replace(self.model_reader(ctx, lane), earlier=earlier).read(excerpt)
         model = ModelHelp(
             lambda: self.model_reader(ctx, lane), lane.attempts or self.attempts, self._standards(lane)
         )

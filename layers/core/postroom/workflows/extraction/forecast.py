@@ -75,5 +75,6 @@ def reading(facts: Facts, lanes: Span, chunks: Span, attempts: int, has_referenc
         # Every page gives some text or a picture, and a page that is cut in parts is shown with each.
         text += Span(facts.page_count or 1, facts.page_count) * PICTURE_TOKENS * Span(1, 2 ** (levels - 1))
     prompt = PROMPT_TOKENS + Span(0, MAX_REFERENCE_CHARACTERS if has_references else 0)
-    sent = lanes * text * Span(1, attempts * levels) + calls * prompt
+    earlier_answers = chunks * Span(0, (attempts - 1) * MAX_TOKENS * 2 ** (levels - 1))
+    sent = lanes * text * Span(1, attempts * levels) + calls * prompt + earlier_answers
     return Estimate(NONE, calls, sent, calls * Span(1, MAX_TOKENS))

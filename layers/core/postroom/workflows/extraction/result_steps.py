@@ -17,14 +17,16 @@ from postroom.engine import (
     Validator,
 )
 from postroom.engine.records import Answered
+from postroom.extraction.checks.strictness import CheckName
 from postroom.inference import ModelRefused
 from postroom.inference.client import MAX_TOKENS
 from postroom.workflows.extraction.entities import Fields, Reading, passage_id
 from postroom.workflows.extraction.extract_step import ModelStage
 from postroom.workflows.extraction.forecast import PROMPT_TOKENS
+from postroom.workflows.extraction.judging import second_reader, verdict_on, with_unprinted
 from postroom.workflows.extraction.lanes import MAIN, MAX_ATTEMPTS, MAX_LANES, MAX_REFERENCE_CHARACTERS, Lane
 from postroom.workflows.extraction.readers import Readers
-from postroom.workflows.extraction.validators import Evidence, Stage, ValidatorName
+from postroom.workflows.extraction.validators import Evidence, Stage
 from postroom.workflows.reading import SourceText
 
 
@@ -33,7 +35,7 @@ class Merge(Stage):
 
     group_by = "lane_name"
 
-    validators: list[ValidatorName] = Field(["schema"], description="What the merged answer must pass.")
+    validators: list[CheckName] = Field(["schema"], description="What the merged answer must pass.")
     accept_partial: bool = Field(False, description="Merge the accepted chunks even if others were refused.")
 
     def join(self, ctx: RuntimeContext, readings: list[Reading], source: SourceText) -> Any:
@@ -54,11 +56,10 @@ class Merge(Stage):
                 data, self.kind, reader=reader, index=0, count=1, covers=(), warnings=said, failure=""
             )
         self._account_for_missing(ctx, readings)
-        data = (
-            first.data
-            if first.count == 1
-            else without_nulls(self.join(ctx, readings, source), first.lane.json_schema)
-        )
+        data = first.data
+        if first.count > 1:
+            data = without_nulls(self.join(ctx, readings, source), first.lane.json_schema)
+            data = with_unprinted(ctx, first.revised(data, self.kind), source.text)
         return first.revised(
             data,
             self.kind,
@@ -116,7 +117,7 @@ class MergeByModel(Merge, ModelStage):
 
     kind: Literal["merge_by_model"] = "merge_by_model"
 
-    validators: list[ValidatorName] = Field(
+    validators: list[CheckName] = Field(
         ["schema", "sums", "grounding"], description="What the merged answer must pass."
     )
 
@@ -142,7 +143,7 @@ class MergeByModel(Merge, ModelStage):
 
 
 class Normalize(Stage):
-    """Tidies the spelling of a lane's answer. Its validators have the last word."""
+    """Tidies a lane's answer, and leaves out its doubtful details. Its validators have the last word."""
 
     kind: Literal["normalize"] = "normalize"
 
@@ -155,13 +156,14 @@ class Normalize(Stage):
         return normalize(reading.data, reading.lane.json_schema)
 
     def run(self, ctx: RuntimeContext, reading: Reading, source: SourceText) -> Reading:
-
         data = self.tidy(ctx, reading)
         if reading.reader == "model" and isinstance(data, dict):
-            builtin = Readers(ctx, source.text, reading.lane.locale)["builtin"]
+            builtin = second_reader(ctx, reading, source.text)
             builtin.compare(reading.lane, data)
             data = builtin.complete(reading.lane, data)
-        return reading.revised(data, self.kind)
+        checks = list(dict.fromkeys([*self.validators, *reading.checks]))
+        verdict = verdict_on(ctx, reading.revised(data, self.kind), source.text, checks)
+        return reading.revised(verdict.published, self.kind, suggestions=verdict.suggestions)
 
     def chain(self, input: Any) -> Sequence[Validator]:
         return [*super().chain(input), Evidence()]
@@ -184,7 +186,9 @@ class WriteFields(Module):
         written: list[Fields | Output] = []
         standing = ctx.records.keep(
             {
-                each.lane_name: Answered(each.data, each.reader, each.overrides, each.lane.json_schema)
+                each.lane_name: Answered(
+                    each.data, each.reader, each.overrides, each.lane.json_schema, each.suggestions
+                )
                 for each in readings
             }
         )

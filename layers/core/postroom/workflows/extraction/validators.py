@@ -1,63 +1,40 @@
 """The shipped validators, and the base of the modules that name them in an option."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from postroom.engine import Answer, Enrichment, Module, Problem, RuntimeContext, Validator
+from postroom.extraction.checks.strictness import EVERY_CHECK, CheckName
 from postroom.extraction.chunks import UnitRange, coverage_problems
 from postroom.workflows.extraction.entities import Passage, Reading
-from postroom.workflows.extraction.lanes import load_schema
+from postroom.workflows.extraction.judging import verdict_on
 
 if TYPE_CHECKING:
-    from postroom.extraction.checks.review import Review
-
-ValidatorName = Literal["schema", "sums", "grounding", "rows"]
-EVERY_VALIDATOR: list[ValidatorName] = ["schema", "sums", "grounding", "rows"]
-
-# One attempt's validators share one index of the document.
-_REVIEWS: "WeakKeyDictionary[RuntimeContext, Review]" = WeakKeyDictionary()
+    from postroom.extraction.checks.verdict import Verdict
 
 
 def reading_of(answer: Answer) -> Reading:
     return next(each for each in answer.outputs if isinstance(each, Reading))
 
 
-def _review(ctx: RuntimeContext, answer: Answer) -> "Review":
-    from postroom.extraction.checks.review import Review
-    from postroom.extraction.schema import annotated
-
-    if ctx not in _REVIEWS:
-        reading = reading_of(answer)
-        text = answer.input.text if isinstance(answer.input, Passage) else answer.named["source"].text
-        by_code = reading.reader in ("einvoice", "builtin")
-        schema = reading.lane.json_schema
-        annotations = annotated(schema, load_schema("invoice", ctx.files.read)) if by_code else None
-        _REVIEWS[ctx] = Review(
-            reading.data, schema, text, reading.reader, reading.standards, reading.covers, annotations
-        )
-    return _REVIEWS[ctx]
+def _verdict(ctx: RuntimeContext, answer: Answer, checks: Sequence[CheckName]) -> "Verdict":
+    text = answer.input.text if isinstance(answer.input, Passage) else answer.named["source"].text
+    return verdict_on(ctx, reading_of(answer), text, checks)
 
 
 class WholeAnswer(Validator):
-    """One check of an answer for the whole document."""
+    """One check of an answer for the whole document. A doubtful detail does not fail it."""
 
-    name: ValidatorName
+    name: CheckName
+    among: Sequence[CheckName] = EVERY_CHECK
 
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
-        review = _review(ctx, answer)
-        checks = {
-            "schema": review.shape,
-            "sums": review.sums,
-            "grounding": review.grounding,
-            "rows": review.rows,
-        }
-        problems = checks[self.name]()
-        lane = reading_of(answer).lane
-        while review.warnings:
-            ctx.warn(lane.about(review.warnings.pop(0)))
+        verdict, lane = _verdict(ctx, answer, self.among), reading_of(answer).lane
+        problems = verdict.refusals(self.name)
+        while verdict.review.warnings:
+            ctx.warn(lane.about(verdict.review.warnings.pop(0)))
         return problems
 
 
@@ -101,14 +78,17 @@ class ChunkCoverage(Validator):
 
 
 class Evidence(Validator):
-    """Refuses nothing. It ends the last chain, and records where each accepted value stands."""
+    """Refuses nothing. It ends the last chain, flags what was left out or settled, and records the places."""
 
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Enrichment]:
         from postroom.extraction.checks.unclear_values import unclear_places
 
-        reading, review = reading_of(answer), _review(ctx, answer)
+        reading, verdict = reading_of(answer), _verdict(ctx, answer, ())
+        review = verdict.review
+        for each in verdict.remarks():
+            ctx.flag(each.code, each.message, holds=each.holds, field=each.field, lane=reading.lane_name)
         read_at = {(place["path"], place["value"]): place for place in reading.places if place["quote"]}
-        places = [read_at.get((place["path"], place["value"]), place) for place in review.evidence()]
+        places = [read_at.get((place["path"], place["value"]), place) for place in verdict.evidence()]
         for place in unclear_places(places, review.text) if reading.reader in ("model", "builtin") else ():
             field = place["path"].removeprefix("$.")
             message = (
@@ -118,6 +98,8 @@ class Evidence(Validator):
         if reading.reader == "asserted":
             places = [place | {"asserted_by": reading.asserted_by or ctx.scope.principal} for place in places]
         yield Enrichment(name=reading.lane.named("fields"), value=places)
+        if reading.suggestions:
+            yield Enrichment(name=reading.lane.named("suggestions"), value=reading.suggestions)
 
 
 class Stage(Module):
@@ -126,9 +108,7 @@ class Stage(Module):
     host = "doc_extract_fields"
     max_children = 1
 
-    validators: list[ValidatorName] = Field(
-        EVERY_VALIDATOR, description="What the answer must pass, in order."
-    )
+    validators: list[CheckName] = Field(list(EVERY_CHECK), description="What the answer must pass, in order.")
 
     def chain(self, input: Any) -> Sequence[Validator]:
-        return [WholeAnswer(name=name) for name in self.validators]
+        return [WholeAnswer(name=name, among=self.validators) for name in self.validators]

@@ -1,0 +1,37 @@
+"""What a reader that needs no model knows of a document, for judging a model's answer."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from postroom.errors import Problem
+from postroom.extraction.field_values import Fields
+
+
+class Settled(NamedTuple):
+    """What the document leaves open, as something else decides it."""
+
+    value: Any
+    by: str  # such as "the addresses"
+
+
+class Opinion:
+    """This base has none. A reader overrides what it can tell."""
+
+    def is_sure_of(self, name: str, value: Any) -> bool:
+        return False
+
+    def lacks(self, name: str) -> bool:
+        """Whether nothing in the document could be this field, so that asking again would invite an invention."""
+        return False
+
+    def objections(self, data: Fields) -> Iterable[Problem]:
+        """The values that are printed, but as something else."""
+        return ()
+
+    def unprinted(self, data: Fields) -> dict[str, Settled]:
+        """The fields that the document does not print but that can be known, such as its currency."""
+        return {}
+
+    def day_first(self, data: Fields) -> Settled | None:
+        """Whether the day comes first, in dates that could be read either way."""
+        return None

@@ -1,0 +1,177 @@
+"""A verdict for each value: a doubtful detail is left out, and any other problem refuses the answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from postroom.errors import LastingProblem, Problem
+from postroom.extraction.checks.conformance import MISSING, schema_problems, shown
+from postroom.extraction.checks.details import Details, without
+from postroom.extraction.checks.review import Review
+from postroom.extraction.checks.strictness import EVERY_CHECK, CheckName
+from postroom.extraction.checks.sums import tallies
+from postroom.extraction.schema_walker import Path, is_in_list, json_path
+
+_IBAN_SHAPE = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
+
+
+class Remark(NamedTuple):
+    """What a person is told of an answer that passes."""
+
+    code: str
+    message: str
+    field: str
+    holds: bool = False
+
+
+class Verdict:
+    def __init__(self, review: Review, checks: Sequence[CheckName] = EVERY_CHECK) -> None:
+        self.review, self._checks = review, checks
+        self._found: dict[CheckName, list[Problem]] = {}
+        self._spared: dict[Path, bool] = {}
+
+    def on(self, data: Any) -> "Verdict":
+        """The verdict on another answer for the same document."""
+        return Verdict(self.review.of(data), self._checks)
+
+    def refusals(self, check: CheckName) -> list[Problem]:
+        return [each for each in self._problems(check) if not self._left_out_for(check, each)]
+
+    def every_refusal(self) -> list[Problem]:
+        return list(dict.fromkeys(each for check in self._checks for each in self.refusals(check)))
+
+    @property
+    def refuses(self) -> bool:
+        return any(map(self.refusals, self._checks))
+
+    @cached_property
+    def left_out(self) -> dict[Path, Problem]:
+        """Each value that is not to be published, with its first problem. Empty if the answer is refused."""
+        found: dict[Path, Problem] = {}
+        for check in () if self.refuses else self._checks:
+            for problem in self._problems(check):
+                found.setdefault(self._left_out_for(check, problem) or (), problem)
+        return found
+
+    @property
+    def published(self) -> Any:
+        return without(self.review.data, self.left_out) if self.left_out else self.review.data
+
+    @property
+    def suggestions(self) -> dict[str, Any]:
+        return {_spelt(path): self._details.at(path).value for path in self.left_out}
+
+    def evidence(self) -> list[dict[str, Any]]:
+        """Where each published value stands."""
+        paths = zip(self.review.found.values, self.review.evidence(), strict=False)
+        return [place for path, place in paths if self._is_published(path)]
+
+    def _is_published(self, path: Path) -> bool:
+        return not any(path[: len(each)] == each for each in self.left_out)
+
+    def remarks(self) -> Iterator[Remark]:
+        for path, problem in self.left_out.items():
+            name, cause = _spelt(path), str(problem).removeprefix("$.")
+            if self._is_misprinted_account(path):
+                printed = shown(self._details.at(path).value)
+                message = (
+                    f"The page prints the account {printed}, whose check digits are wrong. Ask the issuer."
+                )
+                yield Remark("left_out", message, str(path[0]), holds=True)
+            else:
+                message = (
+                    f"{name} was left out, and is kept as a suggestion: {cause.removeprefix(f'{name}: ')}"
+                )
+                yield Remark("left_out", message, str(path[0]))
+        if (
+            self.review.reader == "model"
+            and "grounding" in self._checks
+            and self.review.standards.grounding != "off"
+        ):
+            for path, each in self.review.settled.items():
+                message = f"The document prints no {_spelt(path)}. {each.value} was settled by {each.by}."
+                yield Remark("settled", message, str(path[0]))
+            yield from {each.field: each for each in self._open_dates()}.values()
+
+    def _open_dates(self) -> Iterator[Remark]:
+        """The dates whose order of day and month the document does not show."""
+        review, found = self.review, self.review.found
+        for path, place in found.places.items():
+            value = str(found.values[path])
+            if not (place.also and re.match(r"\d{4}-\d\d-\d\d", value) and self._is_published(path)):
+                continue
+            quote, order = review.finder.layout.quote(place), review.opinion.day_first(review.data)
+            is_day_first = int(re.split(r"\D", quote)[0] or 0) == int(value[8:10])
+            message = f"{quote} was read as {value[:10]}, and may also be {place.also[0]}."
+            if order and order.value == is_day_first:
+                yield Remark("settled", f"{message} That was settled by {order.by}.", str(path[0]))
+            else:
+                holds = review.standards.grounding == "refuse" and not self._details.holder_of(path)
+                advice = "Check it, or set the option locale."
+                yield Remark("ambiguous", f"{message} {advice}", str(path[0]), holds)
+
+    def _problems(self, check: CheckName) -> list[Problem]:
+        if check not in self._found:
+            self._found[check] = getattr(self.review, "shape" if check == "schema" else check)()
+        return self._found[check]
+
+    @cached_property
+    def _details(self) -> Details:
+        return Details(self.review.data, self.review.schema)
+
+    def _left_out_for(self, check: CheckName, problem: Problem) -> Path | None:
+        """What to leave out so that the problem is gone; None if it refuses the answer."""
+        if not self.review.was_read or check == "sums" or isinstance(problem, LastingProblem):
+            return None
+        path = self._details.path_of(problem)
+        if check == "schema" and problem.message != MISSING:
+            return path if self._is_misprinted_account(path) else None
+        holder = self._details.holder_of(path)
+        if not holder or not self._can_spare(holder):
+            return None
+        return holder if check == "schema" or not self._takes_proof(path) or self._stays_proven else None
+
+    def _can_spare(self, holder: Path) -> bool:
+        if holder not in self._spared:
+            rest = schema_problems(without(self.review.data, [holder]), self.review.schema)
+            self._spared[holder] = set(rest) <= set(schema_problems(self.review.data, self.review.schema))
+        return self._spared[holder]
+
+    def _is_misprinted_account(self, path: Path) -> bool:
+        """Whether an IBAN that fails its check is printed just so. The answer is true, and the document is not."""
+        field, review = self._details.at(path), self.review
+        if field.says("format") != "iban" or not _IBAN_SHAPE.fullmatch(str(field.value).replace(" ", "")):
+            return False
+        return review.is_legible(path) and not is_in_list(path) and self._can_spare(path)
+
+    def _takes_proof(self, path: Path) -> bool:
+        """Whether a sum rests on this value, or on one inside it."""
+        return path in self._in_sums
+
+    @cached_property
+    def _in_sums(self) -> set[Path]:
+        sums = chain.from_iterable(tallies(self.review.data, self.review.schema))
+        terms = {each for tally in sums for each in (*tally.operands, tally.result)}
+        return {term[:length] for term in terms for length in range(1, len(term) + 1)}
+
+    @cached_property
+    def _stays_proven(self) -> bool:
+        """Whether each amount that matters, and that doubtful details add up to, is borne out without them."""
+        review, details = self.review, self._details
+        doubts = (
+            each for check in ("grounding", "rows") if check in self._checks for each in self._problems(check)
+        )
+        paths = filter(self._takes_proof, map(details.path_of, doubts))
+        rest = review.of(without(review.data, set(filter(None, map(details.holder_of, paths)))))
+        proven = {proof.result for proof in rest.proofs if not proof.adds_nothing}
+        return not self._problems("sums") and all(
+            proof.result in proven or review.opinion.is_sure_of(_spelt(proof.result), proof.stated)
+            for proof in review.proofs
+            if not proof.adds_nothing and not details.holder_of(proof.result)
+        )
+
+
+def _spelt(path: Path) -> str:
+    return json_path(path).removeprefix("$.")
