@@ -26,8 +26,10 @@ from tests.scripted_model import ScriptedModel
 Data = dict[str, Any]
 
 REQUIRED = ("vendor", "invoice_number", "date", "currency", "total")
-# A stored answer is for the whole document.
-WORKFLOW = ProcessUpload.configure({"chunk": {"max_units": 10**6, "max_characters": 10**8}})
+# A stored answer is for the whole document, and is to be judged even where that carries an e-invoice.
+WORKFLOW = ProcessUpload.configure(
+    {"chunk": {"max_units": 10**6, "max_characters": 10**8}, "extract": {"readers": ["model"]}}
+)
 
 
 @dataclass

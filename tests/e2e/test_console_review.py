@@ -5,7 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.ledger import enter, record
+from tests.e2e.harness import eventually
+from tests.e2e.ledger import LINES, enter, record
 from tests.integration.office import LITHUANIAN
 
 pytestmark = pytest.mark.browser
@@ -172,3 +173,19 @@ def test_invoices_are_filtered_sorted_added_up_and_exported(visit, team):
     olive.dialog.get_by_label("Format").select_option("csv")
     exported = olive.download(olive.dialog.get_by_role("button", name="Export"))
     assert [number in exported for number in (b"E-1", b"E-2", b"E-3")] == [False, True, False]
+
+
+def test_what_was_left_out_is_put_back_with_a_click(visit, team):
+    suggestions = {"buyer": "Tidewater Surveys", "line_items": LINES}
+    id = enter(team, "S-1", doubtful="date", line_items=None, suggestions=suggestions)
+    olive = visit(team)
+    olive.follow("Review")
+    assert olive.barriers() == []
+
+    olive.press("Use the suggested rows")
+    expect(olive.page.get_by_role("button", name="Use the suggested rows")).to_have_count(0)
+    olive.press("Save and next")
+
+    saved = eventually(lambda: (now := record(team, id))["status"] == "ready" and now)
+    assert saved["fields"]["line_items"][0]["description"] == "Ruled notebooks"
+    assert saved["suggestions"] == {"buyer": "Tidewater Surveys"}

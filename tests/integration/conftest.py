@@ -16,6 +16,7 @@ from postroom.storage.store import Store
 from postroom.storage.table import Put
 from postroom.teams import bootstrap
 from postroom.teams.access import Principal
+from tests.integration.local_run import runner
 from tests.integration.office import Books, Office
 from tests.integration.pipeline import OWNER_IDENTITY, Pipeline
 from tests.integration.quick_moto import quick_moto
@@ -177,3 +178,8 @@ def postroom(olive, store, monkeypatch, tmp_path):
         monkeypatch.setenv("POSTROOM_TOKEN", olive.token)
         monkeypatch.setenv("POSTROOM_CONFIG", str(tmp_path / "config.json"))
         yield run
+
+
+@pytest.fixture
+def run(tmp_path_factory, model):
+    return runner(tmp_path_factory, model)

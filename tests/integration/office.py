@@ -67,11 +67,13 @@ def invoice_fields(
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def write_record(store, team, document_id, content, fields, *, flags=(), draft=False, evidence=()):
+def write_record(
+    store, team, document_id, content, fields, *, flags=(), draft=False, evidence=(), suggestions=()
+):
     """As a run does when it has read `content`. Gives the record's id, or False if another write came first."""
     change = Change.load(store, team, f"{document_id}-main")
     said = {"at": store.clock(), "draft": draft, "reader": "builtin"}
-    change.revise(Content(fields, "invoice", list(evidence)), "invoice", flags, **said)
+    change.revise(Content(fields, "invoice", list(evidence), dict(suggestions)), "invoice", flags, **said)
     change.row.sha256 = hashlib.sha256(content).hexdigest()
     return change.save("record.updated") and change.row.id
 

@@ -8,7 +8,7 @@ from typing import Literal
 import pytest
 
 from postroom import jsondata
-from postroom.engine import Span, run_file
+from postroom.engine import Span
 from postroom.engine.explain import explain, measure
 from postroom.errors import InvalidInput
 from postroom.extraction.chunks import UnitRange
@@ -36,32 +36,6 @@ CUSTOMER = {"type": "object", "required": ["customer"], "properties": {"customer
 LONG_PAGES, LONG = long_invoice(100)
 LONG_PDF = long_pdf(LONG_PAGES)
 PAGE_BY_PAGE = {"max_units": 40}
-
-
-class Run:
-    def __init__(self, folder, manifest):
-        self.folder, self.manifest = folder, manifest
-        self.status, self.warnings = manifest.status, manifest.warnings
-        self.error = manifest.error and manifest.error.message
-        self.data = self.file("extracted")
-
-    def file(self, middle):
-        path = self.folder / f"a.{middle}.json"
-        return jsondata.loads(path.read_bytes()) if path.exists() else None
-
-    def step(self, name):
-        return next(step for step in self.manifest.steps if step.name == name)
-
-
-@pytest.fixture
-def run(tmp_path_factory, model):
-    def go(content, inference=None, workflow=ProcessUpload, **options):
-        folder = tmp_path_factory.mktemp("run")
-        (folder / "a").write_bytes(content)
-        configured = workflow.configure(options)
-        return Run(folder, run_file(configured, folder / "a", folder, inference=inference or model.inference))
-
-    return go
 
 
 class TestTheModel:
@@ -406,11 +380,13 @@ class TestReaders:
         assert (result.manifest.reader, result.data) == ("model", answer())
         assert "XML" in result.warnings[0] or "factur-x.xml" in result.warnings[0]
 
-    def test_a_bad_iban_is_a_warning_in_xml_and_a_refusal_from_the_model(self, run, model):
+    def test_a_bad_iban_is_a_warning_in_xml_and_never_published_from_the_model(self, run, model):
         bad = answer(iban="GB33BUKB20201555555556")
         model.script(bad)
         assert run(cii(bad)).warnings[0].startswith("$.iban")
-        assert run(samples.pdf([*LINES, bad["iban"]])).error.startswith("$.iban")
+        assert run(PDF).error.startswith("$.iban")
+        misprinted = run(samples.pdf([*LINES, bad["iban"]]))
+        assert (misprinted.data, misprinted.flags()) == (answer(), [("misprinted_account", "iban", True)])
 
     MINIMAL = hybrid(cii(answer("line_items", "subtotal", amount_due=70)))
 

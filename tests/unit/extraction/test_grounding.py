@@ -39,6 +39,20 @@ def review(value, printed, locale=None, ocr=False, **declared):
         ("09:00", "Beginn 9 Uhr", "9"),
         ("2026-04-02T14:30:00Z", "2 April 2026, 14:30", "2 April 2026"),
         ("2026-04-02T00:00:00", "2 April 2026", "2 April 2026"),
+        ("2026-03-04", "Tarih: 4 Mart 2026", "4 Mart 2026"),
+        ("2026-03-04", "Kelt: 2026. március 4.", "2026. március 4"),
+        ("2026-03-04", "от 4 марта 2026 г.", "4 марта 2026"),
+        ("2026-03-04", "4 Μαρτίου 2026", "4 Μαρτίου 2026"),
+        ("2026-03-04", "Data 4.III.2026", "4.III.2026"),
+        ("2026-03-04", "2026년 3월 4일", "2026년 3월 4"),
+        ("2026-03-04", "発行日 R8.3.4", "R8.3.4"),
+        ("2026-03-04", "民國115年3月4日", "民國115年3月4"),
+        ("2026-03-04", "วันที่ 4 มี.ค. 2569", "4 มี.ค. 2569"),
+        ("2026-03-04", "Ngày 4 tháng 3 năm 2026", "4 tháng 3 năm 2026"),
+        (10, "数量\t0010", "0010"),
+        ("EUR", "Summe\t12,00 e", "e"),
+        ("HRK", "Ukupno 12,00 kn", "kn"),
+        ("TПY-2041", "No. ΤПΥ-2041", "ΤПΥ-2041"),
         ("USD", "Total $12.00", "$"),
         ("2026-03-03", "Datum: 3. März 2026", "3. März 2026"),
         ("2026-03-03", "Issued on March 3,\n2026", "March 3, 2026"),
@@ -81,6 +95,9 @@ def test_a_value_is_found_as_people_print_it(value, printed, quote):
         ("2026-03-04", "Date 25/03/2026\nDue 03/04/2026"),
         ("2026-04-02T09:15:00", "2 April 2026, 14:30"),
         ("02:30:00", "Doors open at 2:30 PM"),
+        ("2026-04-04", "Tarih: 4 Mart 2026"),
+        ("2008-03-04", "令和08年3月4日"),
+        ("EUR", "Sconto 12,00 e spese"),
         (90, "机 90,000円"),
         ("CAD", "Total $12.00 USD"),
         ("EUR", "Total $12.00"),
@@ -134,6 +151,16 @@ def test_a_summed_amount_may_be_printed_in_parts():
     assert review(Decimal("12.62"), printed, **{"x-summed": True}).evidence()[0]["quote"] == "3.50 9.12"
     assert review(Decimal("12.62"), printed).grounding()
     assert review(Decimal("18.24"), printed, **{"x-summed": True}).grounding()
+
+
+def test_a_summed_amount_may_be_all_the_rows_with_one_label_or_two():
+    meter = "Meter\nEnergy\t{}\nState levy\t{}\nCity tax\t{}\n" + "Notes\n" * 6
+    printed = meter.format("50.00", "1.10", "6.25") + meter.format("70.00", "1.35", "8.75")
+    found = [
+        not review(Decimal(each), printed, **{"x-summed": True}).grounding()
+        for each in ("15", "17.45", "16.10")
+    ]
+    assert found == [True, True, False]
 
 
 def test_an_answer_cannot_make_an_invoice_a_credit_note():

@@ -43,6 +43,8 @@ class SecondAnswer:
 
     def _may_go(self, name: str, later: Data) -> bool:
         field, layout = self._details.at((name,)), self._review.finder.layout
+        if name in self._details.at(()).each("required"):
+            return False
         if field.says("format") == "iban":
             # What OCR or the model got wrong in it, a person can put right. Without it they would not look.
             is_account = _ACCOUNT.match(str(field.value).upper()) and not _MASKED.search(str(field.value))

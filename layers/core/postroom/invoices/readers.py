@@ -54,7 +54,7 @@ class PageReader(RuleReader):
 
     @property
     def opinion(self) -> Opinion:
-        return ReadersOpinion(lambda: self.findings, self.locale)
+        return ReadersOpinion(self.text, lambda: self.findings, self.locale)
 
     def complete(self, lane: Lane, data: Data) -> Data:
         walker = Walker(lane.json_schema)

@@ -1,5 +1,6 @@
 """A person's correction of a record's fields: checked against the schema, audited, and saved as a revision."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -123,8 +124,9 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
         for place in evidence_of(store, row, before)
         if place.get("path") not in moved and not place.get("path", "").startswith(within)
     ]
-    open_to = {flag.field for flag in carried}
-    suggestions = {path: value for path, value in before.suggestions.items() if path.split(".")[0] in open_to}
+    suggestions = {
+        path: value for path, value in before.suggestions.items() if re.split(r"[.[]", path)[0] not in touched
+    }
     change.revise(
         Content(fields, checked.content.schema, places, suggestions),
         checked.title,

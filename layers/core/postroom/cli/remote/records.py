@@ -76,7 +76,7 @@ def list_records(
 def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
     """One record: its fields, its flags and its history."""
     client = connect()
-    found = find_record(client, record)
+    found = client.get(f"/records/{find_record(client, record)['id']}")
     if as_json:
         print_json(found)
         return
@@ -87,6 +87,8 @@ def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
     for flag in found["flags"]:
         say(f"  {flag['code']}{' (accepted)' if flag['accepted'] else ''}: {flag['message']}")
     say(jsondata.dumps(found["fields"], indent=2))
+    for path, value in found["suggestions"].items():
+        say(f"Suggested: {path}={jsondata.dumps(value)}")
     columns: Columns = {
         "When": lambda event: event["at"][:16].replace("T", " "),
         "Revision": "revision",

@@ -24,7 +24,7 @@ _LIKE_DIGITS = str.maketrans("OoIlSBZG", "00115826")
 _SAME_SHAPE = str.maketrans("I10", "llO")
 _DEBRIS = re.compile(
     r"[|¦~¬^{}\\\ufffd■□]|^[,;:‘`]|[^\W\d]![^\W\d]"
-    r"|\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:I{2}[a-z]|I\b)"
+    r"|\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:II[a-z]|II?\b)"
     r"|[A-Za-z][\u0386-\u03b9\u03bd-\u03ce\u0400-\u04ff]{2}|[\u0386-\u03ce\u0400-\u04ff]{2}[A-Za-z]"
     r"|[A-Za-z][\u0386-\u03ce\u0400-\u04ff][A-Za-z]"
 )

@@ -61,7 +61,8 @@ class Verdict:
 
     @property
     def suggestions(self) -> dict[str, Any]:
-        return {_spelt(path): self._details.at(path).value for path in self.left_out}
+        usable = (path for path in self.left_out if not self._is_misprinted_account(path))
+        return {_spelt(path): self._details.at(path).value for path in usable}
 
     def evidence(self) -> list[dict[str, Any]]:
         """Where each published value stands."""
@@ -73,17 +74,15 @@ class Verdict:
 
     def remarks(self) -> Iterator[Remark]:
         for path, problem in self.left_out.items():
-            name, cause = _spelt(path), str(problem).removeprefix("$.")
             if self._is_misprinted_account(path):
                 printed = shown(self._details.at(path).value)
                 message = (
                     f"The page prints the account {printed}, whose check digits are wrong. Ask the issuer."
                 )
-                yield Remark("left_out", message, str(path[0]), holds=True)
+                yield Remark("misprinted_account", message, str(path[0]), holds=True)
             else:
-                message = (
-                    f"{name} was left out, and is kept as a suggestion: {cause.removeprefix(f'{name}: ')}"
-                )
+                what = "It" if problem.path == json_path(path) else f"All of {json_path(path)}"
+                message = f"{problem}. {what} was left out, and is kept as a suggestion."
                 yield Remark("left_out", message, str(path[0]))
         if (
             self.review.reader == "model"

@@ -8,6 +8,7 @@ from postroom.extraction.checks.conformance import shown
 from postroom.extraction.checks.opinion import Opinion, Settled
 from postroom.extraction.field_values import Fields, text_in
 from postroom.formats.printed import find_currencies
+from postroom.formats.text import Text
 from postroom.invoices.identity import compact
 from postroom.invoices.reader import countries
 from postroom.invoices.reader.findings import Findings
@@ -15,11 +16,12 @@ from postroom.invoices.reader.ranker import rank
 from postroom.invoices.reader.vocabulary import find
 
 _ITS_OWN = {"says:own", "says:invoice", "says:receipt", "says:document", "says:credit_note", "in_title"}
+_LONG = 5  # digits; a shorter number turns up as a quantity, a house number or a count of days
 
 
 class ReadersOpinion(Opinion):
-    def __init__(self, findings: Callable[[], Findings], locale: str | None) -> None:
-        self._findings, self._locale = findings, locale
+    def __init__(self, text: Text, findings: Callable[[], Findings], locale: str | None) -> None:
+        self._text, self._findings, self._locale = text, findings, locale
 
     def is_sure_of(self, name: str, value: Any) -> bool:
         return bool(self._findings().fields.get(name) == value)
@@ -29,22 +31,30 @@ class ReadersOpinion(Opinion):
         return bool(found and not rank(name, found.codes).rivals)
 
     def objections(self, data: Fields) -> Iterator[Problem]:
-        number = compact(text_in(data, "invoice_number"))
-        if not number or not (found := self._findings().candidates):
+        given = text_in(data, "invoice_number")
+        if not given or not (found := self._findings().candidates):
             return
+        ours, number = self._findings().fields.get("invoice_number", ""), compact(given)
         printed = [each for each in found.codes if compact(each.value) == number]
-        is_chosen = compact(self._findings().fields.get("invoice_number", "")) == number
-        if (
-            printed
-            and not is_chosen
-            and all(find(each.label, "not_the_number") and not each.features & _ITS_OWN for each in printed)
-        ):
+        is_ours = ours and (number in compact(ours) or compact(ours) in number)
+        if is_ours or any(each.features & _ITS_OWN for each in printed):
+            return
+        if printed and all(find(each.label, "not_the_number") for each in printed):
             cause = f"is labelled {shown(printed[0].label)}, and is not the invoice's number"
-            yield Problem("$.invoice_number", f"{shown(printed[0].value)} {cause}")
+        elif (
+            ours
+            and number.isdigit()
+            and len(number) < _LONG
+            and not any("says:number" in each.features for each in printed)
+        ):
+            cause = f"is printed only by chance: the invoice's number is labelled as {shown(ours)}"
+        else:
+            return
+        yield Problem("$.invoice_number", f"{shown(given)} {cause}")
 
     def unprinted(self, data: Fields) -> dict[str, Settled]:
-        found = self._findings().candidates if "vendor" in data else None
-        if not found or find_currencies(found.layout.string):
+        is_open = "vendor" in data and not find_currencies(str(self._text))
+        if not is_open or not (found := self._findings().candidates):
             return {}
         if found.lesson and found.lesson.currency:
             return {"currency": Settled(found.lesson.currency, "the vendor's earlier invoices")}

@@ -16,6 +16,7 @@ import { Draft } from "./draft.js";
 import { editor } from "./editor.js";
 import { pageOf } from "./page.js";
 import { settleRecord } from "./settling.js";
+import { suggestionsFor } from "./suggestions.js";
 import { sums } from "./sums.js";
 
 /** @typedef {"saved" | "skipped" | "dismissed"} Outcome */
@@ -51,7 +52,11 @@ export async function desk(record, { signal, queued, leave }) {
   function drawFields() {
     if (!editable) return fill(body, fieldsView(draft.record.fields, draft.record.evidence, page.show));
     fields = editor(editable, draft.work, doubts, page.show);
-    fill(body, fields.node);
+    const redraw = () => {
+      draft.keep();
+      drawFields();
+    };
+    fill(body, h("div.stack", suggestionsFor(draft, redraw), fields.node));
     markDoubts();
     totals.update();
   }
