@@ -53,6 +53,13 @@ def stored(store: Store, document: DocumentRow, version_id: str) -> Reading | No
     return _adapter().validate_json(gzip.decompress(packed)) if packed else None
 
 
+def turn_of(store: Store, document: DocumentRow, version_id: str, page: int) -> float | None:
+    """The degrees by which a page was turned to be read; None if it has not been read."""
+    reading = stored(store, document, version_id)
+    pages = reading.text.pages if reading and reading.text else ()
+    return next((each.turn for each in pages if each.number == page), None)
+
+
 def text_of(store: Store, document: DocumentRow, version_id: str) -> Text:
     """A version's text, for a request. If none is stored, it is read here if that is quick, or else by `READER`."""
     reading = stored(store, document, version_id)

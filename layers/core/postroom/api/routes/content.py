@@ -138,8 +138,13 @@ def get_page(
     """
     from postroom.formats.readers import page_image
 
-    content = downloads.read_content(call.store, lookups.get_document(call.store, call.who, id), version)
-    if not (picture := page_image(content, number)):
+    document = lookups.get_document(call.store, call.who, id)
+    content = downloads.read_content(call.store, document, version)
+    # This function has no OCR with which to find out how the page lies.
+    version_id = lookups.get_version(call.store, document, version).version_id
+    if not (
+        picture := page_image(content, number, turn=texts.turn_of(call.store, document, version_id, number))
+    ):
         raise NotFound(f"the document has no picture of page {number}")
     return Response(200, picture.media_type, picture.content)
 

@@ -93,21 +93,26 @@ def attachments(content: bytes) -> list[tuple[str, bytes]]:
     )
 
 
-def page_image(content: bytes, page: int, *, longest_side: int = 1568) -> "Image | None":
-    """A picture of a page, turned as its word boxes are; None if it has none. Pages count from 1."""
+def page_image(
+    content: bytes, page: int, *, longest_side: int = 1568, turn: float | None = None
+) -> "Image | None":
+    """A picture of a page, turned as its word boxes are; None if it has none. Pages count from 1.
+
+    Given the `turn` that the page was read with, it needs no OCR to line up.
+    """
     content, format = _admit(content)
     if format == "pdf":
         from postroom.formats.readers.pdf import pdf_page
 
-        return pdf_page(content, page, longest_side)
+        return pdf_page(content, page, longest_side, turn)
     if format in IMAGE_FORMATS:
         from postroom.formats.readers.image import image_page
 
-        return image_page(content, page, longest_side)
+        return image_page(content, page, longest_side, turn)
     if format == "eml":
         from postroom.formats.readers.mail_text import mail_page
 
-        return mail_page(content, page, longest_side)
+        return mail_page(content, page, longest_side, turn)
     return None
 
 

@@ -25,9 +25,9 @@ def probe_image(content: bytes) -> Facts:
     return Facts(page_count=len(pictures), has_text_layer=False, is_scanned=True, has_headings=False)
 
 
-def image_page(content: bytes, number: int, longest_side: int) -> inference.Image | None:
+def image_page(content: bytes, number: int, longest_side: int, turn: float | None) -> inference.Image | None:
     pictures = Pictures(content)
     if not 1 <= number <= len(pictures):
         return None
     picture = pictures.picture(number - 1)
-    return encode(ocr.straightened(picture, ocr.turn_of(picture)), longest_side)
+    return encode(ocr.straightened(picture, ocr.turn_of(picture) if turn is None else turn), longest_side)

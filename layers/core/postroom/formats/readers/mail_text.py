@@ -53,10 +53,10 @@ def probe_mail(content: bytes) -> Facts:
     )
 
 
-def mail_page(content: bytes, number: int, longest_side: int) -> "Image | None":
+def mail_page(content: bytes, number: int, longest_side: int, turn: float | None) -> "Image | None":
     for file, facts in _readable(Mail(content)):
         if number <= (facts.page_count or 0):
-            return page_image(file.content, number, longest_side=longest_side)
+            return page_image(file.content, number, longest_side=longest_side, turn=turn)
         number -= facts.page_count or 0
     return None
 

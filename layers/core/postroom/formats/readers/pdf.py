@@ -90,6 +90,8 @@ def probe_pdf(content: bytes) -> Facts:
             with open_layer(pdf, index) as layer:
                 chars += len(" ".join(layer.text.split()))
                 chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
+                if needs_ocr and layer.is_long:  # it can change no fact
+                    continue
                 need, stands_alone = layer.glance(layered)
             needs_ocr |= bool(need)
             bare_scans += not stands_alone
@@ -103,7 +105,7 @@ def probe_pdf(content: bytes) -> Facts:
         )
 
 
-def pdf_page(content: bytes, number: int, longest_side: int) -> "inference.Image | None":
+def pdf_page(content: bytes, number: int, longest_side: int, turn: float | None) -> "inference.Image | None":
     from postroom.formats.readers import ocr, pdf_ocr
     from postroom.formats.readers.page_pictures import encode
 
@@ -112,7 +114,8 @@ def pdf_page(content: bytes, number: int, longest_side: int) -> "inference.Image
             return None
         with open_layer(pdf, number - 1) as layer:
             seen = layer.seen(has_layers(content))
-    turn = ocr.turn_of(pdf_ocr.Scans(content).picture(number - 1, seen)) if seen.need.is_scan else 0
+    if turn is None:
+        turn = ocr.turn_of(pdf_ocr.Scans(content).picture(number - 1, seen)) if seen.need.is_scan else 0
     return encode(ocr.straightened(_picture(content, number - 1, seen, longest_side), turn), longest_side)
 
 
@@ -134,7 +137,7 @@ def _unread_writing(pages: list[Seen], obstacle: str) -> Iterator[str]:
     if scans := [number for number, need in unread if need.is_scan]:
         yield f"The scan on {_named(scans)} was not read, and the file's own text stands for it: {obstacle}"
     if insets := [number for number, need in unread if need.insets]:
-        yield f"Writing that is a picture on {_named(insets)} was not read: {obstacle}"
+        yield f"Writing that only the picture shows on {_named(insets)} was not read: {obstacle}"
 
 
 def _named(numbers: list[int]) -> str:

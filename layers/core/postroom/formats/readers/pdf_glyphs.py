@@ -58,13 +58,15 @@ def mend(pages: list[list[Line]], picture_of: Callable[[int], tuple["Image", flo
     for _, line, at in damaged:
         word = line[at]
         line[at] = (
-            word._replace(text=readings[word.text]) if word.text in readings else word._replace(confidence=0)
+            word._replace(text=found.text, confidence=found.confidence)
+            if (found := readings.get(word.text))
+            else word._replace(confidence=0)
         )
 
 
 def _read(
     words: list[tuple[int, Word]], picture_of: Callable[[int], tuple["Image", float]]
-) -> dict[str, str]:
+) -> dict[str, Word]:
     """Reads damaged words by OCR, stacked on one sheet. A reading counts only if it fits all known letters."""
     from PIL import Image
 
@@ -79,13 +81,13 @@ def _read(
         cut = picture.crop((int(left) - 2, int(top), int(right) + 3, int(bottom) + 2))
         sheet.paste(cut.resize((min(cut.width * 56 // cut.height + 1, 1400), 56)), (_ROW, _ROW * row))
     try:
-        found = [" ".join(word.text for word in line) for line in ocr.recognize(sheet).lines]
+        found = [line[0] for line in ocr.recognize(sheet).lines if len(line) == 1]
     except ocr.OcrUnavailable:
         return {}
     readings = {}
     for _, word in words:
         pattern = r"\S{1,3}".join(map(re.escape, word.text.split(UNKNOWN)))
         # Two damaged words may fit one pattern, and then neither reading is safe.
-        if len(fitting := {each for each in found if re.fullmatch(pattern, each)}) == 1:
-            readings[word.text] = fitting.pop()
+        if len(fitting := {each.text: each for each in found if re.fullmatch(pattern, each.text)}) == 1:
+            readings[word.text] = fitting.popitem()[1]
     return readings

@@ -1,19 +1,24 @@
 """A PDF page's text layer: what of it shows, what is a scanner's, and what it leaves to OCR."""
 
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pypdfium2 as pdfium
+import pypdfium2.raw as raw
 
 from postroom.formats.readers import pdf_fonts, pdf_scan
-from postroom.formats.readers.pdf_artwork import Artwork
+from postroom.formats.readers.pdf_artwork import Artwork, without
 from postroom.formats.readers.pdf_glyphs import with_unknowns
 from postroom.formats.readers.pdf_hidden import Hidden
-from postroom.formats.readers.pdf_scan import Need
+from postroom.formats.readers.pdf_scan import Inset, Need
 from postroom.formats.readers.pdf_words import PageWords, page_text
 from postroom.formats.readers.reading_order import Line
 from postroom.formats.text import Word
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class Seen(NamedTuple):
@@ -42,8 +47,25 @@ class Layer:
         self.page, self._textpage = page, textpage
         self.artwork = Artwork(page)
         text = page_text(textpage)
-        self.is_garbled = pdf_fonts.is_garbled(textpage, text)
-        self.text = "" if self.is_garbled else text
+        fonts = pdf_fonts.FalseFonts(textpage, text)
+        self.text = fonts.blanked(text)
+        # A font with few letters on the page cannot be tested, so where most fail none is trusted.
+        self._is_garbled = pdf_fonts.is_garbled(textpage, text) or _length(self.text) < 0.67 * _length(text)
+        # The runs whose words are to be had only from the picture.
+        self._misspelt = fonts.runs_among(self.artwork.texts)
+        if self._is_garbled:
+            self.text, self._misspelt = "", self.artwork.texts
+
+    @property
+    def is_long(self) -> bool:
+        return _length(self.text) >= pdf_scan.STAMP_LENGTH
+
+    def untyped_picture(self, scale: float, turns: int) -> "Image":
+        """The page without the words that its text layer gives."""
+        with without(self.artwork.texts):
+            for run in self._misspelt:
+                raw.FPDFPageObj_SetIsActive(run, True)
+            return self.artwork.draw(scale, turns)
 
     def glance(self, layered: bool) -> tuple[Need, bool]:
         """The `need` and `stands_alone` of `seen`, without its work on a page that is plainly typed."""
@@ -58,7 +80,7 @@ class Layer:
         if hidden is None or not (hidden.gone or hidden.unclear or hidden.transcript):
             words = PageWords(page, (textpage, with_unknowns(textpage, self.text)))
             return Seen(words, words, *self._judge(_length(self.text), 0))
-        with hidden.without_spoilt_runs():
+        with without(self._misspelt), hidden.without_spoilt_runs():
             sound = page.get_textpage()
         with closing(sound):
             text = with_unknowns(sound, page_text(sound))
@@ -69,14 +91,17 @@ class Layer:
                 typed = PageWords(page, (sound, text), (textpage, rest), turns=words.turns)
         need, stands_alone = self._judge(_length(text + rest), len(hidden.transcript))
         # A scanner's text often misses its ink, and that is no news.
-        had_hidden = hidden.hides_words and not need.is_scan
+        had_hidden = not need.is_scan and (hidden.hides_words or bool(hidden.transcript and not need))
         struck = tuple(words.box(hidden.box(index)) for index in hidden.struck)
-        return Seen(
-            words, typed, need, stands_alone, had_hidden, struck, tuple(map(words.box, hidden.unclear))
-        )
+        unclear = tuple(map(words.box, hidden.unclear))
+        return Seen(words, typed, need, stands_alone, had_hidden, struck, unclear)
 
     def _judge(self, typed: int, transcribed: int) -> tuple[Need, bool]:
-        need = Need(True) if self.is_garbled else pdf_scan.need_of(self.artwork, typed, transcribed)
+        if self._is_garbled:
+            return Need(True), False
+        need = pdf_scan.need_of(self.artwork, self._textpage, typed, transcribed)
+        if self._misspelt and not need.is_scan:
+            need = Need(insets=(Inset(self.artwork.bounds, key=uuid.uuid4().bytes),))  # like no other page's
         return need, not need.is_scan or transcribed > typed or typed + transcribed >= pdf_scan.STAMP_LENGTH
 
 

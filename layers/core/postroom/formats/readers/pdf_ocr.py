@@ -11,7 +11,6 @@ from PIL.Image import Image
 
 from postroom.formats.readers import ocr
 from postroom.formats.readers.page_pictures import MAX_PIXELS
-from postroom.formats.readers.pdf_artwork import without
 from postroom.formats.readers.pdf_file import open_pdf
 from postroom.formats.readers.pdf_layer import Seen, open_layer, overlap
 from postroom.formats.readers.reading_order import Line, arrange, stretches
@@ -35,30 +34,35 @@ class Scans:
 
     def __init__(self, content: bytes) -> None:
         self._content = content
-        self._insets: dict[tuple[bytes, int], tuple[list[Line], bool]] = {}
+        self._insets: dict[tuple[bytes, int], Page] = {}
 
     def picture(self, index: int, seen: Seen) -> Image:
         """The page as OCR is to see it."""
         # Opened anew for each page: pdfium keeps every image that it has decoded, and OCR must not hold its lock.
-        with (
-            open_pdf(self._content, again=True) as pdf,
-            open_layer(pdf, index) as layer,
-            without([] if layer.is_garbled else layer.artwork.texts),
-        ):
-            return layer.artwork.draw(scale_for(seen.words.size), seen.words.turns)
+        with open_pdf(self._content, again=True) as pdf, open_layer(pdf, index) as layer:
+            return layer.untyped_picture(_scale(seen.words.size), seen.words.turns)
 
     def with_insets(self, index: int, seen: Seen, typed: list[Line]) -> Page:
         level: list[Line] = []
-        sideways: list[Line] = []
+        turned: list[list[Line]] = []
         picture = None
         for inset in seen.need.insets:
             if (key := (inset.key, seen.words.turns)) not in self._insets:
                 picture = picture or self.picture(index, seen)
                 self._insets[key] = _read_inset(picture, seen.words.box(inset.rect).box, seen.words.size)
-            lines, is_level = self._insets[key]
-            (level if is_level else sideways).extend(lines)
-        scanned, typed = _each_once(level, typed, seen.words.fields)
-        return Page(seen.words.size, _among(typed, scanned) + sideways)
+            _, lines, turn = self._insets[key]
+            if not turn:
+                level += lines
+            elif lines:
+                turned.append(lines)
+        upright, askew = _by_direction(typed, seen)
+        scanned, upright = _each_once(level, upright, seen.words.fields)
+        lines = _among(upright, scanned)
+        for block in turned:  # its rows are not the page's, so it stays in one piece
+            top = min(word.top for line in block for word in line)
+            at = sum(line[0].top < top for line in lines)
+            lines = lines[:at] + block + lines[at:]
+        return Page(seen.words.size, lines + askew)
 
 
 def read_scan(picture: Image, seen: Seen, typed: list[Line]) -> Page:
@@ -66,24 +70,23 @@ def read_scan(picture: Image, seen: Seen, typed: list[Line]) -> Page:
     page = ocr.recognize(picture).scaled(size[0] / picture.width)
     new_size = (page.width, page.height)
 
-    def placed(word: Word) -> Word:
-        return _turned(word, page.turn, size, new_size)
+    def placed(line: Line) -> Line:
+        return [_turned(word, page.turn, size, new_size) for word in line]
 
-    if not typed:
-        return Page(new_size, page.lines, page.turn)
-    fields = [placed(field) for field in seen.words.fields]
-    scanned, typed = _each_once(page.lines, [list(map(placed, line)) for line in typed], fields)
-    return Page(new_size, _among(scanned, typed) if abs(page.turn) < _TILT else scanned + typed, page.turn)
+    upright, askew = _by_direction(list(map(placed, typed)), seen)
+    scanned, upright = _each_once(page.lines, upright, placed(seen.words.fields))
+    lines = _among(scanned, upright) if abs(page.turn) < _TILT else scanned + upright
+    return Page(new_size, lines + askew, page.turn)
 
 
-def scale_for(size: Size) -> float:
+def _scale(size: Size) -> float:
     """The pixels a point at which OCR sees a page."""
     width, height = (max(side, 1) for side in size)
     return min(_DPI / 72, math.sqrt(MAX_PIXELS / (width * height)), 20_000 / max(width, height))
 
 
-def _read_inset(picture: Image, box: Box, size: Size) -> tuple[list[Line], bool]:
-    """An inset's lines, in points on the page, and whether they run the way that the page's do."""
+def _read_inset(picture: Image, box: Box, size: Size) -> Page:
+    """An inset's lines, with their boxes on the page as it lies."""
     scale = picture.width / size[0]
     left, top = max(box.left - _MARGIN, 0), max(box.top - _MARGIN, 0)
     right, bottom = min(box.right + _MARGIN, size[0]), min(box.bottom + _MARGIN, size[1])
@@ -91,7 +94,13 @@ def _read_inset(picture: Image, box: Box, size: Size) -> tuple[list[Line], bool]
     # Twice the inset's middle is the size of a page that has the same middle.
     sizes = (found.width, found.height), (left + right, top + bottom)
     lines = [[_turned(word, -found.turn, *sizes) for word in line] for line in found.lines]
-    return lines, abs(found.turn) < 1
+    return Page(size, lines, found.turn)
+
+
+def _by_direction(typed: list[Line], seen: Seen) -> tuple[list[Line], list[Line]]:
+    """The upright lines, and those that run up a margin or across the page."""
+    upright = len(typed) - len(seen.typed.askew_lines())
+    return typed[:upright], typed[upright:]
 
 
 def _each_once(scanned: list[Line], typed: list[Line], fields: list[Word]) -> tuple[list[Line], list[Line]]:
@@ -122,15 +131,18 @@ def _each_once(scanned: list[Line], typed: list[Line], fields: list[Word]) -> tu
 def _among(lines: list[Line], added: list[Line]) -> list[Line]:
     """Puts added words in their places. Those that lie on other words follow, so that no two are mixed."""
     words = [word for line in lines for word in line]
-    free: Line = []
+    free: dict[Word, Word] = {}
     apart: list[Line] = []
-    for line in added:
-        for stretch in stretches(line):
-            if any(overlap(word, other) for word in stretch for other in words):
-                apart.append(stretch)
-            else:
-                free += stretch
-    return (arrange(words + free) if free else lines) + apart
+    for stretch in (stretch for line in added for stretch in stretches(line)):
+        # A long stamp slopes once its page is straightened, and is still one line.
+        level = {word._replace(top=stretch[0].top, bottom=stretch[0].bottom): word for word in stretch}
+        if any(overlap(word, other) for word in level for other in words):
+            apart.append(stretch)
+        else:
+            free |= level
+    if free:
+        lines = [[free.get(word, word) for word in line] for line in arrange([*words, *free])]
+    return lines + apart
 
 
 def _turned(word: Word, degrees: float, size: Size, new_size: Size) -> Word:

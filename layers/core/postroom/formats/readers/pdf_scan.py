@@ -2,19 +2,27 @@
 
 import hashlib
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import pypdfium2 as pdfium
 
 from postroom.formats.readers.pdf_artwork import Artwork, joined, touches
 from postroom.formats.readers.pdf_file import Rect
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from postroom.formats.readers.picture_writing import Patch
 
 STAMP_LENGTH = 200  # characters: fewer are no page's own text
 
 _LARGE = 0.12  # of the page: a picture that may be a scan
 _OUTLINED_SEGMENTS = 400  # more than rules and boxes come to: letters drawn as curves
-_NARROWEST, _LOWEST = 100, 5  # points: a smaller picture has no room for a line of writing
+_NARROWEST, _LOWEST = 110, 5  # points: a smaller picture has no room for a line of writing
 _LOGO_LETTERS = 30  # a name and a slogan, as opposed to an address
-_LETTERHEAD_LETTERS = 8  # a name is enough in a picture that spans the page
+_LINE_LETTERS = 15  # in a picture that has no logo's shape, a name or an account is enough
 _BODY_LETTERS = 40
+_SMALL_PRINT = 14  # points
 _MOST_PIXELS = 4_000_000
 
 
@@ -38,49 +46,64 @@ def may_be_scan(artwork: Artwork) -> bool:
     return artwork.share(rect for _, rect in artwork.pictures) > _LARGE or _has_outlined_text(artwork)
 
 
-def need_of(artwork: Artwork, typed: int, transcribed: int = 0) -> Need:
+def need_of(artwork: Artwork, textpage: pdfium.PdfTextPage, typed: int, transcribed: int) -> Need:
     """Judges a page that has `typed` characters that show, and `transcribed` ones of a scanner's."""
     pictures = joined(rect for _, rect in artwork.pictures)
-    covered = artwork.share(pictures)
+    covered, is_stamp = artwork.share(pictures), typed < STAMP_LENGTH
+    if (is_stamp and _has_outlined_text(artwork)) or (transcribed > typed and may_be_scan(artwork)):
+        return Need(True)
     if not typed:
-        return Need(covered > 0.01 or _has_outlined_text(artwork))
-    if transcribed > typed and may_be_scan(artwork):
-        return Need(True)
-    if typed < STAMP_LENGTH and (covered > 0.5 or _has_outlined_text(artwork)):
-        return Need(True)
-    needs = [_need_of_picture(artwork, rect) for rect in pictures if _has_room(rect)]
-    if any(need.is_scan for need in needs):
-        return Need(True)
-    return Need(insets=tuple(inset for need in needs for inset in need.insets))
+        return Need(covered > 0.01)
+    insets = []
+    for rect in filter(_has_room, pictures):
+        gray, patches = _writing_in(artwork, rect)
+        if patches and artwork.share([rect]) > 0.5 and not _is_stationery(gray, patches, textpage, rect):
+            return Need(True)
+        if patches:
+            insets.append(Inset(rect, _key(artwork, rect, gray, patches)))
+    # A photo or handwriting under a stamp may well have no lines that are plain to see.
+    return Need(is_stamp and covered > 0.5 and not insets, tuple(insets))
 
 
-def _need_of_picture(artwork: Artwork, rect: Rect) -> Need:
-    from PIL import Image
+def _writing_in(artwork: Artwork, rect: Rect) -> tuple["Image", list["Patch"]]:
+    """A picture, laid so that its writing runs across, and that writing; none if it is no more than a logo's."""
+    from PIL.Image import Transpose
 
     from postroom.formats.readers.picture_writing import SCALE, patches_of_writing
 
     width, height = rect[2] - rect[0], rect[3] - rect[1]
     gray = artwork.gray(rect, min(SCALE, math.sqrt(_MOST_PIXELS / (width * height))))
-    views = [gray.transpose(Image.Transpose.TRANSPOSE)] if height >= _NARROWEST else []
-    views += [gray] if width >= _NARROWEST else []
-    gray, patches = max(
-        ((view, list(patches_of_writing(view))) for view in views), key=lambda found: len(found[1])
-    )
+    views = [gray] if width >= _NARROWEST else []
+    views += [gray.transpose(Transpose.TRANSPOSE)] if height >= _NARROWEST else []
     spans = width > 0.6 * (artwork.bounds[2] - artwork.bounds[0]) or artwork.share([rect]) > _LARGE
-    if sum(patch.letters for patch in patches) < (_LETTERHEAD_LETTERS if spans else _LOGO_LETTERS):
-        return Need()
-    # Stationery has its writing in the margins, and leaves the middle to be typed on.
+    views += [view.reduce(2) for view in views if spans]  # for a name in large type
+    least = _LINE_LETTERS if spans or max(width / height, height / width) > 7 else _LOGO_LETTERS
+    tallest = math.inf if spans else _SMALL_PRINT * SCALE
+    for view in views:
+        patches = [patch for patch in patches_of_writing(view) if patch.box[3] - patch.box[1] <= tallest]
+        if sum(patch.letters for patch in patches) >= least:
+            return view, patches
+    return gray, []
+
+
+def _is_stationery(gray: "Image", patches: list["Patch"], textpage: pdfium.PdfTextPage, rect: Rect) -> bool:
+    """Whether a picture has its writing in the margins, and is typed on inside them. A stamped scan is the reverse."""
     middle = (0.15 * gray.width, 0.25 * gray.height, 0.7 * gray.width, 0.8 * gray.height)
-    in_middle = sum(patch.letters for patch in patches if touches(patch.box, middle))
-    if artwork.share([rect]) > 0.5 and in_middle >= _BODY_LETTERS:
-        return Need(True)
+    if sum(patch.letters for patch in patches if touches(patch.box, middle)) >= _BODY_LETTERS:
+        return False
+    left, bottom, right, top = rect
+    across, down = 0.1 * (right - left), 0.12 * (top - bottom)
+    return bool(textpage.get_text_bounded(left + across, bottom + down, right - across, top - down).strip())
+
+
+def _key(artwork: Artwork, rect: Rect, gray: "Image", patches: list["Patch"]) -> bytes:
     key = hashlib.sha256(repr(rect).encode())
     for image, place in artwork.pictures:
         if touches(place, rect):
             key.update(image.get_data())
     for patch in patches:  # another page may cover some of it
         key.update(gray.crop(patch.box).tobytes())
-    return Need(insets=(Inset(rect, key.digest()),))
+    return key.digest()
 
 
 def _has_room(rect: Rect) -> bool:

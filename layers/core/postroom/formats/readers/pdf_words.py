@@ -68,7 +68,10 @@ class PageWords:
     def lines(self) -> list[Line]:
         """The upright text in reading order, then any that runs up a margin or across the page."""
         words = [self._word(*found, self.turns) for found in self._found[self.turns]]
-        lines = arrange(_without_marks(words) + self._filled)
+        return arrange(_without_marks(words) + self._filled) + self.askew_lines()
+
+    def askew_lines(self) -> list[Line]:
+        lines: list[Line] = []
         for turns, found in self._found.items():
             if turns == _SLANTED:
                 lines += [[self._word(text, rect, self.turns)] for text, rect in found]

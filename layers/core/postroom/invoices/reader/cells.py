@@ -78,6 +78,11 @@ class Spot:
         return min((word.confidence for word in self.words), default=1)
 
 
+def _plain(text: str, words: tuple[Word, ...]) -> str:
+    plain = fold(text).replace("\xa0", " ")
+    return respelt(plain) if any(word.confidence < 1 for word in words) else plain
+
+
 class Layout:
     def __init__(self, text: Text, locale: str | None) -> None:
         units = _units_of_invoice(text)
@@ -89,7 +94,7 @@ class Layout:
             row = len(self.rows)
             pieces = [piece for piece in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece[0])]
             cells = [
-                Cell(piece, self._plain(piece), row, index, unit.page or 1, box, words, unit.id)
+                Cell(piece, _plain(piece, words), row, index, unit.page or 1, box, words, unit.id)
                 for index, (piece, box, words) in enumerate(pieces)
             ]
             self.rows += [cells] if cells else []
@@ -104,10 +109,6 @@ class Layout:
             self.convention = replace(self.convention, decimal_mark=".")
         elif not self.convention.decimal_mark and re.search(r"\d,-", whole):
             self.convention = replace(self.convention, decimal_mark=",")
-
-    def _plain(self, text: str) -> str:
-        plain = fold(text).replace("\xa0", " ")
-        return respelt(plain) if self.scanned else plain
 
     def mentions(self, meaning: str) -> bool:
         return meaning in self._meanings

@@ -158,7 +158,7 @@ class Chooser:
         return all(day in _shown(each) for each in labelled if "says:early_payment" not in each.features)
 
     def _may_be_misread(self, spot: Spot) -> bool:
-        return spot.confidence < _SURE or bool(self._layout.scanned and _OCR_LOOKALIKES.search(spot.text))
+        return spot.confidence < _SURE or bool(spot.confidence < 1 and _OCR_LOOKALIKES.search(spot.text))
 
     def _amounts(self) -> None:
         findings, found = self._findings, self._found
