@@ -31,7 +31,8 @@ class Page:
 
     def text(self, *, scanned: bool = False, boxes: bool = True) -> Text:
         """With no boxes, it is plain text whose columns are kept by spaces."""
-        draft, lines = Draft(), arrange(self.words)
+        words = [word._replace(confidence=0.999) for word in self.words] if scanned else self.words
+        draft, lines = Draft(), arrange(words)
         if boxes:
             draft.start_page(self.width, HEIGHT, ocr=scanned)
             draft.add_lines(lines)

@@ -8,7 +8,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfdoc
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from postroom.formats.readers import ocr, read
+from postroom.formats.readers import read
 from tests import samples
 
 OLD = "Pay to GB33 BUKB 2020 1555 5555 55"
@@ -206,7 +206,7 @@ def test_a_figure_under_a_rule_across_the_page_is_kept_but_unclear():
 
 
 @pytest.mark.parametrize("under", [False, True], ids=["unpainted", "under the picture"])
-def test_a_scans_text_layer_stands_only_where_the_scan_has_ink(under):
+def test_a_scans_text_layer_stands_only_where_the_scan_has_ink(under, without_ocr):
     def searchable(canvas):
         if not under:
             canvas.drawImage(picture, 0, 0, *A4)
@@ -255,13 +255,12 @@ trailer <</Root 1 0 R>>
 
 
 def test_a_word_with_a_nameless_glyph_is_read_from_the_picture():
-    assert lines(with_a_nameless_ligature()) == ["Invoice from Springfield Stationers"]
+    text = read(with_a_nameless_ligature())
+
+    assert str(text) == "Invoice from Springfield Stationers"
+    assert [word.confidence < 1 for word in text.units[0].words] == [False, False, True, False]
+    assert text.pages[0].ocr
 
 
-def test_without_ocr_it_is_unclear(monkeypatch):
-    def missing(picture):
-        raise ocr.OcrUnavailable("not installed")
-
-    monkeypatch.setattr(ocr, "recognize", missing)
-
+def test_without_ocr_it_is_unclear(without_ocr):
     assert unclear(with_a_nameless_ligature()) == ["Spring\ufffdeld"]

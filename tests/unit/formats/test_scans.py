@@ -1,6 +1,5 @@
 import io
 import re
-import sys
 
 import pytest
 from PIL import Image, ImageChops
@@ -8,7 +7,7 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics, ttfonts
 
 from postroom.errors import NonRetryableError
-from postroom.formats.readers import ocr, page_image, probe, read
+from postroom.formats.readers import page_image, probe, read
 from tests import samples
 
 LINES = ["Harbour Lane Stationers", "Ruled notebooks\t12\t54.00", "Total amount payable\t94.50"]
@@ -111,9 +110,7 @@ def test_a_picture_without_text_gives_a_warning():
     assert (text.units, text.warnings) == ((), ("OCR found no text on page 1.",))
 
 
-def test_without_the_extra_a_scan_is_an_error_that_names_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    ocr._network.cache_clear()
+def test_without_the_extra_a_scan_is_an_error_that_names_it(without_ocr):
     picture = samples.image(slip())
 
     for content in (picture, samples.pdf(["Typed"], slip()), samples.mail(files={"scan.png": picture})):

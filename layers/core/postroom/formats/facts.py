@@ -15,7 +15,7 @@ class Facts(BaseModel):
     )
     sheet_count: int | None = Field(None, description="Sheets of a workbook; a CSV file has one.")
     has_text_layer: bool | None = Field(None, description="Some text can be read without OCR.")
-    is_scanned: bool | None = Field(None, description="At least one page needs OCR.")
+    is_scanned: bool | None = Field(None, description="At least one page, or a picture on one, needs OCR.")
     has_headings: bool | None = Field(None, description="The document declares headings.")
     has_tables: bool | None = Field(
         None, description="It has rows of cells. Not measured for a PDF or image."

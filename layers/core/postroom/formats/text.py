@@ -51,9 +51,9 @@ class PageInfo:
     number: int
     width: float = 0
     height: float = 0
-    ocr: bool = False  # its words were recognised from pixels
+    ocr: bool = False  # some or all of its words were recognised from pixels
     turn: float = 0  # degrees, anticlockwise, by which its picture was turned to be read
-    by_scanner: bool = False  # a scan whose words are the scanner's own, since OCR is not installed
+    by_scanner: bool = False  # a scan whose words are the file's own: OCR is not installed, or over its limit
 
 
 @dataclass(frozen=True, slots=True)

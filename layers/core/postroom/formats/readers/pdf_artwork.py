@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _CURVED = 10  # segments: more than a rule or a box has
 _NEAR = 6  # points between two pieces of one picture
+_MOST_PIECES = 2000  # that are worth comparing with each other
 
 
 class Artwork:
@@ -96,11 +97,13 @@ def without(handles: list[raw.FPDF_PAGEOBJECT]) -> Iterator[None]:
             raw.FPDFPageObj_SetIsActive(handle, True)
 
 
-def joined(rects: Iterable[Rect]) -> list[Rect]:
+def joined(rects: list[Rect], reach: float = _NEAR) -> list[Rect]:
     """The rectangles around those that touch: a picture may be stored as strips, tiles or layers."""
+    if len(rects) > _MOST_PIECES:
+        return [union(*rects)]
     groups: list[Rect] = []
     for rect in rects:
-        while near := [group for group in groups if touches(group, rect, _NEAR)]:
+        while near := [group for group in groups if touches(group, rect, reach)]:
             groups = [group for group in groups if group not in near]
             rect = union(rect, *near)
         groups.append(rect)

@@ -81,13 +81,16 @@ def has_layers(content: bytes) -> bool:
 @lru_cache(maxsize=1)  # three steps ask, and opening a page parses all of it
 def embedded_files(content: bytes) -> list[tuple[str, bytes]]:
     """The files attached to the document, or pinned to its first page."""
-    with open_pdf(content) as pdf, closing(pdf[0]) as page:
-        return attached_to(pdf, page)
+    with open_pdf(content) as pdf:
+        if b"/FileAttachment" not in content and b"/ObjStm" not in content:  # nothing can be pinned to it
+            return attached_to(pdf, None)
+        with closing(pdf[0]) as page:
+            return attached_to(pdf, page)
 
 
-def attached_to(pdf: pdfium.PdfDocument, page: pdfium.PdfPage) -> list[tuple[str, bytes]]:
+def attached_to(pdf: pdfium.PdfDocument, page: pdfium.PdfPage | None) -> list[tuple[str, bytes]]:
     handles = [raw.FPDFDoc_GetAttachment(pdf, index) for index in range(pdf.count_attachments())]
-    for annotation in annotations(page):
+    for annotation in annotations(page) if page else ():
         handles.append(raw.FPDFAnnot_GetFileAttachment(annotation))
     files, total = [], 0
     for handle in filter(None, handles):

@@ -43,25 +43,20 @@ class Scans:
             return layer.untyped_picture(_scale(seen.words.size), seen.words.turns)
 
     def with_insets(self, index: int, seen: Seen, typed: list[Line]) -> Page:
-        level: list[Line] = []
-        turned: list[list[Line]] = []
+        lines, askew = _by_direction(typed, seen)
         picture = None
         for inset in seen.need.insets:
+            box = seen.words.box(inset.rect)
             if (key := (inset.key, seen.words.turns)) not in self._insets:
                 picture = picture or self.picture(index, seen)
-                self._insets[key] = _read_inset(picture, seen.words.box(inset.rect).box, seen.words.size)
-            _, lines, turn = self._insets[key]
-            if not turn:
-                level += lines
-            elif lines:
-                turned.append(lines)
-        upright, askew = _by_direction(typed, seen)
-        scanned, upright = _each_once(level, upright, seen.words.fields)
-        lines = _among(upright, scanned)
-        for block in turned:  # its rows are not the page's, so it stays in one piece
-            top = min(word.top for line in block for word in line)
-            at = sum(line[0].top < top for line in lines)
-            lines = lines[:at] + block + lines[at:]
+                self._insets[key] = _read_inset(picture, box.box, seen.words.size)
+            _, scanned, turn = self._insets[key]
+            if not turn and any(overlap(word, box) for line in lines for word in line):
+                scanned, lines = _each_once(scanned, lines, seen.words.fields)
+                lines = _among(lines, scanned)
+            elif scanned:  # its rows are not the page's, so it stays in one piece
+                at = sum(line[0].top < scanned[0][0].top for line in lines)
+                lines = lines[:at] + scanned + lines[at:]
         return Page(seen.words.size, lines + askew)
 
 

@@ -19,10 +19,11 @@ STAMP_LENGTH = 200  # characters: fewer are no page's own text
 _LARGE = 0.12  # of the page: a picture that may be a scan
 _OUTLINED_SEGMENTS = 400  # more than rules and boxes come to: letters drawn as curves
 _NARROWEST, _LOWEST = 110, 5  # points: a smaller picture has no room for a line of writing
-_LOGO_LETTERS = 30  # a name and a slogan, as opposed to an address
-_LINE_LETTERS = 15  # in a picture that has no logo's shape, a name or an account is enough
+_LOGO_LETTERS = 35  # a name and a slogan, as opposed to an address
+_LINE_LETTERS = 17  # in a picture that has no logo's shape, a name or an account is enough
 _BODY_LETTERS = 40
-_SMALL_PRINT = 14  # points
+_SMALL_PRINT, _WORD_GAP = 14, 15  # points
+_PAPER = 3  # points above and below a picture, which may be cut close to its letters
 _MOST_PIXELS = 4_000_000
 
 
@@ -48,14 +49,14 @@ def may_be_scan(artwork: Artwork) -> bool:
 
 def need_of(artwork: Artwork, textpage: pdfium.PdfTextPage, typed: int, transcribed: int) -> Need:
     """Judges a page that has `typed` characters that show, and `transcribed` ones of a scanner's."""
-    pictures = joined(rect for _, rect in artwork.pictures)
+    pictures = joined([rect for _, rect in artwork.pictures])
     covered, is_stamp = artwork.share(pictures), typed < STAMP_LENGTH
     if (is_stamp and _has_outlined_text(artwork)) or (transcribed > typed and may_be_scan(artwork)):
         return Need(True)
     if not typed:
         return Need(covered > 0.01)
     insets = []
-    for rect in filter(_has_room, pictures):
+    for rect in filter(_has_room, joined(pictures + _outlined_blocks(artwork))):
         gray, patches = _writing_in(artwork, rect)
         if patches and artwork.share([rect]) > 0.5 and not _is_stationery(gray, patches, textpage, rect):
             return Need(True)
@@ -72,7 +73,8 @@ def _writing_in(artwork: Artwork, rect: Rect) -> tuple["Image", list["Patch"]]:
     from postroom.formats.readers.picture_writing import SCALE, patches_of_writing
 
     width, height = rect[2] - rect[0], rect[3] - rect[1]
-    gray = artwork.gray(rect, min(SCALE, math.sqrt(_MOST_PIXELS / (width * height))))
+    around = (rect[0], rect[1] - _PAPER, rect[2], rect[3] + _PAPER)
+    gray = artwork.gray(around, min(SCALE, math.sqrt(_MOST_PIXELS / (width * height))))
     views = [gray] if width >= _NARROWEST else []
     views += [gray.transpose(Transpose.TRANSPOSE)] if height >= _NARROWEST else []
     spans = width > 0.6 * (artwork.bounds[2] - artwork.bounds[0]) or artwork.share([rect]) > _LARGE
@@ -97,13 +99,28 @@ def _is_stationery(gray: "Image", patches: list["Patch"], textpage: pdfium.PdfTe
 
 
 def _key(artwork: Artwork, rect: Rect, gray: "Image", patches: list["Patch"]) -> bytes:
-    key = hashlib.sha256(repr(rect).encode())
+    key = hashlib.sha256(
+        repr([rect, *(curve for curve in artwork.curves if touches(curve[1], rect))]).encode()
+    )
     for image, place in artwork.pictures:
         if touches(place, rect):
             key.update(image.get_data())
     for patch in patches:  # another page may cover some of it
         key.update(gray.crop(patch.box).tobytes())
     return key.digest()
+
+
+def _outlined_blocks(artwork: Artwork) -> list[Rect]:
+    """Where small curves crowd, as those of a footer do whose letters were turned into outlines."""
+    small = [
+        (count, rect) for count, rect in artwork.curves if 3 * count > rect[2] - rect[0] + rect[3] - rect[1]
+    ]
+    blocks = joined([rect for _, rect in small], _WORD_GAP)
+    return [
+        block
+        for block in filter(_has_room, blocks)
+        if sum(count for count, rect in small if touches(rect, block)) > _OUTLINED_SEGMENTS
+    ]
 
 
 def _has_room(rect: Rect) -> bool:

@@ -5,6 +5,7 @@ strokes, on a plain ground, with clear rows above and below. A photo, a code or 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,7 +28,29 @@ class Patch(NamedTuple):
     letters: float
 
 
-def patches_of_writing(gray: Image.Image) -> Iterator[Patch]:
+def patches_of_writing(gray: Image.Image) -> list[Patch]:
+    """The patches that have another beside them: a photo has a few by chance, but not in lines."""
+    columns: dict[int, list[Patch]] = defaultdict(list)
+    for patch in _patches(gray):
+        columns[patch.box[0]].append(patch)
+    return [
+        patch
+        for left, patches in columns.items()
+        for patch in patches
+        if any(
+            _is_in_line(patch, other)
+            for side in (-_COLUMN, _COLUMN)
+            for other in columns.get(left + side, ())
+        )
+    ]
+
+
+def _is_in_line(patch: Patch, other: Patch) -> bool:
+    (_, top, _, bottom), (_, other_top, _, other_bottom) = patch.box, other.box
+    return min(bottom, other_bottom) - max(top, other_top) > 0.5 * max(bottom - top, other_bottom - other_top)
+
+
+def _patches(gray: Image.Image) -> Iterator[Patch]:
     edges = ImageChops.subtract(ImageChops.offset(gray, 2, 0), gray).point(_EDGE)
     starts = ImageChops.subtract(edges, ImageChops.offset(edges, 1, 0))
     columns = starts.crop((0, 0, gray.width + -gray.width % _COLUMN, gray.height)).reduce((_COLUMN, 1))
