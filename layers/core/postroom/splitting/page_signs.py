@@ -9,12 +9,12 @@ from postroom.formats.text import PageInfo, Unit
 from postroom.splitting import vocabulary
 from postroom.splitting.document_classes import DocumentClass, class_of
 from postroom.splitting.headings import LABEL, NUMBERED, PAYABLE, headings
-from postroom.splitting.vocabulary import OF_WORD, PAGE_WORD, fold
+from postroom.splitting.vocabulary import OF_WORD, PAGE_WORD, fold, letters_of
 
 _MARGIN = 6  # lines of a letterhead or a footer
 _MOST_LINES = 300
 _SEPARATOR_WORDS = 40
-_COUNTER = re.compile(rf"\b{PAGE_WORD}[ .:]*(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))")
+COUNTER = re.compile(rf"\b{PAGE_WORD}(?:[ .:]*|[ .:]*\t(?=\d+ ?/))(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))")
 _BARE_COUNTER = re.compile(rf"[- ]*(\d{{1,3}})(?: ?(?:/|{OF_WORD}) ?(\d{{1,3}}))?[- ]*")
 
 
@@ -30,15 +30,25 @@ class Signs:
     kind: DocumentClass
     has_title: bool
     numbers: frozenset[str]  # what it gives as its own number
+    invoice_numbers: frozenset[str]  # what it gives as an invoice's, whatever it is itself
+    references: frozenset[str]  # the numbers of all the documents that it is or names
     counter: PageCounter | None
     margins: frozenset[str]
-    amounts: frozenset[str]
-    has_total: bool
+    letterhead: frozenset[str]
+    wording: frozenset[str]  # its cells, without their figures
+    amounts: frozenset[int]  # in hundredths, whatever their sign
+    totals: frozenset[int]
     has_date: bool
     has_addressee: bool
     is_carried_over: bool
     is_enclosure: bool
+    is_for_payment: bool  # a slip, or a page on how to pay, with no goods on it
+    is_titled_payable: bool  # whatever else it calls itself
     is_separator: bool
+
+    @property
+    def has_total(self) -> bool:
+        return bool(self.totals)
 
     @property
     def opens(self) -> int:
@@ -68,44 +78,63 @@ def signs_of(info: PageInfo, units: Sequence[Unit]) -> Signs:
     kind = class_of(units, found)
     own = [each for each in found if each.kind == kind or {each.kind, kind} <= {"invoice", "receipt"}]
     labelled = [each.number for each in own if each.weight >= LABEL and each.number]
-    amounts = frozenset(vocabulary.AMOUNT.findall(words))
+    payable = [each for each in found if each.kind in PAYABLE and each.weight >= LABEL]
+    amounts = amounts_in(words)
+    totals = list(filter(None, map(_total, lines, [*lines[1:], ""])))
     has_title = any(each.weight >= NUMBERED for each in own)
     cells = [cell for line in lines[:_MARGIN] for cell in line.split("\t")]
+    head = [cell for line in lines[: 2 * _MARGIN] for cell in line.split("\t")]
     return Signs(
         info=info,
         words=words,
         kind=kind,
         has_title=has_title or kind == "receipt",
         numbers=frozenset(labelled[:2]),
+        invoice_numbers=frozenset(each.number for each in payable if each.number),
+        references=frozenset(each.number for each in found if each.number),
         counter=_counter(lines),
         margins=frozenset(
             letters
             for line in [*lines[:_MARGIN], *lines[-_MARGIN:]]
-            if len(letters := re.sub(r"[\W\d]", "", line)) > 11 and not vocabulary.AMOUNT.search(line)
+            if len(letters := letters_of(line)) > 11 and not vocabulary.AMOUNT.search(line)
         ),
+        letterhead=frozenset(
+            letters
+            for cell in head
+            if len(letters := letters_of(cell)) > 11 and not vocabulary.PAYMENT.fullmatch(cell)
+        ),
+        wording=frozenset(letters for line in lines for cell in line.split("\t") if (letters := letters_of(cell))),
         amounts=amounts,
-        has_total=any(map(_is_total, lines, [*lines[1:], ""])),
+        totals=frozenset().union(*totals),
         has_date=bool(vocabulary.DATE.search(words if kind == "receipt" else top)),
         has_addressee=bool(vocabulary.ADDRESSEE.search(top)),
         is_carried_over=bool(vocabulary.CARRIED.search("\n".join(lines[: 2 * _MARGIN]))),
         is_enclosure=any(map(vocabulary.ENCLOSURE.fullmatch, cells))
         and not (kind in PAYABLE and any(each.weight > NUMBERED + 1 for each in own)),
+        is_for_payment=any(map(vocabulary.PAYMENT.fullmatch, head)) and not vocabulary.GOODS.search(words),
+        is_titled_payable=any(each.weight >= NUMBERED for each in payable),
         is_separator=len(words.split()) < _SEPARATOR_WORDS
         and not amounts
         and bool(vocabulary.SEPARATOR.search(words)),
     )
 
 
-def _is_total(line: str, below: str) -> bool:
-    """Whether a line is a total, and no column head: it has an amount, or a row of figures is under it."""
-    is_figures = not re.search(r"[^\W\d]{4}", below)
-    return bool(
-        vocabulary.TOTAL.search(line) and vocabulary.AMOUNT.search(f"{line}\n{below}" if is_figures else line)
+def amounts_in(words: str) -> frozenset[int]:
+    figures = (re.sub(r"[^\d.,]", "", each) for each in vocabulary.AMOUNT.findall(words))
+    return frozenset(
+        int(re.sub(r"\D", "", each)) * (1 if re.search(r"[.,]\d\d$", each) else 100) for each in figures
     )
 
 
+def _total(line: str, below: str) -> frozenset[int]:
+    """The amounts of a line that is a total, or of a row of figures under it. A column's head has none."""
+    if not vocabulary.TOTAL.search(line):
+        return frozenset()
+    return amounts_in(line) or amounts_in("" if re.search(r"[^\W\d]{4}", below) else below)
+
+
 def _counter(lines: list[str]) -> PageCounter | None:
-    matches = [match for line in lines if (match := _COUNTER.search(line)) and len(line) < 200]
+    matches = [match for line in lines if (match := COUNTER.search(line)) and len(line) < 200]
     # "See page 2" stands in a sentence, and a counter says "of" or is a cell of its own.
     matches = [each for each in matches if each[2] or not each.string[: each.start()].split("\t")[-1].strip()]
     for line in [*lines[-1:], *lines[:1]]:

@@ -25,7 +25,7 @@ def divide_pages(content: bytes, text: Text, carried: Sequence[Carried], by_hand
         reasons = dict.fromkeys(ranges.aside, "a person set it aside")
         is_whole = ranges.is_whole
     else:
-        documents, reasons, doubts = find_boundaries(text)
+        documents, reasons, doubts, _ = find_boundaries(text)
         ranges, is_whole = Ranges(tuple(documents), tuple(reasons)), len(documents) < 2
     division = Division(
         aside=[Aside(f"page {page}", why) for page, why in reasons.items()], pages=str(ranges)

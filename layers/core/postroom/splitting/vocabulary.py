@@ -14,7 +14,7 @@ TITLES = {
     "invoice": _any(
         r"""invoice, bill, fee note, debit note, [a-z]*(?<!be)(?<!um)rechnung, facture, note d'honoraires,
         [a-z]*factuur, factura, fattura, fatura, faktura, faktura vat, danovy doklad, lasku, szamla,
-        請求書, 发票"""
+        請求書, 御請求書, 納品書兼御?請求書, 发票"""
     ),
     "credit_note": _any(
         """credit note, credit memo, credit invoice, gutschrift, stornorechnung, rechnungskorrektur,
@@ -68,10 +68,48 @@ ENCLOSURE = re.compile(
         algemene [a-z]*voorwaarden, condiciones generales, condizioni generali, time sheets?, time report, time log,
         stundenzettel, stundennachweis, leistungsnachweis, tatigkeitsnachweis, arbeitsnachweis, zeitnachweis,
         einzelverbindungsnachweis, feuille de temps, releve d'heures, urenstaat, urenspecificatie, annexe?, appendix,
-        anlage, anhang, bijlage, anexo, allegato, payment slip, remittance slip, payment advice, zahlteil,
-        empfangsschein"""
+        anlage, anhang, bijlage, anexo, allegato, hours worked, zeiterfassung, arbeitsrapport, regiebericht,
+        stundenaufstellung, releve des heures, rapport d'activite, compte rendu d'activite, urenregistratie,
+        werkbon, parte de horas, hoja de horas, foglio ore, rapportino, termini e condizioni,
+        terminos y condiciones, termos e condicoes, condicoes gerais, allmanna villkor, obchodni podminky"""
     )
     + r"\b.{0,45}"
+)
+# The heading of a slip or a page that says how an invoice is to be paid, or how it was.
+PAYMENT = re.compile(
+    r"\W*(?:\S+ ){0,2}?"
+    + _any(
+        """payment (?:slip|advice|part|stub|coupon|details|information|instructions|options|methods?|history),
+        remittance, remittance (?:slip|advice|stub|details|information), how to pay, ways to pay, bank giro credit,
+        zahlteil, empfangsschein, einzahlungsschein, zahlschein, zahlungsanweisung, uberweisung, uberweisungstrager,
+        uberweisungsauftrag, zahlungs(?:informationen|details|hinweise?), section paiement, recepisse,
+        bulletin de versement, (?:talon|coupon|modalites|informations|details) de (?:paiement|reglement), tip sepa,
+        sezione pagamento, bollettino, (?:modalita|dettagli|avviso) di pagamento, acceptgiro, betaalstrook,
+        betaalinstructies?, betaalgegevens, betalingsgegevens, (?:datos|instrucciones|carta|talon) de pago,
+        dados (?:de|para) pagamento, inbetalningskort, indbetalingskort, tilisiirto, polecenie przelewu, 払込取扱票"""
+    )
+    + r"\b.{0,30}"
+)
+# The head of a table's column of goods.
+GOODS = re.compile(
+    r"(?:^|\t)"
+    + _any(
+        """description, items?, product, qty, quantity, bezeichnung, beschreibung, leistung, artikel, menge,
+        designation, quantite, omschrijving, aantal, descripcion, concepto, cantidad, descrizione, quantita"""
+    )
+    + r"\b",
+    re.MULTILINE,
+)
+# What tells an invoice's copies apart, with whom each is for.
+COPY_MARK = re.compile(
+    r"\b(?:\d\. ?)?"
+    + _any(
+        """(?:[a-z']+ )?copy, original[ae]?, origineel, oryginal, duplicate, triplicate, duplicata, duplicaat,
+        duplicad[oa], triplicado, duplicato, duplikat, [a-z]*kopie, kopi[ao]?, (?:copi[ae]|exemplaire)(?: [a-z]+)?,
+        [a-z]*exemplar, zweitschrift, abschrift, durchschlag, doppel, [a-z]*ausfertigung, afschrift, segunda via,
+        reprint, 控え?"""
+    )
+    + r"\b(?: (?:for|fur|pour|para|per|voor)(?: [a-z]+){1,3}| \d(?: ?(?:/|of|von) ?\d)?(?![\d.,]))?"
 )
 SEPARATOR = re.compile(
     _any(
@@ -122,7 +160,11 @@ OVERDUE = re.compile(
         nog geen betaling, nog niet (?:voldaan|betaald)"""
     )
 )
-AMOUNT = re.compile(r"(?<![\d.,/-])\d[\d.,' ]{0,14}[.,]\d\d(?![\d%]|[.,/-]\d)|[$€£¥] ?\d|\d ?(?:[€円]|kc\b)")
+_WHOLE = r"\d(?:[.,']?\d| \d{3}(?!\d)){0,14}"
+AMOUNT = re.compile(
+    rf"(?<![\d.,/])(?<!\w-){_WHOLE}[.,]\d\d(?![\d%]|[.,/-]\d)"
+    rf"|[$€£¥] ?{_WHOLE}|{_WHOLE} ?(?:[€円]|kc\b)"
+)
 DATE = re.compile(
     r"(?<!\d)(?:\d{1,2} ?[./-] ?\d{1,2} ?[./-] ?(?:20)?\d\d|20\d\d[./年-]\d{1,2}[./月-]\d{1,2}"
     r"|\d{1,2}(?:\.|st|nd|rd|th)?[ -](?:de )?[a-z]{3,10}\.?,?[ -](?:de )?20\d\d"
@@ -131,6 +173,10 @@ DATE = re.compile(
 
 _SPACED_OUT = re.compile(r"\b(?:[a-z] ){3,}[a-z]\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def letters_of(text: str) -> str:
+    return re.sub(r"[\W\d]", "", text)
 
 
 def fold(text: str) -> str:

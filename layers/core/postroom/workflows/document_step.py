@@ -77,7 +77,8 @@ class ReadDocument(ReadText):
         chosen = self._classes.get(name := _class_of(source.text, carried), ForClass())
         ctx.note("class", name)
         self._flag_what_is_not_to_pay(ctx, name, chosen)
-        return source.model_copy(update={"for_class": chosen})
+        source = source.model_copy(update={"for_class": chosen})
+        return _with_own_pages(ctx, source) if self.split and len(source.text.pages) > 1 else source
 
     def _flag_what_is_not_to_pay(self, ctx: RuntimeContext, name: "DocumentClass", chosen: ForClass) -> None:
         from postroom.splitting.document_classes import NOT_TO_PAY
@@ -109,6 +110,19 @@ def _by_contents(
         if found.doubts or len(found.documents) > 1:
             so_far.pieces = so_far.in_reserve
     return so_far
+
+
+def _with_own_pages(ctx: RuntimeContext, source: SourceText) -> SourceText:
+    """Leaves out an invoice's copy and the order behind it, whose lines would be read a second time."""
+    from postroom.splitting.boundaries import find_boundaries
+    from postroom.splitting.own_pages import without_pages
+    from postroom.splitting.page_ranges import PAGED_FORMATS
+
+    text = source.text
+    if text.format not in (*PAGED_FORMATS, "eml") or not (attached := find_boundaries(text).attached):
+        return source
+    ctx.note("attached", [{"page": page, "what": what} for page, what in attached.items()])
+    return source.model_copy(update={"text": without_pages(text, attached), "all_words": str(text)})
 
 
 def _class_of(text: Text, carried: list["Carried"]) -> "DocumentClass":

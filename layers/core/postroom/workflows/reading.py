@@ -41,6 +41,8 @@ class SourceText(Entity):
     file: File
     text: PackedText
     for_class: ForClass = ForClass()
+    # The whole file's words, where `text` lacks the pages of a copy or of an attached paper.
+    all_words: str = ""
 
     @property
     def label(self) -> str:

@@ -77,8 +77,8 @@ class Translate(Module):
         if template and main:
             output = _translate_form(ctx, translator, main, template, format)
         else:
-            source = ctx.files.read(text.file)
-            translated = translator.document(source, text.file.name, str(text.text), ctx.scope.document_id)
+            source, words = ctx.files.read(text.file), text.all_words or str(text.text)
+            translated = translator.document(source, text.file.name, words, ctx.scope.document_id)
             output = as_output(translated, locale)
         for warning in dict.fromkeys(translator.warnings):
             ctx.warn(warning)

@@ -84,6 +84,8 @@ def _report(source: Path, manifest: "Manifest", out: Path, *, brief: bool) -> No
         say(f"{source}: done{reader}{tokens}")
     for aside in (each for step in manifest.steps for each in step.notes.get("set_aside", [])):
         complain(f"{source}: {aside['what']} was set aside: {aside['reason']}", "note")
+    for page in (each for step in manifest.steps for each in step.notes.get("attached", [])):
+        complain(f"{source}: no value was taken from page {page['page']}, which is {page['what']}", "note")
     if brief:
         return
     for output in manifest.outputs:

@@ -1,0 +1,75 @@
+"""Reads the signs of a file's pages without its stamp, which is on each and so would tie them all together."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from postroom.formats.text import PageInfo, Text, Unit
+from postroom.splitting.document_classes import by_page
+from postroom.splitting.headings import headings
+from postroom.splitting.page_signs import COUNTER, Signs, signs_of
+from postroom.splitting.vocabulary import AMOUNT, fold, letters_of
+
+Lines = list[Unit]
+_SENTENCE = 30  # letters; a title or a label has fewer
+
+
+def unstamped_signs(text: Text) -> list[Signs]:
+    pages = _without_typed_words(text.pages, by_page(text))
+    signs = list(map(signs_of, text.pages, pages))
+    if _is_batch(signs) and (bare := _without_common_lines(pages)) != pages:
+        return list(map(signs_of, text.pages, bare))
+    return signs
+
+
+def _without_typed_words(infos: Sequence[PageInfo], pages: list[Lines]) -> list[Lines]:
+    """Takes typed words off a scan, if they name no amount and another scan bears them too."""
+    typed = [_typed(lines) if info.ocr else "" for info, lines in zip(infos, pages, strict=True)]
+    uses = Counter(map(letters_of, typed))
+    return [
+        [line for line in map(_scanned, lines) if line.text]
+        if letters_of(words) and uses[letters_of(words)] > 1 and not AMOUNT.search(words)
+        else lines
+        for words, lines in zip(typed, pages, strict=True)
+    ]
+
+
+def _typed(lines: Lines) -> str:
+    return " ".join(word.text for line in lines for word in line.words if word.confidence == 1)
+
+
+def _scanned(line: Unit) -> Unit:
+    words = iter(line.words)
+    cells = [
+        " ".join(word.text for _, word in zip(cell.split(), words, strict=False) if word.confidence < 1)
+        for cell in line.cells
+    ]
+    scanned = tuple(word for word in line.words if word.confidence < 1)
+    return replace(line, text="\t".join(filter(None, cells)), words=scanned)
+
+
+def _is_batch(signs: Sequence[Signs]) -> bool:
+    """Whether two pages begin documents that have no number in common."""
+    firsts = {page.numbers or page.letterhead for page in signs if page.has_title and page.opens > 1}
+    return any(ours.isdisjoint(theirs) for ours, theirs in combinations(firsts, 2))
+
+
+def _without_common_lines(pages: list[Lines]) -> list[Lines]:
+    """Leaves out the sentences that every page has, and a counter that runs through all of them."""
+    keys = [[_as_stamp(line, len(pages)) for line in lines] for lines in pages]
+    common = set.intersection(*(set(each) for each in keys if each)) - {""}
+    return [
+        [line for line, key in zip(lines, its_keys, strict=True) if key not in common]
+        for lines, its_keys in zip(pages, keys, strict=True)
+    ]
+
+
+def _as_stamp(line: Unit, page_count: int) -> str:
+    """What a line has in common with the same stamp on another page; empty if it can be no stamp."""
+    words = fold(line.text[:500])
+    counter = COUNTER.search(words)
+    counts_all = counter and int(counter[1]) == line.page and int(counter[2] or page_count) == page_count
+    is_sentence = len(letters_of(words)) > _SENTENCE and not AMOUNT.search(words)
+    # A line with the document's own title or number is the sender's, though all of the batch be theirs.
+    return letters_of(words) if (counts_all or is_sentence) and not headings([line]) else ""
