@@ -248,7 +248,7 @@ def _mention(layout: Layout, cell: Cell, body: range, labelled: str) -> Party | 
             else "inside:name"
             if over_name
             else "inside:block"
-        ] = not is_only(above.plain, "invoice", "credit_note", "receipt")
+        ] = not is_only(above.plain, "invoice", "credit_note", "receipt", "copy")
     return Party(
         name.text, spot, {sign for sign, holds in signs.items() if holds}, name=name, cells=[cell, *more]
     )
