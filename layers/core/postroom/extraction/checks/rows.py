@@ -128,12 +128,21 @@ class _Table:
             in_reach = (is_twin and shape.figures > 2) or (patience >= 0 and (is_twin or not overleaf))
             if unit.text == self._header:
                 patience, ended, overleaf = gap, index < edge, False
+            elif overleaf and index > edge and self._begins_another(index):
+                ended = True
             elif not ended and in_reach and self._is_row(index):
                 patience, overleaf = gap, False
                 yield index
             else:
                 patience -= 1
                 ended |= self._ends_at(index) and patience < gap
+
+    def _begins_another(self, unit: int) -> bool:
+        """Whether a row stands right under other columns than ours, as a payment or a timesheet's entry does."""
+        if not (self._header and self._is_header(unit - 1) and self._is_row(unit)):
+            return False
+        ours, theirs = (set(_WORD.findall(fold(each))) for each in (self._header, self._units[unit - 1].text))
+        return 2 * len(ours & theirs) < len(ours)
 
     def _ends_at(self, unit: int) -> bool:
         """Whether the table ends here: at another table's header, or at totals that look like its rows."""
