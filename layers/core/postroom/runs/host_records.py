@@ -47,9 +47,12 @@ class RunRecords(Records):
         ]
 
     def correction(self, lane: str) -> Correction | None:
-        row = self._load(lane)[1].row
+        change = self._load(lane)[1]
+        row = change.row
         # An earlier version's record has moved here as it was. It is not read again.
         has_moved = self._run.origin == "earlier" and row.version_id == self._run.version_id and not row.draft
+        if row.version_id in row.corrections:
+            change.follow_same_bytes()  # the same file again may be one that only a person can read
         revision = self._corrected(row) or (row if has_moved else None)
         if not revision:
             return None
