@@ -1,6 +1,6 @@
 """EXPLAIN: what a run would do, and between which bounds its work and cost would lie. It stores nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated, Any
@@ -15,9 +15,9 @@ from postroom.engine.module import Module, Outlook, count_units, signature
 from postroom.engine.options import option_value
 from postroom.engine.plan import Plan, Step
 from postroom.engine.workflow import Workflow
-from postroom.errors import InvalidInput, LimitExceeded, PostroomError
+from postroom.errors import InvalidInput, LimitExceeded, PostroomError, UnreadableDocument
 from postroom.formats.facts import Facts
-from postroom.formats.media_types import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES
+from postroom.formats.media_types import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES, sniff
 from postroom.inference import Inference
 from postroom.inference.models import Model
 from postroom.inference.prices import price_of
@@ -101,10 +101,19 @@ def configured(inference: Inference) -> dict[str, Any]:
     return {"has_model": inference.configured, "has_embedder": inference.can_embed}
 
 
-def measure(content: bytes, inference: Inference) -> Facts:
+def measure(content: bytes, inference: Inference, needs_text: Callable[[], bool] = lambda: True) -> Facts:
+    """The file's facts. One that cannot be read is refused, unless the run needs none of its text."""
     from postroom.formats.readers import probe
 
-    return probe(content).model_copy(update=configured(inference))
+    try:
+        facts = probe(content)
+    except (UnreadableDocument, LimitExceeded):
+        if needs_text():
+            raise
+        facts = Facts(
+            format=sniff(content), byte_count=len(content), has_text_layer=False, has_einvoice=False
+        )
+    return facts.model_copy(update=configured(inference))
 
 
 def facts_of_format(format: str, inference: Inference) -> Facts:

@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from postroom.engine import pool
@@ -27,6 +28,7 @@ from postroom.engine.manifest import PROBE, Failure, StepRecord, Work
 from postroom.engine.module import Module, cut_into_units, signature
 from postroom.engine.options import option_value
 from postroom.engine.plan import MAP_WIDTH, Step
+from postroom.engine.records import Records
 from postroom.engine.units import Outcome, run_unit, unpack_entity
 from postroom.engine.workflow import Workflow
 from postroom.errors import NonRetryableError, PostroomError
@@ -56,7 +58,8 @@ class WorkflowChanged(NonRetryableError):
 def probe(workflow: Workflow, host: Host, ceiling: Ceiling | None = None) -> Progress:
     with recorded(host, PROBE) as record:
         host.authorize()
-        record.facts = measure(host.read_source(), host.inference)
+        needs_text = partial(workflow.needs_text, getattr(host, "records", Records()))
+        record.facts = measure(host.read_source(), host.inference, needs_text)
         record.work.notes["sha256"] = hashlib.sha256(host.read_source()).hexdigest()
         record.decisions = decide(workflow, record.facts)
         if ceiling:

@@ -10,6 +10,7 @@ from postroom.engine.entity import type_name, words_of
 from postroom.engine.module import DefinitionError, Module
 from postroom.engine.options import option_value, resolve
 from postroom.engine.plan import Plan, Step
+from postroom.engine.records import Records
 from postroom.engine.tracer import WorkflowContext, trace
 
 WORKFLOWS: dict[str, type["Workflow"]] = {}
@@ -49,6 +50,10 @@ class Workflow(BaseModel):
 
     def check(self, read_file: Callable[[str], bytes]) -> None:
         """Raise `InvalidInput` if the files that the options name cannot work. Called when a trigger is saved."""
+
+    def needs_text(self, records: Records) -> bool:
+        """Whether a run fails if its source cannot be read. With a person's values it need not."""
+        return True
 
     def guarded_value(self, path: str) -> Any:
         """An option, as guards see it."""

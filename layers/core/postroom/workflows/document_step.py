@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr
 
-from postroom.engine import File, Part, RuntimeContext
+from postroom.engine import File, NonRetryableError, Part, RuntimeContext
+from postroom.engine.records import Records
 from postroom.extraction.rule_readers import EINVOICES_IN_FILE
 from postroom.formats.text import Text
 from postroom.workflows.extraction.lanes import MAIN
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from postroom.splitting.pieces import Division
 
 _TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
+_CANNOT_READ = ("unreadable", "limit_exceeded", "ocr_unavailable")
 
 
 class ReadDocument(ReadText):
@@ -40,13 +42,26 @@ class ReadDocument(ReadText):
         copy._schema, copy._classes, copy._is_asserted, copy._rereads = schema, classes, is_asserted, rereads
         return copy
 
+    def has_values(self, records: Records) -> bool:
+        """Whether a person has given the document's values, which are then those of the whole file."""
+        return self._is_asserted or (not self._rereads and records.correction(MAIN) is not None)
+
     def run(self, ctx: RuntimeContext, file: File) -> SourceText | None:  # type: ignore[override]
+        has_values = self.has_values(ctx.records)
+        try:
+            return self._read(ctx, file, looks=self.split and not has_values)
+        except NonRetryableError as error:
+            if not (has_values and error.code in _CANNOT_READ):
+                raise
+            ctx.divide([])
+            ctx.warn(f"A person's values were used, and the file was not read. {error}")
+            return SourceText(file=file, text=Text(str(ctx.facts.format), ()), is_read=False)
+
+    def _read(self, ctx: RuntimeContext, file: File, *, looks: bool) -> SourceText | None:
         from postroom.formats.readers import unwrapped
         from postroom.splitting.pieces import Division
 
         content, format = unwrapped(ctx.files.read(file)), ctx.facts.format
-        # Values that a person gave are those of the whole file.
-        looks = self.split and not self._is_asserted and (self._rereads or not ctx.records.correction(MAIN))
         division = Division()
         if format == "zip" or (format == "eml" and looks):
             from postroom.splitting.attachments import divide_mail, divide_zip

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from postroom.engine import Module, Workflow, WorkflowContext
 from postroom.engine.plan import Step
+from postroom.engine.records import Records
 from postroom.rendering import check_template
 from postroom.splitting.document_classes import DocumentClass
 from postroom.workflows.assets import load_template, shipped
@@ -102,6 +103,10 @@ class ProcessUpload(Workflow):
         return module.given(
             self.schema_, self.classes, is_asserted=self.fields is not None, rereads=self.reread
         )
+
+    def needs_text(self, records: Records) -> bool:
+        modules = map(self.module_of, self.plan.steps)
+        return not any(isinstance(each, ReadDocument) and each.has_values(records) for each in modules)
 
     def guarded_value(self, path: str) -> Any:
         return self._any_template if path == "template" else super().guarded_value(path)

@@ -43,6 +43,7 @@ class SourceText(Entity):
     for_class: ForClass = ForClass()
     # The whole file's words, where `text` lacks the pages of a copy or of an attached paper.
     all_words: str = ""
+    is_read: bool = True  # if not, `text` is empty, and the run goes on with a person's values
 
     @property
     def label(self) -> str:

@@ -73,6 +73,11 @@ class Translate(Module):
         template = template if text.for_class.template is None else text.for_class.template
         if template and main is None:
             return None
+        if not (template or text.is_read):
+            ctx.warn(
+                f"There is no text to translate to {locale}. With a template, its form would be translated."
+            )
+            return None
         translator = Translator(locale, ctx.inference, ctx.memory)
         if template and main:
             output = _translate_form(ctx, translator, main, template, format)

@@ -15,6 +15,7 @@ from postroom.engine import Workflow as Definition
 from postroom.engine import explain
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
+from postroom.runs.stored_corrections import StoredCorrections
 from postroom.storage.pagination import Window, slice_of
 from postroom.teams.access import require
 from postroom.workflows.registry import available_workflows, find_workflow
@@ -70,7 +71,9 @@ def explain_run(call: Call, body: Question) -> explain.Explanation:
     workflow, _ = configured(call, body.workflow, body.input)
     inference = Inference.from_environment()
     if document:
-        facts = explain.measure(read_content(call.store, document, body.version_id), inference)
+        content = read_content(call.store, document, body.version_id)
+        corrections = StoredCorrections(call.store, document, body.version_id)
+        facts = explain.measure(content, inference, lambda: workflow.needs_text(corrections))
     else:
         facts = explain.facts_of_format(str(body.format), inference)
     return explain.explain_outlook(workflow, outlook_for(call, facts, inference))

@@ -32,6 +32,7 @@ def explain(
     from postroom.engine import Facts, Outlook
     from postroom.engine.explain import explain_outlook, facts_of_format, measure, mermaid
     from postroom.engine.folder_host import read_local
+    from postroom.engine.records import Records
     from postroom.inference import Inference
     from postroom.translation.memory import InProcessMemory
 
@@ -42,7 +43,7 @@ def explain(
     inference = Inference.from_environment()
     facts = Facts()
     if file:
-        facts = measure(read_local(file), inference)
+        facts = measure(read_local(file), inference, lambda: configured.needs_text(Records()))
     elif source_format:
         facts = facts_of_format(source_format, inference)
     outlook = Outlook(facts, inference, lambda name: read_local(Path(name)), InProcessMemory())

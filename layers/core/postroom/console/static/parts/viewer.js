@@ -53,12 +53,22 @@ async function pictures({ file, version, sheet, tools, signal, overlay, onPage }
     zoom.ariaPressed = sheet.classList.toggle("zoomed");
     if (!mark.hidden) reveal(sheet, mark);
   });
-  let [page, pages] = [1, 1];
+  let [page, pages, isCounted] = [1, 1, true];
+  const reportUncounted = () => fill(position, "The pages could not be counted");
 
   function showPosition() {
     pages = Math.max(page, pages);
-    fill(position, `Page ${page} of ${pages}`);
+    fill(position, isCounted ? `Page ${page} of ${pages}` : `Page ${page}`);
     [previous.ariaDisabled, next.ariaDisabled] = [page === 1, page === pages];
+  }
+
+  // Nothing counts the pages of a file that cannot be read, so the next one is asked for.
+  async function lookAhead() {
+    const number = page + 1;
+    if (isCounted || number <= pages) return;
+    const url = await fetchPage(number).catch(ifAbsent);
+    [pages, isCounted] = url ? [Math.max(pages, number), isCounted] : [number - 1, true];
+    showPosition();
   }
 
   async function turnTo(number) {
@@ -68,6 +78,7 @@ async function pictures({ file, version, sheet, tools, signal, overlay, onPage }
     if (page !== number) return false;
     Object.assign(picture, { src: url, alt: `Page ${number} of ${nameOf(file.key)}` });
     showPosition();
+    lookAhead().catch(reportUncounted);
     if (turned) onPage?.(number);
     await picture.decode().catch(() => {});
     return page === number;
@@ -76,10 +87,17 @@ async function pictures({ file, version, sheet, tools, signal, overlay, onPage }
   await turnTo(1);
   fill(sheet, h("div.page", picture, overlay, mark));
   fill(tools, previous, position, next, zoom);
-  post("/explain", { document_id: file.id, version_id: version }).then(
-    ({ facts }) => ((pages = facts.page_count ?? 1), showPosition()),
-    () => fill(position, "The pages could not be counted"),
-  );
+  post("/explain", { document_id: file.id, version_id: version })
+    .then(
+      ({ facts }) => facts.page_count,
+      () => null,
+    )
+    .then((count) => {
+      [pages, isCounted] = [count ?? pages, Boolean(count)];
+      showPosition();
+      return lookAhead();
+    })
+    .catch(reportUncounted);
 
   return async ({ page: number, box, page_size }) => {
     if (!(await turnTo(number ?? page)) || !box) return;
