@@ -5,8 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from postroom.storage.items import DocumentRow, RecordFlag
+from tests import samples
+from tests.e2e.harness import eventually
 from tests.e2e.ledger import enter, record
-from tests.integration.office import LITHUANIAN
+from tests.integration.office import LITHUANIAN, write_record
 
 pytestmark = pytest.mark.browser
 
@@ -172,3 +175,19 @@ def test_invoices_are_filtered_sorted_added_up_and_exported(visit, team):
     olive.dialog.get_by_label("Format").select_option("csv")
     exported = olive.download(olive.dialog.get_by_role("button", name="Export"))
     assert [number in exported for number in (b"E-1", b"E-2", b"E-3")] == [False, True, False]
+
+
+def test_every_page_of_a_pdf_without_text_can_be_seen(visit, team):
+    content = samples.pdf([], [], [])
+    team.put("blank.pdf", content)
+    document = eventually(lambda: team.store.table.get(DocumentRow.at_key(team.name, "blank.pdf")))
+    flags = [RecordFlag("unreadable", "The file is empty: it holds no text.", origin="refusal")]
+    eventually(lambda: write_record(team.store, team.name, document.id, content, {}, flags=flags, draft=True))
+    olive = visit(team)
+    olive.follow("blank.pdf")
+    turn = olive.page.get_by_role("button", name="Next page")
+    for number in (2, 3):
+        expect(turn).to_have_attribute("aria-disabled", "false")
+        turn.click()
+        expect(olive.page.get_by_role("img", name=f"Page {number} of blank.pdf")).to_be_visible()
+    expect(olive.page.get_by_text("Page 3 of 3")).to_be_visible()

@@ -26,17 +26,17 @@ SLIP = ["Wexcombe Couriers", "Parcel to the coast\t18.40", "Waiting time\t6.00"]
     ],
 )
 def test_a_batch_is_cut_between_documents_and_never_within_one(pages, documents):
-    assert find_boundaries(text_of(*pages)) == (documents, {}, [])
+    assert find_boundaries(text_of(*pages)) == (documents, {}, [], {})
 
 
 def test_blank_pages_and_separator_sheets_are_set_aside():
     found = find_boundaries(text_of(ONE, [], ["Separator sheet"], SLIP))
-    assert found == ([(1,), (4,)], {2: "a blank page", 3: "a separator sheet"}, [])
+    assert found == ([(1,), (4,)], {2: "a blank page", 3: "a separator sheet"}, [], {})
 
 
 def test_a_later_page_of_another_document_is_in_doubt():
     found = find_boundaries(text_of([*ONE, "Page 1 of 1"], [*OTHER, "Page 3 of 3"]))
-    assert found == ([(1, 2)], {}, [2])
+    assert found == ([(1, 2)], {}, [2], {})
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ def test_a_later_page_of_another_document_is_in_doubt():
 def test_a_scan_with_amounts_behind_a_typed_invoice_is_in_doubt_unless_something_ties_them(sheet, doubts):
     text = text_of(ONE, sheet)
     scanned = replace(text, pages=(text.pages[0], replace(text.pages[1], ocr=True)))
-    assert find_boundaries(scanned) == ([(1, 2)], {}, doubts)
+    assert find_boundaries(scanned) == ([(1, 2)], {}, doubts, {})

@@ -17,7 +17,9 @@ class Boundaries(NamedTuple):
     documents: list[tuple[int, ...]]
     aside: dict[int, str]  # why, by page
     doubts: list[int]  # pages that may begin another document
-    attached: dict[int, str]  # pages that stay with their document and hold none of its values, with what each is
+    attached: dict[
+        int, str
+    ]  # pages that stay with their document and hold none of its values, with what each is
 
 
 def find_boundaries(text: Text) -> Boundaries:
@@ -37,7 +39,9 @@ def find_boundaries(text: Text) -> Boundaries:
             aside[number] = "a blank page"
         elif not page.words and current:  # OCR may have missed handwriting, so the page is kept
             current.pages.append(number)
-        elif current and (number in attached or (is_business and _attach(current, pages[number - 1 :], attached))):
+        elif current and (
+            number in attached or (is_business and _attach(current, pages[number - 1 :], attached))
+        ):
             current.pages.append(number)
         else:
             verdict = _judge(current, page) if current and is_business else "same"
@@ -75,12 +79,15 @@ def _goes_on(paper: Document, page: Signs) -> bool:
 
 
 def _judge(document: Document, page: Signs) -> Verdict:
-    if not document.last.words:
+    if not document.last.words or (page.is_for_payment and companions.is_its_slip(document, page)):
         return "same"
+    verdict = _by_signs(document, page)
+    return "doubt" if verdict == "same" and _is_suspect(document, page) else verdict
+
+
+def _by_signs(document: Document, page: Signs) -> Verdict:
     cites_it = any(map(page.shows, document.numbers))
     is_renumbered = bool(page.numbers and document.numbers and not page.numbers & document.numbers)
-    if page.is_for_payment and companions.is_its_slip(document, page):
-        return "same"
     # A number that stands alone is a counter only if it counts.
     if (
         page.counter
@@ -93,7 +100,7 @@ def _judge(document: Document, page: Signs) -> Verdict:
         return "doubt" if is_renumbered and page.kind in PAYABLE and not cites_it else "same"
     if page.is_carried_over and not is_renumbered and not restarts:
         return "same"
-    if _is_cover(document, page):
+    if _is_cover(document, page) or (not restarts and companions.is_its_next_page(document, page)):
         return "same"
     if restarts or page.words == document.first.words:
         return "new" if page.kind != "other" or page.has_total or not cites_it else "same"
@@ -102,9 +109,7 @@ def _judge(document: Document, page: Signs) -> Verdict:
         return "new" if is_sure else "same" if cites_it else "doubt"
     if page.numbers & document.numbers and page.kind == document.first.kind:
         return _by_same_number(document, page)
-    verdict = _by_looks(document, page, cites_it)
-    is_suspect = document.begins_again(page) or (page.is_for_payment and companions.asks_for_more(document, page))
-    return "doubt" if verdict == "same" and is_suspect else verdict
+    return _by_looks(document, page, cites_it)
 
 
 def _by_later_counter(document: Document, page: Signs, is_renumbered: bool, cites_it: bool) -> Verdict:
@@ -114,9 +119,11 @@ def _by_later_counter(document: Document, page: Signs, is_renumbered: bool, cite
     if is_renumbered and not (follows and _is_misread(document, page)):
         # A batch may be numbered through. Otherwise its first page is missing, or out of order.
         return "new" if follows and page.opens > 2 and document.has_total else "doubt"
-    is_unrelated = not cites_it or not _is_familiar(document, page)
-    if document.has_total and page.has_total and page.opens > 1 and is_unrelated and not document.shares_total(page):
-        return "doubt"
+    if document.has_total and page.has_total and page.opens > 1:
+        follows = follows or (not before and page.counter.page == len(document.own) + 1)
+        is_its_own = cites_it and _is_familiar(document, page) and follows
+        if not (is_its_own or (document.shares_total(page) and (follows or _is_familiar(document, page)))):
+            return "doubt"
     is_stray = before and page.counter.of and before.of and before.of != page.counter.of
     return "doubt" if is_stray or (document.is_complete and page.has_total) else "same"
 
@@ -129,7 +136,7 @@ def _by_same_number(document: Document, page: Signs) -> Verdict:
         return "new"
     if not page.margins & document.margins and not page.amounts & document.amounts and page.has_date:
         return "new"
-    is_its_details = _is_familiar(document, page) and document.shares_total(page) and not document.begins_again(page)
+    is_its_details = _is_familiar(document, page) and document.shares_total(page)
     return "same" if document.awaits_more or is_its_details else "doubt"
 
 
@@ -166,6 +173,14 @@ def _is_stranger(document: Document, page: Signs) -> bool:
     is_made_otherwise = page.info.ocr != document.last.info.ocr or _is_other_paper(document, page)
     is_finished = document.has_total and not document.awaits_more and not document.in_enclosure
     return bool(page.amounts and is_made_otherwise and is_finished and not is_tied_or_enclosed)
+
+
+def _is_suspect(document: Document, page: Signs) -> bool:
+    """Whether a page that seems to go on may be another invoice, or another invoice's slip."""
+    is_renumbered = bool(document.numbers) and not page.invoice_numbers <= document.numbers
+    is_for_another = is_renumbered or companions.asks_for_more(document, page)
+    is_finished = document.has_total and not document.awaits_more
+    return (page.is_for_payment and is_finished and is_for_another) or document.begins_again(page)
 
 
 def _is_familiar(document: Document, page: Signs) -> bool:

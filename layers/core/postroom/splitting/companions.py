@@ -11,16 +11,31 @@ PAPERS = {kind: NOT_TO_PAY[kind] for kind in ("order", "delivery_note", "quote")
 
 def is_its_paper(invoice: Document, page: Signs) -> bool:
     """Whether a page begins an order, a delivery note or a quote that is about this invoice's goods."""
-    if page.kind not in PAPERS or not page.has_title or invoice.first.kind not in PAYABLE:
+    is_finished = (
+        invoice.has_total and not invoice.awaits_more and not (page.counter and page.counter.page > 1)
+    )
+    if not (is_finished and _is_only_a_paper(invoice, page)):
         return False
-    is_invoice_too = page.is_titled_payable or not page.invoice_numbers <= invoice.numbers
-    # The invoice's own later pages may be headed by the order that their lines belong to.
-    is_its_own = invoice.is_open or not invoice.has_total or bool(page.counter and page.counter.page > 1)
-    if is_invoice_too or is_its_own:
-        return False
-    is_named = any(map(invoice.shows, page.references)) or any(map(page.shows, invoice.numbers))
     # A pro forma invoice asks for money, so the same sum alone does not make it this one's.
-    return is_named or (page.kind != "quote" and max(page.totals, default=0) in invoice.amounts - {0})
+    is_same_sum = page.kind != "quote" and max(page.totals, default=0) in invoice.amounts - {0}
+    return is_same_sum or _is_named(invoice, page)
+
+
+def is_its_next_page(invoice: Document, page: Signs) -> bool:
+    """Whether an invoice that has no total yet goes on, under the order or delivery that its lines are of."""
+    if invoice.has_total or page.has_addressee or not _is_only_a_paper(invoice, page):
+        return False
+    is_tied = _is_named(invoice, page) or bool(page.margins & invoice.margins)
+    return page.has_total and (is_tied or not invoice.amounts)
+
+
+def _is_only_a_paper(invoice: Document, page: Signs) -> bool:
+    is_invoice_too = page.is_titled_payable or not page.invoice_numbers <= invoice.numbers
+    return invoice.first.kind in PAYABLE and page.kind in PAPERS and page.has_title and not is_invoice_too
+
+
+def _is_named(invoice: Document, page: Signs) -> bool:
+    return any(map(invoice.shows, page.references)) or any(map(page.shows, invoice.numbers))
 
 
 def is_its_slip(invoice: Document, page: Signs) -> bool:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import takewhile
 
 from postroom.splitting.page_signs import COUNTER, Signs
-from postroom.splitting.vocabulary import COPY_MARK
+from postroom.splitting.vocabulary import COPY_MARK, fold
 
 _ACCOUNT_DIGITS = 15  # more than a date and a time have
 _MOST_MISREAD = 0.1  # of a scanned page's words
@@ -15,7 +15,8 @@ _MOST_MISREAD = 0.1  # of a scanned page's words
 
 def copied(earlier: Sequence[Signs], following: Sequence[Signs]) -> list[Signs]:
     """The earlier pages of which the following ones begin with a copy; empty if they begin with none."""
-    for start in range(len(earlier)):
+    # It begins at the first page, or behind a cover, or each page is followed by its own copy.
+    for start in sorted({0, min(1, len(earlier) - 1), len(earlier) - 1}):
         pairs = takewhile(lambda pair: _repeats(*pair), zip(earlier[start:], following, strict=False))
         originals = [original for original, _ in pairs]
         amounts = {amount for page in originals for amount in page.amounts}
@@ -27,10 +28,11 @@ def copied(earlier: Sequence[Signs], following: Sequence[Signs]) -> list[Signs]:
 
 
 def _is_meant_as_a_copy(originals: list[Signs], copy: Signs) -> bool:
-    """Two tickets may be alike, and so may two pages of one table. Two whole invoices with one number are one."""
+    """Two tickets may be alike, and so may two pages of one table. Two whole invoices that are alike are one."""
     first = originals[0]
-    is_invoice = bool(first.numbers) and any(page.has_total for page in originals)
-    return _marks(first) != _marks(copy) or (is_invoice and first.counter == copy.counter)
+    is_invoice = bool(first.numbers) or first.kind in ("invoice", "credit_note")
+    is_all_of_it = bool(first.counter) or any(page.has_total for page in originals)
+    return _marks(first) != _marks(copy) or (is_invoice and is_all_of_it and first.counter == copy.counter)
 
 
 def _repeats(original: Signs, copy: Signs) -> bool:
@@ -55,7 +57,7 @@ def _marks(page: Signs) -> list[str]:
 
 
 def _tokens(page: Signs) -> Counter[str]:
-    lines = (COUNTER.sub("", line) for line in COPY_MARK.sub("", page.words).split("\n"))
+    lines = (COUNTER.sub("", COPY_MARK.sub("", fold(line.text))) for line in page.printed)
     return Counter(re.findall(r"\d+|[^\W\d_]+", "\n".join(lines)))
 
 

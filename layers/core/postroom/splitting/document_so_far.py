@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from postroom.splitting.page_signs import Signs
 
-_SAME_FORM = 0.7  # of a page's wording
+# The shares of their wording that two pages have in common.
+_SAME_FORM, _TWIN = 0.7, 0.8
 
 
 @dataclass
@@ -58,9 +59,15 @@ class Document:
         return max(page.totals, default=-1) in self.amounts or max(self.totals, default=-1) in page.amounts
 
     def begins_again(self, page: Signs) -> bool:
-        """Whether a page is the first page's form filled in once more, from its date down to its total."""
-        first = self.first
-        if not (first.has_total and page.has_total and page.has_date) or self.awaits_more:
+        """Whether a page is the first page's form, filled in once more behind the document's total."""
+        first, shared = self.first, len(self.first.wording & page.wording)
+        if not (self.has_total and page.amounts and shared):
             return False
-        is_same_form = len(first.wording & page.wording) > _SAME_FORM * min(len(first.wording), len(page.wording))
-        return page.amounts == first.amounts or (is_same_form and page.opens >= first.opens)
+        is_twin = shared > _TWIN * len(first.wording | page.wording)
+        if not (first.has_total and page.has_total and page.has_date):
+            return is_twin and not self.awaits_more
+        is_same_form = shared > _SAME_FORM * min(len(first.wording), len(page.wording))
+        is_same_form &= page.opens >= first.opens and page.closing >= first.closing
+        if self.awaits_more:  # each page may repeat the head and the total
+            is_same_form &= page.totals.isdisjoint(self.totals) and not page.is_carried_over
+        return is_same_form or (page.amounts == first.amounts and len(page.amounts) > 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from postroom.formats.text import PageInfo, Unit
@@ -14,7 +15,9 @@ from postroom.splitting.vocabulary import OF_WORD, PAGE_WORD, fold, letters_of
 _MARGIN = 6  # lines of a letterhead or a footer
 _MOST_LINES = 300
 _SEPARATOR_WORDS = 40
-COUNTER = re.compile(rf"\b{PAGE_WORD}(?:[ .:]*|[ .:]*\t(?=\d+ ?/))(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))")
+COUNTER = re.compile(
+    rf"\b{PAGE_WORD}(?:[ .:]*|[ .:]*\t(?=\d+ ?/))(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))"
+)
 _BARE_COUNTER = re.compile(rf"[- ]*(\d{{1,3}})(?: ?(?:/|{OF_WORD}) ?(\d{{1,3}}))?[- ]*")
 
 
@@ -26,6 +29,7 @@ class PageCounter(NamedTuple):
 @dataclass(frozen=True)
 class Signs:
     info: PageInfo
+    printed: Sequence[Unit]  # all of it, where `words` may lack a stamp or the middle of a long page
     words: str  # folded
     kind: DocumentClass
     has_title: bool
@@ -38,6 +42,7 @@ class Signs:
     wording: frozenset[str]  # its cells, without their figures
     amounts: frozenset[int]  # in hundredths, whatever their sign
     totals: frozenset[int]
+    closing: frozenset[str]  # what its totals are called
     has_date: bool
     has_addressee: bool
     is_carried_over: bool
@@ -69,7 +74,9 @@ def shows(words: str, number: str, label: str = "") -> bool:
     return bool(re.search(rf"(?<![^\W_]){label}{re.escape(number)}(?![^\W_])", words))
 
 
-def signs_of(info: PageInfo, units: Sequence[Unit]) -> Signs:
+def signs_of(info: PageInfo, units: Sequence[Unit], stamped: Sequence[Unit] = ()) -> Signs:
+    """`stamped` is the whole page, if a stamp was taken out of `units`."""
+    printed = stamped or units
     if len(units) > _MOST_LINES:
         units = [*units[: _MOST_LINES // 2], *units[-_MOST_LINES // 2 :]]
     lines = [fold(unit.text[:500]) for unit in units]
@@ -80,12 +87,13 @@ def signs_of(info: PageInfo, units: Sequence[Unit]) -> Signs:
     labelled = [each.number for each in own if each.weight >= LABEL and each.number]
     payable = [each for each in found if each.kind in PAYABLE and each.weight >= LABEL]
     amounts = amounts_in(words)
-    totals = list(filter(None, map(_total, lines, [*lines[1:], ""])))
+    totals = {line: its for line, below in pairwise([*lines, ""]) if (its := _total(line, below))}
     has_title = any(each.weight >= NUMBERED for each in own)
     cells = [cell for line in lines[:_MARGIN] for cell in line.split("\t")]
     head = [cell for line in lines[: 2 * _MARGIN] for cell in line.split("\t")]
     return Signs(
         info=info,
+        printed=printed,
         words=words,
         kind=kind,
         has_title=has_title or kind == "receipt",
@@ -103,9 +111,12 @@ def signs_of(info: PageInfo, units: Sequence[Unit]) -> Signs:
             for cell in head
             if len(letters := letters_of(cell)) > 11 and not vocabulary.PAYMENT.fullmatch(cell)
         ),
-        wording=frozenset(letters for line in lines for cell in line.split("\t") if (letters := letters_of(cell))),
+        wording=frozenset(
+            letters for line in lines for cell in line.split("\t") if (letters := letters_of(cell))
+        ),
         amounts=amounts,
-        totals=frozenset().union(*totals),
+        totals=frozenset().union(*totals.values()),
+        closing=frozenset(map(letters_of, totals)),
         has_date=bool(vocabulary.DATE.search(words if kind == "receipt" else top)),
         has_addressee=bool(vocabulary.ADDRESSEE.search(top)),
         is_carried_over=bool(vocabulary.CARRIED.search("\n".join(lines[: 2 * _MARGIN]))),

@@ -8,7 +8,7 @@ from postroom.formats import limits
 from postroom.formats.media_types import sniff
 from postroom.formats.readers import probe, read
 from postroom.formats.text import Text
-from postroom.splitting.boundaries import find_boundaries
+from postroom.splitting.boundaries import Boundaries
 from postroom.splitting.document_classes import by_page, classify
 from postroom.splitting.einvoices import Carried
 from postroom.splitting.headings import PAYABLE
@@ -18,14 +18,14 @@ from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import fold
 
 
-def divide_pages(content: bytes, text: Text, carried: Sequence[Carried], by_hand: str = "") -> Division:
-    """Splits a file's pages into documents. A person's ranges, `by_hand`, replace the search and its doubts."""
-    if by_hand:
-        ranges, doubts = Ranges.parse(by_hand, len(text.pages)), list[int]()
+def divide_pages(content: bytes, text: Text, carried: Sequence[Carried], cuts: Boundaries | str) -> Division:
+    """Splits a file's pages into documents, at the boundaries that were found or by a person's ranges."""
+    if isinstance(cuts, str):
+        ranges, doubts = Ranges.parse(cuts, len(text.pages)), list[int]()
         reasons = dict.fromkeys(ranges.aside, "a person set it aside")
         is_whole = ranges.is_whole
     else:
-        documents, reasons, doubts, _ = find_boundaries(text)
+        documents, reasons, doubts, _ = cuts
         ranges, is_whole = Ranges(tuple(documents), tuple(reasons)), len(documents) < 2
     division = Division(
         aside=[Aside(f"page {page}", why) for page, why in reasons.items()], pages=str(ranges)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from postroom.formats.text import PageInfo, Text, Unit
 from postroom.splitting.document_classes import by_page
@@ -16,10 +15,12 @@ _SENTENCE = 30  # letters; a title or a label has fewer
 
 
 def unstamped_signs(text: Text) -> list[Signs]:
-    pages = _without_typed_words(text.pages, by_page(text))
-    signs = list(map(signs_of, text.pages, pages))
+    stamped = by_page(text)
+    pages = _without_typed_words(text.pages, stamped)
+    signs = list(map(signs_of, text.pages, pages, stamped))
+    # In a single document the common lines are its own head and counter.
     if _is_batch(signs) and (bare := _without_common_lines(pages)) != pages:
-        return list(map(signs_of, text.pages, bare))
+        return list(map(signs_of, text.pages, bare, stamped))
     return signs
 
 
@@ -50,9 +51,12 @@ def _scanned(line: Unit) -> Unit:
 
 
 def _is_batch(signs: Sequence[Signs]) -> bool:
-    """Whether two pages begin documents that have no number in common."""
-    firsts = {page.numbers or page.letterhead for page in signs if page.has_title and page.opens > 1}
-    return any(ours.isdisjoint(theirs) for ours, theirs in combinations(firsts, 2))
+    """Whether a page is counted in two ways, or looks like a first one and lacks another such page's number."""
+    firsts = [page for page in signs if page.opens > 2 or (page.numbers and page.has_date and page.has_total)]
+    numbers = {page.numbers for page in firsts if page.numbers}
+    return any(len(set(COUNTER.findall(page.words))) > 1 for page in signs) or any(
+        not any(map(page.shows, each)) for each in numbers for page in firsts
+    )
 
 
 def _without_common_lines(pages: list[Lines]) -> list[Lines]:
@@ -60,7 +64,8 @@ def _without_common_lines(pages: list[Lines]) -> list[Lines]:
     keys = [[_as_stamp(line, len(pages)) for line in lines] for lines in pages]
     common = set.intersection(*(set(each) for each in keys if each)) - {""}
     return [
-        [line for line, key in zip(lines, its_keys, strict=True) if key not in common]
+        # A line with a title is the sender's, and all of the batch may be theirs.
+        [line for line, key in zip(lines, its_keys, strict=True) if key not in common or headings([line])]
         for lines, its_keys in zip(pages, keys, strict=True)
     ]
 
@@ -70,6 +75,6 @@ def _as_stamp(line: Unit, page_count: int) -> str:
     words = fold(line.text[:500])
     counter = COUNTER.search(words)
     counts_all = counter and int(counter[1]) == line.page and int(counter[2] or page_count) == page_count
-    is_sentence = len(letters_of(words)) > _SENTENCE and not AMOUNT.search(words)
-    # A line with the document's own title or number is the sender's, though all of the batch be theirs.
-    return letters_of(words) if (counts_all or is_sentence) and not headings([line]) else ""
+    letters = letters_of(words)
+    is_sentence = len(line.cells) == 1 and len(letters) > _SENTENCE and not AMOUNT.search(words)
+    return letters if counts_all or is_sentence else ""

@@ -68,7 +68,8 @@ ENCLOSURE = re.compile(
         algemene [a-z]*voorwaarden, condiciones generales, condizioni generali, time sheets?, time report, time log,
         stundenzettel, stundennachweis, leistungsnachweis, tatigkeitsnachweis, arbeitsnachweis, zeitnachweis,
         einzelverbindungsnachweis, feuille de temps, releve d'heures, urenstaat, urenspecificatie, annexe?, appendix,
-        anlage, anhang, bijlage, anexo, allegato, hours worked, zeiterfassung, arbeitsrapport, regiebericht,
+        anlage, anhang, bijlage, anexo, allegato, payment slip, remittance slip, payment advice, zahlteil,
+        empfangsschein, zeiterfassung, arbeitsrapport, regiebericht,
         stundenaufstellung, releve des heures, rapport d'activite, compte rendu d'activite, urenregistratie,
         werkbon, parte de horas, hoja de horas, foglio ore, rapportino, termini e condizioni,
         terminos y condiciones, termos e condicoes, condicoes gerais, allmanna villkor, obchodni podminky"""
@@ -128,7 +129,7 @@ CARRIED = re.compile(
     }\b"""
 )
 TOTAL = re.compile(
-    r"(?<!sub)(?<!sub )(?<!sub-)(?<!sous-)(?<!zwischen)"
+    r"(?<!sub)(?<!sub )(?<!sub-)(?<!sous-)(?<!zwischen)(?<!page )(?<!seiten)"
     + _any(
         """total, totaal, amount due, balance due, to pay, amount paid, gesamt, summe, endbetrag, rechnungsbetrag,
         zahlbetrag, brutto, zu zahlen, a payer, te betalen, a pagar, razem, celkem, att betala, yhteensa, 合計"""

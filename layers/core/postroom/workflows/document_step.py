@@ -14,6 +14,7 @@ from postroom.workflows.extraction.lanes import MAIN
 from postroom.workflows.reading import ForClass, ReadText, SourceText
 
 if TYPE_CHECKING:
+    from postroom.splitting.boundaries import Boundaries
     from postroom.splitting.document_classes import DocumentClass
     from postroom.splitting.einvoices import Carried
     from postroom.splitting.pieces import Division
@@ -70,7 +71,8 @@ class ReadDocument(ReadText):
         if not division.pieces:
             source = super().run(ctx, file)
             carried = _carried_by(content) if ctx.facts.has_einvoice else []
-            division = _by_contents(ctx, content, source.text, carried, division, looks)
+            found = _boundaries(source.text) if self.split else None
+            division = _by_contents(ctx, content, source.text, carried, division, found, looks)
         _note(ctx, division)
         ctx.divide(
             [
@@ -93,7 +95,7 @@ class ReadDocument(ReadText):
         ctx.note("class", name)
         self._flag_what_is_not_to_pay(ctx, name, chosen)
         source = source.model_copy(update={"for_class": chosen})
-        return _with_own_pages(ctx, source) if self.split and len(source.text.pages) > 1 else source
+        return _without(ctx, source, found.attached) if found and found.attached else source
 
     def _flag_what_is_not_to_pay(self, ctx: RuntimeContext, name: "DocumentClass", chosen: ForClass) -> None:
         from postroom.splitting.document_classes import NOT_TO_PAY
@@ -108,35 +110,42 @@ def _carried_by(content: bytes) -> list["Carried"]:
     return found
 
 
-def _by_contents(
-    ctx: RuntimeContext, content: bytes, text: Text, carried: list["Carried"], so_far: "Division", looks: bool
-) -> "Division":
+def _boundaries(text: Text) -> "Boundaries | None":
     from postroom.splitting.boundaries import find_boundaries
+    from postroom.splitting.page_ranges import PAGED_FORMATS
+
+    return find_boundaries(text) if text.format in (*PAGED_FORMATS, "eml") and text.pages else None
+
+
+def _by_contents(
+    ctx: RuntimeContext,
+    content: bytes,
+    text: Text,
+    carried: list["Carried"],
+    so_far: "Division",
+    found: "Boundaries | None",
+    looks: bool,
+) -> "Division":
     from postroom.splitting.page_ranges import PAGED_FORMATS
     from postroom.splitting.paged_files import divide_pages, xml_pieces
 
     if text.format in PAGED_FORMATS:
         by_hand = ctx.files.page_ranges() if len(text.pages) > 1 else ""
-        return divide_pages(content, text, carried, by_hand) if looks or by_hand else so_far
+        cuts = by_hand or (found if looks else None)
+        return divide_pages(content, text, carried, cuts) if cuts else so_far
     if looks and text.format == "xml" and len(carried) > 1:
         so_far.pieces = xml_pieces(carried)
-    elif so_far.in_reserve and len(text.pages) > 1:
-        found = find_boundaries(text)
-        if found.doubts or len(found.documents) > 1:
-            so_far.pieces = so_far.in_reserve
+    elif found and (found.doubts or len(found.documents) > 1):
+        so_far.pieces = so_far.in_reserve
     return so_far
 
 
-def _with_own_pages(ctx: RuntimeContext, source: SourceText) -> SourceText:
+def _without(ctx: RuntimeContext, source: SourceText, attached: Mapping[int, str]) -> SourceText:
     """Leaves out an invoice's copy and the order behind it, whose lines would be read a second time."""
-    from postroom.splitting.boundaries import find_boundaries
     from postroom.splitting.own_pages import without_pages
-    from postroom.splitting.page_ranges import PAGED_FORMATS
 
-    text = source.text
-    if text.format not in (*PAGED_FORMATS, "eml") or not (attached := find_boundaries(text).attached):
-        return source
     ctx.note("attached", [{"page": page, "what": what} for page, what in attached.items()])
+    text = source.text
     return source.model_copy(update={"text": without_pages(text, attached), "all_words": str(text)})
 
 
