@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr
 
-from postroom.engine import File, Part, RuntimeContext
+from postroom.engine import File, NonRetryableError, Part, RuntimeContext
+from postroom.engine.records import Records
 from postroom.extraction.rule_readers import EINVOICES_IN_FILE
 from postroom.formats.text import Text
 from postroom.workflows.extraction.lanes import MAIN
 from postroom.workflows.reading import ForClass, ReadText, SourceText
 
 if TYPE_CHECKING:
+    from postroom.splitting.boundaries import Boundaries
     from postroom.splitting.document_classes import DocumentClass
     from postroom.splitting.einvoices import Carried
     from postroom.splitting.pieces import Division
 
 _TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
+_CANNOT_READ = ("unreadable", "limit_exceeded", "ocr_unavailable")
 
 
 class ReadDocument(ReadText):
@@ -40,13 +43,26 @@ class ReadDocument(ReadText):
         copy._schema, copy._classes, copy._is_asserted, copy._rereads = schema, classes, is_asserted, rereads
         return copy
 
+    def has_values(self, records: Records) -> bool:
+        """Whether a person has given the document's values, which are then those of the whole file."""
+        return self._is_asserted or (not self._rereads and records.correction(MAIN) is not None)
+
     def run(self, ctx: RuntimeContext, file: File) -> SourceText | None:  # type: ignore[override]
+        has_values = self.has_values(ctx.records)
+        try:
+            return self._read(ctx, file, looks=self.split and not has_values)
+        except NonRetryableError as error:
+            if not (has_values and error.code in _CANNOT_READ):
+                raise
+            ctx.divide([])
+            ctx.warn(f"A person's values were used, and the file was not read. {error}")
+            return SourceText(file=file, text=Text(str(ctx.facts.format), ()), is_read=False)
+
+    def _read(self, ctx: RuntimeContext, file: File, *, looks: bool) -> SourceText | None:
         from postroom.formats.readers import unwrapped
         from postroom.splitting.pieces import Division
 
         content, format = unwrapped(ctx.files.read(file)), ctx.facts.format
-        # Values that a person gave are those of the whole file.
-        looks = self.split and not self._is_asserted and (self._rereads or not ctx.records.correction(MAIN))
         division = Division()
         if format == "zip" or (format == "eml" and looks):
             from postroom.splitting.attachments import divide_mail, divide_zip
@@ -55,7 +71,8 @@ class ReadDocument(ReadText):
         if not division.pieces:
             source = super().run(ctx, file)
             carried = _carried_by(content) if ctx.facts.has_einvoice else []
-            division = _by_contents(ctx, content, source.text, carried, division, looks)
+            found = _boundaries(source.text) if self.split else None
+            division = _by_contents(ctx, content, source.text, carried, division, found, looks)
         _note(ctx, division)
         ctx.divide(
             [
@@ -77,7 +94,8 @@ class ReadDocument(ReadText):
         chosen = self._classes.get(name := _class_of(source.text, carried), ForClass())
         ctx.note("class", name)
         self._flag_what_is_not_to_pay(ctx, name, chosen)
-        return source.model_copy(update={"for_class": chosen})
+        source = source.model_copy(update={"for_class": chosen})
+        return _without(ctx, source, found.attached) if found and found.attached else source
 
     def _flag_what_is_not_to_pay(self, ctx: RuntimeContext, name: "DocumentClass", chosen: ForClass) -> None:
         from postroom.splitting.document_classes import NOT_TO_PAY
@@ -92,23 +110,43 @@ def _carried_by(content: bytes) -> list["Carried"]:
     return found
 
 
-def _by_contents(
-    ctx: RuntimeContext, content: bytes, text: Text, carried: list["Carried"], so_far: "Division", looks: bool
-) -> "Division":
+def _boundaries(text: Text) -> "Boundaries | None":
     from postroom.splitting.boundaries import find_boundaries
+    from postroom.splitting.page_ranges import PAGED_FORMATS
+
+    return find_boundaries(text) if text.format in (*PAGED_FORMATS, "eml") and text.pages else None
+
+
+def _by_contents(
+    ctx: RuntimeContext,
+    content: bytes,
+    text: Text,
+    carried: list["Carried"],
+    so_far: "Division",
+    found: "Boundaries | None",
+    looks: bool,
+) -> "Division":
     from postroom.splitting.page_ranges import PAGED_FORMATS
     from postroom.splitting.paged_files import divide_pages, xml_pieces
 
     if text.format in PAGED_FORMATS:
         by_hand = ctx.files.page_ranges() if len(text.pages) > 1 else ""
-        return divide_pages(content, text, carried, by_hand) if looks or by_hand else so_far
+        cuts = by_hand or (found if looks else None)
+        return divide_pages(content, text, carried, cuts) if cuts else so_far
     if looks and text.format == "xml" and len(carried) > 1:
         so_far.pieces = xml_pieces(carried)
-    elif so_far.in_reserve and len(text.pages) > 1:
-        found = find_boundaries(text)
-        if found.doubts or len(found.documents) > 1:
-            so_far.pieces = so_far.in_reserve
+    elif found and (found.doubts or len(found.documents) > 1):
+        so_far.pieces = so_far.in_reserve
     return so_far
+
+
+def _without(ctx: RuntimeContext, source: SourceText, attached: Mapping[int, str]) -> SourceText:
+    """Leaves out an invoice's copy and the order behind it, whose lines would be read a second time."""
+    from postroom.splitting.own_pages import without_pages
+
+    ctx.note("attached", [{"page": page, "what": what} for page, what in attached.items()])
+    text = source.text
+    return source.model_copy(update={"text": without_pages(text, attached), "all_words": str(text)})
 
 
 def _class_of(text: Text, carried: list["Carried"]) -> "DocumentClass":

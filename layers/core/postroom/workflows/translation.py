@@ -73,12 +73,17 @@ class Translate(Module):
         template = template if text.for_class.template is None else text.for_class.template
         if template and main is None:
             return None
+        if not (template or text.is_read):
+            ctx.warn(
+                f"There is no text to translate to {locale}. With a template, its form would be translated."
+            )
+            return None
         translator = Translator(locale, ctx.inference, ctx.memory)
         if template and main:
             output = _translate_form(ctx, translator, main, template, format)
         else:
-            source = ctx.files.read(text.file)
-            translated = translator.document(source, text.file.name, str(text.text), ctx.scope.document_id)
+            source, words = ctx.files.read(text.file), text.all_words or str(text.text)
+            translated = translator.document(source, text.file.name, words, ctx.scope.document_id)
             output = as_output(translated, locale)
         for warning in dict.fromkeys(translator.warnings):
             ctx.warn(warning)
