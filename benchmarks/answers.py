@@ -61,7 +61,7 @@ def replay(model: ScriptedModel, document: Path, *answers: Data) -> Result:
 def falsified(answer: Data) -> Iterator[tuple[str, Data]]:
     """The answer with one false value each time. The false total still adds up."""
     more, number = Decimal("7.13"), answer["invoice_number"]
-    sums = {name: answer[name] + more for name in ("total", "subtotal") if name in answer}
+    sums: Data = {name: answer[name] + more for name in ("total", "subtotal") if name in answer}
     sums |= next(({name: answer[name] + more} for name in ("prepaid", "amount_due") if name in answer), {})
     if lines := answer.get("line_items"):
         sums["line_items"] = [lines[0] | {"amount": lines[0]["amount"] + more}, *lines[1:]]
