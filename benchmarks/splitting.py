@@ -3,6 +3,7 @@
 import time
 
 from postroom.formats.readers import read
+from postroom.splitting.boundaries import find_boundaries
 from postroom.splitting.paged_files import divide_pages
 from tests import samples
 from tests.integration.office import invoice_lines
@@ -11,7 +12,8 @@ from tests.integration.office import invoice_lines
 def seconds(pages: int) -> float:
     content = samples.pdf(*(invoice_lines(f"HL-{1000 + number}") for number in range(pages)))
     started = time.process_time()
-    assert len(divide_pages(content, read(content), []).pieces) == pages
+    text = read(content)
+    assert len(divide_pages(content, text, [], find_boundaries(text)).pieces) == pages
     return time.process_time() - started
 
 

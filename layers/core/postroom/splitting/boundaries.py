@@ -17,9 +17,7 @@ class Boundaries(NamedTuple):
     documents: list[tuple[int, ...]]
     aside: dict[int, str]  # why, by page
     doubts: list[int]  # pages that may begin another document
-    attached: dict[
-        int, str
-    ]  # pages that stay with their document and hold none of its values, with what each is
+    attached: dict[int, str]  # what each page is that stays with its document, and has none of its values
 
 
 def find_boundaries(text: Text) -> Boundaries:
@@ -37,11 +35,10 @@ def find_boundaries(text: Text) -> Boundaries:
             aside[number], current = "a separator sheet", None
         elif not page.words and not page.info.ocr:
             aside[number] = "a blank page"
-        elif not page.words and current:  # OCR may have missed handwriting, so the page is kept
+        elif current and (not page.words or number in attached):  # OCR may have missed handwriting
             current.pages.append(number)
-        elif current and (
-            number in attached or (is_business and _attach(current, pages[number - 1 :], attached))
-        ):
+        elif current and is_business and (found := _attached_to(current, pages[number - 1 :])):
+            attached |= found
             current.pages.append(number)
         else:
             verdict = _judge(current, page) if current and is_business else "same"
@@ -53,8 +50,9 @@ def find_boundaries(text: Text) -> Boundaries:
     return Boundaries([tuple(document.pages) for document in documents], aside, doubts, attached)
 
 
-def _attach(document: Document, following: list[Signs], attached: dict[int, str]) -> bool:
-    """Enters the document's copy, or a paper that it names, if the following pages begin with one."""
+def _attached_to(document: Document, following: list[Signs]) -> dict[int, str]:
+    """The pages of the document's copy, or of a paper that it names, if the following pages begin with one."""
+    attached: dict[int, str] = {}
     following = [page for page in following if page.words]
     first = following[0]
     if originals := copied(document.own, following):
@@ -67,7 +65,7 @@ def _attach(document: Document, following: list[Signs], attached: dict[int, str]
                 break
             paper.add(page)
             attached[page.info.number] = f"{companions.PAPERS[first.kind]} that goes with the invoice"
-    return first.info.number in attached
+    return attached
 
 
 def _goes_on(paper: Document, page: Signs) -> bool:
@@ -167,7 +165,7 @@ def _by_looks(document: Document, page: Signs, cites_it: bool) -> Verdict:
 
 def _is_stranger(document: Document, page: Signs) -> bool:
     """Whether a page has amounts, is made in another way, and has no tie to the finished document before it."""
-    is_tied = page.margins & document.margins or page.amounts & document.amounts
+    is_tied = bool(page.margins & document.margins or page.amounts & document.amounts)
     is_tied = is_tied or companions.is_its_details(document, page)
     is_tied_or_enclosed = is_tied or any(map(page.shows, document.numbers)) or page.is_enclosure
     is_made_otherwise = page.info.ocr != document.last.info.ocr or _is_other_paper(document, page)

@@ -41,7 +41,7 @@ def label_features(layout: Layout, spot: Spot, kind: str) -> tuple[str, set[str]
         return "", {"label:none"}
     # Words in the value's own cell are its label. Otherwise a known label comes before an unknown one.
     label = labels[0] if labels[0].where == "before" else min(labels, key=_obscurity)
-    if (label.where, label.senses, label.unknown) == ("before", {"number"}, 0):
+    if label.where == "before" and label.senses == {"number"} and not label.unknown:
         # `Order` and `No. 12` may be set so far apart that they make two cells.
         left = next((each.text for each in labels if each.where == "left"), "")
         whole = _understood("before", f"{left} {label.text}", kind)
