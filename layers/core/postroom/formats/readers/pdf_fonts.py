@@ -7,7 +7,7 @@ import math
 import re
 from collections import defaultdict
 from ctypes import addressof, c_double, cast
-from statistics import median
+from statistics import median_low
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -22,7 +22,8 @@ _SAMPLE = 120  # words of a page
 
 def is_garbled(textpage: pdfium.PdfTextPage, text: str) -> bool:
     """Whether the page's fonts fail to say which characters their glyphs are."""
-    sample = [index for index in range(0, len(text), len(text) // 75 + 1) if text[index] not in " \r\n"]
+    indexes = [index for index, char in enumerate(text) if char not in " \r\n"]
+    sample = indexes[:: len(indexes) // 60 + 1]
     meaningless = sum(not text[index].isspace() and bool(_NO_MEANING.match(text, index)) for index in sample)
     # Without a mapping pdfium takes a glyph's code for its character, which is sometimes right.
     unmapped = sum(raw.FPDFText_HasUnicodeMapError(textpage.raw, index) == 1 for index in sample)
@@ -79,7 +80,7 @@ def _has_wrong_heights(textpage: pdfium.PdfTextPage, sample: dict[str, int]) -> 
     groups = [[sample[letter] for letter in group if letter in sample] for group in _OF_ONE_HEIGHT]
     for indexes in (group[:10] for group in groups if len(group) >= 5):
         heights = [height for index in indexes if (height := _height(textpage, index)) > 0.01]
-        usual = median(heights or [0])
+        usual = median_low(heights or [0])
         if sum(abs(height - usual) > 0.2 * usual for height in heights) >= max(2, len(heights) / 5):
             return True
     return False

@@ -7,7 +7,7 @@ strokes, on a plain ground, with clear rows above and below. A photo, a code or 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PIL import Image, ImageChops
 
@@ -68,7 +68,7 @@ def _looks_like_letters(gray: Image.Image, box: tuple[int, int, int, int]) -> bo
     left, top, right, bottom = box
     patch = gray.crop((left, max(top - 3, 0), right, min(bottom + 3, gray.height)))
     shades = patch.histogram()
-    darkest, lightest = patch.getextrema()
+    darkest, lightest = cast("tuple[int, int]", patch.getextrema())
     near = (lightest - darkest) // 6
     ground = max(sum(shades[darkest : darkest + near + 1]), sum(shades[lightest - near : lightest + 1]))
     if ground < 0.55 * patch.width * patch.height:
