@@ -159,7 +159,7 @@ def test_writing_in_a_letterhead_is_read_and_the_typed_words_stay_exact(page):
     assert lines(text) == [HEAD, *TYPED, FOOT]
     assert exact_lines(text) == TYPED
     assert text.pages[0].ocr
-    assert probe(content).is_scanned
+    assert (probe(content).needs_ocr, probe(content).is_scanned) == (True, False)
 
 
 @pytest.mark.parametrize("page", [with_letterhead, on_stationery()], ids=["head and foot", "stationery"])
@@ -237,7 +237,7 @@ def test_a_picture_without_lines_of_writing_needs_no_ocr(drawn, width, without_o
         canvas.drawImage(ImageReader(picture), 0, 692, width, 150)
         samples.draw_lines(canvas, TYPED, top=650)
 
-    assert not probe(samples.pdf(page)).is_scanned
+    assert not probe(samples.pdf(page)).needs_ocr
     assert read(samples.pdf(page)).warnings == ()
 
 

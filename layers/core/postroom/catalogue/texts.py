@@ -68,7 +68,7 @@ def text_of(store: Store, document: DocumentRow, version_id: str) -> Text:
 
         content = objects.read(store, document.team, document.key, version_id)
         facts = probe(content)
-        if facts.has_text_layer and not facts.is_scanned:
+        if facts.has_text_layer and not facts.needs_ocr:
             return read(content)
         functions.send(store, READER, request_to_read(document, version_id))
         reading = _awaited(store, document, version_id)

@@ -15,7 +15,7 @@ class Facts(BaseModel):
     )
     sheet_count: int | None = Field(None, description="Sheets of a workbook; a CSV file has one.")
     has_text_layer: bool | None = Field(None, description="Some text can be read without OCR.")
-    is_scanned: bool | None = Field(None, description="At least one page, or a picture on one, needs OCR.")
+    is_scanned: bool | None = Field(None, description="At least one whole page needs OCR.")
     has_headings: bool | None = Field(None, description="The document declares headings.")
     has_tables: bool | None = Field(
         None, description="It has rows of cells. Not measured for a PDF or image."
@@ -27,3 +27,8 @@ class Facts(BaseModel):
     has_einvoice: bool | None = Field(None, description="It is, or carries, e-invoice XML.")
     has_model: bool | None = Field(None, description="A model is configured.")
     has_embedder: bool | None = Field(None, description="An embedding model is configured.")
+
+    @property
+    def needs_ocr(self) -> bool:
+        """Whether a page does, or only a picture on one."""
+        return bool(self.is_scanned or (self.page_count and self.char_count is None))

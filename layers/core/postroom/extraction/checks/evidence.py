@@ -21,7 +21,7 @@ from postroom.extraction.checks.summed_amounts import summed_from
 from postroom.extraction.checks.value_finder import Finder, Standing
 from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
 
-BY_SCANNER = "is only in the scanner's own text, which proves nothing. Check it on the page, or install OCR"
+BY_SCANNER = "is only in the scanner's own text, as OCR did not read the page. Check it there, or install OCR"
 
 _CREDIT_TITLE = re.compile(
     r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"

@@ -45,7 +45,7 @@ def probe_mail(content: bytes) -> Facts:
     )
     return Facts(
         page_count=_total(files) or None,
-        char_count=None if is_scanned else chars,
+        char_count=None if any(each.needs_ocr for each in facts) else chars,
         has_text_layer=chars > 0,
         is_scanned=is_scanned,
         is_conversation=bool(turns_of(draft.finish("eml"))),

@@ -85,22 +85,22 @@ def probe_pdf(content: bytes) -> Facts:
     with open_pdf(content) as pdf:
         outline, layered = _outline(pdf), has_layers(content)
         chars = bare_scans = 0
-        needs_ocr = False
+        needs_ocr = is_scanned = False
         for index in range(len(pdf)):
             with open_layer(pdf, index) as layer:
                 chars += len(" ".join(layer.text.split()))
                 chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
-                if needs_ocr and layer.is_long:  # it can change no fact
+                if is_scanned and layer.is_long:  # it can change no fact
                     continue
                 need, stands_alone = layer.glance(layered)
-            needs_ocr |= bool(need)
+            needs_ocr, is_scanned = needs_ocr or bool(need), is_scanned or need.is_scan
             bare_scans += not stands_alone
             limits.OCR_PAGES.check(bare_scans)
         return Facts(
             page_count=len(pdf),
             char_count=None if needs_ocr else chars,
             has_text_layer=chars > 0,
-            is_scanned=needs_ocr,
+            is_scanned=is_scanned,
             has_headings=bool(outline),
         )
 

@@ -28,7 +28,10 @@ from postroom.workflows.extraction.validators import ChunkCoverage
 from postroom.workflows.reading import SourceText
 
 READERS: tuple[Reader, ...] = ("einvoice", "model", "builtin")
-_BY_SCANNER = "OCR is not installed, so a scanner's own text was read. That proves no number or account."
+_BY_SCANNER = (
+    "A scanner's own text was read, and that proves no number or account. "
+    "OCR is not installed, or the file has too many pages for it."
+)
 
 
 class SplitText(Module):

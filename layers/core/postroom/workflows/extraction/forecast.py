@@ -56,7 +56,7 @@ def chunks_per_lane(facts: Facts, max_units: int, max_characters: int) -> Span:
         return Span(least, None)
     # A PDF's lines are not counted, but each has a character and a line break.
     units = facts.unit_count or min((size.high + 1) // 2, (facts.page_count or size.high) * PAGE_LINES)
-    scanned = (facts.page_count or 0) if facts.is_scanned else 0
+    scanned = (facts.page_count or 0) if facts.needs_ocr else 0
     if units <= max_units and size.high < max_characters and scanned <= MAX_SCANNED_PAGES:
         return ONE
     # A chunk is at least half as long as it may be, or else ends before a very long unit.
@@ -71,7 +71,7 @@ def reading(facts: Facts, lanes: Span, chunks: Span, attempts: int, has_referenc
     calls = chunks * Span(1, attempts * (2**levels - 1))
     # From a token for sixteen characters to four tokens for one.
     text = Span(size.low // 16, size.high and size.high * 4)
-    if facts.is_scanned:
+    if facts.needs_ocr:
         # Every page gives some text or a picture, and a page that is cut in parts is shown with each.
         text += Span(facts.page_count or 1, facts.page_count) * PICTURE_TOKENS * Span(1, 2 ** (levels - 1))
     prompt = PROMPT_TOKENS + Span(0, MAX_REFERENCE_CHARACTERS if has_references else 0)
