@@ -60,6 +60,12 @@ class TestDetails:
         model.script(answer("subtotal", "tax", line_items=invented, total=20))
         assert run(page()).error.startswith("$.line_items")
 
+    def test_one_figure_cannot_be_both_an_invented_line_and_the_total(self, run, model):
+        model.script(
+            answer("subtotal", "tax", line_items=[{"description": "Lunch", "amount": 150}], total=150)
+        )
+        assert run(page("Cash\t150.00")).error.startswith("$.line_items")
+
     def test_a_users_schema_has_only_those_that_it_marks(self, run, model):
         model.script({"contact": {"name": "Tidewater Surveys", "phone": "555 0100"}})
 
@@ -122,6 +128,47 @@ class TestTrueAnswers:
         model.script(answer(tax_lines=rows))
         assert run(page(swap={LINES[10]: printed})).data == answer(tax_lines=rows)
 
+    def test_the_tax_may_be_all_the_rows_with_one_label_or_two(self, run, model):
+        section = "State levy\t{}\nCity tax\t{}\n" + "Meter\n" * 6
+        model.script(answer())
+        printed = section.format("1.10", "7.25") + section.format("2.40", "9.25")
+        assert run(page(swap={LINES[10]: printed})).data == answer()
+        assert run(page(swap={LINES[10]: printed.replace("9.25", "9.35")})).error.startswith("$.tax")
+
+    @pytest.mark.parametrize(
+        ("printed", "more"),
+        [
+            (
+                "Previous balance\t80.00\nPayment received\t-50.00\nAmount due\t150.00",
+                {"prepaid": -30, "amount_due": 150},
+            ),
+            ("Late fee if paid after 13 April 2026\t5.00\nAmount due after 13 April 2026\t125.00", {}),
+            ("Change\t30.00\nCash\t150.00", {}),
+        ],
+    )
+    def test_a_bill_may_go_on_with_a_balance_or_a_fee_that_is_not_owed(self, run, model, printed, more):
+        model.script(answer(**more))
+        assert run(page(printed)).data == answer(**more)
+
+    @pytest.mark.parametrize(
+        ("printed", "more"),
+        [
+            ("Late fee\t5.00\nTo pay\t125.00", {}),
+            ("Credit limit\t83.00", {"prepaid": 37, "amount_due": 83}),
+            ("Deposit\t31.00\n" + "Note\n" * 6 + "Deposit\t31.00", {"prepaid": 62}),
+            ("", {"prepaid": 16}),
+        ],
+    )
+    def test_no_amount_is_explained_by_chance(self, run, model, printed, more):
+        model.script(answer(**more))
+        assert run(page(printed)).status == "refused"
+
+    def test_a_discount_may_stand_above_the_subtotal(self, run, model):
+        right = answer(allowances=10, subtotal=90, tax=18, total=108)
+        model.script(right)
+        swap = {LINES[9]: "Discount\t10.00\nSubtotal\t90.00", "\t20.00": "\t18.00", "120.00": "108.00"}
+        assert run(page(swap=swap)).data == right
+
     def test_a_receipt_with_one_amount_needs_no_lines(self, run, model):
         right = {"vendor": "Harbour Lane", "date": "2026-03-14", "total": 9}
         model.script(right)
@@ -146,6 +193,7 @@ class TestWhatIsLeftOpen:
             ("Dayton, OH 45402", "2026-03-04", ("settled", "date", False)),
             ("Dayton, OH 45402", "2026-04-03", ("ambiguous", "date", True)),
             ("Wellington, New Zealand", "2026-04-03", ("settled", "date", False)),
+            ("Dayton, Ohio 45402", "2026-03-04", ("settled", "date", False)),
             ("Toronto, Canada", "2026-04-03", ("ambiguous", "date", True)),
             ("", "2026-04-03", ("ambiguous", "date", True)),
         ],
@@ -164,6 +212,10 @@ class TestWhatIsLeftOpen:
             assert (result.data["currency"], result.flags()) == ("EUR", [("settled", "currency", False)])
         model.script(answer(iban=GERMAN))
         assert run(content).error.startswith("$.currency")
+
+    def test_a_vat_number_that_is_not_printed_settles_nothing(self, run, model):
+        model.script(answer("currency", vendor_vat_id="DE123456789"))
+        assert run(page(swap={"£": ""})).error == "$.currency: missing"
 
     @pytest.mark.parametrize(
         "more", [[f"IBAN {GERMAN}", "Leith, Scotland"], [f"IBAN {GERMAN}", "Prices in CHF"]]
@@ -187,9 +239,42 @@ class TestRetries:
         model.script(self.MISDATED, answer())
         assert run(self.WITH_ACCOUNTS).data == answer(iban=GERMAN)
 
-    def test_a_miscopied_account_that_vanishes_still_holds_the_record(self, run, model):
-        model.script(answer(iban=GERMAN[:-1] + "9"), answer())
-        assert run(self.WITH_ACCOUNTS).error.startswith("$.iban")
+    @pytest.mark.parametrize(
+        "miscopied",
+        [{"iban": GERMAN[:-1] + "9"}, {"iban": GERMAN[:12]}, {"prepaid": 57}, {"due_date": "2026-04-14"}],
+    )
+    def test_a_miscopied_value_that_vanishes_still_holds_the_record(self, run, model, miscopied):
+        [name] = miscopied
+        model.script(answer(**miscopied), answer(name))
+        assert run(self.WITH_ACCOUNTS + b"\nOn account\t51.00").error.startswith(f"$.{name}")
+
+    def test_a_miscopied_account_may_be_mended_but_not_replaced(self, run, model):
+        for second, status in ((GERMAN, "succeeded"), (LITHUANIAN, "refused")):
+            model.script(answer(iban=GERMAN[:-1] + "9"), answer(iban=second))
+            assert run(self.WITH_ACCOUNTS).status == status
+
+    def test_lines_that_passed_are_kept(self, run, model):
+        model.script(self.MISDATED, answer(line_items=REWORDED))
+        assert run(self.WITH_ACCOUNTS).data == answer(iban=GERMAN)
+
+    def test_a_currency_that_vanishes_is_not_made_up_from_the_account(self, run, model):
+        model.script(answer(iban=GERMAN, currency="KRW"), answer("currency", iban=GERMAN))
+        assert run(page(f"IBAN {GERMAN}", "Prices in won", swap={"£": ""})).error.startswith("$.currency")
+
+    def test_a_chunks_retry_changes_only_its_lists(self, run, model):
+        def reply(request):
+            shown = prompt_of(request)
+            if "Ruled notebooks" not in shown:
+                return answer("line_items", "subtotal", "tax", "total", "currency")
+            again = "was refused" in shown
+            said = answer(line_items=ITEMS if again else REWORDED, iban=LITHUANIAN if again else GERMAN)
+            return {
+                name: said[name] for name in ("line_items", "subtotal", "tax", "total", "currency", "iban")
+            }
+
+        model.script(reply)
+        content = self.WITH_ACCOUNTS.replace(b"Description", b"Note\n" * 7 + b"Description")
+        assert run(content, chunk={"max_units": 12}).data == answer(iban=GERMAN)
 
     @pytest.mark.parametrize(
         "invented",

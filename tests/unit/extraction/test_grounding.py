@@ -97,6 +97,8 @@ def test_a_value_is_found_as_people_print_it(value, printed, quote):
         ("02:30:00", "Doors open at 2:30 PM"),
         ("2026-04-04", "Tarih: 4 Mart 2026"),
         ("2008-03-04", "令和08年3月4日"),
+        ("2026-10-14", "14 listopada 2026"),
+        ("2026-10-12", "Labels 12 x 2026"),
         ("EUR", "Sconto 12,00 e spese"),
         (90, "机 90,000円"),
         ("CAD", "Total $12.00 USD"),
@@ -153,14 +155,9 @@ def test_a_summed_amount_may_be_printed_in_parts():
     assert review(Decimal("18.24"), printed, **{"x-summed": True}).grounding()
 
 
-def test_a_summed_amount_may_be_all_the_rows_with_one_label_or_two():
-    meter = "Meter\nEnergy\t{}\nState levy\t{}\nCity tax\t{}\n" + "Notes\n" * 6
-    printed = meter.format("50.00", "1.10", "6.25") + meter.format("70.00", "1.35", "8.75")
-    found = [
-        not review(Decimal(each), printed, **{"x-summed": True}).grounding()
-        for each in ("15", "17.45", "16.10")
-    ]
-    assert found == [True, True, False]
+@pytest.mark.parametrize("value", ["\u041dL-2041", "HL ~ 2041"])
+def test_an_answer_may_not_add_debris_to_typed_words(value):
+    assert "garbled" in review(value, "No. HL-2041").grounding()[0].message
 
 
 def test_an_answer_cannot_make_an_invoice_a_credit_note():

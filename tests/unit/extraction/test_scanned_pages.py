@@ -46,6 +46,8 @@ def test_a_clean_value_may_differ_where_ocr_can_be_wrong(value, printed):
         ("HL-2047", "HL-2041?"),
         ("HL-2O41", "HL-2041?"),
         ("HLAB-2041", "HLAD-2041?"),
+        ("lNV-2041", "INV-2041"),
+        ("2041-I", "2041-1"),
         ("82041", "B2041?"),
         ("GB33BUKB20201555555555", "GB33 BUKB 2020 1555 5556? 55"),
     ],

@@ -1,6 +1,7 @@
 """The ways in which an invoice is misread. Each test changes one part of a plain invoice."""
 
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from postroom.errors import Rejected
+from postroom.formats.readers import read
 from postroom.formats.text import PageInfo, Text, Unit, Word
 from postroom.invoices.reader import read_invoice
+from tests import samples
 
 PARTS = {
     "seller": "Larkspur Tooling Ltd\n4 Foundry Road\nEastmere 40213\nPhone 0555 014 277",
@@ -27,8 +30,14 @@ def document(scanned=False, **changes):
     lines = "\n".join((PARTS | changes).values()).replace(" | ", "\t").splitlines()
     # A label and an amount stand under the last two headings.
     lines = ["\t\t" + line if line.count("\t") == 1 else line for line in lines if line]
-    units = tuple(Unit(index, line) for index, line in enumerate(lines))
-    return Text("text", units, (PageInfo(1, ocr=scanned),))
+    if not scanned:
+        return Text("text", tuple(Unit(index, line) for index, line in enumerate(lines)), (PageInfo(1),))
+    typed = read(samples.pdf(lines))
+    units = (
+        replace(unit, words=tuple(word._replace(confidence=0.99) for word in unit.words))
+        for unit in typed.units
+    )
+    return Text("pdf", tuple(units), (replace(typed.pages[0], ocr=True),))
 
 
 def answer(locale=None, **changes):

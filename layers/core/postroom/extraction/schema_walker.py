@@ -33,6 +33,11 @@ def is_in_list(path: Path) -> bool:
     return any(isinstance(step, int) for step in path)
 
 
+def outside_lists(path: Path) -> Path:
+    """The path of the outermost list that holds the value, or else its own."""
+    return path[: next((at for at, step in enumerate(path) if isinstance(step, int)), None)]
+
+
 def json_path(path: Path) -> str:
     return "$" + "".join(
         f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{jsondata.dumps(step)}]"

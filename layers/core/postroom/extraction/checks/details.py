@@ -4,7 +4,16 @@ from collections.abc import Collection
 from typing import Any
 
 from postroom.errors import Problem
-from postroom.extraction.schema_walker import Field, Path, Schema, Walker, json_path, members
+from postroom.extraction.schema_walker import (
+    Field,
+    Path,
+    Schema,
+    Walker,
+    is_in_list,
+    json_path,
+    members,
+    outside_lists,
+)
 
 
 class Details:
@@ -29,8 +38,8 @@ class Details:
         """
         upward = [path[:length] for length in range(len(path), 0, -1)]
         marked = [each for each in upward if self._fields[each].says("x-detail")]
-        lists = [each[:-1] for each in reversed(upward) if isinstance(each[-1], int)]
-        return next(filter(self._is_optional, [*lists[:1], *marked] if marked else []), None)
+        lists = [outside_lists(path)] if marked and is_in_list(path) else []
+        return next(filter(self._is_optional, [*lists, *marked]), None)
 
     def _is_optional(self, path: Path) -> bool:
         is_member = bool(path) and isinstance(path[-1], str)

@@ -13,11 +13,12 @@ from typing import Any
 
 from postroom.errors import LastingProblem, Problem
 from postroom.extraction.checks.conformance import shown
-from postroom.extraction.checks.flat_text import Sighting
+from postroom.extraction.checks.flat_text import Layout, Sighting
 from postroom.extraction.checks.misplaced_values import strays
-from postroom.extraction.checks.misreadings import debris_in, is_code
+from postroom.extraction.checks.misreadings import debris_added, debris_in, is_code
 from postroom.extraction.checks.payment_terms import terms_that_give
 from postroom.extraction.checks.summed_amounts import summed_from
+from postroom.extraction.checks.sums import tallies
 from postroom.extraction.checks.value_finder import Finder, Standing
 from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
 
@@ -69,7 +70,7 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
         found = (
             _sightings(leaf, finder)
             or _with_other_sign(leaf, finder, data, result)
-            or _in_parts(leaf, data, finder)
+            or _in_parts(leaf, data, schema, finder, result)
             or terms_that_give(leaf, data, finder)
         )
         if found:
@@ -147,11 +148,15 @@ def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
     return found
 
 
-def _in_parts(leaf: Field, data: Any, finder: Finder) -> list[Sighting]:
+def _in_parts(leaf: Field, data: Any, schema: Schema, finder: Finder, result: Grounding) -> list[Sighting]:
     if not (leaf.says("x-summed") and is_number(leaf.value)) or _item_of(leaf.path):
         return []
-    value = Decimal(leaf.value)
-    return summed_from(value, data, finder) if value else finder.number(value, ("percent",))
+    if not leaf.value:
+        return finder.number(Decimal(0), ("percent",))
+    lists = [data[path[0]] for path in result.selections if len(path) == 1]
+    sums = (tally for each in tallies(data, schema) for tally in each)
+    proof = next((tally for tally in sums if leaf.path in tally.operands and tally.holds()), None)
+    return summed_from(Decimal(leaf.value), lists, proof, finder)
 
 
 def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
@@ -206,12 +211,20 @@ def _unproven(leaf: Field, found: list[Sighting], finder: Finder) -> Iterator[Pr
     if layout.by_scanner and re.search(r"\d", str(leaf.value)):
         if all(layout.page_of(each) in layout.by_scanner for each in found):
             yield LastingProblem(path, f"{shown(leaf.value)} {BY_SCANNER}")
-    elif isinstance(leaf.value, str) and (debris := debris_in(leaf.value)):
-        is_typed = (
-            not layout.is_from_ocr(each) and layout.page_of(each) not in layout.by_scanner for each in found
-        )
-        if not any(is_typed):
-            yield Problem(path, f"{shown(leaf.value)} is garbled at {shown(debris)}")
+    elif isinstance(leaf.value, str) and (debris := _debris(leaf.value, found, layout)):
+        yield Problem(path, f"{shown(leaf.value)} is garbled at {shown(debris)}")
+
+
+def _debris(value: str, found: list[Sighting], layout: Layout) -> str | None:
+    if not (debris_in(value) or debris_added(value, "")):
+        return None
+    typed = (
+        each
+        for each in found
+        if not layout.is_from_ocr(each) and layout.page_of(each) not in layout.by_scanner
+    )
+    place = next(typed, None)
+    return debris_added(value, layout.lines_of(place)) if place else debris_in(value)
 
 
 def _absence(leaf: Field, finder: Finder) -> str:

@@ -78,5 +78,9 @@ class Layout:
         words = self.words(*sighting.spans)
         return not words or any(word.confidence < 1 for word in words)
 
+    def lines_of(self, sighting: Sighting) -> str:
+        first, last = self.unit_at(sighting.spans[0][0]), self.unit_at(sighting.spans[-1][1] - 1)
+        return self.string[self.starts[first.id] : self.starts[last.id + 1]]
+
     def page_of(self, sighting: Sighting) -> int | None:
         return self.text.units[sighting.unit].page

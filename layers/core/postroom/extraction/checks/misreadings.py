@@ -22,11 +22,11 @@ _AS_DIGITS = str.maketrans("OoIl", "0011")
 _LIKE_DIGITS = str.maketrans("OoIlSBZG", "00115826")
 # In many typefaces these cannot be told apart, however good the scan.
 _SAME_SHAPE = str.maketrans("I10", "llO")
-_DEBRIS = re.compile(
-    r"[|¦~¬^{}\\\ufffd■□]|^[,;:‘`]|[^\W\d]![^\W\d]"
-    r"|\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:II[a-z]|II?\b)"
-    r"|[A-Za-z][\u0386-\u03b9\u03bd-\u03ce\u0400-\u04ff]{2}|[\u0386-\u03ce\u0400-\u04ff]{2}[A-Za-z]"
-    r"|[A-Za-z][\u0386-\u03ce\u0400-\u04ff][A-Za-z]"
+_OTHER_SCRIPT = "\u0386-\u03ce\u0400-\u04ff"
+_STRAY = re.compile(r"[|¦~¬^{}\\\ufffd■□]|^[,;:‘`]|(?<=[^\W\d])!(?=[^\W\d])")
+_GARBLED = re.compile(
+    r"\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b(?![-/]\d)|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:II[a-z]|II?\b)"
+    rf"|[A-Za-z][{_OTHER_SCRIPT}][{_OTHER_SCRIPT}A-Za-z]|[{_OTHER_SCRIPT}]{{2}}[A-Za-z]"
 )
 _LIKENESS = 0.75  # one letter in four may differ
 _MOST_SPELLINGS = 16
@@ -34,8 +34,14 @@ _MOST_SPELLINGS = 16
 
 def debris_in(value: str) -> str | None:
     """A piece that no name or description has unless it was misread: a stray mark, `Qui11fern`, mixed scripts."""
-    found = _DEBRIS.search(value)
+    found = _STRAY.search(value) or _GARBLED.search(value)
     return found[0] if found else None
+
+
+def debris_added(value: str, typed: str) -> str | None:
+    """A stray mark, or a letter of another script, that the typed line which spells the value has none of."""
+    foreign = [] if re.search(f"[{_OTHER_SCRIPT}]", typed) else re.findall(f"[{_OTHER_SCRIPT}]", value)
+    return next((each for each in (*_STRAY.findall(value), *foreign) if each not in typed), None)
 
 
 def is_code(value: str) -> bool:
@@ -58,7 +64,7 @@ class Misreadings:
 
     def _tries(self, phrase: str) -> Iterator[list[Sighting]]:
         between, words = TOKEN.split(phrase), TOKEN.findall(phrase)
-        choices = product(*(self._spellings(word, not is_code(phrase)) for word in words))
+        choices = product(*(self._spellings(word, is_code(phrase)) for word in words))
         for choice in islice(choices, _MOST_SPELLINGS):
             spelt = "".join(map(str.__add__, between, (*choice, "")))
             yield self._phrases.find(spelt) or self._with_digits.find(spelt)
@@ -76,10 +82,12 @@ class Misreadings:
         mended = _AMONG_DIGITS.sub(lambda found: found[0].translate(_AS_DIGITS), self._layout.string)
         return Phrases(self._layout, mended)
 
-    def _find_spellings(self, word: str, may_slip: bool) -> list[str]:
+    def _find_spellings(self, word: str, in_code: bool) -> list[str]:
         """The words on the page that may be OCR's reading of this one, and the word itself."""
-        if not word.isalpha():
+        if not word.isalpha() or (in_code and not (word.isupper() and len(word) > 1)):
             return [word]
+        if in_code:
+            return [*self._by_shape.get(_shape(word), ()), word]
         # OCR drops an accent, or joins r and n, without a doubt. So the answer may have more than it read.
         bare = "".join(each for each in unicodedata.normalize("NFD", word) if not unicodedata.combining(each))
         found = [
@@ -87,7 +95,7 @@ class Misreadings:
             for way in (word, bare, word.replace("rn", "m"))
             for each in self._by_shape.get(_shape(way), ())
         ]
-        if may_slip and len(plain := fold(word)) > 3:
+        if len(plain := fold(word)) > 3:
             unsure = self._unsure[plain[0]] | self._unsure[plain[-1]]
             near = get_close_matches(plain, set(map(fold, unsure)), cutoff=_LIKENESS)
             found += (each for each in unsure if fold(each) in near)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from postroom.errors import Problem
 from postroom.extraction.field_values import Fields
+from postroom.extraction.schema_walker import Path
 
 
 class Settled(NamedTuple):
@@ -17,8 +18,9 @@ class Settled(NamedTuple):
 class Opinion:
     """This base has none. A reader overrides what it can tell."""
 
-    def is_sure_of(self, name: str, value: Any) -> bool:
-        return False
+    def of(self, path: Path) -> Any:
+        """Its own value for a field, if it is sure of one."""
+        return None
 
     def lacks(self, name: str) -> bool:
         """Whether nothing in the document could be this field, so that asking again would invite an invention."""

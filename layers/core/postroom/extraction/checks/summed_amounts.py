@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import accumulate, chain, islice, takewhile
+from itertools import accumulate, chain, islice, pairwise, takewhile
 from typing import Any
 
 from postroom.extraction.checks.flat_text import Sighting
+from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Figure, Finder
 from postroom.extraction.schema_walker import is_number, members
 
@@ -17,15 +18,13 @@ _REACH = 4  # how many lines apart the parts may stand
 Parts = Iterator[Sequence[Sighting]]
 
 
-def summed_from(value: Decimal, answer: Any, finder: Finder) -> list[Sighting]:
-    wanted = abs(value)
-    rows = [
-        [each for each in finder.amounts(unit) if 0 < abs(each.value) < wanted]
-        for unit in range(len(finder.figures))
-    ]
-    ways = chain(
-        _close_together(wanted, rows), _listed(value, answer, finder), _repeated(wanted, rows, finder)
-    )
+def summed_from(value: Decimal, lists: list[Any], proof: Tally | None, finder: Finder) -> list[Sighting]:
+    """`lists` are the answer's selections of rows. `proof` is a sum that holds with the value as a term."""
+    wanted, amounts = abs(value), list(map(finder.amounts, range(len(finder.figures))))
+    rows = [[each for each in row if 0 < abs(each.value) < wanted] for row in amounts]
+    ways = chain(_close_together(wanted, rows), _listed(value, lists, finder))
+    if proof:  # these come out right by chance too often to go without one
+        ways = chain(ways, _repeated(wanted, rows, finder), _one_less_another(wanted, amounts, proof))
     return [finder.layout.sighting(*sorted(each.spans[0] for each in parts)) for parts in islice(ways, 1)]
 
 
@@ -46,14 +45,16 @@ def _close_together(wanted: Decimal, rows: list[list[Figure]]) -> Parts:
                 yield [each.sighting for each in run[:count]]
 
 
-def _listed(value: Decimal, answer: Any, finder: Finder) -> Parts:
+def _listed(value: Decimal, lists: list[Any], finder: Finder) -> Parts:
     """A column of one of the answer's own lists, such as its tax rows, if all of it is printed."""
-    for _, items in members(answer):
+    for items in lists:
         columns: dict[str, list[Decimal]] = defaultdict(list)
         for name, cell in (each for _, item in members(items) for each in members(item)):
             columns[name] += [Decimal(cell)] if is_number(cell) and cell else []
         for amounts in columns.values():
-            if sum(amounts) == value and all(map(finder.number, amounts)):
+            if sum(amounts) == value and all(
+                amounts.count(each) <= len(finder.number(each)) for each in amounts
+            ):
                 yield [finder.number(each)[-1] for each in amounts]
 
 
@@ -69,3 +70,15 @@ def _repeated(wanted: Decimal, rows: list[list[Figure]], finder: Finder) -> Part
         rest = [] if reached == wanted else sums.get(wanted - reached)
         if rest is not None and rest is not group:
             yield [each.sighting for each in (*group, *rest)]
+
+
+def _one_less_another(wanted: Decimal, rows: list[list[Figure]], proof: Tally) -> Parts:
+    """An earlier balance less what was paid of it. The sum's own figures would explain any gap between them."""
+    own = {abs(each) for each in (proof.stated, *proof.operands.values())}
+    last = [row[-1] for row in rows if row and abs(row[-1].value) not in own]
+    for one, other in pairwise(last):
+        if (
+            abs(abs(one.value) - abs(other.value)) == wanted
+            and other.sighting.unit - one.sighting.unit <= _REACH
+        ):
+            yield [one.sighting, other.sighting]

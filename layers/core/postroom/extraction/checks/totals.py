@@ -1,5 +1,6 @@
 """Totals that add up and are printed, but are not the document's own."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -11,17 +12,27 @@ from postroom.extraction.checks.rows import is_total
 from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.schema_walker import Schema, Walker, is_in_list, is_number, json_path, members
+from postroom.formats.printed import fold
 
 _REACH = 6  # lines below a total in which the sum may go on
+# A fee that hangs on how or when one pays, and a till's change.
+_NOT_OWED = re.compile(
+    r"\bif (?:you )?pa(?:y|id)|\bafter (?:(?:the )?due|\d+[ /.-]\w+[ /.-]\d|[a-z]{3,9}\.? \d\d?,)|\bbei zahlung\b"
+    r"|^\W*(?:change|ruckgeld|wechselgeld)\W*(?:\t|  |\d)"
+)
 
 
 def prints_only_totals(data: Any, proofs: list[Tally], grounding: Grounding, finder: Finder) -> bool:
     """Whether the totals prove each other and account for every amount, so that no lines were left out."""
     layout, known = finder.layout, set(_numbers(data))
     priced = [(unit, amounts) for unit in layout.text.units if (amounts := finder.amounts(unit.id))]
+    # A lone amount has nothing to be confused with, unless it is repeated in a table.
+    printed = [abs(each.value) for _, amounts in priced for each in amounts if each.value]
+    has_table = len(printed) > 1 and any(len(layout.cells(unit.id)) > 2 for unit, _ in priced)
+    if len(set(printed)) == 1 and printed[0] in known and not has_table:
+        return True
     if not any(len(proof.operands) > 1 for proof in proofs):
-        # A lone amount has nothing to be confused with.
-        return [each.value in known for _, amounts in priced for each in amounts] == [True]
+        return False
     # An amount that is printed twice may be a line's as well as a total.
     once = (
         place
@@ -75,7 +86,8 @@ def unfinished_sums(data: Any, schema: Schema, proofs: list[Tally], finder: Find
 def _continuations(total: Decimal, finder: Finder) -> Iterator[tuple[Decimal, Decimal]]:
     for place in finder.number(total)[-20:]:
         below = range(place.unit + 1, min(place.unit + 1 + _REACH, len(finder.figures)))
-        amounts = [figure.value for unit in below for figure in finder.amounts(unit)]
+        owed = (unit for unit in below if not _NOT_OWED.search(fold(finder.layout.text.units[unit].text)))
+        amounts = [figure.value for unit in owed for figure in finder.amounts(unit)]
         for at, added in enumerate(amounts):
             if 0 < added / total < 1 and total + added in amounts[at + 1 :]:
                 yield added, total + added

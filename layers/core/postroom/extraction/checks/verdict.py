@@ -11,8 +11,8 @@ from postroom.extraction.checks.conformance import MISSING, schema_problems, sho
 from postroom.extraction.checks.details import Details, without
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import EVERY_CHECK, CheckName
-from postroom.extraction.checks.sums import tallies
-from postroom.extraction.schema_walker import Path, is_in_list, json_path
+from postroom.extraction.checks.sums import Tally, tallies
+from postroom.extraction.schema_walker import Path, is_in_list, json_path, outside_lists
 
 _IBAN_SHAPE = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
 
@@ -72,6 +72,16 @@ class Verdict:
     def _is_published(self, path: Path) -> bool:
         return not any(path[: len(each)] == each for each in self.left_out)
 
+    @cached_property
+    def doubted(self) -> set[Path]:
+        """The values and lists that have any problem, whether or not it refuses the answer."""
+        problems = (each for check in self._checks for each in self._problems(check))
+        return {outside_lists(self._details.path_of(each)) for each in problems}
+
+    def is_in_sums(self, path: Path) -> bool:
+        """Whether a sum rests on this value, or on one inside it."""
+        return path in self._in_sums
+
     def remarks(self) -> Iterator[Remark]:
         for path, problem in self.left_out.items():
             if self._is_misprinted_account(path):
@@ -130,7 +140,7 @@ class Verdict:
         holder = self._details.holder_of(path)
         if not holder or not self._can_spare(holder):
             return None
-        return holder if check == "schema" or not self._takes_proof(path) or self._stays_proven else None
+        return holder if check == "schema" or not self.is_in_sums(holder) or self._stays_proven else None
 
     def _can_spare(self, holder: Path) -> bool:
         if holder not in self._spared:
@@ -145,10 +155,6 @@ class Verdict:
             return False
         return review.is_legible(path) and not is_in_list(path) and self._can_spare(path)
 
-    def _takes_proof(self, path: Path) -> bool:
-        """Whether a sum rests on this value, or on one inside it."""
-        return path in self._in_sums
-
     @cached_property
     def _in_sums(self) -> set[Path]:
         sums = chain.from_iterable(tallies(self.review.data, self.review.schema))
@@ -157,19 +163,24 @@ class Verdict:
 
     @cached_property
     def _stays_proven(self) -> bool:
-        """Whether each amount that matters, and that doubtful details add up to, is borne out without them."""
+        """Whether each amount that matters, and that doubtful details add up to, is borne out by what is sound."""
         review, details = self.review, self._details
         doubts = (
             each for check in ("grounding", "rows") if check in self._checks for each in self._problems(check)
         )
-        paths = filter(self._takes_proof, map(details.path_of, doubts))
+        paths = filter(self.is_in_sums, map(details.path_of, doubts))
         rest = review.of(without(review.data, set(filter(None, map(details.holder_of, paths)))))
-        proven = {proof.result for proof in rest.proofs if not proof.adds_nothing}
+        proven = {proof.result for proof in rest.proofs if self._proves(proof)}
         return not self._problems("sums") and all(
-            proof.result in proven or review.opinion.is_sure_of(_spelt(proof.result), proof.stated)
+            proof.result in proven or review.opinion.of(proof.result) == proof.stated
             for proof in review.proofs
             if not proof.adds_nothing and not details.holder_of(proof.result)
         )
+
+    def _proves(self, proof: Tally) -> bool:
+        """Whether a sum says anything. It does not if one printed figure is both a term and the result."""
+        places = self.review.found.places
+        return not proof.adds_nothing and places.get(proof.result) not in map(places.get, proof.operands)
 
 
 def _spelt(path: Path) -> str:

@@ -19,7 +19,7 @@ _SPELLINGS = {
     "mx$ mex$": "MXN",
     "r$": "BRL",
     "€ eur euro euros": "EUR",
-    "£ sterling": "GBP",
+    "£ sterling poundsterling poundssterling": "GBP",
     "¥": "JPY CNY",
     "円 yen": "JPY",
     "元": "CNY TWD",
@@ -28,9 +28,9 @@ _SPELLINGS = {
     "rs rupees": "INR PKR LKR NPR MUR",
     "rm ringgit": "MYR",
     "rp": "IDR",
-    "kr": "SEK NOK DKK ISK",
-    "fr sfr franken": "CHF",
-    "zł": "PLN",
+    "kr kronor kroner": "SEK NOK DKK ISK",
+    "fr sfr franken swissfranc swissfrancs schweizerfranken francssuisses": "CHF",
+    "zł zloty": "PLN",
     "kn kuna": "HRK",
     "tl": "TRY",
     "dhs": "AED MAD",
@@ -48,7 +48,7 @@ _SPELLINGS = {
     "₽": "RUB",
     "₪": "ILS",
     "₱": "PHP",
-    "฿": "THB",
+    "฿ baht บาท": "THB",
     "₫": "VND",
     "₴": "UAH",
     "₦": "NGN",
@@ -61,6 +61,7 @@ _ALSO_WORDS = frozenset(
 )
 _TOKEN = re.compile(
     r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -]dollars?\b|\b(?:us|nz|hk) \$"
+    r"|\b(?:pounds? sterling|swiss francs?|schweizer franken|francs suisses)\b|บาท"
     r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|лв\b|руб\b|грн\b|[$£¥฿\u20a0-\u20bf円元]"
 )
 # LaTeX's euro sign is the letter e of a font of its own.

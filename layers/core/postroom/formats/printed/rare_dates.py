@@ -7,12 +7,11 @@ from contextlib import suppress
 from datetime import date
 from functools import cache
 
+from postroom.formats.printed.dates import scan_dates
 from postroom.formats.printed.match import Match, fold
 
-_LOCALES = (
-    "ar bg ca cs da el es et fi he hr hu id is it lt lv ms nb pl pt ro ru sk sl sr sr_Latn sv th tr uk vi"
-)
-_ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
+_LOCALES = "ar bg ca cs da el es et fi hr hu id is it lt lv ms nb pl pt ro ru sk sl sr sr_Latn sv th tr uk vi"
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()  # noqa: SIM905
 # The year before each era's first: Japan's by their initials, and Taiwan's.
 _ERAS = {"r": 2018, "h": 1988, "民國": 1911, "民国": 1911, "": 2000}
 _BUDDHIST = 543  # the years by which Thailand's count is ahead
@@ -24,33 +23,41 @@ _FORMS = (
     rf"{_DAY}{_GAP}(?:de |d')?{_NAME}{_GAP}(?:del? )?{_YEAR}",
     rf"{_NAME}{_GAP}{_DAY}[ .,/-]{{1,3}}{_YEAR}",
     rf"{_YEAR}{_GAP}(?:m\. |gada )?{_NAME}{_GAP}{_DAY}",
+    rf"{_DAY}[./-] ?(?P<month>[ivx]{{1,4}})[./ -]{{1,2}}{_YEAR}(?P<roman>)",
     rf"{_YEAR}\. gada {_DAY}\. {_NAME}",
     rf"{_DAY} thang {_MONTH},? (?:nam )?{_YEAR}",
     rf"{_DAY}[./-]{_MONTH}[./-](?P<year>25\d\d)",
-    rf"{_DAY} (?P<month>\d\d) {_YEAR}",
     rf"{_YEAR} ?{fold('년')} ?{_MONTH} ?{fold('월')} ?{_DAY}",
     rf"(?<![a-z])(?P<era>[rh]|民[國国]) ?(?P<year>\d{{1,3}}) ?[./年] ?{_MONTH} ?[./月] ?{_DAY}",
-    rf"(?<![和成國国])(?<![和成國国] )(?P<era>)(?P<year>\d\d) ?年 ?{_MONTH} ?月 ?{_DAY}",
+    rf"(?<![a-z和成國国])(?<![和成國国] )(?P<era>)(?P<year>\d\d) ?年 ?{_MONTH} ?月 ?{_DAY}",
 )
 
 
 def find_rare_dates(text: str) -> Iterator[Match[date]]:
+    """The dates that `find_dates` does not read. Where it does, its reading stands."""
     plain = fold(text).replace("\xa0", " ")
+    taken = {at for each in scan_dates(text, None) for at in range(each.start, each.end)}
     for form in _FORMS:
         for found in re.finditer(rf"(?<!\d){form}(?!\d)", plain):
-            year, month = int(found["year"]), found["month"]
-            year += _ERAS[found["era"]] if "era" in found.groupdict() else -_BUDDHIST * (year >= 2500)
-            for number in [int(month)] if month.isdecimal() else _months().get(month.replace(".", ""), ()):
-                with suppress(ValueError):
-                    yield Match(*found.span(), (date(year, number, int(found["day"])),))
+            year, name, parts = int(found["year"]), found["month"], found.groupdict()
+            year += _ERAS[parts["era"]] if "era" in parts else -_BUDDHIST * (year >= 2500)
+            with suppress(ValueError):
+                month = _ROMAN.index(name) + 1 if "roman" in parts else _month(name)
+                if found.start() not in taken:
+                    yield Match(*found.span(), (date(year, month, int(found["day"])),))
+
+
+def _month(name: str) -> int:
+    """Raises `ValueError` unless the name is that of one month. `lip` is July in Poland and June in Croatia."""
+    [number] = [int(name)] if name.isdecimal() else _months().get(name.replace(".", ""), set())
+    return number
 
 
 @cache
 def _months() -> dict[str, set[int]]:
-    """The months that each name may be: `listopad` is November in Poland and October in Croatia."""
     from babel.dates import get_month_names
 
-    months = defaultdict(set, {name: {number} for number, name in enumerate(_ROMAN.split(), 1)})
+    months = defaultdict(set)
     for locale in _LOCALES.split():
         for width in ("wide", "abbreviated"):
             for context in ("format", "stand-alone"):

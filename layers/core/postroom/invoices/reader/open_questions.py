@@ -7,12 +7,13 @@ from postroom.errors import Problem
 from postroom.extraction.checks.conformance import shown
 from postroom.extraction.checks.opinion import Opinion, Settled
 from postroom.extraction.field_values import Fields, text_in
+from postroom.extraction.schema_walker import Path
 from postroom.formats.printed import find_currencies
 from postroom.formats.text import Text
 from postroom.invoices.identity import compact
 from postroom.invoices.reader import countries
 from postroom.invoices.reader.findings import Findings
-from postroom.invoices.reader.ranker import rank
+from postroom.invoices.reader.ranker import Candidate, rank
 from postroom.invoices.reader.vocabulary import find
 
 _ITS_OWN = {"says:own", "says:invoice", "says:receipt", "says:document", "says:credit_note", "in_title"}
@@ -23,8 +24,10 @@ class ReadersOpinion(Opinion):
     def __init__(self, text: Text, findings: Callable[[], Findings], locale: str | None) -> None:
         self._text, self._findings, self._locale = text, findings, locale
 
-    def is_sure_of(self, name: str, value: Any) -> bool:
-        return bool(self._findings().fields.get(name) == value)
+    def of(self, path: Path) -> Any:
+        findings = self._findings()
+        is_invoice = len(path) == 1 and "document_type" not in findings.problems
+        return findings.fields.get(str(path[0])) if is_invoice else None
 
     def lacks(self, name: str) -> bool:
         found = self._findings().candidates if name == "invoice_number" else None
@@ -39,15 +42,10 @@ class ReadersOpinion(Opinion):
         is_ours = ours and (number in compact(ours) or compact(ours) in number)
         if is_ours or any(each.features & _ITS_OWN for each in printed):
             return
-        if printed and all(find(each.label, "not_the_number") for each in printed):
+        if printed and all(find(each.label, "not_the_number", "tax_number") for each in printed):
             cause = f"is labelled {shown(printed[0].label)}, and is not the invoice's number"
-        elif (
-            ours
-            and number.isdigit()
-            and len(number) < _LONG
-            and not any("says:number" in each.features for each in printed)
-        ):
-            cause = f"is printed only by chance: the invoice's number is labelled as {shown(ours)}"
+        elif _is_chance(given, printed, has_rival=bool(ours)):
+            cause = "is printed only by chance, and not as the invoice's number"
         else:
             return
         yield Problem("$.invoice_number", f"{shown(given)} {cause}")
@@ -62,7 +60,7 @@ class ReadersOpinion(Opinion):
         named = countries.countries_in(found.layout, data)
         codes = countries.currencies_of(named | team, data)
         # A country that is named may be only the buyer's. That can bear out a currency, but not give one.
-        if len(codes) != 1 or not (data.get("currency") or countries.sellers_countries(data)):
+        if len(codes) != 1 or not (data.get("currency") or countries.sellers_countries(found.layout, data)):
             return {}
         return {"currency": Settled(codes.pop(), "the addresses" if named else "the option locale")}
 
@@ -74,7 +72,7 @@ class ReadersOpinion(Opinion):
             return Settled(found.lesson.day_first, "the vendor's earlier invoices")
         if findings.day_first_by_terms is not None:
             return Settled(findings.day_first_by_terms, "the due date")
-        named = countries.sellers_countries(data) or countries.countries_in(found.layout, data)
+        named = countries.countries_in(found.layout, data)
         orders = {
             None if each in countries.EITHER_ORDER else each not in countries.MONTH_FIRST for each in named
         }
@@ -83,3 +81,9 @@ class ReadersOpinion(Opinion):
             orders.add(True)
         by = "the addresses" if named else "the currency"
         return Settled(orders.pop(), by) if len(orders) == 1 and None not in orders else None
+
+
+def _is_chance(number: str, printed: list[Candidate], *, has_rival: bool) -> bool:
+    """Whether it is a mere word, or a short figure that stands in a table, a date or under no fitting label."""
+    is_unlabelled = has_rival and not any("says:number" in each.features for each in printed)
+    return number.isalpha() or (number.isdigit() and len(number) < _LONG and (not printed or is_unlabelled))

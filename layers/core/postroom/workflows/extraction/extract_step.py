@@ -111,13 +111,13 @@ class ExtractFields(ModelStage):
             ctx.rejection = Rejected(dict.fromkeys([*rejection.problems, *second.reasons]), earlier.data)
             join = second.joined
         try:
-            later = self._reading(ctx, passage, self.read(ctx, passage))
+            later = self.read(ctx, passage)
         except ModelFailed as error:
             ctx.warn(passage.lane.about(f"the model gave no second answer: {error}"))
             return earlier
         except Rejected as refusal:
             raise Rejected([*refusal.problems, *rejection.problems], earlier.data) from None
-        return later.revised(join(later.data), self.kind)
+        return self._reading(ctx, passage, join(later))
 
     def _reading(self, ctx: RuntimeContext, passage: Passage, data: Any, **changes: Any) -> Reading:
         from postroom.extraction.checks.conformance import without_nulls
@@ -163,7 +163,9 @@ class ExtractFields(ModelStage):
             return []
         if input.count == 1:
             return super().chain(input)
-        chain: list[Validator] = [PartialSchema()] if "schema" in self.validators else []
+        chain: list[Validator] = (
+            [PartialSchema(ibans=self.attempts_for(input) > 1)] if "schema" in self.validators else []
+        )
         if self.attempts_for(input) > 1:
             misread = "grounding" in self.validators and self.grounding == "refuse"
             chain.append(PartialGrounding(misread=misread, skipped="rows" in self.validators))

@@ -48,5 +48,6 @@ def with_unprinted(ctx: RuntimeContext, reading: Reading, text: Text) -> Any:
     if reading.reader != "model" or not isinstance(reading.data, dict):
         return reading.data
     known = second_reader(ctx, reading, text).opinion.unprinted(reading.data)
-    asked = reading.lane.json_schema.get("properties", ())
+    schema = reading.lane.json_schema
+    asked = schema.get("properties" if schema.get("x-payable") else "required", ())
     return {name: each.value for name, each in known.items() if name in asked} | reading.data

@@ -41,12 +41,15 @@ class WholeAnswer(Validator):
 class PartialSchema(Validator):
     """One chunk's answer has the schema's shape, though any field may be absent."""
 
+    ibans: bool = False  # a wrong one gets a second go; only the whole document can say whose fault it is
+
     def check(self, ctx: RuntimeContext, answer: Answer) -> Iterable[Problem]:
         from postroom.extraction.checks.conformance import schema_problems
         from postroom.extraction.schema import partial
 
         reading = reading_of(answer)
-        return schema_problems(reading.data, {"type": "object"} | partial(reading.lane.json_schema))
+        schema = {"type": "object"} | partial(reading.lane.json_schema)
+        return schema_problems(reading.data, schema, check_ibans=self.ibans and not ctx.rejection)
 
 
 class PartialGrounding(Validator):
