@@ -12,7 +12,7 @@ from postroom.formats.readers.einvoice import find_einvoices
 from postroom.inference import Inference
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
-from tests.integration.test_extraction import Run
+from tests.integration.local_run import Run
 from tests.unit.extraction.invoices import LINES, answer, cii, hybrid, ubl
 
 OURS, THEIRS = "GB33BUKB20201555555555", "GB94BARC10201530093459"
