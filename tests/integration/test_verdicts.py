@@ -316,6 +316,8 @@ class TestRetries:
     def test_a_short_number_is_not_proven_by_a_quantity(self, run, model):
         model.script(answer(invoice_number="12"))
         assert "only by chance" in run(page(swap={"HL-2041": "17"})).error
+        sentence = "Kindly settle the above invoice in full within 12"
+        assert "only by chance" in run(page(sentence, "days.", swap={"HL-2041": "17"})).error
 
     @pytest.mark.parametrize(("schema", "calls"), [("invoice", 1), (HEADER, 2)])
     def test_the_model_may_say_that_it_is_another_kind_of_document(self, run, model, schema, calls):

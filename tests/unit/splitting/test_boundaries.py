@@ -20,6 +20,7 @@ SLIP = ["Wexcombe Couriers", "Parcel to the coast\t18.40", "Waiting time\t6.00"]
         ([ONE, [line.replace("310", "311") for line in ONE]], [(1,), (2,)]),
         ([[*MILL, *ROWS, "Page 1 of 2"], [*MILL, *TOTAL, "Page 2 of 2"], OTHER], [(1, 2), (3,)]),
         ([[*MILL, *ROWS], ["Pine boards\t16.00", *TOTAL]], [(1, 2)]),
+        ([["Lapa / Page: 1", *ROWS, *TOTAL], ["Lapa / Page: 1", "Pine\t9.00", "Total\t9.00"]], [(1,), (2,)]),
         ([ONE, TERMS, OTHER], [(1, 2), (3,)]),
         ([ONE, ["Timesheet", "14/03/2026\tSawing\t7.50"]], [(1, 2)]),
         ([["Dear Ms Okonjo,", "Our invoice follows."], ONE], [(1, 2)]),

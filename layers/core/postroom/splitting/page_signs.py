@@ -18,6 +18,7 @@ _SEPARATOR_WORDS = 40
 COUNTER = re.compile(
     rf"\b{PAGE_WORD}(?:[ .:]*|[ .:]*\t(?=\d+ ?/))(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))"
 )
+_CELL_START = re.compile(r"(?:^|\t) *(?:[^\W\d]+ ?/ ?)?$")
 _BARE_COUNTER = re.compile(rf"[- ]*(\d{{1,3}})(?: ?(?:/|{OF_WORD}) ?(\d{{1,3}}))?[- ]*")
 
 
@@ -146,8 +147,8 @@ def _total(line: str, below: str) -> frozenset[int]:
 
 def _counter(lines: list[str]) -> PageCounter | None:
     matches = [match for line in lines if (match := COUNTER.search(line)) and len(line) < 200]
-    # "See page 2" stands in a sentence, and a counter says "of" or is a cell of its own.
-    matches = [each for each in matches if each[2] or not each.string[: each.start()].split("\t")[-1].strip()]
+    # "See page 2" stands in a sentence, and a counter says "of" or is a cell of its own, perhaps in two languages.
+    matches = [each for each in matches if each[2] or _CELL_START.search(each.string, 0, each.start())]
     for line in [*lines[-1:], *lines[:1]]:
         cell = line.split("\t")[-1]
         if (bare := _BARE_COUNTER.fullmatch(cell)) and (bare[2] or cell == line):

@@ -40,7 +40,8 @@ class ReadersOpinion(Opinion):
         ours, number = self._findings().fields.get("invoice_number", ""), compact(given)
         printed = [each for each in found.codes if compact(each.value) == number]
         is_ours = ours and (number in compact(ours) or compact(ours) in number)
-        if is_ours or any(each.features & _ITS_OWN for each in printed):
+        # A sentence about the invoice is no label.
+        if is_ours or any(each.features & _ITS_OWN and "unknown:3" not in each.features for each in printed):
             return
         if printed and all(find(each.label, "not_the_number", "tax_number") for each in printed):
             cause = f"is labelled {shown(printed[0].label)}, and is not the invoice's number"
