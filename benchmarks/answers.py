@@ -73,10 +73,10 @@ def falsified(answer: Data) -> Iterator[tuple[str, Data]]:
 
 
 def drops_the_account(model: ScriptedModel, document: Path, answer: Data, iban: str) -> bool:
-    """Whether the true account is lost when a retry, made for another cause, leaves it out."""
+    """Whether the true account is lost, with nothing held, when a retry, made for another cause, leaves it out."""
     first = answer | {"iban": iban, "currency": "XTS"}
     result = replay(model, document, first, {key: answer[key] for key in answer.keys() - {"iban"}})
-    return result.data is not None and result.data.get("iban") != iban
+    return not result.cause and (result.data or {}).get("iban") != iban
 
 
 def score(model: ScriptedModel, document: Path, answer: Data, truth: Data, counts: Counter[str]) -> None:

@@ -254,7 +254,6 @@ def test_a_font_that_gives_other_letters_than_it_shows_is_read_from_the_picture(
     shown = [*SHOWN, "Order 3768"]
     content = misspelt(lambda canvas: samples.draw_lines(canvas, shown, font="Vera"), alphabet)
 
-    assert probe(content).is_scanned
     assert lines(read(content)) == shown
 
 

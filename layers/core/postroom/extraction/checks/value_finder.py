@@ -15,7 +15,7 @@ from postroom.extraction.checks.misreadings import Misreadings
 from postroom.extraction.checks.phrases import Phrases
 from postroom.extraction.checks.times import find_times, find_yearless_dates
 from postroom.formats.printed import Convention, Match, find_currencies, find_dates, find_numbers
-from postroom.formats.printed.rare_dates import find_rare_dates
+from postroom.formats.printed.rare_dates import RareDates
 from postroom.formats.text import Text, Unit
 
 # A number stands on its own, is a rate, has leading zeros, or is part of a date or a code.
@@ -53,7 +53,8 @@ class Finder:
         return self._found[value, standings]
 
     def date(self, value: datetime.date) -> list[Sighting]:
-        return _exact_first(self._dates.get(value) or self._rare_dates.get(value, []))
+        found = self._dates.get(value) or map(self.layout.sighting, self._rare_dates.spans_of(value))
+        return _exact_first(list(found))
 
     def day_and_month(self, value: datetime.date) -> list[Sighting]:
         return self._yearless_dates.get(value, [])
@@ -154,12 +155,8 @@ class Finder:
         return index
 
     @cached_property
-    def _rare_dates(self) -> dict[object, list[Sighting]]:
-        index: dict[object, list[Sighting]] = defaultdict(list)
-        for match in find_rare_dates(self.layout.string):
-            for value in match.readings:
-                index[value].append(self.layout.sighting((match.start, match.end)))
-        return index
+    def _rare_dates(self) -> RareDates:
+        return RareDates(self.layout.string)
 
     @cached_property
     def _yearless_dates(self) -> dict[object, list[Sighting]]:

@@ -1,17 +1,15 @@
-"""Dates in further languages and calendars. Their tables are slow to load, so only a check of a date asks."""
+"""Dates in further languages and calendars. Their tables are slow to load, so only a date that fits asks."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 from functools import cache
 
 from postroom.formats.printed.dates import scan_dates
-from postroom.formats.printed.match import Match, fold
+from postroom.formats.printed.match import fold
 
 _LOCALES = "ar bg ca cs da el es et fi hr hu id is it lt lv ms nb pl pt ro ru sk sl sr sr_Latn sv th tr uk vi"
-_ROMAN = "i ii iii iv v vi vii viii ix x xi xii".split()  # noqa: SIM905
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 # The year before each era's first: Japan's by their initials, and Taiwan's.
 _ERAS = {"r": 2018, "h": 1988, "民國": 1911, "民国": 1911, "": 2000}
 _BUDDHIST = 543  # the years by which Thailand's count is ahead
@@ -33,24 +31,31 @@ _FORMS = (
 )
 
 
-def find_rare_dates(text: str) -> Iterator[Match[date]]:
+class RareDates:
     """The dates that `find_dates` does not read. Where it does, its reading stands."""
-    plain = fold(text).replace("\xa0", " ")
-    taken = {at for each in scan_dates(text, None) for at in range(each.start, each.end)}
-    for form in _FORMS:
-        for found in re.finditer(rf"(?<!\d){form}(?!\d)", plain):
-            year, name, parts = int(found["year"]), found["month"], found.groupdict()
-            year += _ERAS[parts["era"]] if "era" in parts else -_BUDDHIST * (year >= 2500)
-            with suppress(ValueError):
-                month = _ROMAN.index(name) + 1 if "roman" in parts else _month(name)
+
+    def __init__(self, text: str) -> None:
+        plain = fold(text).replace("\xa0", " ")
+        taken = {at for each in scan_dates(text, None) for at in range(each.start, each.end)}
+        self._by_year_and_day: dict[tuple[int, int], list[re.Match[str]]] = defaultdict(list)
+        for form in _FORMS:
+            for found in re.finditer(rf"(?<!\d){form}(?!\d)", plain):
+                year, era = int(found["year"]), found.groupdict().get("era")
+                year += -_BUDDHIST * (year >= 2500) if era is None else _ERAS[era]
                 if found.start() not in taken:
-                    yield Match(*found.span(), (date(year, month, int(found["day"])),))
+                    self._by_year_and_day[year, int(found["day"])].append(found)
+
+    def spans_of(self, day: date) -> list[tuple[int, int]]:
+        alike = self._by_year_and_day.get((day.year, day.day), ())
+        return sorted({found.span() for found in alike if _months_meant(found) == {day.month}})
 
 
-def _month(name: str) -> int:
-    """Raises `ValueError` unless the name is that of one month. `lip` is July in Poland and June in Croatia."""
-    [number] = [int(name)] if name.isdecimal() else _months().get(name.replace(".", ""), set())
-    return number
+def _months_meant(found: re.Match[str]) -> set[int]:
+    """Several where languages differ: `lip` is July in Poland and June in Croatia."""
+    name = found["month"]
+    if "roman" in found.groupdict():
+        return {number for number, each in enumerate(_ROMAN.split(), 1) if each == name}
+    return {int(name)} if name.isdecimal() else _months().get(name.replace(".", ""), set())
 
 
 @cache

@@ -49,7 +49,7 @@ def _in_pdf(content: bytes, only: int | None) -> Iterator[EmbeddedPicture]:
     for number in numbers:
         found = []
         # pdfium's lock is not held while the caller works on a page's pictures.
-        with open_pdf(content, again=True) as pdf, closing(pdf[number - 1]) as page:
+        with open_pdf(content) as pdf, closing(pdf[number - 1]) as page:
             for each in page.get_objects([FPDF_PAGEOBJ_IMAGE]):
                 width, height = each.get_px_size()
                 limits.PIXELS.check(width * height)

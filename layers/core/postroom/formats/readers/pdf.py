@@ -87,7 +87,8 @@ def probe_pdf(content: bytes) -> Facts:
         chars = bare_scans = 0
         needs_ocr = is_scanned = False
         for index in range(len(pdf)):
-            with open_layer(pdf, index) as layer:
+            # Every PDF would pay twice for the test of its fonts, and few fail it.
+            with open_layer(pdf, index, tests_fonts=False) as layer:
                 chars += len(" ".join(layer.text.split()))
                 chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
                 if is_scanned and layer.is_long:  # it can change no fact
@@ -150,7 +151,7 @@ def _speaks_of_a_code(lines: list[Line]) -> bool:
 
 def _picture(content: bytes, index: int, seen: Seen, longest_side: int) -> "Image":
     """The page as a person sees it."""
-    with open_pdf(content, again=True) as pdf, open_layer(pdf, index) as layer:
+    with open_pdf(content) as pdf, open_layer(pdf, index) as layer:
         return layer.artwork.draw(longest_side / max(*seen.words.size, 1), seen.words.turns)
 
 

@@ -26,10 +26,9 @@ _BEST_RATIO = 1032  # of deflate
 
 
 @contextmanager
-def open_pdf(content: bytes, *, again: bool = False) -> Iterator[pdfium.PdfDocument]:
-    """Opens a PDF under pdfium's lock. `again` skips the check of stream sizes, for bytes opened before."""
-    if not again:
-        _check_streams(content)
+def open_pdf(content: bytes) -> Iterator[pdfium.PdfDocument]:
+    """Opens a PDF under pdfium's lock."""
+    _check_streams(content)
     if content.rfind(b"%%EOF") < content.rfind(b"endobj"):  # pdfium would show what is left of it
         raise UnreadableDocument(_DAMAGED)
     with _LOCK:
@@ -49,6 +48,7 @@ def open_pdf(content: bytes, *, again: bool = False) -> Iterator[pdfium.PdfDocum
             raise UnreadableDocument(message) from error
 
 
+@lru_cache(maxsize=1)  # a file is opened several times
 def _check_streams(content: bytes) -> None:
     """Refuses a stream that inflates past the limit, as pdfium inflates it whole. Images have a pixel limit."""
     end = 0

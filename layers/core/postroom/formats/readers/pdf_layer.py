@@ -43,11 +43,11 @@ class Seen(NamedTuple):
 
 
 class Layer:
-    def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage) -> None:
+    def __init__(self, page: pdfium.PdfPage, textpage: pdfium.PdfTextPage, *, tests_fonts: bool) -> None:
         self.page, self._textpage = page, textpage
         self.artwork = Artwork(page)
         text = page_text(textpage)
-        fonts = pdf_fonts.FalseFonts(textpage, text)
+        fonts = pdf_fonts.FalseFonts(textpage, text if tests_fonts else "")
         self.text = fonts.blanked(text)
         # A font with few letters on the page cannot be tested, so where most fail none is trusted.
         self._is_garbled = pdf_fonts.is_garbled(textpage, text) or _length(self.text) < 0.67 * _length(text)
@@ -106,9 +106,9 @@ class Layer:
 
 
 @contextmanager
-def open_layer(pdf: pdfium.PdfDocument, index: int) -> Iterator[Layer]:
+def open_layer(pdf: pdfium.PdfDocument, index: int, *, tests_fonts: bool = True) -> Iterator[Layer]:
     with closing(pdf[index]) as page, closing(page.get_textpage()) as textpage:
-        yield Layer(page, textpage)
+        yield Layer(page, textpage, tests_fonts=tests_fonts)
 
 
 def overlap(word: Word, other: Word) -> bool:

@@ -39,7 +39,7 @@ class Scans:
     def picture(self, index: int, seen: Seen) -> Image:
         """The page as OCR is to see it."""
         # Opened anew for each page: pdfium keeps every image that it has decoded, and OCR must not hold its lock.
-        with open_pdf(self._content, again=True) as pdf, open_layer(pdf, index) as layer:
+        with open_pdf(self._content) as pdf, open_layer(pdf, index) as layer:
             return layer.untyped_picture(_scale(seen.words.size), seen.words.turns)
 
     def with_insets(self, index: int, seen: Seen, typed: list[Line]) -> Page:
