@@ -10,6 +10,7 @@ from pathlib import Path
 from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import Standards
+from postroom.extraction.checks.verdict import Verdict
 from postroom.invoices.reader import examine
 from postroom.workflows.extraction import load_schema
 from training.corpus import Sample, is_same, samples
@@ -24,7 +25,8 @@ def verdict(sample: Sample, schema_name: str) -> tuple[str, list[str]]:
     findings = examine(sample.text, sample.locale)
     try:
         answer = findings.answer(spared={"invoice_number", "currency"} - set(schema["required"]))
-        problems = Review(answer, schema, sample.text, "builtin", Standards(locale=sample.locale)).all()
+        judged = Verdict(Review(answer, schema, sample.text, "builtin", Standards(locale=sample.locale)))
+        problems, answer = judged.every_refusal(), judged.published
     except Rejected as refusal:
         problems = list(refusal.problems)
     if problems:

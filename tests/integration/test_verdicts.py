@@ -4,6 +4,7 @@ from decimal import Decimal
 
 import pytest
 
+from tests import samples
 from tests.integration.office import GERMAN, LITHUANIAN, holding
 from tests.scripted_model import HttpError, prompt_of
 from tests.unit.extraction.invoices import HEADER, LINES, answer, item
@@ -65,6 +66,11 @@ class TestDetails:
             answer("subtotal", "tax", line_items=[{"description": "Lunch", "amount": 150}], total=150)
         )
         assert run(page("Cash\t150.00")).error.startswith("$.line_items")
+
+    def test_a_table_that_goes_on_after_the_total_is_no_detail(self, run, model):
+        model.script(answer())
+        content = samples.pdf(LINES, [LINES[5], "Box files\t2\t6.00\t12.00", "Staples\t4\t1.25\t5.00"])
+        assert "its table goes on after the total" in run(content).error
 
     def test_a_users_schema_has_only_those_that_it_marks(self, run, model):
         model.script({"contact": {"name": "Tidewater Surveys", "phone": "555 0100"}})

@@ -66,6 +66,11 @@ def text_of(*pages, ocr=False):
     return Text("pdf", units, tuple(PageInfo(number + 1, ocr=ocr) for number in range(len(pages))))
 
 
+def first_problems(review):
+    """Those of the first check that has any, details or not."""
+    return review.shape() or review.sums() or review.grounding() or review.rows()
+
+
 def long_invoice(rows, rows_per_page=34):
     """The lines of each page, with the sum carried between them, and the right answer."""
     items = [item(f"Part {n:04} bracket", n % 7 + 1, f"{n % 89 + 1}.{n % 4 * 25:02}") for n in range(rows)]

@@ -9,7 +9,7 @@ from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import Standards
 from postroom.formats.readers import read
 from tests import samples
-from tests.unit.extraction.invoices import INVOICE, LINES, answer, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, answer, first_problems, text_of
 
 
 def review(value, printed, locale=None, ocr=False, **declared):
@@ -222,7 +222,7 @@ def test_a_name_is_not_pieced_together_from_two_columns():
     "mistake", [{"vendor": "Tidewater Surveys"}, {"date": "2026-04-13", "due_date": "2026-03-14"}]
 )
 def test_a_printed_value_in_the_wrong_field_is_beyond_these_checks(mistake):
-    assert Review(answer(**mistake), INVOICE, text_of(LINES)).all() == []
+    assert first_problems(Review(answer(**mistake), INVOICE, text_of(LINES))) == []
 
 
 def test_a_wrapped_cell_is_found_though_its_next_line_starts_like_the_quantity():
@@ -246,5 +246,5 @@ def test_a_wrapped_cell_is_found_though_its_next_line_starts_like_the_quantity()
     ],
 )
 def test_what_is_owed_must_be_printed_or_follow_from_the_terms(terms, given, refused):
-    problems = Review(answer(**given), INVOICE, text_of([*LINES, terms])).all()
+    problems = first_problems(Review(answer(**given), INVOICE, text_of([*LINES, terms])))
     assert [problem.path for problem in problems] == refused

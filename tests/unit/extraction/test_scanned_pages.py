@@ -67,7 +67,7 @@ def test_ocrs_debris_is_not_published_though_the_text_has_it(value):
 
 
 @pytest.mark.parametrize(
-    "value", ["McIntyre & O'Neil", "1&1 GmbH", "Cable 10m 5µF", "OpenAI", "Web2Print", "Yahoo!"]
+    "value", ["McIntyre & O'Neil", "1&1 GmbH", "Cable 10m 5µF", "OpenAI", "Web2Print", "Yahoo!", "GT\\2041"]
 )
 def test_an_odd_name_is_no_debris(value):
     assert not verdict({"field": value}, value).refuses

@@ -4,7 +4,7 @@ import pytest
 
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.sums import sum_problems
-from tests.unit.extraction.invoices import INVOICE, LINES, answer, item, text_of
+from tests.unit.extraction.invoices import INVOICE, LINES, answer, first_problems, item, text_of
 
 ITEMS = answer()["line_items"]
 
@@ -82,10 +82,10 @@ def test_slack_is_allowed_for_each_operand():
 @pytest.mark.parametrize("without", [(), ("tax",), ("tax", "subtotal")])
 def test_the_net_amount_does_not_pass_as_the_total(without):
     data = answer(*without, total=Decimal("100.00"))
-    [problem] = Review(data, INVOICE, text_of(LINES)).all()
+    [problem] = first_problems(Review(data, INVOICE, text_of(LINES)))
     assert str(problem) == "$.total: is 100.00, but the document goes on to add 20.00, making 120.00"
 
 
 def test_cash_and_change_under_a_total_do_not_make_it_unfinished():
     text = text_of([*LINES, "Cash\t150.00", "Change\t30.00"])
-    assert Review(answer(), INVOICE, text).all() == []
+    assert first_problems(Review(answer(), INVOICE, text)) == []

@@ -10,6 +10,7 @@ from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
 from postroom.formats.readers import read
 from postroom.invoices.reader import read_invoice
+from tests.unit.extraction.invoices import first_problems
 from tests.unit.invoices.layouts import Invoice, Large
 
 SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.json").read_bytes())
@@ -18,7 +19,7 @@ SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.js
 def answer_to(content, locale=None):
     text = read(content)
     answer = read_invoice(text, locale)
-    assert Review(answer, SCHEMA, text, "builtin").all() == []
+    assert first_problems(Review(answer, SCHEMA, text, "builtin")) == []
     return labelled(answer)
 
 

@@ -23,7 +23,7 @@ _LIKE_DIGITS = str.maketrans("OoIlSBZG", "00115826")
 # In many typefaces these cannot be told apart, however good the scan.
 _SAME_SHAPE = str.maketrans("I10", "llO")
 _OTHER_SCRIPT = "\u0386-\u03ce\u0400-\u04ff"
-_STRAY = re.compile(r"[|¦~¬^{}\\\ufffd■□]|^[,;:‘`]|(?<=[^\W\d])!(?=[^\W\d])")
+_STRAY = re.compile(r"[|¦~¬^{}\ufffd■□]|\\(?!\d)|^[,;:‘`]|(?<=[^\W\d])!(?=[^\W\d])")
 _GARBLED = re.compile(
     r"\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b(?![-/]\d)|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:II[a-z]|II?\b)"
     rf"|[A-Za-z][{_OTHER_SCRIPT}][{_OTHER_SCRIPT}A-Za-z]|[{_OTHER_SCRIPT}]{{2}}[A-Za-z]"

@@ -49,9 +49,6 @@ class Review:
         other.finder = self.finder
         return other
 
-    def all(self) -> list[Problem]:
-        return self.shape() or self.sums() or self.grounding() or self.rows()
-
     def shape(self) -> list[Problem]:
         problems = schema_problems(self.data, self.schema)
         if problems and self.reader == "einvoice":

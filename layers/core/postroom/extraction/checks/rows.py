@@ -162,15 +162,18 @@ def row_problems(
     # XML is read as one value to a line, so it has no tables.
     for listing, rows in _tables(grounding, units) if finder.layout.text.format != "xml" else ():
         others = claimed | _header_rows(grounding, finder, rows)
-        skipped = _Table(units, rows, others).skipped()
+        skipped, beyond = _Table(units, rows, others).skipped(), []
         if proof := next((each for each in proofs if any(p[:-2] == listing for p in each.operands)), None):
-            skipped = _unexplained(skipped, proof, finder) or _real_table(units, rows, others)
+            beyond = _beyond_the_sum(skipped, proof, finder)
+            skipped = beyond or _cancelling(skipped, finder) or _real_table(units, rows, others)
         if skipped:
             first = units[skipped[0]]
             where = f" on page {first.page}" if first.page else ""
             count = "1 row of its table:" if len(skipped) == 1 else f"{len(skipped)} rows of its table, first"
             quote = shown(" ".join(first.text.split()))
             problems.append(Problem(json_path(listing), f"skips {count} {quote}{where}"))
+        if beyond:  # they may be another invoice's, so leaving out the list would not do
+            problems.append(Problem("$", "its table goes on after the total"))
     return problems
 
 
@@ -239,13 +242,17 @@ def _header_rows(grounding: Grounding, finder: Finder, rows: list[int]) -> set[i
     return {unit for unit in found if _shape(units[unit].text) not in full}
 
 
-def _unexplained(skipped: list[int], proof: Tally, finder: Finder) -> list[int]:
-    """The skipped rows that may be items though the sum holds: they cancel out, or follow a carried sum."""
+def _beyond_the_sum(skipped: list[int], proof: Tally, finder: Finder) -> list[int]:
+    """The skipped rows that follow a sum which holds, but may be only carried forward."""
     last_total = max((each.unit for each in finder.number(proof.stated)), default=-1)
+    is_carried = last_total >= 0 and _is_carried(proof.stated, finder)
+    return [unit for unit in skipped if unit > last_total] if is_carried else []
+
+
+def _cancelling(skipped: list[int], finder: Finder) -> list[int]:
+    """The skipped rows that may be items though the sum holds, as they cancel out."""
     amounts = {unit: found[-1].value for unit in skipped if (found := finder.amounts(unit))}
     values = set(amounts.values())
-    if 0 <= last_total < max(skipped, default=-1) and _is_carried(proof.stated, finder):
-        return [unit for unit in skipped if unit > last_total]
     return [unit for unit, amount in amounts.items() if amount != Decimal(0) and -amount in values]
 
 
