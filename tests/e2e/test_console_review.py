@@ -179,16 +179,18 @@ def test_invoices_are_filtered_sorted_added_up_and_exported(visit, team):
 
 def test_what_was_left_out_is_put_back_with_a_click(visit, team):
     suggestions = {"buyer": "Tidewater Surveys", "line_items": LINES}
-    id = enter(team, "S-1", doubtful="date", line_items=None, suggestions=suggestions)
+    id = enter(team, "S-1", line_items=None, suggestions=suggestions)
     olive = visit(team)
-    olive.follow("Review")
+    olive.follow("Harbour Lane")
+    olive.follow("Correct")
+    olive.sees("Use “Tidewater Surveys”")
     assert olive.barriers() == []
 
     olive.press("Use the suggested rows")
     expect(olive.page.get_by_role("button", name="Use the suggested rows")).to_have_count(0)
-    olive.press("Save and next")
+    olive.press("Save")
 
-    saved = eventually(lambda: (now := record(team, id))["status"] == "ready" and now)
+    saved = eventually(lambda: "line_items" in (now := record(team, id))["fields"] and now)
     assert saved["fields"]["line_items"][0]["description"] == "Ruled notebooks"
     assert saved["suggestions"] == {"buyer": "Tidewater Surveys"}
 

@@ -20,10 +20,9 @@ from postroom.extraction.checks.payment_terms import terms_that_give
 from postroom.extraction.checks.summed_amounts import summed_from
 from postroom.extraction.checks.sums import tallies
 from postroom.extraction.checks.value_finder import Finder, Standing
-from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path
+from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path, outside_lists
 
-BY_SCANNER = "is only in the scanner's own text, as OCR did not read the page. Check it there, or install OCR"
-
+_BY_SCANNER = "is only in the scanner's own text; check it on the page, or install OCR"
 _CREDIT_TITLE = re.compile(
     r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"
     r"|creditnota|creditfactuur|nota de cr[eé]dito|factura rectificativa)\b"
@@ -210,7 +209,7 @@ def _unproven(leaf: Field, found: list[Sighting], finder: Finder) -> Iterator[Pr
     layout, path = finder.layout, json_path(leaf.path)
     if layout.by_scanner and re.search(r"\d", str(leaf.value)):
         if all(layout.page_of(each) in layout.by_scanner for each in found):
-            yield LastingProblem(path, f"{shown(leaf.value)} {BY_SCANNER}")
+            yield LastingProblem(json_path(outside_lists(leaf.path)), _BY_SCANNER)
     elif isinstance(leaf.value, str) and (debris := _debris(leaf.value, found, layout)):
         yield Problem(path, f"{shown(leaf.value)} is garbled at {shown(debris)}")
 

@@ -82,7 +82,7 @@ class Review:
             return []
         self.warnings += self.found.warnings
         settled = set(map(json_path, self.settled))
-        problems = [each for each in self.found.problems if each.path not in settled]
+        problems = [each for each in dict.fromkeys(self.found.problems) if each.path not in settled]
         problems += self.opinion.objections(self.data) if isinstance(self.data, dict) else ()
         return self._warn(problems) if self.standards.grounding == "warn" else problems
 

@@ -113,13 +113,17 @@ class Verdict:
                 continue
             quote, order = review.finder.layout.quote(place), review.opinion.day_first(review.data)
             is_day_first = int(re.split(r"\D", quote)[0] or 0) == int(value[8:10])
-            message = f"{quote} was read as {value[:10]}, and may also be {place.also[0]}."
             if order and order.value == is_day_first:
-                yield Remark("settled", f"{message} That was settled by {order.by}.", str(path[0]))
+                message = (
+                    f"{json_path(path)}: the order of day and month in {quote} was settled by {order.by}."
+                )
+                yield Remark("settled", message, str(path[0]))
             else:
                 holds = review.standards.grounding == "refuse" and not self._details.holder_of(path)
-                advice = "Check it, or set the option locale."
-                yield Remark("ambiguous", f"{message} {advice}", str(path[0]), holds)
+                message = (
+                    f"{quote} may be {value[:10]} or {place.also[0]}. Check it, or set the option locale."
+                )
+                yield Remark("ambiguous", message, str(path[0]), holds)
 
     def _problems(self, check: CheckName) -> list[Problem]:
         if check not in self._found:
