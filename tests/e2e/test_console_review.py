@@ -181,7 +181,7 @@ def test_what_was_left_out_is_put_back_with_a_click(visit, team):
     suggestions = {"buyer": "Tidewater Surveys", "line_items": LINES}
     id = enter(team, "S-1", line_items=None, suggestions=suggestions)
     olive = visit(team)
-    olive.follow("Harbour Lane")
+    olive.go(f"/invoices/{id}")
     olive.follow("Correct")
     olive.sees("Use “Tidewater Surveys”")
     assert olive.barriers() == []

@@ -1,11 +1,9 @@
-"""Finding each value of an answer in the document, and choosing the place that is its evidence."""
+"""Finding each value of an answer in the document."""
 
 import re
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
 from operator import attrgetter
@@ -17,6 +15,7 @@ from postroom.extraction.checks.flat_text import Layout, Sighting
 from postroom.extraction.checks.misplaced_values import strays
 from postroom.extraction.checks.misreadings import debris_added, debris_in, is_code
 from postroom.extraction.checks.payment_terms import terms_that_give
+from postroom.extraction.checks.places import Grounding, item_of, place_header, place_items
 from postroom.extraction.checks.summed_amounts import summed_from
 from postroom.extraction.checks.sums import tallies
 from postroom.extraction.checks.value_finder import Finder, Standing
@@ -34,24 +33,8 @@ _MOMENT = re.compile(
     r"(?P<day>\d{4}-\d\d-\d\d)?(?:[T ]?(?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?"
 )
 _TITLE_LENGTH = 1500  # characters from the top, within which a document says what it is
-_CANDIDATES = 4  # rows tried for each value of an item
 _ANYWHERE: tuple[Standing, ...] = ("alone", "percent", "padded", "part")
 _UNIT = attrgetter("unit")
-
-
-@dataclass
-class Grounding:
-    values: dict[Path, Any] = field(default_factory=dict)
-    places: dict[Path, Sighting] = field(default_factory=dict)
-    times_printed: dict[Path, int] = field(default_factory=dict)
-    # For each list, the unit on which each of its items stands.
-    rows: dict[Path, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
-    # The lists that are meant to hold only some rows of their table.
-    selections: set[Path] = field(default_factory=set)
-    # The lists of objects that have no item, with the names of an item's fields.
-    empty: dict[Path, list[str]] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
 def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
@@ -74,14 +57,14 @@ def ground(data: Any, schema: Schema, finder: Finder) -> Grounding:
         )
         if found:
             result.problems += _unproven(leaf, found, finder)
-            groups[_item_of(leaf.path)][leaf.path] = found
+            groups[item_of(leaf.path)][leaf.path] = found
             result.times_printed[leaf.path] = len(found)
         else:
             result.problems.append(Problem(json_path(leaf.path), _absence(leaf, finder)))
     header = groups.pop((), {})
-    _place_items(groups, result)
+    place_items(groups, result)
     result.problems += strays(groups, result.rows, result.values, finder.layout)
-    _place_header(header, finder, result)
+    place_header(header, finder, result)
     result.warnings += _doubts(result, finder)
     return result
 
@@ -124,11 +107,6 @@ def _leaves(fields: list[Field]) -> list[Field]:
     return leaves
 
 
-def _item_of(path: Path) -> Path:
-    indexes = [at for at, step in enumerate(path) if isinstance(step, int)]
-    return path[: indexes[-1] + 1] if indexes else ()
-
-
 def _standings(leaf: Field) -> tuple[Standing, ...]:
     if leaf.says("x-money"):
         return ("alone",)
@@ -148,7 +126,7 @@ def _sightings(leaf: Field, finder: Finder) -> list[Sighting]:
 
 
 def _in_parts(leaf: Field, data: Any, schema: Schema, finder: Finder, result: Grounding) -> list[Sighting]:
-    if not (leaf.says("x-summed") and is_number(leaf.value)) or _item_of(leaf.path):
+    if not (leaf.says("x-summed") and is_number(leaf.value)) or item_of(leaf.path):
         return []
     if not leaf.value:
         return finder.number(Decimal(0), ("percent",))
@@ -171,7 +149,7 @@ def _moment_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
         if clock == time() or finder.time(clock):
             day = date.fromisoformat(moment["day"])
             # Only a table's rows leave out the year. Elsewhere `5 Jan` is no proof of one.
-            yearless = finder.day_and_month(day) if _item_of(leaf.path) else []
+            yearless = finder.day_and_month(day) if item_of(leaf.path) else []
             return sorted([*finder.date(day), *yearless], key=_UNIT)
     return []
 
@@ -182,7 +160,7 @@ def _string_sightings(leaf: Field, finder: Finder) -> list[Sighting]:
         return finder.currency(value) or finder.phrase(value)
     if re.fullmatch(r"-?\d{1,20}\.\d\d", value):
         return finder.number(Decimal(value), _ANYWHERE)
-    return finder.phrase_of_row(value) if _item_of(leaf.path) and not is_code(value) else finder.phrase(value)
+    return finder.phrase_of_row(value) if item_of(leaf.path) and not is_code(value) else finder.phrase(value)
 
 
 def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) -> list[Sighting]:
@@ -233,82 +211,6 @@ def _absence(leaf: Field, finder: Finder) -> str:
         return f"{leaf.value} is not in the document, which has {finder.layout.quote(opposite[0])}"
     nor = ", nor does it follow from its payment terms" if leaf.says("x-terms") else ""
     return f"{shown(leaf.value)} is not in the document{nor}"
-
-
-def _place_items(items: dict[Path, dict[Path, list[Sighting]]], result: Grounding) -> None:
-    """Puts each item on the row with most of its values, figures above all; in a tie, the next free row."""
-    previous: dict[Path, int] = {}
-    taken: dict[Path, set[int]] = defaultdict(set)
-    for item, values in sorted(items.items(), key=lambda entry: len(entry[0])):
-        listing = item[:-1]
-        if listing not in previous and (outer := _item_of(listing)):
-            # A nested list starts where the item that holds it stands.
-            previous[listing] = result.rows.get(outer[:-1], {}).get(int(outer[-1]), 0) - 1
-        figures = [found for path, found in values.items() if is_number(result.values[path])]
-        row = _best_row(list(values.values()), figures, previous.get(listing, -1), taken[listing])
-        previous[listing] = result.rows[listing][int(item[-1])] = row
-        taken[listing].add(row)
-        used: set[Sighting] = set()
-        # From the right, so that an amount takes the last column and leaves an equal unit price the one before.
-        for path, found in reversed(values.items()):
-            here = _on(found, row)
-            free = [each for each in here if each not in used] or here
-            result.places[path] = free[-1] if free else _nearest(found, row)
-            used.add(result.places[path])
-
-
-def _best_row(
-    values: list[list[Sighting]], figures: list[list[Sighting]], after: int, taken: set[int]
-) -> int:
-    rarest = min(values, key=len)
-    # An item's figures may stand a line or two from its rarest value, and the list may be out of order.
-    leads = [*_from(rarest, after + 1), *_from(rarest, after), *rarest[:_CANDIDATES]]
-    candidates = {each.unit for each in leads}
-    candidates |= {_nearest(found, lead).unit for lead in candidates for found in values}
-    candidates |= {each.unit for found in values for each in _from(found, after + 1)}
-
-    def merit(row: int) -> tuple[int, ...]:
-        distances = [abs(_nearest(found, row).unit - row) for found in values]
-        close = sum(distance <= _CANDIDATES for distance in distances)
-        on_row = distances.count(0) + sum(bool(_on(found, row)) for found in figures)
-        return close, on_row, row not in taken, row > after, -row
-
-    return max(candidates, key=merit)
-
-
-def _from(found: list[Sighting], unit: int) -> list[Sighting]:
-    start = bisect_left(found, unit, key=_UNIT)
-    return found[start : start + _CANDIDATES]
-
-
-def _on(found: list[Sighting], unit: int) -> list[Sighting]:
-    return [each for each in _from(found, unit) if each.unit == unit]
-
-
-def _nearest(found: list[Sighting], unit: int) -> Sighting:
-    at = bisect_left(found, unit, key=_UNIT)
-    return min(found[max(0, at - 1) : at + 1], key=lambda each: abs(each.unit - unit))
-
-
-def _place_header(values: dict[Path, list[Sighting]], finder: Finder, result: Grounding) -> None:
-    """Places values outside lists: at the plainest print off the rows, best by the field's name and unused."""
-    rows = {row for listing in result.rows.values() for row in listing.values()}
-    units = finder.layout.text.units
-    used: Counter[Sighting] = Counter()
-    for path, found in values.items():
-        names = [rf"(?i)\b{re.escape(word)}\b" for word in re.findall(r"[^\W_]{3,}", str(path[-1]))]
-        ranks = [
-            (
-                each.approximate,
-                bool(each.also),
-                each.unit in rows,
-                -sum(bool(re.search(name, units[each.unit].text)) for name in names),
-                used[each],
-            )
-            for each in found
-        ]
-        result.places[path] = found[ranks.index(min(ranks))]
-        used[result.places[path]] += 1
 
 
 def _doubts(result: Grounding, finder: Finder) -> list[str]:

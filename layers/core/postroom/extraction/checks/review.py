@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from postroom.errors import LastingProblem, Problem
 from postroom.extraction.checks.conformance import MISSING, schema_problems, shown
-from postroom.extraction.checks.evidence import Grounding, evidence_of, ground
+from postroom.extraction.checks.evidence import evidence_of, ground
 from postroom.extraction.checks.misreadings import SURE
 from postroom.extraction.checks.opinion import Opinion, Settled
+from postroom.extraction.checks.places import Grounding
 from postroom.extraction.checks.rows import priced_rows, row_problems
 from postroom.extraction.checks.strictness import Reader, Standards
 from postroom.extraction.checks.sums import CENT, Tally, sum_problems, tallies

@@ -10,8 +10,8 @@ from itertools import pairwise, takewhile
 
 from postroom.errors import Problem
 from postroom.extraction.checks.conformance import shown
-from postroom.extraction.checks.evidence import Grounding
 from postroom.extraction.checks.flat_text import CELL, SENTENCE
+from postroom.extraction.checks.places import Grounding
 from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.schema_walker import Path, is_in_list, is_number, json_path

@@ -7,7 +7,7 @@ from typing import Any
 
 from postroom.errors import Problem
 from postroom.extraction.checks.conformance import shown
-from postroom.extraction.checks.evidence import Grounding
+from postroom.extraction.checks.places import Grounding
 from postroom.extraction.checks.rows import is_total
 from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Finder
