@@ -13,7 +13,7 @@ from postroom.extraction.chunks import Excerpt, halvings
 from postroom.extraction.merge import merge
 from postroom.extraction.schema import partial
 from postroom.extraction.schema_walker import Schema
-from postroom.formats.text import Text
+from postroom.formats.text import PageInfo, Text
 from postroom.inference import Image, Inference, ReplyCutShort
 
 READING = """\
@@ -67,7 +67,7 @@ class ModelReader:
     references: Mapping[str, str] = field(default_factory=dict)
     # Why the previous answer was refused.
     rejection: Sequence[Problem] = ()
-    page_image: Callable[[int], Image | None] | None = None
+    page_image: Callable[[PageInfo], Image | None] | None = None
     warn: Callable[[str], None] | None = None
     earlier: Any = None  # the answer that was refused
 
@@ -147,7 +147,7 @@ class ModelReader:
     def _content(self, excerpt: Excerpt) -> list[str | Image]:
         content: list[str | Image] = []
         if self.page_image:
-            content += filter(None, (self.page_image(page.number) for page in excerpt.text.pages if page.ocr))
+            content += filter(None, (self.page_image(page) for page in excerpt.text.pages if page.ocr))
         if not excerpt.is_whole:
             content.append("This is only part of the document. Report what its text holds, and nothing else.")
         if excerpt.header:

@@ -20,8 +20,7 @@ _MASKED = re.compile(r"[*•]|X{3}")
 
 class SecondAnswer:
     def __init__(self, on_earlier: Verdict) -> None:
-        self._verdict, self._review = on_earlier, on_earlier.review
-        self._details = Details(self._review.data, self._review.schema)
+        self._verdict, self._review, self._details = on_earlier, on_earlier.review, on_earlier.details
         self.reasons = on_earlier.every_refusal()
         self._refused = self._paths_of(self.reasons)
         self._misshapen = self._paths_of(on_earlier.refusals("schema"))

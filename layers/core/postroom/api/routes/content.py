@@ -11,6 +11,7 @@ from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.catalogue import downloads, lookups, texts, tree_store
 from postroom.errors import NotFound
+from postroom.storage import objects
 from postroom.storage.items.tree import tree_of
 from postroom.storage.pagination import Window, slice_of
 from postroom.teams.people import names_of
@@ -139,12 +140,10 @@ def get_page(
     from postroom.formats.readers import page_image
 
     document = lookups.get_document(call.store, call.who, id)
-    content = downloads.read_content(call.store, document, version)
-    # This function has no OCR with which to find out how the page lies.
     version_id = lookups.get_version(call.store, document, version).version_id
-    if not (
-        picture := page_image(content, number, turn=texts.turn_of(call.store, document, version_id, number))
-    ):
+    content = objects.read(call.store, document.team, document.key, version_id)
+    turn = texts.turn_of(call.store, document, version_id, number)  # spares OCR finding it again
+    if not (picture := page_image(content, number, turn=turn)):
         raise NotFound(f"the document has no picture of page {number}")
     return Response(200, picture.media_type, picture.content)
 

@@ -73,7 +73,7 @@ class Finder:
     def phrase_of_row(self, phrase: str) -> list[Sighting]:
         """Where an item's phrase is. Several rows may print it, and OCR may have misread only some of them."""
         if (phrase, "row") not in self._found:
-            found = _exact_first([*self.phrase(phrase), *self._misreadings.find(phrase)])
+            found = _exact_first([*self._phrases.find(phrase), *self._misreadings.find(phrase)])
             self._found[phrase, "row"] = sorted(set(found), key=attrgetter("spans")) or self._in_parts(phrase)
         return self._found[phrase, "row"]
 

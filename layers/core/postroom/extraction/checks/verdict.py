@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from postroom.errors import LastingProblem, Problem
 from postroom.extraction.checks.conformance import MISSING, schema_problems, shown
 from postroom.extraction.checks.details import Details, without
+from postroom.extraction.checks.opinion import Settled
 from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import EVERY_CHECK, CheckName
 from postroom.extraction.checks.sums import Tally, tallies
@@ -62,12 +63,13 @@ class Verdict:
     @property
     def suggestions(self) -> dict[str, Any]:
         usable = (path for path in self.left_out if not self._is_misprinted_account(path))
-        return {_spelt(path): self._details.at(path).value for path in usable}
+        return {_spelt(path): self.details.at(path).value for path in usable}
 
     def evidence(self) -> list[dict[str, Any]]:
         """Where each published value stands."""
-        paths = zip(self.review.found.values, self.review.evidence(), strict=False)
-        return [place for path, place in paths if self._is_published(path)]
+        places = self.review.evidence()
+        paths = self.review.found.values if places else ()
+        return [place for path, place in zip(paths, places, strict=True) if self._is_published(path)]
 
     def _is_published(self, path: Path) -> bool:
         return not any(path[: len(each)] == each for each in self.left_out)
@@ -76,7 +78,7 @@ class Verdict:
     def doubted(self) -> set[Path]:
         """The values and lists that have any problem, whether or not it refuses the answer."""
         problems = (each for check in self._checks for each in self._problems(check))
-        return {outside_lists(self._details.path_of(each)) for each in problems}
+        return {outside_lists(self.details.path_of(each)) for each in problems}
 
     def is_in_sums(self, path: Path) -> bool:
         """Whether a sum rests on this value, or on one inside it."""
@@ -85,7 +87,7 @@ class Verdict:
     def remarks(self) -> Iterator[Remark]:
         for path, problem in self.left_out.items():
             if self._is_misprinted_account(path):
-                printed = shown(self._details.at(path).value)
+                printed = shown(self.details.at(path).value)
                 message = (
                     f"The page prints the account {printed}, whose check digits are wrong. Ask the issuer."
                 )
@@ -111,7 +113,7 @@ class Verdict:
             value = str(found.values[path])
             if not (place.also and re.match(r"\d{4}-\d\d-\d\d", value) and self._is_published(path)):
                 continue
-            quote, order = review.finder.layout.quote(place), review.opinion.day_first(review.data)
+            quote, order = review.finder.layout.quote(place), self._day_first
             is_day_first = int(re.split(r"\D", quote)[0] or 0) == int(value[8:10])
             if order and order.value == is_day_first:
                 message = (
@@ -119,11 +121,15 @@ class Verdict:
                 )
                 yield Remark("settled", message, str(path[0]))
             else:
-                holds = review.standards.grounding == "refuse" and not self._details.holder_of(path)
+                holds = review.standards.grounding == "refuse" and not self.details.holder_of(path)
                 message = (
                     f"{quote} may be {value[:10]} or {place.also[0]}. Check it, or set the option locale."
                 )
                 yield Remark("ambiguous", message, str(path[0]), holds)
+
+    @cached_property
+    def _day_first(self) -> Settled | None:
+        return self.review.opinion.day_first(self.review.data)
 
     def _problems(self, check: CheckName) -> list[Problem]:
         if check not in self._found:
@@ -131,17 +137,17 @@ class Verdict:
         return self._found[check]
 
     @cached_property
-    def _details(self) -> Details:
+    def details(self) -> Details:
         return Details(self.review.data, self.review.schema)
 
     def _left_out_for(self, check: CheckName, problem: Problem) -> Path | None:
         """What to leave out so that the problem is gone; None if it refuses the answer."""
         if not self.review.was_read or check == "sums" or isinstance(problem, LastingProblem):
             return None
-        path = self._details.path_of(problem)
+        path = self.details.path_of(problem)
         if check == "schema" and problem.message != MISSING:
             return path if self._is_misprinted_account(path) else None
-        holder = self._details.holder_of(path)
+        holder = self.details.holder_of(path)
         if not holder or not self._can_spare(holder):
             return None
         return holder if check == "schema" or not self.is_in_sums(holder) or self._stays_proven else None
@@ -154,7 +160,7 @@ class Verdict:
 
     def _is_misprinted_account(self, path: Path) -> bool:
         """Whether an IBAN that fails its check is printed just so. The answer is true, and the document is not."""
-        field, review = self._details.at(path), self.review
+        field, review = self.details.at(path), self.review
         if field.says("format") != "iban" or not _IBAN_SHAPE.fullmatch(str(field.value).replace(" ", "")):
             return False
         return review.is_legible(path) and not is_in_list(path) and self._can_spare(path)
@@ -168,7 +174,7 @@ class Verdict:
     @cached_property
     def _stays_proven(self) -> bool:
         """Whether each amount that matters, and that doubtful details add up to, is borne out by what is sound."""
-        review, details = self.review, self._details
+        review, details = self.review, self.details
         doubts = (
             each for check in ("grounding", "rows") if check in self._checks for each in self._problems(check)
         )

@@ -43,6 +43,14 @@ def countries_in(layout: Layout, fields: Fields) -> set[str]:
     return sellers_countries(layout, fields) | named | ({"US"} if in_us else set())
 
 
+def country_of(locale: str | None) -> set[str]:
+    """That of a locale such as `en-GB`; none for a bare language."""
+    from babel import Locale
+
+    territory = Locale.parse(locale.replace("-", "_")).territory if locale else None
+    return {territory} if territory else set()
+
+
 def currencies_of(countries: set[str], fields: Fields) -> set[str]:
     """What was legal tender there on the document's date."""
     from babel.numbers import get_territory_currencies

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from postroom.formats.printed import find_currencies
 from postroom.invoices.reader.cells import Cell, Layout, Unclear
+from postroom.invoices.reader.countries import country_of, currencies_of
 from postroom.invoices.reader.figures import Figure
 from postroom.invoices.reader.vocabulary import find, opening
 
@@ -74,7 +75,7 @@ def _declared(layout: Layout) -> Iterator[str]:
 
 def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
     """Narrows a symbol's codes by the country that the document or locale points to. `$` defaults to USD."""
-    hinted = _currencies_of(locale) & codes
+    hinted = currencies_of(country_of(locale), {}) & codes
     signs = {code for code in codes & _COUNTRIES if layout.mentions(code)}
     if "USD" not in codes:
         return signs or hinted
@@ -85,11 +86,3 @@ def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None
     if layout.mentions("other_dollar") and not in_us:
         return hinted - {"USD"}
     return {"USD"} if in_us else hinted or {"USD"}
-
-
-def _currencies_of(locale: str | None) -> set[str]:
-    from babel import Locale
-    from babel.numbers import get_territory_currencies
-
-    territory = Locale.parse(locale.replace("-", "_")).territory if locale else None
-    return set(get_territory_currencies(territory)) if territory else set()

@@ -57,9 +57,8 @@ class ReadersOpinion(Opinion):
             return {}
         if found.lesson and found.lesson.currency:
             return {"currency": Settled(found.lesson.currency, "the vendor's earlier invoices")}
-        team = {self._locale[-2:].upper()} if self._locale and len(self._locale) > 3 else set()
         named = countries.countries_in(found.layout, data)
-        codes = countries.currencies_of(named | team, data)
+        codes = countries.currencies_of(named | countries.country_of(self._locale), data)
         # A country that is named may be only the buyer's. That can bear out a currency, but not give one.
         if len(codes) != 1 or not (data.get("currency") or countries.sellers_countries(found.layout, data)):
             return {}

@@ -71,9 +71,10 @@ class SplitText(Module):
             lane.name: given.get(lane.name) or (None if reread else ctx.records.correction(lane.name))
             for lane in loaded
         }
-        for lane in [] if source.is_read else [lane for lane in loaded if not said[lane.name]]:
-            ctx.warn(lane.about("it was left out, since the file has no text to read it from"))
-            loaded.remove(lane)
+        if not source.is_read:
+            for lane in (lane for lane in loaded if not said[lane.name]):
+                ctx.warn(lane.about("it was left out, since the file has no text to read it from"))
+            loaded = [lane for lane in loaded if said[lane.name]]
         chooser = Readers(ctx, text, locale)
         chosen: list[list[Reader]] = [
             ["asserted"] if said[lane.name] else chooser.choose(lane, readers) for lane in loaded

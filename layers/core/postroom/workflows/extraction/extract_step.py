@@ -48,7 +48,7 @@ class ModelStage(Stage):
             lane.locale,
             load_references(keys, ctx.files.read),
             ctx.rejection.problems if ctx.rejection else (),
-            lambda page: page_image(ctx.files.read(ctx.scope.source), page),
+            lambda page: page_image(ctx.files.read(ctx.scope.source), page.number, turn=page.turn),
             ctx.warn,
         )
 
@@ -163,10 +163,9 @@ class ExtractFields(ModelStage):
             return []
         if input.count == 1:
             return super().chain(input)
-        chain: list[Validator] = (
-            [PartialSchema(ibans=self.attempts_for(input) > 1)] if "schema" in self.validators else []
-        )
-        if self.attempts_for(input) > 1:
+        may_retry = self.attempts_for(input) > 1
+        chain: list[Validator] = [PartialSchema(ibans=may_retry)] if "schema" in self.validators else []
+        if may_retry:
             misread = "grounding" in self.validators and self.grounding == "refuse"
             chain.append(PartialGrounding(misread=misread, skipped="rows" in self.validators))
         return chain
