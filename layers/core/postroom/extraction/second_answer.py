@@ -11,11 +11,12 @@ from postroom.extraction.checks.details import Details
 from postroom.extraction.checks.verdict import Verdict
 from postroom.extraction.merge import comparable
 from postroom.extraction.schema_walker import Field, Path, Schema, is_number, json_path, outside_lists
+from postroom.patterns import lazy_pattern
 
 Data = dict[str, Any]
 
-_ACCOUNT = re.compile(r"[A-Z]{2} ?\d\d(?:[\s-]?[A-Z\d]){11}")
-_MASKED = re.compile(r"[*•]|X{3}")
+_ACCOUNT = lazy_pattern(r"[A-Z]{2} ?\d\d(?:[\s-]?[A-Z\d]){11}")
+_MASKED = lazy_pattern(r"[*•]|X{3}")
 
 
 class SecondAnswer:

@@ -1,23 +1,23 @@
 """Splits a chat's transcript, or a mail with its quoted thread, into turns by speaker."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from postroom.formats.text import Text
+from postroom.patterns import lazy_pattern
 
 _STAMP = r"\d[\d:./,T -]{2,22}\d(?:\s?[AaPp][Mm])?"
-_CHAT_LINE = re.compile(
+_CHAT_LINE = lazy_pattern(
     rf"(?:[\[(]?(?P<when>{_STAMP})[\])]?[\s-]+)?(?P<who>[^\W\d][\w .'’-]{{0,39}}?)"
     rf"(?: ?[\[(](?P<then>{_STAMP})[\])])?:\s+(?P<said>.+)"
 )
-_WROTE = re.compile(
+_WROTE = lazy_pattern(
     r"(?:On|Am|Le|Op|El|Il) (?P<when>.{4,60}\d(?:\s?[AP]M)?(?: Uhr)?),? (?:(?:schrieb|schreef) (?P<first>.{1,200})"
     r"|(?P<last>.{1,200}?) (?:wrote|a écrit|escribió|ha scritto)) ?:"
 )
-_FROM = re.compile(r"(?:From|Von|Van|De|Da) ?:\s+(.+)")
-_SENT = re.compile(r"(?:Date|Sent|Datum|Gesendet|Verzonden|Envoyé) ?:\s+(.+)")
-_OTHER_HEADER = re.compile(r"(?:To|Cc|Subject|An|Betreff|Aan|Onderwerp|À|Objet) ?:\s|-{4,}|_{4,}")
+_FROM = lazy_pattern(r"(?:From|Von|Van|De|Da) ?:\s+(.+)")
+_SENT = lazy_pattern(r"(?:Date|Sent|Datum|Gesendet|Verzonden|Envoyé) ?:\s+(.+)")
+_OTHER_HEADER = lazy_pattern(r"(?:To|Cc|Subject|An|Betreff|Aan|Onderwerp|À|Objet) ?:\s|-{4,}|_{4,}")
 
 
 @dataclass

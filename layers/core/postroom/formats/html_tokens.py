@@ -7,13 +7,15 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-_TOKEN = re.compile(
+from postroom.patterns import lazy_pattern
+
+_TOKEN = lazy_pattern(
     r"""<!--.*?(?:-->|\Z)
       | <[!?][^>]*(?:>|\Z)
       | <(?P<end>/?)(?P<name>[a-z][a-z0-9:-]*+)(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
-ATTRIBUTE = re.compile(r"""(?<![^\s"'/])([^\s"'<>/=]++)\s*+=\s*+(?:(["'])(.*?)\2|([^\s>]*))""", re.DOTALL)
+ATTRIBUTE = lazy_pattern(r"""(?<![^\s"'/])([^\s"'<>/=]++)\s*+=\s*+(?:(["'])(.*?)\2|([^\s>]*))""", re.DOTALL)
 
 
 class Token(NamedTuple):

@@ -1,15 +1,15 @@
 """Validates locales as people type them, and gives their fallbacks, formats and writing direction."""
 
-import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from postroom.errors import InvalidInput
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from babel import Locale
 
-_TAG = re.compile(
+_TAG = lazy_pattern(
     r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?((?:-(?:[a-z0-9]{5,8}|[0-9][a-z0-9]{3})){0,2})"
 )
 

@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import islice, pairwise
 
+from postroom.patterns import lazy_pattern
+
 HEAD_BYTES = 65_536
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -48,7 +50,7 @@ AUDIO_FORMATS = frozenset({"wav", "mp3", "m4a", "ogg", "flac"})
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _OUTLOOK_STREAM = "__substg1.0_".encode("utf-16-le")
 _SIGNED_DATA = rb"\x30.{1,5}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02"
-_BASE64_START = re.compile(rb"\s*(?:-----BEGIN (?:PKCS7|CMS)-----\s*)?(M[A-Za-z\d+/]{23})")
+_BASE64_START = lazy_pattern(rb"\s*(?:-----BEGIN (?:PKCS7|CMS)-----\s*)?(M[A-Za-z\d+/]{23})")
 _SIGNATURES = {
     "png": rb"\x89PNG\r\n",
     "jpeg": rb"\xff\xd8\xff",
@@ -67,9 +69,9 @@ _SIGNATURES = {
 }
 _OFFICE_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
 # A part's name as it stands in a ZIP's local header or in its central directory.
-_OFFICE_PART = re.compile(rb"PK(?:\x03\x04.{26}|\x01\x02.{42})(word|xl|ppt)/", re.DOTALL)
+_OFFICE_PART = lazy_pattern(rb"PK(?:\x03\x04.{26}|\x01\x02.{42})(word|xl|ppt)/", re.DOTALL)
 # OpenDocument, EPUB, XPS and Apple's formats are ZIP files too, and known by their first entry.
-_OTHER_OFFICE = re.compile(
+_OTHER_OFFICE = lazy_pattern(
     rb"PK\x03\x04.{26}(?:mimetype|\[Content_Types\]|_rels/|docProps/|Index/\w+\.iwa)", re.DOTALL
 )
 _BYTE_ORDER_MARKS = {
@@ -78,20 +80,20 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
-_HTML = re.compile(
+_CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_PROLOGUE = lazy_pattern(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_HTML = lazy_pattern(
     r"<(?:!doctype\s+html|html|head|body|meta|title|style|link|script|div|p|span|table|h[1-6]|ul|ol|pre"
     r"|section|article|main|header|br|b|a|img|font|center)[\s>/]",
     re.IGNORECASE,
 )
-_MAIL_HEADER = re.compile(r"^([\w-]+):", re.MULTILINE)
+_MAIL_HEADER = lazy_pattern(r"^([\w-]+):", re.MULTILINE)
 _MAIL_ONLY_HEADERS = {"mime-version", "message-id", "received", "content-type", "return-path"}
-_AMOUNT_WITH_COMMA = re.compile(
+_AMOUNT_WITH_COMMA = lazy_pattern(
     r"(?:^|[\s€])-?[\d.]+,\d\d(?:$|[\s€])|[\s€$£]-?\d{1,3}(?:,\d{3})+\.\d\d(?:$|\s)"
 )
-_THOUSANDS = re.compile(r"(?<=[\s$€£¥])-?\d{1,3}(?:,\d{3})+(?!\d)")
-_MARKDOWN = re.compile(
+_THOUSANDS = lazy_pattern(r"(?<=[\s$€£¥])-?\d{1,3}(?:,\d{3})+(?!\d)")
+_MARKDOWN = lazy_pattern(
     r"^#{1,6} \S|^```|^\|? *:?-{3,}:? *\| *:?-{3,}|\A[^\n]+\n={3,}\r?$|\*\*\w[^*\n]{0,200}\*\*|\]\(https?://",
     re.MULTILINE,
 )

@@ -18,6 +18,7 @@ from lxml import etree
 from postroom.errors import InvalidInput
 from postroom.formats.readers.office_zip import open_archive, read_part
 from postroom.formats.readers.xml import parse_xml
+from postroom.patterns import lazy_pattern
 
 Element: TypeAlias = etree._Element
 
@@ -31,7 +32,7 @@ PROPERTIES = frozenset(W + name for name in ("pPr", "rPr", "sdtPr", "sdtEndPr", 
 RANGE_STARTS = (W + "bookmarkStart", W + "commentRangeStart", W + "permStart")
 RANGE_ENDS = (W + "bookmarkEnd", W + "commentRangeEnd", W + "permEnd")
 # XML cannot hold these at all.
-UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+UNWRITABLE = lazy_pattern("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _TYPES = "[Content_Types].xml"
 _STORIES = {

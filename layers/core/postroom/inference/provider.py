@@ -18,6 +18,7 @@ from postroom.inference.types import (
     SchemaRefused,
     SpendCapReached,
 )
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from anthropic import Anthropic, AnthropicBedrock, AnthropicBedrockMantle, APIStatusError
@@ -31,13 +32,15 @@ TIMEOUT_SECONDS = 400
 PATIENCE_SECONDS = 90
 
 # Besides any 402. The first is the code of a tier's or a contract's limit, and the last two are Bedrock's.
-_NO_MORE_SPENDING = re.compile(
+_NO_MORE_SPENDING = lazy_pattern(
     "spend_limit_reached|reached your specified .*usage limits|credit balance is too low"
     "|INVALID_PAYMENT_INSTRUMENT|too many tokens per day",
     re.IGNORECASE,
 )
-_TOO_LONG = re.compile("(prompt|input) is too long", re.IGNORECASE)
-_ABOUT_THE_SCHEMA = re.compile("schema|grammar|output_config|output.format|structured output", re.IGNORECASE)
+_TOO_LONG = lazy_pattern("(prompt|input) is too long", re.IGNORECASE)
+_ABOUT_THE_SCHEMA = lazy_pattern(
+    "schema|grammar|output_config|output.format|structured output", re.IGNORECASE
+)
 
 
 class Pace:

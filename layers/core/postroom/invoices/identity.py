@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from postroom.extraction.field_values import Fields, folded, text_in
+from postroom.patterns import lazy_pattern
 
-_LEGAL_FORMS = re.compile(
+_LEGAL_FORMS = lazy_pattern(
     r"\b(gmbh|mbh|ag|kg|ohg|ug|gbr|ek|ev|se|co|company|ltd|limited|llc|llp|plc|inc|incorporated|corp|corporation|bv|nv"
     r"|vof|sa|sas|sarl|sl|srl|spa|lda|sp ?z ?oo|sro|as|aps|ab|oy|oyj|pty|pte|sdn|bhd|and|und|the)\b"
 )

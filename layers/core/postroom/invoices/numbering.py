@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Self
 
 from postroom.extraction.field_values import Fields, folded
+from postroom.patterns import lazy_pattern
 
 # What OCR takes for one another.
 _LOOKALIKES = str.maketrans("OIL", "011")
-_YEAR = re.compile(r"20[1-4]\d")
+_YEAR = lazy_pattern(r"20[1-4]\d")
 MAX_GROUPS = 12
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from postroom.formats.printed import Convention, find_dates
 from postroom.formats.printed.sentences import Sentence, find_sentences
 from postroom.formats.printed.term_words import any_of
+from postroom.patterns import lazy_pattern
 
 _INVOICE = any_of(
     "invoice, invoices, *rechnung, *rechnungen, *rechnungs, *rechnungsn*, re nr, rg nr, ursprungsbeleg, originalbeleg",
@@ -55,17 +56,17 @@ _OTHER = any_of(
     "nachste*, proforma*, ersetzt durch(?! diese), durch(?! diese), pas, nouvelle, prochaine, remplacee par, niet",
     "nieuwe, volgende, vervangen door, nueva, proxima, no sustituye, non, nuova, prossima",
 )
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"(?:[A-Z]{1,4} (?=\d))?(?=[\w./-]{0,30}\d)(?!\d+\.\d\d(?![\w./-]))[^\W_º][\w./-]{0,39}+"
     r"(?:(?<=\d)(?: \d{3,}+(?![\w,:]|\.\d)| / \d{2,4}\b(?![\w,:.-]\d)))?(?![\w%]|,\d| ?[%€$£])"
 )
-_CODE_OF_INVOICE = re.compile(r"(?:inv|re|rg|fa|fac|fv|f)\W?\d")
-_TO_CODE = re.compile(rf"(?:[ .:#°º-]|{_NUMBER}|{_EARLIER}|\bd'|\bde\b|\bdi\b){{0,12}}")
-_TO_NEXT_CODE = re.compile(
+_CODE_OF_INVOICE = lazy_pattern(r"(?:inv|re|rg|fa|fac|fv|f)\W?\d")
+_TO_CODE = lazy_pattern(rf"(?:[ .:#°º-]|{_NUMBER}|{_EARLIER}|\bd'|\bde\b|\bdi\b){{0,12}}")
+_TO_NEXT_CODE = lazy_pattern(
     r"(?: \(?(?:of|dated|from|vom|du|van|d\.d\.|del?|de fecha)? ?~+\)?)?(?:,? (?:and|und|et|en|y|e|sowie|&) |, ?| / )"
     r"(?:(?:no|nr|n)[.°] ?|#)?"
 )
-_LEAD = re.compile(f"{_INVOICE}|{_CREDITS}|{_REPLACES}|{_EARLIER}|{_OPENS_WITH_TO}")
+_LEAD = lazy_pattern(f"{_INVOICE}|{_CREDITS}|{_REPLACES}|{_EARLIER}|{_OPENS_WITH_TO}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """What an invoice's fields ask to be paid, as a SEPA credit transfer."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
@@ -8,11 +7,12 @@ from typing import Self
 from postroom.extraction.field_values import Fields, text_in
 from postroom.invoices.amounts import CENT, is_credit
 from postroom.invoices.identity import checked_iban
+from postroom.patterns import lazy_pattern
 
 MOST = Decimal("999999999.99")
 MAX_REFERENCE = 140
 # As IBANs begin, by the European Payments Council's list of countries.
-SEPA = re.compile(
+SEPA = lazy_pattern(
     "AD|AL|AT|BE|BG|CH|CY|CZ|DE|DK|EE|ES|FI|FR|GB|GI|GR|HR|HU|IE|IS|IT|LI|LT|LU|LV|MC|MD|ME|MK|MT|NL|NO|PL|PT|RO|RS|SE"
     "|SI|SK|SM|VA"
 )

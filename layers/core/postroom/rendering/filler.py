@@ -14,6 +14,7 @@ from typing import Any
 import pystache
 
 from postroom.errors import LimitExceeded
+from postroom.patterns import lazy_pattern
 from postroom.rendering.schema_shape import Schema, Shape
 from postroom.rendering.tags import CLOSE, MARK, OPEN, POSITIONS, Faults, Tag, Tags
 from postroom.rendering.values import as_given, localized
@@ -22,7 +23,7 @@ MAX_CHARACTERS = 200_000_000
 MAX_ROWS = 200_000
 _NOTHING = f"{OPEN}!-{CLOSE}"
 # pystache's tag pattern takes quadratic time over a long run of blanks.
-_BLANKS = re.compile(r"[ \t]{64}")
+_BLANKS = lazy_pattern(r"[ \t]{64}")
 
 
 @dataclass(slots=True)

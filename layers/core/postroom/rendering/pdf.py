@@ -18,6 +18,7 @@ from urllib.parse import unquote
 
 from postroom.errors import InvalidInput, LimitExceeded
 from postroom.formats import media_types
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from lxml.etree import _Element as Element
@@ -61,13 +62,13 @@ _ATTRIBUTES = {
     "td": {"colspan", "rowspan", "valign"},
     "th": {"colspan", "rowspan", "valign", "scope"},
 }
-_CSS_ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)
-_CSS_REFERENCE = re.compile(
+_CSS_ESCAPE = lazy_pattern(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)
+_CSS_REFERENCE = lazy_pattern(
     r"""url\s*\(\s*["']?([^"')]*)|@import[^;]{0,80}|@font-face|(?:image-set|image|src)\s*\(|attr\([^()]*url""",
     re.IGNORECASE,
 )
-_PICTURE = re.compile(r"data:image/(?:png|jpe?g|gif|webp);base64,([A-Za-z0-9+/=\s]+)")
-_INVISIBLE = re.compile("[\ufe00-\ufe0f\ufeff\x7f-\x9f]")
+_PICTURE = lazy_pattern(r"data:image/(?:png|jpe?g|gif|webp);base64,([A-Za-z0-9+/=\s]+)")
+_INVISIBLE = lazy_pattern("[\ufe00-\ufe0f\ufeff\x7f-\x9f]")
 
 
 def to_pdf(filled: str, format: str, locale: str) -> bytes:

@@ -10,17 +10,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from postroom.errors import InvalidInput, LimitExceeded
+from postroom.patterns import lazy_pattern
 
 MAX_NESTING = 20
 # Unicode reserves these two for a program's own use, and XML can hold them.
 OPEN, CLOSE = "\ufdd0", "\ufdd1"
-MARK = re.compile(f"{OPEN}([0-9]+){CLOSE}")
-TAG = re.compile(r"\{\{([^{}]*)\}\}")
-BLOCK_TAG = re.compile(r"\{\{\s*(?:[#/!][^{}]*|else\s*)\}\}", re.IGNORECASE)
+MARK = lazy_pattern(f"{OPEN}([0-9]+){CLOSE}")
+TAG = lazy_pattern(r"\{\{([^{}]*)\}\}")
+BLOCK_TAG = lazy_pattern(r"\{\{\s*(?:[#/!][^{}]*|else\s*)\}\}", re.IGNORECASE)
 
-_BRACES = re.compile(r"\{\{([^{}]*)\}\}(?!\})|\{\{|\{\s\{|\{%[^{}]*%\}|[{}]")
-_BLOCK = re.compile(r"([#/])\s*(each|if|unless)(?:\s+(.+))?", re.IGNORECASE | re.DOTALL)
-_COMPARISON = re.compile(r"""([^=!<>]+?)\s*==?\s*["'“”„‘’«»]?([^=]*?)["'“”‘’«»]?""")
+_BRACES = lazy_pattern(r"\{\{([^{}]*)\}\}(?!\})|\{\{|\{\s\{|\{%[^{}]*%\}|[{}]")
+_BLOCK = lazy_pattern(r"([#/])\s*(each|if|unless)(?:\s+(.+))?", re.IGNORECASE | re.DOTALL)
+_COMPARISON = lazy_pattern(r"""([^=!<>]+?)\s*==?\s*["'“”„‘’«»]?([^=]*?)["'“”‘’«»]?""")
 # What Word and copying from the web put into a name unseen.
 _UNSEEN = str.maketrans({"\xa0": " ", **dict.fromkeys("\xad\u200b\u200e\u200f\ufeff")})
 POSITIONS = ("@index", "@number", "@first", "@last")

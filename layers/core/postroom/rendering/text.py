@@ -7,19 +7,20 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from postroom.formats.html_tokens import ATTRIBUTE, declare_utf8, tokenize
+from postroom.patterns import lazy_pattern
 from postroom.rendering.filler import Filler
 from postroom.rendering.tags import MARK, Tag, Tags
 
 Escape = Callable[[str], str]
 
-LINE_BREAK = re.compile("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
-_UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
-_LINE_OF_MARKS = re.compile(rf"^[ \t]*+(?:{MARK.pattern}[ \t]*+)++(?:\n|\Z)", re.MULTILINE)
+LINE_BREAK = lazy_pattern("\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
+_UNWRITABLE = lazy_pattern("[\x00-\x08\x0e-\x1f\ud800-\udfff]")
+_LINE_OF_MARKS = lazy_pattern(rf"^[ \t]*+(?:{MARK.pattern}[ \t]*+)++(?:\n|\Z)", re.MULTILINE)
 _ADDRESSES = {"href", "src", "action", "formaction", "poster", "cite", "data", "xlink:href"}
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|!\Z|(?<!\S)#(?=#*\s*\Z)")
-_MARKDOWN_HTML = re.compile(r"<(?![\s0-9=])|<(?=[^\s<>]*@)|&(?=#?\w*(?:;|\Z))")
-_BLOCK_SYNTAX = re.compile(r"\A(?:[0-9]{1,9}(?=[.)](?:\s|\Z))|(?=[>=]|[#+-]+(?:\s|\Z)))")
-_LINE_OPENING = re.compile(r"[\s>*+.)0-9\ufdd0\ufdd1-]*")
+_MARKDOWN_SYNTAX = lazy_pattern(r"[\\`*\[\]|~]|(?<![^\W_])_|_(?![^\W_])|!\Z|(?<!\S)#(?=#*\s*\Z)")
+_MARKDOWN_HTML = lazy_pattern(r"<(?![\s0-9=])|<(?=[^\s<>]*@)|&(?=#?\w*(?:;|\Z))")
+_BLOCK_SYNTAX = lazy_pattern(r"\A(?:[0-9]{1,9}(?=[.)](?:\s|\Z))|(?=[>=]|[#+-]+(?:\s|\Z)))")
+_LINE_OPENING = lazy_pattern(r"[\s>*+.)0-9\ufdd0\ufdd1-]*")
 
 
 class TextTemplate:

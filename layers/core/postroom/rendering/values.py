@@ -5,10 +5,11 @@ from datetime import date, datetime
 from decimal import Decimal, localcontext
 
 from postroom.formats.locales import conventions
+from postroom.patterns import lazy_pattern
 from postroom.rendering.schema_shape import Shape
 
 MAX_DIGITS = 100
-_CURRENCY_CODE = re.compile("[A-Z]{3}")
+_CURRENCY_CODE = lazy_pattern("[A-Z]{3}")
 
 
 def as_given(value: object) -> str:

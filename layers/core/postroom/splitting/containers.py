@@ -1,7 +1,6 @@
 """The files in a mail or a ZIP, with every ZIP among them unpacked."""
 
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,8 +12,9 @@ from postroom.formats import limits
 from postroom.formats.media_types import sniff
 from postroom.formats.readers import unwrapped
 from postroom.formats.readers.mail import Mail
+from postroom.patterns import lazy_pattern
 
-_SYSTEM_FILE = re.compile(r"(?i)(?:^|/)(?:__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+_SYSTEM_FILE = lazy_pattern(r"(?i)(?:^|/)(?:__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 

@@ -6,6 +6,7 @@ from statistics import median
 from typing import NamedTuple
 
 from postroom.formats.text import Unit
+from postroom.patterns import lazy_pattern
 from postroom.splitting import vocabulary
 from postroom.splitting.vocabulary import DATE_WORD, NUMBER_WORD, fold
 
@@ -16,7 +17,7 @@ MENTION, LABEL, NUMBERED, BARE = 1.0, 2.0, 3.0, 4.0
 LARGE = 2.0
 PAYABLE = ("invoice", "credit_note", "receipt")
 
-_TITLE = re.compile(
+_TITLE = lazy_pattern(
     r"\W{0,6}(?:(?:subject|betreff|betrifft|betreft|objet|re): ?)?(?P<before>(?:[\w.'&]+ ){0,3}?)(?:"
     # Of two that start together the later class is the longer name: a credit invoice, a pro forma invoice.
     + "|".join(
@@ -26,14 +27,14 @@ _TITLE = re.compile(
     + rf")(?=\b|s?{NUMBER_WORD}\b|s?datum\b|n numero|\d)(?P<after>.*)"
 )
 _VALUE = r"(?P<value>(?=[\w/\\.-]*\d)\w[\w/\\.-]*(?: \d[\w/-]*$)?)"
-_NUMBER_AFTER = re.compile(
+_NUMBER_AFTER = lazy_pattern(
     rf"(?:s|n)?[ .-]*(?:\(\d+\) ?)?(?P<word>{NUMBER_WORD}(?![a-z]))?(?P<gap>[ .:#—–°-]*){_VALUE}?"
 )
-_NUMBER_BEFORE = re.compile(rf"{NUMBER_WORD}\W* (?:de |di |da |la )*")
-_NUMBER_ALONE = re.compile(rf"(?:{NUMBER_WORD}(?![a-z]))?[ .:#—–°-]*{_VALUE}(?: {DATE_WORD}\b.*)?")
-_DATE_AFTER = re.compile(rf"s?[ -]?{DATE_WORD}\b")
+_NUMBER_BEFORE = lazy_pattern(rf"{NUMBER_WORD}\W* (?:de |di |da |la )*")
+_NUMBER_ALONE = lazy_pattern(rf"(?:{NUMBER_WORD}(?![a-z]))?[ .:#—–°-]*{_VALUE}(?: {DATE_WORD}\b.*)?")
+_DATE_AFTER = lazy_pattern(rf"s?[ -]?{DATE_WORD}\b")
 # Words before a title that make it a reference to another document, or part of a sentence.
-_REFERRING = re.compile(
+_REFERRING = lazy_pattern(
     r"\b(?:your|ihre?|votre|uw|su|zur?|zum|to|for|of|on|per|with|this|the|der|die|de|du|la|sur|van|bij|voor|total"
     r"|original|previous|last|related|ref|laut|gemass|aus|in|as|by|a|an|is)\b"
 )

@@ -1,7 +1,6 @@
 """Copies pages into a file of their own. The same pages always give the same bytes."""
 
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 
@@ -10,12 +9,13 @@ from PIL.TiffImagePlugin import AppendingTiffWriter
 
 from postroom.formats.readers.page_pictures import Pictures
 from postroom.formats.readers.pdf_file import embedded_files, open_pdf
+from postroom.patterns import lazy_pattern
 from postroom.splitting.page_ranges import Pages
 
 EINVOICE_NAME = "factur-x.xml"
 # What pdfium writes anew each time.
-_MOMENT = re.compile(rb"(?<=/CreationDate\(D:)\d{14}")
-_FILE_ID = re.compile(rb"/ID ?\[<[\dA-F]+> ?<[\dA-F]+>\](?=[^\[]{0,200}\Z)")
+_MOMENT = lazy_pattern(rb"(?<=/CreationDate\(D:)\d{14}")
+_FILE_ID = lazy_pattern(rb"/ID ?\[<[\dA-F]+> ?<[\dA-F]+>\](?=[^\[]{0,200}\Z)")
 
 
 def pdf_pages(

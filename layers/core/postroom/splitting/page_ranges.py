@@ -8,11 +8,12 @@ from itertools import groupby
 
 from postroom.errors import InvalidInput
 from postroom.formats import limits
+from postroom.patterns import lazy_pattern
 
 Pages = tuple[int, ...]
 PAGED_FORMATS = ("pdf", "tiff")
 WHOLE = "all"
-_RANGE = re.compile(r"\s*(\d{1,5})\s*(?:[-–]\s*(\d{1,5})\s*)?")
+_RANGE = lazy_pattern(r"\s*(\d{1,5})\s*(?:[-–]\s*(\d{1,5})\s*)?")
 _HOW = "Write pages as in 1-2, 3, (4): commas part the documents, and brackets set pages aside."
 _LONGEST_NAME = 60
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from postroom.formats.text import PageInfo, Unit
+from postroom.patterns import lazy_pattern
 from postroom.splitting import vocabulary
 from postroom.splitting.document_classes import DocumentClass, class_of
 from postroom.splitting.headings import LABEL, NUMBERED, PAYABLE, headings
@@ -15,11 +16,11 @@ from postroom.splitting.vocabulary import OF_WORD, PAGE_WORD, fold, letters_of
 _MARGIN = 6  # lines of a letterhead or a footer
 _MOST_LINES = 300
 _SEPARATOR_WORDS = 40
-COUNTER = re.compile(
+COUNTER = lazy_pattern(
     rf"\b{PAGE_WORD}(?:[ .:]*|[ .:]*\t(?=\d+ ?/))(\d{{1,3}})(?:\s*(?:/|\(|{OF_WORD})\s*(\d{{1,3}})\b|\s*$|(?=\t))"
 )
-_CELL_START = re.compile(r"(?:^|\t) *(?:[^\W\d]+ ?/ ?)?$")
-_BARE_COUNTER = re.compile(rf"[- ]*(\d{{1,3}})(?: ?(?:/|{OF_WORD}) ?(\d{{1,3}}))?[- ]*")
+_CELL_START = lazy_pattern(r"(?:^|\t) *(?:[^\W\d]+ ?/ ?)?$")
+_BARE_COUNTER = lazy_pattern(rf"[- ]*(\d{{1,3}})(?: ?(?:/|{OF_WORD}) ?(\d{{1,3}}))?[- ]*")
 
 
 class PageCounter(NamedTuple):

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from postroom.patterns import lazy_pattern
+
 
 def _any(words: str) -> str:
     """A regex for any of the comma-separated words. A space may be missing or a hyphen, as in print and OCR."""
@@ -59,7 +61,7 @@ TITLES = {
 NUMBER_WORD = _any("number, nummer, numero, num, no, nr, n°, n o, n, #, id, cislo, c, numer, nro, 番号")
 DATE_WORD = _any("date, datum, dated, vom, du, del, van, of")
 # What travels behind an invoice, and is no document of its own.
-ENCLOSURE = re.compile(
+ENCLOSURE = lazy_pattern(
     r"(?:\S+ ){0,3}?"
     + _any(
         """terms (?:and|&) conditions, terms of (?:sale|business|service|trade), conditions of (?:sale|business),
@@ -77,7 +79,7 @@ ENCLOSURE = re.compile(
     + r"\b.{0,45}"
 )
 # The heading of a slip or a page that says how an invoice is to be paid, or how it was.
-PAYMENT = re.compile(
+PAYMENT = lazy_pattern(
     r"\W*(?:\S+ ){0,2}?"
     + _any(
         """payment (?:slip|advice|part|stub|coupon|details|information|instructions|options|methods?|history),
@@ -92,7 +94,7 @@ PAYMENT = re.compile(
     + r"\b.{0,30}"
 )
 # The head of a table's column of goods.
-GOODS = re.compile(
+GOODS = lazy_pattern(
     r"(?:^|\t)"
     + _any(
         """description, items?, product, qty, quantity, bezeichnung, beschreibung, leistung, artikel, menge,
@@ -102,7 +104,7 @@ GOODS = re.compile(
     re.MULTILINE,
 )
 # What tells an invoice's copies apart, with whom each is for.
-COPY_MARK = re.compile(
+COPY_MARK = lazy_pattern(
     r"\b(?:\d\. ?)?"
     + _any(
         """(?:[a-z']+ )?copy, original[ae]?, origineel, oryginal, duplicate, triplicate, duplicata, duplicaat,
@@ -112,7 +114,7 @@ COPY_MARK = re.compile(
     )
     + r"\b(?: (?:for|fur|pour|para|per|voor)(?: [a-z]+){1,3}| \d(?: ?(?:/|of|von) ?\d)?(?![\d.,]))?"
 )
-SEPARATOR = re.compile(
+SEPARATOR = lazy_pattern(
     _any(
         """separator, separation sheet, patch t, patch code, patch [1-6], trennblatt, trennseite, dokumententrenn,
         separateur, page de separation, scheidingsblad, scheidingsvel, separador, separatore"""
@@ -120,7 +122,7 @@ SEPARATOR = re.compile(
 )
 PAGE_WORD = _any("page, pg, seite, blatt, pagina, pag, blad, bladzijde, strona, strana, sida, side, sivu")
 OF_WORD = _any("of, von, sur, de, van, di, z, ze, av, af")
-CARRIED = re.compile(
+CARRIED = lazy_pattern(
     rf"""\b{
         _any(
             '''continued, continuation, brought forward, carried forward, ubertrag, fortsetzung, a reporter,
@@ -128,14 +130,14 @@ CARRIED = re.compile(
         )
     }\b"""
 )
-TOTAL = re.compile(
+TOTAL = lazy_pattern(
     r"(?<!sub)(?<!sub )(?<!sub-)(?<!sous-)(?<!zwischen)(?<!page )(?<!seiten)"
     + _any(
         """total, totaal, amount due, balance due, to pay, amount paid, gesamt, summe, endbetrag, rechnungsbetrag,
         zahlbetrag, brutto, zu zahlen, a payer, te betalen, a pagar, razem, celkem, att betala, yhteensa, 合計"""
     )
 )
-ADDRESSEE = re.compile(
+ADDRESSEE = lazy_pattern(
     rf"""\b{
         _any(
             '''bill to, billed to, invoice to, invoiced to, sold to, issued to, billing address, rechnung an,
@@ -144,7 +146,7 @@ ADDRESSEE = re.compile(
         )
     }\b"""
 )
-TILL = re.compile(
+TILL = lazy_pattern(
     rf"""\b{
         _any(
             '''cash, change, cashier, tendered, rounding, come again, gegeben, ruckgeld, kassierer, kasse, bon nr,
@@ -153,7 +155,7 @@ TILL = re.compile(
     }\b"""
 )
 # A reminder need not call itself one.
-OVERDUE = re.compile(
+OVERDUE = lazy_pattern(
     _any(
         """not (?:yet )?received (?:your |the )?payment, remains? (?:unpaid|outstanding), is (?:now|still) overdue,
         is (?:now|still) past due, keinen zahlungseingang, noch nicht beglichen, aufmerksamkeit entgangen,
@@ -162,18 +164,18 @@ OVERDUE = re.compile(
     )
 )
 _WHOLE = r"\d(?:[.,']?\d| \d{3}(?!\d)){0,14}"
-AMOUNT = re.compile(
+AMOUNT = lazy_pattern(
     rf"(?<![\d.,/])(?<!\w-){_WHOLE}[.,]\d\d(?![\d%]|[.,/-]\d)"
     rf"|[$€£¥] ?{_WHOLE}|{_WHOLE} ?(?:[€円]|kc\b)"
 )
-DATE = re.compile(
+DATE = lazy_pattern(
     r"(?<!\d)(?:\d{1,2} ?[./-] ?\d{1,2} ?[./-] ?(?:20)?\d\d|20\d\d[./年-]\d{1,2}[./月-]\d{1,2}"
     r"|\d{1,2}(?:\.|st|nd|rd|th)?[ -](?:de )?[a-z]{3,10}\.?,?[ -](?:de )?20\d\d"
     r"|\b[a-z]{3,9}\.? \d{1,2}(?:st|nd|rd|th)? ?, ?20\d\d)(?!\d)"
 )
 
-_SPACED_OUT = re.compile(r"\b(?:[a-z] ){3,}[a-z]\b")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_SPACED_OUT = lazy_pattern(r"\b(?:[a-z] ){3,}[a-z]\b")
+_ACCENTS = lazy_pattern("[\u0300-\u036f]")
 
 
 def letters_of(text: str) -> str:

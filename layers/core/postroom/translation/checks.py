@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 
+from postroom.patterns import lazy_pattern
 from postroom.translation.glossary import Glossary
 from postroom.translation.protected_values import SEGMENT_TAG, protected_values, without_tags
 
 # A digit or a sign against a protected value would make it another number, and two of them would make one.
-_TOUCHING = re.compile(r"(?:\d[.,]?|(?:(?<=\s)|^)[-−]|[$€£¥])<x\d+/>|<x\d+/>(?:[.,]?\d|%)|<x\d+/>(?=[.,]?<x)")
-_FORMATTING = re.compile(r"</?g\d+>")
+_TOUCHING = lazy_pattern(
+    r"(?:\d[.,]?|(?:(?<=\s)|^)[-−]|[$€£¥])<x\d+/>|<x\d+/>(?:[.,]?\d|%)|<x\d+/>(?=[.,]?<x)"
+)
+_FORMATTING = lazy_pattern(r"</?g\d+>")
 
 
 def fault_in(segment: str, translation: str, glossary: Glossary | None = None) -> str | None:

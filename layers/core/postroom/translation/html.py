@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from postroom.formats.html_tokens import ATTRIBUTE, Token, declare_utf8, tokenize
 from postroom.formats.locales import is_right_to_left
+from postroom.patterns import lazy_pattern
 from postroom.translation.segments import Item, Mark, Rewriter, split_tags
 
 _INLINE = frozenset(
@@ -16,7 +17,7 @@ _ATOMS = frozenset({"br", "img", "wbr", "input"})
 _VERBATIM = frozenset({"code", "kbd", "samp", "var", "pre", "math"})
 _VOID = _ATOMS | {"hr", "meta", "link", "col", "area", "source"}
 _WORDED_ATTRIBUTES = frozenset({"alt", "title", "placeholder", "aria-label"})
-_NOT_TO_TRANSLATE = re.compile(r"""\stranslate\s*=\s*["']?no\b""", re.IGNORECASE)
+_NOT_TO_TRANSLATE = lazy_pattern(r"""\stranslate\s*=\s*["']?no\b""", re.IGNORECASE)
 
 
 def rewrite_page(source: str, rewriter: Rewriter) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from postroom.patterns import lazy_pattern
 from postroom.rendering.tags import BLOCK_TAG, CLOSE, MARK, OPEN, TAG
 from postroom.rendering.text import escape_markdown, escape_markdown_opening
 from postroom.translation import html
@@ -13,9 +14,9 @@ from postroom.translation.segments import Item, Mark, Rewriter
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.DOTALL)
-_CELL = re.compile(r"(?:\\\||[^|])+")
-_CHECKBOX = re.compile(r"\A\[[ xX]\] |\A\[\^[^\]]+\]: |\[\^[^\]\s]+\]")
+_FRONT_MATTER = lazy_pattern(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)\n", re.DOTALL)
+_CELL = lazy_pattern(r"(?:\\\||[^|])+")
+_CHECKBOX = lazy_pattern(r"\A\[[ xX]\] |\A\[\^[^\]]+\]: |\[\^[^\]\s]+\]")
 _EMPHASIS = {"em": ("*", "em"), "strong": ("**", "strong"), "s": ("~~", "del")}
 
 

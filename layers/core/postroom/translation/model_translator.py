@@ -1,6 +1,5 @@
 """Asking the model for translations, in batches, and trusting none that fails its checks."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from postroom import jsondata
 from postroom.errors import Problem, Rejected
 from postroom.formats.locales import conventions
 from postroom.inference import Inference, ReplyCutShort
+from postroom.patterns import lazy_pattern
 from postroom.translation.checks import fault_in
 from postroom.translation.glossary import Glossary
 from postroom.translation.segments import MAX_SEGMENT
@@ -41,7 +41,7 @@ REPLY = {
     "required": ["segments"],
     "additionalProperties": False,
 }
-_CONTROL = re.compile(r"\s*[\x00-\x1f\x85\u2028\u2029]\s*|[\ud800-\udfff\ufdd0\ufdd1\ufffe\uffff]")
+_CONTROL = lazy_pattern(r"\s*[\x00-\x1f\x85\u2028\u2029]\s*|[\ud800-\udfff\ufdd0\ufdd1\ufffe\uffff]")
 
 
 @dataclass(frozen=True, slots=True)

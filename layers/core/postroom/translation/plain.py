@@ -2,10 +2,11 @@
 
 import re
 
+from postroom.patterns import lazy_pattern
 from postroom.translation.segments import Rewriter
 
 _WRAPPED_LINE = 40  # characters; a shorter line ended because its writer ended it
-_UNSPACED = re.compile("[\u3001\u3041-\u30ff\u4e00-\u9fff]")
+_UNSPACED = lazy_pattern("[\u3001\u3041-\u30ff\u4e00-\u9fff]")
 
 
 def rewrite(text: str, rewriter: Rewriter) -> str:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 
-SEGMENT_TAG = re.compile(r"<([xb][0-9]+)/>|<(/?g[0-9]+)>")
+from postroom.patterns import lazy_pattern
+
+SEGMENT_TAG = lazy_pattern(r"<([xb][0-9]+)/>|<(/?g[0-9]+)>")
 
 _CURRENCY = (
     r"(?:[A-Z]{0,3}[$€£¥￥₹₩₽₺₪฿₫]|EUR|USD|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|MXN|BRL|SEK|NOK|DKK|PLN|CZK|HUF)"
@@ -15,7 +17,7 @@ _MONTH = (
     r"|tember|tembre|tiembre|ober|obre|ubre|ember|embre|iembre)?)\.?"
 )
 _ORDINAL = r"(?:st|nd|rd|th|er|\.)?"
-_PROTECTED = re.compile(
+_PROTECTED = lazy_pattern(
     rf"""{SEGMENT_TAG.pattern} | \{{\{{ | \}}\}}
       | (?:https?://|www\.)[!#-&(-;=?-~]*[A-Za-z0-9/=#_~-]
       | (?<![A-Za-z0-9.+_-])[A-Za-z0-9.+_-]++@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+

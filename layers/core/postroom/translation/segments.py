@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal
 
+from postroom.patterns import lazy_pattern
 from postroom.rendering.tags import BLOCK_TAG, TAG
 from postroom.translation.protected_values import SEGMENT_TAG, protected_spans
 
 MAX_SEGMENT = 1500  # characters
-_SENTENCE_END = re.compile(r"""[。！？]+[」』）]*\s*|[.!?…؟।]+["'”’»)]*\s+""")
+_SENTENCE_END = lazy_pattern(r"""[。！？]+[」』）]*\s*|[.!?…؟।]+["'”’»)]*\s+""")
 _UNSPACED_LANGUAGES = ("ja", "zh", "yue")
 
 

@@ -20,16 +20,17 @@ from postroom.extraction.checks.summed_amounts import summed_from
 from postroom.extraction.checks.sums import tallies
 from postroom.extraction.checks.value_finder import Finder, Standing
 from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path, outside_lists
+from postroom.patterns import lazy_pattern
 
 _BY_SCANNER = "is only in the scanner's own text; check it on the page, or install OCR"
-_CREDIT_TITLE = re.compile(
+_CREDIT_TITLE = lazy_pattern(
     r"(?im)(?:^|\t)(?:credit (?:note|memo)|gutschrift|rechnungskorrektur|stornorechnung|(?:facture d')?avoir"
     r"|creditnota|creditfactuur|nota de cr[eé]dito|factura rectificativa)\b"
 )
-_CREDIT_WORD = re.compile(
+_CREDIT_WORD = lazy_pattern(
     r"(?i)[ck]r[eé]dit(?! ?[ck]a+r)|gutschrift|korrektur|storno|avoir|rectific|abono|refund"
 )
-_MOMENT = re.compile(
+_MOMENT = lazy_pattern(
     r"(?P<day>\d{4}-\d\d-\d\d)?(?:[T ]?(?P<time>\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)?)?"
 )
 _TITLE_LENGTH = 1500  # characters from the top, within which a document says what it is

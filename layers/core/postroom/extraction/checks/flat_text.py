@@ -1,16 +1,16 @@
 """A document as one string, and the way back from a place in that string to its unit, page and box."""
 
-import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
 
 from postroom.formats.text import Box, Text, Unit, Word
+from postroom.patterns import lazy_pattern
 
 Span = tuple[int, int]
 
 # A cell ends at a tab, or at the wide gap or bar with which plain text draws a table.
-CELL = re.compile(r"[^\s|]+(?:[^\S\t\n][^\s|]+)*")
+CELL = lazy_pattern(r"[^\s|]+(?:[^\S\t\n][^\s|]+)*")
 SENTENCE = 8  # words
 
 

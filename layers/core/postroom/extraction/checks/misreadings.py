@@ -14,17 +14,18 @@ from postroom.extraction.checks.conformance import is_iban
 from postroom.extraction.checks.flat_text import Layout, Sighting
 from postroom.extraction.checks.phrases import TOKEN, Phrases
 from postroom.formats.printed import fold
+from postroom.patterns import lazy_pattern
 
 SURE = 0.95  # OCR's confidence in a word, from which it outweighs a reader who saw other letters
 
-_AMONG_DIGITS = re.compile(r"(?<![^\W_])(?=[OoIl]{0,9}\d)[\dOoIl]+(?![^\W_])|(?<=\d)[OoIl]+(?=\d)")
+_AMONG_DIGITS = lazy_pattern(r"(?<![^\W_])(?=[OoIl]{0,9}\d)[\dOoIl]+(?![^\W_])|(?<=\d)[OoIl]+(?=\d)")
 _AS_DIGITS = str.maketrans("OoIl", "0011")
 _LIKE_DIGITS = str.maketrans("OoIlSBZG", "00115826")
 # In many typefaces these cannot be told apart, however good the scan.
 _SAME_SHAPE = str.maketrans("I10", "llO")
 _OTHER_SCRIPT = "\u0386-\u03ce\u0400-\u04ff"
-_STRAY = re.compile(r"[|¦~¬^{}\ufffd■□]|\\(?!\d)|^[,;:‘`]|(?<=[^\W\d])!(?=[^\W\d])")
-_GARBLED = re.compile(
+_STRAY = lazy_pattern(r"[|¦~¬^{}\ufffd■□]|\\(?!\d)|^[,;:‘`]|(?<=[^\W\d])!(?=[^\W\d])")
+_GARBLED = lazy_pattern(
     r"\b[^\W\d]*[a-z][01]+[a-z][^\W\d]*\b(?![-/]\d)|\b[A-Z][01][a-z]{3,}\b|[a-z]{2}(?:II[a-z]|II?\b)"
     rf"|[A-Za-z][{_OTHER_SCRIPT}][{_OTHER_SCRIPT}A-Za-z]|[{_OTHER_SCRIPT}]{{2}}[A-Za-z]"
 )

@@ -9,15 +9,16 @@ from itertools import islice, takewhile
 
 from postroom.extraction.checks.flat_text import Layout, Sighting, Span
 from postroom.formats.printed import LATIN_TWINS, fold
+from postroom.patterns import lazy_pattern
 
 # Scripts that are written without spaces: each character may start or end a phrase.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
-TOKEN = re.compile(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
-_BETWEEN_DIGITS = re.compile(r"\s*([-/.,:])\s*")
-_GOES_ON = re.compile(r"[-/_][^\W_]|[.,:]\d")
-_CAME_FROM = re.compile(r"(?:[^\W_][-/_]|\d[.,:])$")
+TOKEN = lazy_pattern(rf"[{_UNSPACED}][\u3099\u309a]?|(?:[^\W_{_UNSPACED}][\u0300-\u036f]*)+")
+_BETWEEN_DIGITS = lazy_pattern(r"\s*([-/.,:])\s*")
+_GOES_ON = lazy_pattern(r"[-/_][^\W_]|[.,:]\d")
+_CAME_FROM = lazy_pattern(r"(?:[^\W_][-/_]|\d[.,:])$")
 # A line of a cell ends with the cell, or where the row's figures begin.
-_LINE_END = re.compile(r"[^\w\t\n]*(?:[\t\n|]|  |$| \W?\d)")
+_LINE_END = lazy_pattern(r"[^\w\t\n]*(?:[\t\n|]|  |$| \W?\d)")
 
 _KEY_LENGTH = 64
 _LONG_CODE = 20  # characters, from which a code may break between two digits

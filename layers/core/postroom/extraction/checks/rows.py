@@ -17,22 +17,23 @@ from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.schema_walker import Path, is_in_list, is_number, json_path
 from postroom.formats.printed import fold
 from postroom.formats.text import Unit
+from postroom.patterns import lazy_pattern
 
-_FIGURE = re.compile(r"[-(]?(?:[a-z]{0,3}[$€£¥₹]?) ?-?\d[\d.,'/ \xa0-]*\)? ?(?:[$€£¥₹%円]|[a-z]{1,4}\.?)?")
-_BARE_FIGURE = re.compile(r"[-($€£¥₹]*\d[\d.,'-]*[)$€£¥₹%円]?")
-_BETWEEN_FIGURES = re.compile(r"[$€£¥₹%x×@=*-]|[a-z]{1,4}\.?")
-_FRACTION = re.compile(r"\d[.,]\d\d(?![\d.,/])")
+_FIGURE = lazy_pattern(r"[-(]?(?:[a-z]{0,3}[$€£¥₹]?) ?-?\d[\d.,'/ \xa0-]*\)? ?(?:[$€£¥₹%円]|[a-z]{1,4}\.?)?")
+_BARE_FIGURE = lazy_pattern(r"[-($€£¥₹]*\d[\d.,'-]*[)$€£¥₹%円]?")
+_BETWEEN_FIGURES = lazy_pattern(r"[$€£¥₹%x×@=*-]|[a-z]{1,4}\.?")
+_FRACTION = lazy_pattern(r"\d[.,]\d\d(?![\d.,/])")
 # A statement's balances may have a date before them, like its other rows.
-_CARRIED = re.compile(
+_CARRIED = lazy_pattern(
     r"(?:[^\t]*\d[^\t]*\t|[\d./-]{4,10} )?\W*(?:\w+ )?(?:carried|brought|ubertrag|vortrag|a reporter|suma y sigue"
     r"|(?:opening|closing|previous|beginning|starting|ending|new) balance|(?:anfangs|end|begin|eind)saldo"
     r"|(?:alter|neuer) (?:saldo|kontostand)|(?:ancien|nouveau) solde|saldo (?:inicial|anterior|final))"
 )
-_TOTALS = re.compile(
+_TOTALS = lazy_pattern(
     r"\W*(?:(?:grand|page|net|gross|invoice|sous)[ -])?(?:(?:sub-?)?tota+l|\w*summe|gesamt\w*|vat|tax|mwst|ust|tva"
     r"|btw|iva|balance|amount due|netto\w*|brutto\w*|小計|合計)\b"
 )
-_WORD = re.compile(r"[^\W_]+")
+_WORD = lazy_pattern(r"[^\W_]+")
 _GAP = 8  # lines of something else, such as a long description, after which a table is over
 _LETTERHEAD = 30  # further lines that may stand at a page's edge
 

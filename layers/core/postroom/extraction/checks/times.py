@@ -1,19 +1,19 @@
 """Times of day, and the dates that a statement prints without their year."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, time
 
 from postroom.formats.printed import Convention, Match, find_dates, fold
+from postroom.patterns import lazy_pattern
 
-_TIME = re.compile(
+_TIME = lazy_pattern(
     r"(?<![\d:.,])(?P<hour>\d\d?)"
     r"(?:(?:[:h時]|\.(?=\d\d ?(?:[ap]\.?m\b|uhr|uur|h\b)))(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)"
     r"|(?= ?(?:[ap]\.?m\b|uhr|uur|時)))"
     r"(?:\s?(?P<half>[ap])\.?m\b)?"
 )
-_DAY_AND_MONTH = re.compile(
+_DAY_AND_MONTH = lazy_pattern(
     r"(?<![\w.,/-])(?:\d\d?\.?[ -]?[a-z]{3,10}|[a-z]{3,10}\.? \d\d?|\d\d?/\d\d?|\d\d?\.\d\d?\.|\d\d?月 ?\d\d? ?日)"
     r"(?![\w/]|[.,]\d)"
 )

@@ -1,6 +1,5 @@
 """Totals that add up and are printed, but are not the document's own."""
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -13,10 +12,11 @@ from postroom.extraction.checks.sums import Tally
 from postroom.extraction.checks.value_finder import Finder
 from postroom.extraction.schema_walker import Schema, Walker, is_in_list, is_number, json_path, members
 from postroom.formats.printed import fold
+from postroom.patterns import lazy_pattern
 
 _REACH = 6  # lines below a total in which the sum may go on
 # A fee that hangs on how or when one pays, and a till's change.
-_NOT_OWED = re.compile(
+_NOT_OWED = lazy_pattern(
     r"\bif (?:you )?pa(?:y|id)|\bafter (?:(?:the )?due|\d+[ /.-]\w+[ /.-]\d|[a-z]{3,9}\.? \d\d?,)|\bbei zahlung\b"
     r"|^\W*(?:change|ruckgeld|wechselgeld)\W*(?:\t|  |\d)"
 )

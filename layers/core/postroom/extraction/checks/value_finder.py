@@ -17,18 +17,19 @@ from postroom.extraction.checks.times import find_times, find_yearless_dates
 from postroom.formats.printed import Convention, Match, find_currencies, find_dates, find_numbers
 from postroom.formats.printed.rare_dates import RareDates
 from postroom.formats.text import Text, Unit
+from postroom.patterns import lazy_pattern
 
 # A number stands on its own, is a rate, has leading zeros, or is part of a date or a code.
 Standing = Literal["alone", "percent", "padded", "part"]
 
-_PERCENT = re.compile(r"[ \xa0]?%")
-_JOINED_BEFORE = re.compile(r"(?:[A-Za-z\d][-/_]|\d:|[A-Za-z])$")
-_JOINED_AFTER = re.compile(r"[-/:]\d|[A-Za-z]+\d|-[A-Za-z]")
-_MAY_LEAD = re.compile(r"(?:\b[A-Z]{3}|\b(?:RM|Rs|Rp|R|kr|Fr)|(?:\b|\d)[xX])$")
-_MISREAD_NUMBER = re.compile(r"(?<![^\W\d])(?<!\d)[\dOoIlSBZ|]+(?:[.,/-] ?[\dOoIlSBZ|]+)*(?![^\W\d])")
+_PERCENT = lazy_pattern(r"[ \xa0]?%")
+_JOINED_BEFORE = lazy_pattern(r"(?:[A-Za-z\d][-/_]|\d:|[A-Za-z])$")
+_JOINED_AFTER = lazy_pattern(r"[-/:]\d|[A-Za-z]+\d|-[A-Za-z]")
+_MAY_LEAD = lazy_pattern(r"(?:\b[A-Z]{3}|\b(?:RM|Rs|Rp|R|kr|Fr)|(?:\b|\d)[xX])$")
+_MISREAD_NUMBER = lazy_pattern(r"(?<![^\W\d])(?<!\d)[\dOoIlSBZ|]+(?:[.,/-] ?[\dOoIlSBZ|]+)*(?![^\W\d])")
 _DIGITS_MEANT = str.maketrans("OoIl|SBZ", "00111582")
-_CELL_START = re.compile(r"^|(?<=[\t\n(])|(?<=[ :•*\d-] )")
-_CELL_END = re.compile(r"[^\w\t\n]*(?:[\t\n]|  |$)")
+_CELL_START = lazy_pattern(r"^|(?<=[\t\n(])|(?<=[ :•*\d-] )")
+_CELL_END = lazy_pattern(r"[^\w\t\n]*(?:[\t\n]|  |$)")
 _MOST_PARTS, _LONGEST_PART, _PART_REACH = 4, 40, 8  # of a phrase: its parts, their words, the lines between
 
 

@@ -14,8 +14,9 @@ from postroom.extraction.checks.review import Review
 from postroom.extraction.checks.strictness import EVERY_CHECK, CheckName
 from postroom.extraction.checks.sums import Tally, tallies
 from postroom.extraction.schema_walker import Path, is_in_list, json_path, outside_lists
+from postroom.patterns import lazy_pattern
 
-_IBAN_SHAPE = re.compile(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
+_IBAN_SHAPE = lazy_pattern(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
 
 
 class Remark(NamedTuple):

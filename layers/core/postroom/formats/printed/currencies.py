@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from postroom.formats.printed.match import Match, fold
+from postroom.patterns import lazy_pattern
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP JMD TTD BBD BSD BMD BZD FJD KYD NAD XCD BND"
 # Folded spellings, and the codes that they may mean, the likeliest first.
@@ -59,15 +60,15 @@ _ALSO_WORDS = frozenset(
     "all amd bam bob bsd cop cup cve dop ern gel mad mop pen php rub sar scr sos std top try "  # noqa: SIM905
     "dhs fr franken ft kc kn kr kuna lei r rp rs sterling tl".split()
 )
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -]dollars?\b|\b(?:us|nz|hk) \$"
     r"|\b(?:pounds? sterling|swiss francs?|schweizer franken|francs suisses)\b|บาท"
     r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|лв\b|руб\b|грн\b|[$£¥฿\u20a0-\u20bf円元]"
 )
 # LaTeX's euro sign is the letter e of a font of its own.
-_LATEX_EURO = re.compile(r"(?<=\d[.,]\d\d[ \xa0])e(?=[\t\n]|$)")
-_AMOUNT_AFTER = re.compile(r"\.?[ \xa0]?-?\d[\d.,' \xa0]{0,16}[.,](?:\d\d|-|\d{3})(?![\d.])")
-_AMOUNT_BEFORE = re.compile(r"\d(?:[.,]\d\d|[., \xa0]\d{3}|[.,]-)[ \xa0]?$")
+_LATEX_EURO = lazy_pattern(r"(?<=\d[.,]\d\d[ \xa0])e(?=[\t\n]|$)")
+_AMOUNT_AFTER = lazy_pattern(r"\.?[ \xa0]?-?\d[\d.,' \xa0]{0,16}[.,](?:\d\d|-|\d{3})(?![\d.])")
+_AMOUNT_BEFORE = lazy_pattern(r"\d(?:[.,]\d\d|[., \xa0]\d{3}|[.,]-)[ \xa0]?$")
 
 
 @cache

@@ -7,6 +7,7 @@ from datetime import date
 from functools import cache
 
 from postroom.formats.printed.match import Match, fold
+from postroom.patterns import lazy_pattern
 
 _LOCALES = ("en", "en_GB", "de", "de_AT", "fr", "nl", "es", "it", "pt")
 _OTHER_SPELLINGS = {"maerz": 3, "mrz": 3, "febr": 2, "fev": 2, "avr": 4, "setiembre": 9}
@@ -28,7 +29,7 @@ _GAP = r"[\s.,/-]{0,3}"
 _START = r"(?<!\d)(?<!\d[.,])"
 _END = r"(?!\d)(?:(?<=\d{4})|(?![.,/]\d))"
 
-_YEAR_LAST = re.compile(
+_YEAR_LAST = lazy_pattern(
     rf"{_START}(?P<first>\d\d?)(?P<mark>[./-]) ?(?P<second>\d\d?) ?(?P=mark) ?{_ANY_YEAR}"
     rf"(?:{_END}|(?<=20\d\d)(?=[0-2]\d:\d\d))"  # OCR may close the gap before a time
 )

@@ -9,6 +9,7 @@ from typing import Literal
 
 from postroom.formats.printed import term_words as words
 from postroom.formats.printed.match import Match
+from postroom.patterns import lazy_pattern
 
 # Whether the month ends before the days are counted or after. `mostly` leaves room for the other way.
 MonthEnd = Literal["", "first", "mostly first", "mostly last"]
@@ -22,24 +23,24 @@ _NET = (
     rf"(?= *$|[.,;)-](?!\d)| [a-z]{{4}}| \d[\d.,]* ?%| {words.MONTH_END}| {words.FROM})"
 )
 _EARLY = r"(?:(?<=\d/)|(?<=%/)|(?<=% ))(?P<early>\d{1,2})(?=,? (?:nett?[ -]?|n/?)\d|, \d%?/\d)"
-PERIOD = re.compile(f"{_COUNT}{_UNIT}|{_NET}|{_EARLY}|(?P<now>{words.AT_ONCE})")
+PERIOD = lazy_pattern(f"{_COUNT}{_UNIT}|{_NET}|{_EARLY}|(?P<now>{words.AT_ONCE})")
 
 _IN_FULL = rf"(?!nett?[ -]?\d+\b(?! ?%))(?:rein |{words.PAYING} )?(?P<in_full>{words.IN_FULL})"
 _MONTH_END = rf"(?P<after>{words.FROM} (?:{words.ARTICLE} )?)?(?P<month_end>{words.MONTH_END})"
 _FROM_ISSUE = rf"(?:(?:{words.FROM}|{words.ARTICLE})[ ']){{0,4}}{words.ISSUE}"
-_QUALIFIERS = re.compile(rf"(?:[ .'(]*{_IN_FULL}|[ ,.'(]*(?:{_MONTH_END}|{_FROM_ISSUE}))*")
-_FROM_ELSEWHERE = re.compile(
+_QUALIFIERS = lazy_pattern(rf"(?:[ .'(]*{_IN_FULL}|[ ,.'(]*(?:{_MONTH_END}|{_FROM_ISSUE}))*")
+_FROM_ELSEWHERE = lazy_pattern(
     rf"\.? ?(?:{words.FROM}(?! (?:our|account|the account|the bank))|{words.BEFORE}|(?:le|il|al|\+) ?\d)"
 )
 _LEADS = "|".join(
     (words.WITHIN, words.PAYING, words.IN_FULL, words.DISCOUNT, words.MONTH_END, words.OTHERWISE, words.DAYS)
 )
-_BEFORE_DAYS = re.compile(rf"(?:^|[:,;%(/+-]|\. |{_LEADS}) *(?:[a-z]+ ?\(|(?:\d+ ?[/-] ?){{1,5}})?$")
-_BEFORE_IN_FULL = re.compile(
+_BEFORE_DAYS = lazy_pattern(rf"(?:^|[:,;%(/+-]|\. |{_LEADS}) *(?:[a-z]+ ?\(|(?:\d+ ?[/-] ?){{1,5}})?$")
+_BEFORE_IN_FULL = lazy_pattern(
     rf"{words.IN_FULL}[ :]*(?:(?:{words.WITHIN}|{words.UNTIL}|{words.PAYING}) ){{0,3}}$"
 )
-_BEFORE_DATE = re.compile(rf"{words.UNTIL}[ :]*$")
-_FROM_DAYS_TO_DATE = re.compile(
+_BEFORE_DATE = lazy_pattern(rf"{words.UNTIL}[ :]*$")
+_FROM_DAYS_TO_DATE = lazy_pattern(
     rf" ?(?:\(|[(-]? ?{words.UNTIL}[ :]*|, (?:also|i\.e\.|d\.h\.|soit) .{{0,20}})"
 )
 _MOST_APART = timedelta(3)

@@ -6,16 +6,17 @@ from decimal import Decimal
 from itertools import combinations
 
 from postroom.formats.printed.match import Match, fold
+from postroom.patterns import lazy_pattern
 
 _LONGEST = 40  # characters; a longer run of digits is a code
 
-_DIGITS = re.compile(r"(?:(?<![\w.,)])\.)?\d+(?:[.,']\d+)*")
-_NUMBER = re.compile(
+_DIGITS = lazy_pattern(r"(?:(?<![\w.,)])\.)?\d+(?:[.,']\d+)*")
+_NUMBER = lazy_pattern(
     r"(?<![\d.,:/])(?<!\w-)[1-9]\d{0,2}(?:[ \xa0]\d{3}){1,5}(?:[.,]\d+)?(?![.,/]?\d)"
     f"|{_DIGITS.pattern}"
 )
 _SHAPES = {
-    mark: re.compile(
+    mark: lazy_pattern(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[{other}' \xa0])"
         r"(?:\d{2}(?P=group))*\d{3}(?:(?P=group)\d{3})*)"
         rf"(?:[{mark}](?P<fraction>\d+))?"
@@ -24,13 +25,13 @@ _SHAPES = {
 }
 
 _CURRENCY = r"(?:(?:[a-z]{0,2}[$€£¥₹₩₺₽₪₱฿]|eur|usd|gbp|chf|rm|kr\.?)[ \xa0]?)"
-_MINUS = re.compile(rf"(?:(?<![\w.,%)-])-|[▲△])(?P<gap>[ \xa0])?{_CURRENCY}?$")
-_MINUS_AFTER_CURRENCY = re.compile(rf"(?<![a-z]){_CURRENCY}(?P<minus>-[ \xa0]?)$")
-_RANGE_START = re.compile(r"\d[ \xa0]$")
-_OPENING = re.compile(rf"\( ?{_CURRENCY}?$")
-_CLOSING = re.compile(rf"[ \xa0]?{_CURRENCY}?\)")
-_TRAILING_MINUS = re.compile(r"-(?![\w$€£-])|(?P<loose>[ \xa0]?cr\b|[ \xa0]-(?=\t|\n|$))")
-_NO_CENTS = re.compile(r"[.,]--?(?!\d)")
+_MINUS = lazy_pattern(rf"(?:(?<![\w.,%)-])-|[▲△])(?P<gap>[ \xa0])?{_CURRENCY}?$")
+_MINUS_AFTER_CURRENCY = lazy_pattern(rf"(?<![a-z]){_CURRENCY}(?P<minus>-[ \xa0]?)$")
+_RANGE_START = lazy_pattern(r"\d[ \xa0]$")
+_OPENING = lazy_pattern(rf"\( ?{_CURRENCY}?$")
+_CLOSING = lazy_pattern(rf"[ \xa0]?{_CURRENCY}?\)")
+_TRAILING_MINUS = lazy_pattern(r"-(?![\w$€£-])|(?P<loose>[ \xa0]?cr\b|[ \xa0]-(?=\t|\n|$))")
+_NO_CENTS = lazy_pattern(r"[.,]--?(?!\d)")
 
 
 def scan_numbers(text: str, decimal_mark: str | None) -> Iterator[Match[Decimal]]:

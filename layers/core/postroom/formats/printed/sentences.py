@@ -7,14 +7,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from postroom.formats.printed.match import fold
+from postroom.patterns import lazy_pattern
 
-_CELL = re.compile(r"[^\s|·•]+(?:[^\S\t\n][^\s|·•]+)*")
-_END = re.compile(
+_CELL = lazy_pattern(r"[^\s|·•]+(?:[^\S\t\n][^\s|·•]+)*")
+_END = lazy_pattern(
     r"(?<!\b(?i:incl|inkl|zzgl|abzg|fatt|fact|rech|vert))(?<!\b(?i:abzgl|urspr))(?<!\b(?i:ref|rif|inv|gem))"
     r"(?<!\b(?i:nr|no|gg|rg|re))(?<!\b\w)(?<!\b\d\d)[.!?] (?=[A-ZÀ-Ý])|(?<=[Nn]et \d\d)\. "
 )
-_OWN_LABEL = re.compile(r"[^\d:]{2,30}:")
-_OPENER = re.compile(r"(?:Payment|Please) [a-z]")  # English has these capitals only where a sentence starts
+_OWN_LABEL = lazy_pattern(r"[^\d:]{2,30}:")
+_OPENER = lazy_pattern(r"(?:Payment|Please) [a-z]")  # English has these capitals only where a sentence starts
 _PROSE = 6  # words, from which a line that has no full stop goes on in the next
 _LONGEST = 1000  # characters
 

@@ -1,6 +1,6 @@
 """The words of payment terms, as patterns for folded text."""
 
-import re
+from postroom.patterns import lazy_pattern
 
 
 def any_of(*languages: str) -> str:
@@ -128,4 +128,4 @@ OTHERWISE = any_of(
 )
 # Terse terms have no other words than these.
 _OF_TERMS = (MONTH_END, ISSUE, IN_FULL, DISCOUNT, PAYING, UNTIL, WITHIN, FROM, ARTICLE, OTHERWISE)
-KNOWN = re.compile("|".join((*_OF_TERMS, any_of("with, mit, rein, met, te, avec, con"))))
+KNOWN = lazy_pattern("|".join((*_OF_TERMS, any_of("with, mit, rein, met, te, avec, con"))))

@@ -9,14 +9,15 @@ from postroom.formats.printed import term_words as words
 from postroom.formats.printed.convention import Convention, find_dates, find_numbers
 from postroom.formats.printed.deadlines import PERIOD, Deadline, find_deadlines
 from postroom.formats.printed.sentences import Sentence, find_sentences
+from postroom.patterns import lazy_pattern
 
-_RATE = re.compile(
+_RATE = lazy_pattern(
     r"(?<![\d.,/])(\d{1,2}(?:[.,]\d{1,3})?)"
     rf"(?: ?(?:%|prozent|percent)(?! ?{words.TAX})|(?=/\d\d?,? (?:nett?[ -]?|n/?|\d/)\d))"
 )
-_MAY_BE_TERMS = re.compile(rf"{PERIOD.pattern}|{words.UNTIL}.{{0,12}}\d")
-_CLAUSE = re.compile(r".+?(?:[,;] | - |(?<=[a-z]{2})(?<!abzgl)(?<!inkl)\. (?=\d)|$)")
-_NO_OTHER_START = re.compile(rf"{words.AT_ONCE}|zahlungseingang|geldeingang")
+_MAY_BE_TERMS = lazy_pattern(rf"{PERIOD.pattern}|{words.UNTIL}.{{0,12}}\d")
+_CLAUSE = lazy_pattern(r".+?(?:[,;] | - |(?<=[a-z]{2})(?<!abzgl)(?<!inkl)\. (?=\d)|$)")
+_NO_OTHER_START = lazy_pattern(rf"{words.AT_ONCE}|zahlungseingang|geldeingang")
 _HIGHEST_DISCOUNT = 10  # percent; more is a part payment
 _CENT = Decimal("0.01")
 

@@ -14,10 +14,11 @@ from postroom.formats.printed import Convention, find_dates, find_numbers
 from postroom.formats.readers.plain import decode
 from postroom.formats.readers.sheet import Cell, Sheet
 from postroom.formats.readers.text_builder import Draft
+from postroom.patterns import lazy_pattern
 
 # A leading zero or plus, or more digits than a spreadsheet keeps, marks an identifier or a phone number.
-_NUMBER = re.compile(r"[-−]?(?!0\d|\d{16})\d+(?:[.,'’\xa0\u202f]\d+)*")
-_DATE = re.compile(r"\d{1,2}([./-])\d{1,2}\1\d{4}|\d{4}([./-])\d{1,2}\2\d{1,2}")
+_NUMBER = lazy_pattern(r"[-−]?(?!0\d|\d{16})\d+(?:[.,'’\xa0\u202f]\d+)*")
+_DATE = lazy_pattern(r"\d{1,2}([./-])\d{1,2}\1\d{4}|\d{4}([./-])\d{1,2}\2\d{1,2}")
 _SAMPLE_ROWS = 2_000
 
 

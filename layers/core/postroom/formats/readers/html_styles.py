@@ -14,6 +14,7 @@ from tinycss2.color3 import parse_color  # type: ignore[import-untyped]
 from postroom.formats.readers.text_builder import Draft
 from postroom.formats.readers.text_style import Look
 from postroom.formats.readers.xml import Element
+from postroom.patterns import lazy_pattern
 
 _Style = dict[str, str]
 _Colour = tuple[float, ...] | None  # red, green, blue and opacity; None if it is not known
@@ -36,9 +37,9 @@ _BY_TAG = {
     "sup": {"vertical-align": "super"},
     "a": {"color": "blue"},
 }
-_ZERO = re.compile(r"0*\.?0+[a-z%]*")
-_SPECK = re.compile(r"0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt]")
-_FAR_OFF = re.compile(r"-\d{4,}p[xt]|-\d{3,}r?em")
+_ZERO = lazy_pattern(r"0*\.?0+[a-z%]*")
+_SPECK = lazy_pattern(r"0*\.?0+[a-z%]*|(?:1|0?\.\d+)p[xt]")
+_FAR_OFF = lazy_pattern(r"-\d{4,}p[xt]|-\d{3,}r?em")
 
 
 class Showing(NamedTuple):

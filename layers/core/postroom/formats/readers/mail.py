@@ -13,11 +13,12 @@ from postroom.formats import limits
 from postroom.formats.media_types import sniff
 from postroom.formats.readers.plain import decode
 from postroom.formats.readers.wrappers import unwrapped
+from postroom.patterns import lazy_pattern
 
 _HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _SIGNATURES = ("pkcs7-signature", "pgp-signature")
 # S/MIME's two kinds of encrypted data.
-_ENVELOPED = re.compile(
+_ENVELOPED = lazy_pattern(
     rb"\x30.{1,5}\x06.\x2a\x86\x48\x86\xf7\x0d\x01(?:\x07\x03|\x09\x10\x01\x17)", re.DOTALL
 )
 _CUT_SHORT = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)

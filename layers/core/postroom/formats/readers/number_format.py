@@ -6,6 +6,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from postroom.patterns import lazy_pattern
+
 # The formats that a file names by number alone. Dates are shown in ISO order whatever their format.
 BUILT_IN = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 46: "[h]:mm:ss"},
@@ -15,7 +17,7 @@ BUILT_IN = {
     **dict.fromkeys((18, 19, 20, 21, 32, 33, 45, 47), "h:mm:ss"),
     22: "yyyy-mm-dd h:mm",
 }
-_TOKEN = re.compile(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|General|.', re.IGNORECASE)
+_TOKEN = lazy_pattern(r'"[^"]*"?|\[[^\]]*\]|[\\_*].|General|.', re.IGNORECASE)
 _SIGNIFICANT = Context(prec=15)  # all that a spreadsheet keeps; further digits are binary noise
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
 

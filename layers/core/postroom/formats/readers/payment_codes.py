@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from postroom.formats.text import Box, PaymentCode
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 # Drawing a page takes longer than reading it, so a typed page is searched only if it speaks of a code.
-HINT = re.compile(
+HINT = lazy_pattern(
     r"(?i)\bqr\b|girocode|\bscann?(?:en|ez)?\b|zahlteil|payment part|section paiement|sezione pagamento"
 )
 

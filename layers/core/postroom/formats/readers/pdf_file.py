@@ -13,6 +13,7 @@ import pypdfium2.raw as raw
 
 from postroom.errors import UnreadableDocument
 from postroom.formats import limits
+from postroom.patterns import lazy_pattern
 
 Rect = tuple[float, float, float, float]  # left, bottom, right, top, as PDF has them
 
@@ -20,8 +21,8 @@ Rect = tuple[float, float, float, float]  # left, bottom, right, top, as PDF has
 # is left for the garbage collector to close from another thread.
 _LOCK = threading.RLock()
 _DAMAGED = "The PDF is damaged or incomplete. Download or export it again."
-_DEFLATED = re.compile(rb"stream\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
-_OBJECT_STREAM = re.compile(rb"/ObjStm\b.{0,300}?stream\r?\n", re.DOTALL)
+_DEFLATED = lazy_pattern(rb"stream\r?\n(?=[\x08\x18\x28\x38\x48\x58\x68\x78])")
+_OBJECT_STREAM = lazy_pattern(rb"/ObjStm\b.{0,300}?stream\r?\n", re.DOTALL)
 _BEST_RATIO = 1032  # of deflate
 
 

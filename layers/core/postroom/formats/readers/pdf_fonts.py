@@ -12,8 +12,10 @@ from statistics import median_low
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-_NO_MEANING = re.compile(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
-_WORD = re.compile(r"\S{2,}")
+from postroom.patterns import lazy_pattern
+
+_NO_MEANING = lazy_pattern(r"[\x00-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff\ufffd]")
+_WORD = lazy_pattern(r"\S{2,}")
 # In any typeface, small capitals included, the letters of each group are equally tall.
 _OF_ONE_HEIGHT = ("acemnorsuvwxz", "ABCDEFGHIKLMNOPRSTUVWXYZ")
 _ANGULAR, _ROUND = "47", "3689"

@@ -9,6 +9,7 @@ import pypdfium2.raw as raw
 
 from postroom.formats.readers.reading_order import Line
 from postroom.formats.text import Word
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 UNKNOWN = "\ufffd"
 
 _NAMELESS = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd\ue000-\uf8ff]"
-_IN_WORD = re.compile(rf"{_NAMELESS}+")
+_IN_WORD = lazy_pattern(rf"{_NAMELESS}+")
 _MOST_WORDS = 40  # that one document has read from its picture, all in one go
 _MOST_PAGES = 10
 _ROW = 96  # pixels

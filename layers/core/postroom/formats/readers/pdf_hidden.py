@@ -5,7 +5,6 @@ cropped, clipped, covered, transparent, on a layer that is off, or in the colour
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -20,6 +19,7 @@ import pypdfium2.raw as raw
 from postroom.formats.readers.pdf_artwork import joined, without
 from postroom.formats.readers.pdf_file import Rect, union
 from postroom.formats.readers.pdf_hidden_candidates import Run, Survey, contains
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,7 +29,7 @@ _MOST_PIXELS = 12_000_000
 _NOTICED = 8  # of 255: the least change of shade that shows
 _INK = 32
 _SCAN_SHARE = 0.12  # of the page, as for a pasted scan
-_TOKEN = re.compile(r"\S+")
+_TOKEN = lazy_pattern(r"\S+")
 
 
 class Hidden:

@@ -16,11 +16,12 @@ from postroom.formats.readers.pdf_file import Rect, annotations, union
 from postroom.formats.readers.reading_order import Line, arrange
 from postroom.formats.readers.superscripts import MARK, raised, without_typed_marks
 from postroom.formats.text import Word
+from postroom.patterns import lazy_pattern
 
 # pdfium marks a hyphen at the end of a line with one of these, and leaves out the line break.
-_WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
-_DIGIT_OR_MARK = re.compile(r"[\d*†‡]")
-_LEADER = re.compile(r"[._·…]{5,}")  # leads the eye to a value, or is there to be written on
+_WORD = lazy_pattern(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_DIGIT_OR_MARK = lazy_pattern(r"[\d*†‡]")
+_LEADER = lazy_pattern(r"[._·…]{5,}")  # leads the eye to a value, or is there to be written on
 _SPELLED_OUT = {0x02: "-", 0xFFFE: "-", 0xAD: "-"} | {
     code: unicodedata.normalize("NFKC", chr(code))
     for code in (*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6))  # ligatures, and radicals for ideographs

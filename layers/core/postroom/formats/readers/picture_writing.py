@@ -4,19 +4,20 @@ The picture is cut into narrow columns. In each, a line of writing is a band of 
 strokes, on a plain ground, with clear rows above and below. A photo, a code or a signature has no such bands.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from PIL import Image, ImageChops
 
+from postroom.patterns import lazy_pattern
+
 SCALE = 2  # pixels a point
 
 _COLUMN = 64  # pixels: narrow enough for a tilted line to look level
 _EDGE = [0] * 28 + [255] * 228  # a step in shade that may begin a stroke
 _STROKES = bytes(round(mean * _COLUMN / 255) for mean in range(256))
-_BAND = re.compile(rb"(?<![^\0\1])[^\0\1]{5,}")
+_BAND = lazy_pattern(rb"(?<![^\0\1])[^\0\1]{5,}")
 _TALLEST = 48  # pixels
 _STROKES_A_LETTER = 1.5
 

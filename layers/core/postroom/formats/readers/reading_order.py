@@ -4,12 +4,12 @@ Lines run across the whole page, which keeps a table's rows and a label's value 
 running text set in columns, which is recognised by its wording as well as by its gutter.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from postroom.formats.text import Word
+from postroom.patterns import lazy_pattern
 
 Line = list[Word]
 
@@ -18,9 +18,9 @@ _CELL_GAP = 0.6
 _GUTTER = 0.5
 _MIN_COLUMN_LINES = 4
 _MAX_COLUMNS = 8
-_UNSPACED = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-_RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff]")
-_AMOUNT = re.compile(r"\t\D{0,4}\d[\d.,' ]*\D{0,4}$")
+_UNSPACED = lazy_pattern(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+_RIGHT_TO_LEFT = lazy_pattern(r"[\u0590-\u08ff]")
+_AMOUNT = lazy_pattern(r"\t\D{0,4}\d[\d.,' ]*\D{0,4}$")
 
 
 def arrange(words: Iterable[Word]) -> list[Line]:

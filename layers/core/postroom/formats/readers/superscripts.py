@@ -2,12 +2,14 @@
 
 import re
 
-MARK = re.compile(r"\d{1,2}(?:,\d{1,2})*\)?|[*†‡]{1,3}\)?")
+from postroom.patterns import lazy_pattern
+
+MARK = lazy_pattern(r"\d{1,2}(?:,\d{1,2})*\)?|[*†‡]{1,3}\)?")
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_POWER_OF = re.compile(r"(?:(?<![\w.,/-])10|(?<![^\W\d])(?:[cdkm]?m|ft|in|yd|[a-z]))$")
-_WHOLE_AMOUNT = re.compile(r"(?:^|[\s$€£])\d[\d.,']*$")
-_TYPED = re.compile(r"(?<=\S)[⁰¹²³⁴-⁹]+⁾?")
+_POWER_OF = lazy_pattern(r"(?:(?<![\w.,/-])10|(?<![^\W\d])(?:[cdkm]?m|ft|in|yd|[a-z]))$")
+_WHOLE_AMOUNT = lazy_pattern(r"(?:^|[\s$€£])\d[\d.,']*$")
+_TYPED = lazy_pattern(r"(?<=\S)[⁰¹²³⁴-⁹]+⁾?")
 
 
 def raised(before: str, text: str) -> str:

@@ -1,6 +1,5 @@
 """`Draft`, which builds a `Text`. Each format's reader adds its pages and units to one."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from postroom.formats.readers.payment_codes import codes_in
 from postroom.formats.readers.reading_order import Line, line_text
 from postroom.formats.readers.superscripts import without_typed_marks
 from postroom.formats.text import PageInfo, PaymentCode, Text, Unit, Word
+from postroom.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 Kind = Literal["line", "row", "paragraph", "heading"]
 
 # A terminal's colour codes, control characters, soft hyphens and the like.
-_INVISIBLE = re.compile(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = lazy_pattern(r"\x1b\[[\d;]{0,20}m|[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
 @dataclass

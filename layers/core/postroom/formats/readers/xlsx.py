@@ -1,6 +1,5 @@
 """Excel workbooks. Rows are streamed and kept sparse, so one cell in a far corner costs nothing."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from decimal import InvalidOperation
@@ -23,13 +22,14 @@ from postroom.formats.readers.text_builder import Draft
 from postroom.formats.readers.text_style import Look, as_seen
 from postroom.formats.readers.xlsx_styles import cell_looks, font_look, hidden_columns, is_hidden
 from postroom.formats.readers.xml import Element, parse_xml, stream_xml
+from postroom.patterns import lazy_pattern
 
 Row = dict[int, tuple[Cell, str]]  # by column: the value, and the text that shows it
 _Runs = list[tuple[str, Look | None]]  # None where a run looks as its cell does
 
-_COLUMN = re.compile(rb"<(?:\w+:)?col\s([^<>/]*)")
-_REFERENCE = re.compile(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
-_ESCAPE = re.compile(r"_x(00[0-9A-F]{2})_")
+_COLUMN = lazy_pattern(rb"<(?:\w+:)?col\s([^<>/]*)")
+_REFERENCE = lazy_pattern(r"\$?([A-Z]{1,3})\$?(\d{1,7})")
+_ESCAPE = lazy_pattern(r"_x(00[0-9A-F]{2})_")
 
 
 def read_xlsx(content: bytes, draft: Draft) -> None:

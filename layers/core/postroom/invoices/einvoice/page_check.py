@@ -11,11 +11,12 @@ from postroom.formats.text import Text
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.values import Data, EInvoice
 from postroom.invoices.identity import leading_iban
+from postroom.patterns import lazy_pattern
 
 _NAMES = {"invoice_number": "number", "iban": "account", "amount_due": "amount due"}
-_IBAN = re.compile(r"(?<![A-Z\d])(?=([A-Z]{2} ?\d\d(?:[\s.-]{0,2}[A-Z\d]){11,30}))")
-_IBAN_START = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z]{4}(?: ?\d){8,26}|(?: ?\d){12,30})")
-_ACCOUNT = re.compile(
+_IBAN = lazy_pattern(r"(?<![A-Z\d])(?=([A-Z]{2} ?\d\d(?:[\s.-]{0,2}[A-Z\d]){11,30}))")
+_IBAN_START = lazy_pattern(r"\b[A-Z]{2}\d\d(?: ?[A-Z]{4}(?: ?\d){8,26}|(?: ?\d){12,30})")
+_ACCOUNT = lazy_pattern(
     r"\b(?:bank account|bankkonto|kontonummer|kto|rekeningnummer|sort code[\d :.,-]{6,14}\s+account)"
     r"(?:[ .-]{0,2}(?:nr|no|number))?[\s.:]{1,4}(\d(?: ?\d){5,16})\b"
 )

@@ -1,6 +1,5 @@
 """When and how a UBL or CII invoice is to be paid."""
 
-import re
 from contextlib import suppress
 from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
@@ -15,6 +14,7 @@ from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.syntaxes import Syntax
 from postroom.invoices.einvoice.values import Data, find, texts, values, wording
 from postroom.invoices.terms import fields_by_terms
+from postroom.patterns import lazy_pattern
 
 # UNTDID 4461.
 _TRANSFERS = {"30", "31", "42", "58"}
@@ -36,10 +36,10 @@ _OFFER = {
     **_PERIOD,
 }
 # How XRechnung writes a discount into the terms' wording.
-_SKONTO = re.compile(
+_SKONTO = lazy_pattern(
     r"#SKONTO#TAGE=(?P<days>\d{1,3})#PROZENT=(?P<percent>\d{1,2}\.\d\d)#(?:BASISBETRAG=(?P<basis>-?\d{1,15}\.\d\d)#)?"
 )
-_CODED = re.compile(r"#[A-Z]+#\S*")
+_CODED = lazy_pattern(r"#[A-Z]+#\S*")
 
 
 def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:

@@ -11,12 +11,13 @@ from statistics import median
 from postroom.formats.printed import Convention, fold
 from postroom.formats.text import Box, Text, Unit, Word
 from postroom.invoices.reader.vocabulary import respelt, terms
+from postroom.patterns import lazy_pattern
 
-_LEADER = re.compile(r"[._·…]{4,}|[-=*]{4,}")
-_SPACED_CELL = re.compile(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
-_MAIL_HEADER = re.compile(r"(From|To|Cc|Date|Subject|Attachment): ")
-_US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
-_GROUPED_POUNDS = re.compile(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
+_LEADER = lazy_pattern(r"[._·…]{4,}|[-=*]{4,}")
+_SPACED_CELL = lazy_pattern(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
+_MAIL_HEADER = lazy_pattern(r"(From|To|Cc|Date|Subject|Attachment): ")
+_US_ADDRESS = lazy_pattern(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
+_GROUPED_POUNDS = lazy_pattern(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
 # The made-up geometry of a format that has none.
 _HEIGHT, _PITCH, _LETTER, _COLUMN = 10, 17, 5, 10_000
 

@@ -22,13 +22,14 @@ from postroom.invoices.reader.totals import Unproven, find_total, labelled_total
 from postroom.invoices.reader.vocabulary import find
 from postroom.invoices.references import referred_to
 from postroom.invoices.terms import fields_by_terms
+from postroom.patterns import lazy_pattern
 
 _WHAT = {
     "vendor": "no name is clearly the seller's",
     "invoice_number": "nothing is labelled as the invoice's number",
     "date": "nothing is labelled as the date of issue",
 }
-_OCR_LOOKALIKES = re.compile(r"\d[OoIlSBZ]\d|\d[OoIl]|[Ool]\d")
+_OCR_LOOKALIKES = lazy_pattern(r"\d[OoIlSBZ]\d|\d[OoIl]|[Ool]\d")
 _SURE, _SURE_OF_A_NAME = 0.8, 0.65  # of OCR, for a value that no sum and no second printing checks
 
 

@@ -11,8 +11,9 @@ from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.labels import label_features
 from postroom.invoices.reader.ranker import Candidate
 from postroom.invoices.reader.vocabulary import find, is_only, opening
+from postroom.patterns import lazy_pattern
 
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"(?<![^\W_°º])(?:(?:[Nn][Oo°º]|N[Rr]|nr)[.°]?(?=\d))?"
     r"(?P<code>(?:[A-Z]{1,4}(?: | - )(?=\d))?(?=[\w./\\-]{0,40}\d|[A-Z]{1,4} )[^\W_º][\w./\\-]*"
     r"(?:(?<=\d)(?: ?/ ?\d[\w./-]*| - \d+\b| \d{2,}(?![\w./,:-])))*)"

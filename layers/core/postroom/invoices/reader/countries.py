@@ -8,15 +8,16 @@ from postroom.extraction.field_values import Fields, text_in
 from postroom.formats.printed import fold
 from postroom.invoices.identity import compact
 from postroom.invoices.reader.cells import Layout
+from postroom.patterns import lazy_pattern
 
 MONTH_FIRST = {"US"}
 EITHER_ORDER = {"CA", "PH", "PR", "JP", "CN", "KR", "TW", "ZA"}
 
 _ALSO_NAMES = {"GE", "JE", "JO", "TD"}  # Georgia, Jersey, Jordan, Chad
 _OTHER_NAMES = {"uk": "GB", "england": "GB", "scotland": "GB", "usa": "US", "u.s.a.": "US", "uae": "AE"}
-_DOMAIN = re.compile(r"(?:(?:www\.|@)[a-z\d.-]{2,60}|\w\.com?)\.([a-z]{2})(?![\w-]|\.\w)")
+_DOMAIN = lazy_pattern(r"(?:(?:www\.|@)[a-z\d.-]{2,60}|\w\.com?)\.([a-z]{2})(?![\w-]|\.\w)")
 _FOR_ANYONE = {"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "SH", "SO", "TO", "TV"}
-_US_STATE = re.compile(
+_US_STATE = lazy_pattern(
     r"\b(?:Alabama|Alaska|Arizona|Arkansas|California|Carolina|Colorado|Connecticut|Dakota|Delaware|Florida|Georgia"
     r"|Hampshire|Hawaii|Idaho|Illinois|Indiana|Iowa|Jersey|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts"
     r"|Michigan|Minnesota|Mississippi|Missouri|Montana|Nebraska|Nevada|New Mexico|New York|Ohio|Oklahoma|Oregon"

@@ -12,6 +12,7 @@ from postroom.formats.printed import find_dates, find_numbers, fold
 from postroom.invoices.reader.cells import Cell, Layout, Spot, Unclear
 from postroom.invoices.reader.figures import amount_in
 from postroom.invoices.reader.findings import Findings
+from postroom.patterns import lazy_pattern
 
 _SPELLINGS = {
     "no": "number",
@@ -22,7 +23,7 @@ _SPELLINGS = {
     "center": "centre",
 }
 _BOOLEANS = {"yes": True, "true": True, "x": True, "ja": True, "no": False, "false": False, "nein": False}
-_RUNS_ON = re.compile("address|description|note|comment|remark|reason")
+_RUNS_ON = lazy_pattern("address|description|note|comment|remark|reason")
 _LONGEST_LABEL = 80
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.vocabulary import gist
+from postroom.patterns import lazy_pattern
 
 _SENSES = {
     **{each: each for each in ("number", "date", "issue", "created", "reference", "order", "cited", "days")},
@@ -20,7 +21,7 @@ _SENSES = {
 }
 _AMONG = frozenset(_SENSES)
 # A label starts after the value before it, or after a separator.
-_LAST_LABEL = re.compile(r".*(?:\d\S*\s|\s-\s(?=.*\w)|[|·•;]|[a-z]{4}\. (?=\w+ \w))", re.DOTALL)
+_LAST_LABEL = lazy_pattern(r".*(?:\d\S*\s|\s-\s(?=.*\w)|[|·•;]|[a-z]{4}\. (?=\w+ \w))", re.DOTALL)
 
 
 class Label(NamedTuple):

@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 
 from postroom.formats.printed import Convention, find_dates, fold
 from postroom.invoices.reader.vocabulary import find, is_only, opening, terms
+from postroom.patterns import lazy_pattern
 
 PARTIES = ("seller", "payee", "buyer", "consignee", "attention", "honorific")
-SEPARATOR = re.compile(r"\s[-/*]\s|\s?[|·•●▪∙]\s?|[,;]\s|\s\((?!haftung|\w{1,3}\))")
+SEPARATOR = lazy_pattern(r"\s[-/*]\s|\s?[|·•●▪∙]\s?|[,;]\s|\s\((?!haftung|\w{1,3}\))")
 
-_POSTCODE = re.compile(
+_POSTCODE = lazy_pattern(
     r"(?<![\w/.#])\d{4,6}(?![\d/.,]\d|\d)|\b[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d]\b"
     r"|(?:^|, )\d{2,3}[ -]\d{2,3} [a-z]{3}"
 )

@@ -17,11 +17,12 @@ from postroom.invoices.reader.names import (
 )
 from postroom.invoices.reader.ranker import Candidate
 from postroom.invoices.reader.vocabulary import find, gist, is_only, terms
+from postroom.patterns import lazy_pattern
 
 _MOST_CELLS = 400  # half from each end
 _CONTACTS = ("attention", "honorific")
 _IN_LABEL = frozenset({*PARTIES, "about_party", "name", "particle"})
-_PHONE = re.compile(r"\+\d\d|^0\d[\d ./-]{8,13}$|\d{3}\W+\d{3}\W\d{4}")
+_PHONE = lazy_pattern(r"\+\d\d|^0\d[\d ./-]{8,13}$|\d{3}\W+\d{3}\W\d{4}")
 _DETAILS = ("own_details", "phone", "tax_number", "bank_details")
 _IN_NAME = (
     "trade",

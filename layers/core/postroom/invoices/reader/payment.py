@@ -14,9 +14,10 @@ from postroom.invoices.reader.figures import Figure, Role, amount_in
 from postroom.invoices.reader.findings import Findings
 from postroom.invoices.reader.taxes import rates_in
 from postroom.invoices.reader.vocabulary import find, is_only
+from postroom.patterns import lazy_pattern
 
-_IBAN = re.compile(r"(?:\b|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ \xa0]?[A-Z\d]){4,30}")
-_SENTENCE_END = re.compile(r"(?<=[a-z]{3})[.!?] | [|·•] ")
+_IBAN = lazy_pattern(r"(?:\b|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ \xa0]?[A-Z\d]){4,30}")
+_SENTENCE_END = lazy_pattern(r"(?<=[a-z]{3})[.!?] | [|·•] ")
 
 
 def _sentences(layout: Layout, cell: Cell) -> list[str]:

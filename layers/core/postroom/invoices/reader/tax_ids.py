@@ -6,15 +6,16 @@ from collections.abc import Iterator
 
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.vocabulary import find
+from postroom.patterns import lazy_pattern
 
 _FORMS = (
     r"ATU\d{8}|BE[01]\d{9}|CHE\d{9}|CZ\d{8,10}|DE\d{9}|DK\d{8}|ES[A-Z\d]\d{7}[A-Z\d]|EU\d{9}|FI\d{8}|FR[A-Z\d]{2}\d{9}"
     r"|(?:GB|XI)\d{9}|HU\d{8}|IE\d[A-Z\d]\d{5}[A-Z]{1,2}|IT\d{11}|LU\d{8}|NL\d{9}B\d\d|NO\d{9}MVA|PL\d{10}|PT\d{9}"
     r"|SE\d{12}|SK\d{10}|\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]Z[A-Z\d]"
 )
-_CODE = re.compile(r"\b(?:[A-Z]{2,3}[ -]?)?[A-Z]?\d[A-Z\d]*(?:[ .-]\d[A-Z\d]*| ?B\d\d| MVA)*")
+_CODE = lazy_pattern(r"\b(?:[A-Z]{2,3}[ -]?)?[A-Z]?\d[A-Z\d]*(?:[ .-]\d[A-Z\d]*| ?B\d\d| MVA)*")
 # Only after these is a number with no country's letters a VAT number.
-_NATIONAL = re.compile(r"\b(?:vat|gst|nip|nif|cif|abn|p\W*iva|partita iva)\b[a-z .:#/]{0,22}$")
+_NATIONAL = lazy_pattern(r"\b(?:vat|gst|nip|nif|cif|abn|p\W*iva|partita iva)\b[a-z .:#/]{0,22}$")
 
 
 def find_tax_ids(

@@ -11,10 +11,11 @@ from postroom.formats.printed import find_numbers
 from postroom.invoices.reader.cells import Layout, Spot
 from postroom.invoices.reader.figures import Figure, Role
 from postroom.invoices.reader.vocabulary import find
+from postroom.patterns import lazy_pattern
 
 _SLACK = Decimal("0.025")  # tax may have been rounded line by line
 _HIGHEST_RATE = 28
-_RATE = re.compile(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
+_RATE = lazy_pattern(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
 
 
 class TaxLine(NamedTuple):

@@ -10,9 +10,10 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from postroom.formats.printed import fold
+from postroom.patterns import lazy_pattern
 
-_WORD = re.compile(r"[^\W\d_]+|[#№]")
-_JOINT = re.compile(r"[^\w#]{0,3}")
+_WORD = lazy_pattern(r"[^\W\d_]+|[#№]")
+_JOINT = lazy_pattern(r"[^\w#]{0,3}")
 _LONGEST_PHRASE = 7  # words
 _LONGEST_WORD = 40
 _LONGEST_TEXT = 2000
