@@ -1,7 +1,9 @@
 """The `postroom` command. Exit codes: 0 done; 1 refused or failed, with the cause on stderr; 2 wrong usage."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 
 from postroom.errors import PostroomError
@@ -9,7 +11,11 @@ from postroom.errors import PostroomError
 
 def main() -> None:
     # Importing makes many objects and no garbage, and the default threshold would sift them over and over.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
+    # The interpreter would sift them all as it ends, too.
+    atexit.register(gc.freeze)
+    # Pydantic finds its plugins by reading the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     from postroom.cli.app import app
     from postroom.cli.terminal import complain
 

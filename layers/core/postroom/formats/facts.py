@@ -4,7 +4,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class Facts(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     format: str | None = Field(None, description="The format that the bytes have, such as `pdf` or `xlsx`.")
     byte_count: int | None = Field(None, description="The size of the file.")
