@@ -1,6 +1,7 @@
 """PDF: typed words from the text layer, and all other writing by OCR."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
@@ -12,7 +13,7 @@ from postroom.formats.media_types import sniff
 from postroom.formats.readers import pdf_glyphs
 from postroom.formats.readers.payment_codes import HINT
 from postroom.formats.readers.pdf_file import attached_to, has_layers, open_pdf
-from postroom.formats.readers.pdf_layer import Seen, open_layer
+from postroom.formats.readers.pdf_layer import Layer, Seen, open_layer
 from postroom.formats.readers.pdf_words import filled_values
 from postroom.formats.readers.reading_order import Line
 from postroom.formats.readers.text_builder import Draft
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
 
     from postroom import inference
 
+_Page = tuple[Seen, list[tuple[str, bytes]]]  # the first comes with the attached files
+
 _CODE_PAGES, _CODE_PIXELS = 20, 2400  # a longer file is no invoice with a payment code
+_PAGES_READ_AHEAD = 20  # the probe of a longer file stays quick, as no reading may follow it
 _GLYPH_PIXELS = 3500  # along a page, to read single words from
 
 
@@ -34,11 +38,13 @@ def read_pdf(content: bytes, draft: Draft) -> None:
     with open_pdf(content) as pdf:
         outline, layered = _outline(pdf), has_layers(content)
         for index in range(len(pdf)):
-            with open_layer(pdf, index) as layer:
-                pages.append(layer.seen(layered))
-                if not index:
-                    attached = attached_to(pdf, layer.page)
-            bare_scans += not pages[-1].stands_alone
+            if not (page := _read_by_probe(content).pop(index, None)):
+                with open_layer(pdf, index) as layer:
+                    page = _read_page(pdf, index, layer, layered)
+            seen, files = page
+            pages.append(seen)
+            attached += files
+            bare_scans += not seen.stands_alone
             limits.OCR_PAGES.check(bare_scans)
     obstacle = _obstacle_to_ocr(pages)
     by_ocr = [bool(seen.need) and not (obstacle and seen.stands_alone) for seen in pages]
@@ -86,9 +92,12 @@ def probe_pdf(content: bytes) -> Facts:
         outline, layered = _outline(pdf), has_layers(content)
         chars = bare_scans = 0
         needs_ocr = is_scanned = False
+        reads_ahead = len(pdf) <= _PAGES_READ_AHEAD
         for index in range(len(pdf)):
-            # Every PDF would pay twice for the test of its fonts, and few fail it.
-            with open_layer(pdf, index, tests_fonts=False) as layer:
+            with open_layer(pdf, index, tests_fonts=reads_ahead) as opened:
+                if reads_ahead:
+                    _read_by_probe(content)[index] = _read_page(pdf, index, opened, layered)
+                layer = opened.untested()  # so that no fact depends on the file's length
                 chars += len(" ".join(layer.text.split()))
                 chars += sum(len(value) + 1 for value, _ in filled_values(layer.page))
                 if is_scanned and layer.is_long:  # it can change no fact
@@ -104,6 +113,16 @@ def probe_pdf(content: bytes) -> Facts:
             is_scanned=is_scanned,
             has_headings=bool(outline),
         )
+
+
+def _read_page(pdf: pdfium.PdfDocument, index: int, layer: Layer, layered: bool) -> _Page:
+    return layer.seen(layered), [] if index else attached_to(pdf, layer.page)
+
+
+@lru_cache(maxsize=1)
+def _read_by_probe(content: bytes) -> dict[int, _Page]:
+    """The last file's pages by index, for the reading that follows its probe to take: opening one parses it all."""
+    return {}
 
 
 def pdf_page(content: bytes, number: int, longest_side: int, turn: float | None) -> "inference.Image | None":

@@ -69,6 +69,7 @@ def _check_streams(content: bytes) -> None:
                     limits.PDF_STREAM_BYTES.check(size)
 
 
+@lru_cache(maxsize=1)
 def has_layers(content: bytes) -> bool:
     """Whether parts of a page can be switched off, which pdfium does when it draws but not when it reads."""
     for match in _OBJECT_STREAM.finditer(content):

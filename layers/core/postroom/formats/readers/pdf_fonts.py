@@ -52,6 +52,9 @@ class FalseFonts:
             and self._fails(font, {char: at for char, at in sample.items() if self._font_at(at) == font})
         }
 
+    def __bool__(self) -> bool:
+        return bool(self._fonts)
+
     def blanked(self, text: str) -> str:
         """The text with a blank for each of their characters."""
         if not self._fonts:

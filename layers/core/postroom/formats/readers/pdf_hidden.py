@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from ctypes import addressof, c_double
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -188,8 +188,8 @@ class Hidden:
             min(right - x, picture.width),
             min(bottom - y, picture.height),
         )
-        pixels = picture.crop(box).tobytes() if box[0] < box[2] and box[1] < box[3] else b"\0"
-        return min(pixels), max(pixels)
+        is_empty = box[0] >= box[2] or box[1] >= box[3]
+        return (0, 0) if is_empty else cast("tuple[int, int]", picture.crop(box).getextrema())
 
     def _in_pixels(self, rect: Rect) -> tuple[int, int, int, int]:
         """A rectangle in pixels, clipped to the page: left, top, right, bottom."""

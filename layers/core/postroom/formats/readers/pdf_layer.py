@@ -55,6 +55,14 @@ class Layer:
         self._misspelt = fonts.runs_among(self.artwork.texts)
         if self._is_garbled:
             self.text, self._misspelt = "", self.artwork.texts
+        self._distrusts_fonts = bool(fonts)
+        # Both may draw the page.
+        self._seen: dict[bool, Seen] = {}
+        self._judged: dict[tuple[int, int], tuple[Need, bool]] = {}
+
+    def untested(self) -> "Layer":
+        """The layer as it is without the test of its fonts."""
+        return Layer(self.page, self._textpage, tests_fonts=False) if self._distrusts_fonts else self
 
     @property
     def is_long(self) -> bool:
@@ -75,6 +83,11 @@ class Layer:
         return self._judge(_length(self.text), 0)
 
     def seen(self, layered: bool) -> Seen:
+        if layered not in self._seen:
+            self._seen[layered] = self._see(layered)
+        return self._seen[layered]
+
+    def _see(self, layered: bool) -> Seen:
         page, textpage = self.page, self._textpage
         hidden = Hidden(page, textpage, self.text, layered) if self.text else None
         if hidden is None or not (hidden.gone or hidden.unclear or hidden.transcript):
@@ -97,6 +110,11 @@ class Layer:
         return Seen(words, typed, need, stands_alone, had_hidden, struck, unclear)
 
     def _judge(self, typed: int, transcribed: int) -> tuple[Need, bool]:
+        if (typed, transcribed) not in self._judged:
+            self._judged[typed, transcribed] = self._judgement(typed, transcribed)
+        return self._judged[typed, transcribed]
+
+    def _judgement(self, typed: int, transcribed: int) -> tuple[Need, bool]:
         if self._is_garbled:
             return Need(True), False
         need = pdf_scan.need_of(self.artwork, self._textpage, typed, transcribed)
