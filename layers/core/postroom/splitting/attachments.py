@@ -16,7 +16,7 @@ from postroom.formats.text import PageInfo, Text
 from postroom.splitting.containers import Member, Unpacker
 from postroom.splitting.einvoices import Carried, CarriedBy
 from postroom.splitting.headings import PAYABLE
-from postroom.splitting.page_signs import Signs, shows, signs_of
+from postroom.splitting.page_signs import Signs, shows
 from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import AMOUNT, fold
 
@@ -38,7 +38,7 @@ class _File:
         if not self.text or not self.text.units:
             return None
         units = [unit for unit in self.text.units if unit.page == self.text.units[0].page]
-        return signs_of(PageInfo(1), units)
+        return Signs(PageInfo(1), units)
 
     @cached_property
     def words(self) -> str:

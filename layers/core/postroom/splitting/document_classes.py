@@ -1,6 +1,7 @@
 """What kind of document a text is, by what it calls itself."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, cast
 
 from postroom.formats.text import Text, Unit
@@ -26,7 +27,7 @@ def classify(text: Text) -> DocumentClass:
     """The document's class, by its first pages. A mail has its attachment's, if that has pages."""
     pages = by_page(text)[:_FIRST_PAGES]
     for units in [*pages, [unit for unit in text.units if unit.page is None]]:
-        if (found := class_of(units, headings(units))) != "other":
+        if (found := titled(tuple(units))[0]) != "other":
             return found
     return "other"
 
@@ -39,8 +40,14 @@ def by_page(text: Text) -> list[list[Unit]]:
     return pages
 
 
-def class_of(units: Sequence[Unit], found: Sequence[Heading]) -> DocumentClass:
-    """The class of one page, given its headings."""
+@lru_cache(maxsize=_FIRST_PAGES + 1)  # splitting a file, classing it and reading it each ask
+def titled(units: tuple[Unit, ...]) -> tuple[DocumentClass, tuple[Heading, ...]]:
+    """A page's class, and its headings."""
+    found = tuple(headings(units))
+    return _class_of(units, found), found
+
+
+def _class_of(units: Sequence[Unit], found: Sequence[Heading]) -> DocumentClass:
     words = vocabulary.fold(" ".join(unit.text[:500] for unit in units[:_MOST_LINES]))
     # Every shop's invoice has an order number, so that alone makes no order.
     best = next(

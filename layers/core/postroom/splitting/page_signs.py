@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from postroom.formats.text import PageInfo, Unit
 from postroom.patterns import lazy_pattern
 from postroom.splitting import vocabulary
-from postroom.splitting.document_classes import DocumentClass, class_of
-from postroom.splitting.headings import LABEL, NUMBERED, PAYABLE, headings
+from postroom.splitting.document_classes import titled
+from postroom.splitting.headings import LABEL, NUMBERED, PAYABLE
 from postroom.splitting.vocabulary import OF_WORD, PAGE_WORD, fold, letters_of
 
 _MARGIN = 6  # lines of a letterhead or a footer
@@ -28,30 +28,107 @@ class PageCounter(NamedTuple):
     of: int  # 0 if it does not say
 
 
-@dataclass(frozen=True)
 class Signs:
-    info: PageInfo
-    printed: Sequence[Unit]  # all of it, where `words` may lack a stamp or the middle of a long page
-    words: str  # folded
-    kind: DocumentClass
-    has_title: bool
-    numbers: frozenset[str]  # what it gives as its own number
-    invoice_numbers: frozenset[str]  # what it gives as an invoice's, whatever it is itself
-    references: frozenset[str]  # the numbers of all the documents that it is or names
-    counter: PageCounter | None
-    margins: frozenset[str]
-    letterhead: frozenset[str]
-    wording: frozenset[str]  # its cells, without their figures
-    amounts: frozenset[int]  # in hundredths, whatever their sign
-    totals: frozenset[int]
-    closing: frozenset[str]  # what its totals are called
-    has_date: bool
-    has_addressee: bool
-    is_carried_over: bool
-    is_enclosure: bool
-    is_for_payment: bool  # a slip, or a page on how to pay, with no goods on it
-    is_titled_payable: bool  # whatever else it calls itself
-    is_separator: bool
+    """`stamped` is the whole page, if a stamp was taken out of `units`.
+
+    The signs that compare it with other pages are read when they are first asked for, as most files have one.
+    """
+
+    def __init__(self, info: PageInfo, units: Sequence[Unit], stamped: Sequence[Unit] = ()) -> None:
+        self.info = info
+        # All of it, where `words` may lack a stamp or the middle of a long page.
+        self.printed = stamped or units
+        if len(units) > _MOST_LINES:
+            units = [*units[: _MOST_LINES // 2], *units[-_MOST_LINES // 2 :]]
+        self._lines = lines = [fold(unit.text[:500]) for unit in units]
+        self.words = "\n".join(lines)  # folded
+        self._top = "\n".join(lines[: max(25, len(lines) // 2)])
+        self._head = [cell for line in lines[: 2 * _MARGIN] for cell in line.split("\t")]
+        kind, found = titled(tuple(units))
+        own = [each for each in found if each.kind == kind or {each.kind, kind} <= {"invoice", "receipt"}]
+        payable = [each for each in found if each.kind in PAYABLE and each.weight >= LABEL]
+        self.kind = kind
+        self.has_title = kind == "receipt" or any(each.weight >= NUMBERED for each in own)
+        self._is_plainly_payable = kind in PAYABLE and any(each.weight > NUMBERED + 1 for each in own)
+        # Whatever else it calls itself.
+        self.is_titled_payable = any(each.weight >= NUMBERED for each in payable)
+        # What it gives as its own number.
+        self.numbers = frozenset([each.number for each in own if each.weight >= LABEL and each.number][:2])
+        # What it gives as an invoice's, whatever it is itself.
+        self.invoice_numbers = frozenset(each.number for each in payable if each.number)
+        # The numbers of all the documents that it is or names.
+        self.references = frozenset(each.number for each in found if each.number)
+
+    @cached_property
+    def counter(self) -> PageCounter | None:
+        return _counter(self._lines)
+
+    @cached_property
+    def margins(self) -> frozenset[str]:
+        return frozenset(
+            letters
+            for line in [*self._lines[:_MARGIN], *self._lines[-_MARGIN:]]
+            if len(letters := letters_of(line)) > 11 and not vocabulary.AMOUNT.search(line)
+        )
+
+    @cached_property
+    def letterhead(self) -> frozenset[str]:
+        return frozenset(
+            letters
+            for cell in self._head
+            if len(letters := letters_of(cell)) > 11 and not vocabulary.PAYMENT.fullmatch(cell)
+        )
+
+    @cached_property
+    def wording(self) -> frozenset[str]:
+        """Its cells, without their figures."""
+        cells = (cell for line in self._lines for cell in line.split("\t"))
+        return frozenset(filter(None, map(letters_of, cells)))
+
+    @cached_property
+    def amounts(self) -> frozenset[int]:
+        """In hundredths, whatever their sign."""
+        return amounts_in(self.words)
+
+    @cached_property
+    def totals(self) -> frozenset[int]:
+        return frozenset().union(*self._totals_by_line.values())
+
+    @cached_property
+    def closing(self) -> frozenset[str]:
+        """What its totals are called."""
+        return frozenset(map(letters_of, self._totals_by_line))
+
+    @cached_property
+    def _totals_by_line(self) -> dict[str, frozenset[int]]:
+        return {line: its for line, below in pairwise([*self._lines, ""]) if (its := _total(line, below))}
+
+    @cached_property
+    def has_date(self) -> bool:
+        return bool(vocabulary.DATE.search(self.words if self.kind == "receipt" else self._top))
+
+    @cached_property
+    def has_addressee(self) -> bool:
+        return bool(vocabulary.ADDRESSEE.search(self._top))
+
+    @cached_property
+    def is_carried_over(self) -> bool:
+        return bool(vocabulary.CARRIED.search("\n".join(self._lines[: 2 * _MARGIN])))
+
+    @cached_property
+    def is_enclosure(self) -> bool:
+        cells = (cell for line in self._lines[:_MARGIN] for cell in line.split("\t"))
+        return not self._is_plainly_payable and any(map(vocabulary.ENCLOSURE.fullmatch, cells))
+
+    @cached_property
+    def is_for_payment(self) -> bool:
+        """A slip, or a page on how to pay, with no goods on it."""
+        return any(map(vocabulary.PAYMENT.fullmatch, self._head)) and not vocabulary.GOODS.search(self.words)
+
+    @cached_property
+    def is_separator(self) -> bool:
+        is_bare = len(self.words.split()) < _SEPARATOR_WORDS and not self.amounts
+        return is_bare and bool(vocabulary.SEPARATOR.search(self.words))
 
     @property
     def has_total(self) -> bool:
@@ -74,62 +151,6 @@ class Signs:
 
 def shows(words: str, number: str, label: str = "") -> bool:
     return bool(re.search(rf"(?<![^\W_]){label}{re.escape(number)}(?![^\W_])", words))
-
-
-def signs_of(info: PageInfo, units: Sequence[Unit], stamped: Sequence[Unit] = ()) -> Signs:
-    """`stamped` is the whole page, if a stamp was taken out of `units`."""
-    printed = stamped or units
-    if len(units) > _MOST_LINES:
-        units = [*units[: _MOST_LINES // 2], *units[-_MOST_LINES // 2 :]]
-    lines = [fold(unit.text[:500]) for unit in units]
-    words, top = "\n".join(lines), "\n".join(lines[: max(25, len(lines) // 2)])
-    found = headings(units)
-    kind = class_of(units, found)
-    own = [each for each in found if each.kind == kind or {each.kind, kind} <= {"invoice", "receipt"}]
-    labelled = [each.number for each in own if each.weight >= LABEL and each.number]
-    payable = [each for each in found if each.kind in PAYABLE and each.weight >= LABEL]
-    amounts = amounts_in(words)
-    totals = {line: its for line, below in pairwise([*lines, ""]) if (its := _total(line, below))}
-    has_title = any(each.weight >= NUMBERED for each in own)
-    cells = [cell for line in lines[:_MARGIN] for cell in line.split("\t")]
-    head = [cell for line in lines[: 2 * _MARGIN] for cell in line.split("\t")]
-    return Signs(
-        info=info,
-        printed=printed,
-        words=words,
-        kind=kind,
-        has_title=has_title or kind == "receipt",
-        numbers=frozenset(labelled[:2]),
-        invoice_numbers=frozenset(each.number for each in payable if each.number),
-        references=frozenset(each.number for each in found if each.number),
-        counter=_counter(lines),
-        margins=frozenset(
-            letters
-            for line in [*lines[:_MARGIN], *lines[-_MARGIN:]]
-            if len(letters := letters_of(line)) > 11 and not vocabulary.AMOUNT.search(line)
-        ),
-        letterhead=frozenset(
-            letters
-            for cell in head
-            if len(letters := letters_of(cell)) > 11 and not vocabulary.PAYMENT.fullmatch(cell)
-        ),
-        wording=frozenset(
-            letters for line in lines for cell in line.split("\t") if (letters := letters_of(cell))
-        ),
-        amounts=amounts,
-        totals=frozenset().union(*totals.values()),
-        closing=frozenset(map(letters_of, totals)),
-        has_date=bool(vocabulary.DATE.search(words if kind == "receipt" else top)),
-        has_addressee=bool(vocabulary.ADDRESSEE.search(top)),
-        is_carried_over=bool(vocabulary.CARRIED.search("\n".join(lines[: 2 * _MARGIN]))),
-        is_enclosure=any(map(vocabulary.ENCLOSURE.fullmatch, cells))
-        and not (kind in PAYABLE and any(each.weight > NUMBERED + 1 for each in own)),
-        is_for_payment=any(map(vocabulary.PAYMENT.fullmatch, head)) and not vocabulary.GOODS.search(words),
-        is_titled_payable=any(each.weight >= NUMBERED for each in payable),
-        is_separator=len(words.split()) < _SEPARATOR_WORDS
-        and not amounts
-        and bool(vocabulary.SEPARATOR.search(words)),
-    )
 
 
 def amounts_in(words: str) -> frozenset[int]:

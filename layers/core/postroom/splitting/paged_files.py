@@ -13,7 +13,7 @@ from postroom.splitting.document_classes import by_page, classify
 from postroom.splitting.einvoices import Carried
 from postroom.splitting.headings import PAYABLE
 from postroom.splitting.page_ranges import Pages, Ranges, stem_of
-from postroom.splitting.page_signs import shows, signs_of
+from postroom.splitting.page_signs import Signs, shows
 from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import fold
 
@@ -59,7 +59,7 @@ def _place(
     words = [
         fold(" ".join(u.text for page in pages for u in units[page - 1])) for pages in documents if units
     ]
-    own = [signs_of(text.pages[pages[0] - 1], units[pages[0] - 1]).numbers for pages in documents if units]
+    own = [Signs(text.pages[pages[0] - 1], units[pages[0] - 1]).numbers for pages in documents if units]
     placed: dict[int, bytes] = {}
     loose = []
     for each in carried:
@@ -108,6 +108,6 @@ def _embedded_invoices(content: bytes, text: Text) -> list[str]:
 
 
 def _is_another_invoice(inner: Text, outer: Text) -> bool:
-    first = signs_of(inner.pages[0], by_page(inner)[0])
+    first = Signs(inner.pages[0], by_page(inner)[0])
     words = fold(str(outer))
     return classify(inner) in PAYABLE and not any(shows(words, number) for number in first.numbers)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from postroom.formats.text import PageInfo, Text, Unit
 from postroom.splitting.document_classes import by_page
 from postroom.splitting.headings import headings
-from postroom.splitting.page_signs import COUNTER, Signs, signs_of
+from postroom.splitting.page_signs import COUNTER, Signs
 from postroom.splitting.vocabulary import AMOUNT, fold, letters_of
 
 Lines = list[Unit]
@@ -17,10 +17,10 @@ _SENTENCE = 30  # letters; a title or a label has fewer
 def unstamped_signs(text: Text) -> list[Signs]:
     stamped = by_page(text)
     pages = _without_typed_words(text.pages, stamped)
-    signs = list(map(signs_of, text.pages, pages, stamped))
+    signs = list(map(Signs, text.pages, pages, stamped))
     # In a single document the common lines are its own head and counter.
     if _is_batch(signs) and (bare := _without_common_lines(pages)) != pages:
-        return list(map(signs_of, text.pages, bare, stamped))
+        return list(map(Signs, text.pages, bare, stamped))
     return signs
 
 

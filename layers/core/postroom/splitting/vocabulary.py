@@ -175,15 +175,21 @@ DATE = lazy_pattern(
 )
 
 _SPACED_OUT = lazy_pattern(r"\b(?:[a-z] ){3,}[a-z]\b")
+_SPACES = lazy_pattern("  +")
+_NO_LETTERS = lazy_pattern(r"[\W\d]+")
 _ACCENTS = lazy_pattern("[\u0300-\u036f]")
 
 
 def letters_of(text: str) -> str:
-    return re.sub(r"[\W\d]", "", text)
+    return _NO_LETTERS.sub("", text)
 
 
 def fold(text: str) -> str:
     """The text in lower case and without accents, with a word that is s p a c e d o u t closed up."""
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold().replace("’", "'")))
-    plain = re.sub(" +", " ", unicodedata.normalize("NFC", plain))
-    return _SPACED_OUT.sub(lambda match: match[0].replace(" ", ""), plain).strip(" ")
+    plain = text.casefold()
+    if not plain.isascii():
+        plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", plain.replace("’", "'")))
+        plain = unicodedata.normalize("NFC", plain)
+    if " " not in plain:
+        return plain
+    return _SPACED_OUT.sub(lambda match: match[0].replace(" ", ""), _SPACES.sub(" ", plain)).strip(" ")
