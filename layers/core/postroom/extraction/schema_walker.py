@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeGuard
+from functools import cached_property
+from typing import Any, NamedTuple, TypeGuard
 
 from jsonschema import Draft202012Validator, validators
 from referencing import Registry
@@ -14,10 +14,11 @@ from postroom import jsondata
 
 Schema = Mapping[str, Any]
 Path = tuple[str | int, ...]
+_COMBINING = frozenset({"$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"})
 
 
 def is_number(value: object) -> TypeGuard[int | Decimal]:
-    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+    return isinstance(value, (int, Decimal)) and not isinstance(value, bool)
 
 
 def _is_integer(_: object, value: object) -> bool:
@@ -45,8 +46,7 @@ def json_path(path: Path) -> str:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     """A value, its place, and every subschema that applies to it."""
 
     path: Path
@@ -54,7 +54,10 @@ class Field:
     schemas: tuple[Schema, ...]
 
     def says(self, keyword: str) -> Any:
-        return next((schema[keyword] for schema in self.schemas if keyword in schema), None)
+        for schema in self.schemas:
+            if keyword in schema:
+                return schema[keyword]
+        return None
 
     def each(self, keyword: str) -> list[Any]:
         """The entries of a list keyword, such as `required`, over all the subschemas."""
@@ -71,8 +74,9 @@ def _declared(schema: Schema, step: str | int) -> list[Any]:
     if isinstance(step, int):
         found, rest = schema.get("prefixItems", [])[step : step + 1], "items"
     else:
-        patterns = schema.get("patternProperties", {})
-        found, rest = [sub for key, sub in patterns.items() if re.search(key, step)], "additionalProperties"
+        found, rest = [], "additionalProperties"
+        if patterns := schema.get("patternProperties"):
+            found += (sub for key, sub in patterns.items() if re.search(key, step))
         if step in schema.get("properties", ()):
             found.append(schema["properties"][step])
     return found or ([schema[rest]] if rest in schema else [])
@@ -81,8 +85,14 @@ def _declared(schema: Schema, step: str | int) -> list[Any]:
 class Walker:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
-        self._validator = SchemaValidator(schema, registry=Registry())
+
+    @cached_property
+    def _resolver(self) -> Any:
+        return Registry().resolver_with_root(DRAFT202012.create_resource(self._schema))
+
+    @cached_property
+    def _validator(self) -> Draft202012Validator:
+        return SchemaValidator(self._schema, registry=Registry())
 
     def resolve(self, reference: str) -> Any:
         return self._resolver.lookup(reference).contents
@@ -94,7 +104,7 @@ class Walker:
         return Field((), None, tuple(self._applicable(subschema, None)))
 
     def child(self, parent: Field, step: str | int, value: Any = None) -> Field:
-        schemas = (each for sub in parent.subschemas(step) for each in self._applicable(sub, value))
+        schemas = [each for sub in parent.subschemas(step) for each in self._applicable(sub, value)]
         return Field((*parent.path, step), value, tuple(schemas))
 
     def accepts_null(self, parent: Field, key: str) -> bool:
@@ -113,9 +123,11 @@ class Walker:
         return self._validator.evolve(schema=schema).is_valid(value)
 
     def _applicable(self, schema: Any, value: Any) -> Iterator[Schema]:
-        if not isinstance(schema, Mapping):
+        if not isinstance(schema, (dict, Mapping)):
             return
         yield schema
+        if _COMBINING.isdisjoint(schema):
+            return
         inner = [self.resolve(schema[key]) for key in ("$ref", "$dynamicRef") if key in schema]
         inner += schema.get("allOf", ())
         for keyword in ("anyOf", "oneOf"):
