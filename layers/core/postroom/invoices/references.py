@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from postroom.formats.printed import Convention, find_dates
 from postroom.formats.printed.sentences import Sentence, find_sentences
-from postroom.formats.printed.term_words import any_of
+from postroom.formats.printed.term_words import WORD_START, any_of
 from postroom.patterns import lazy_pattern
 
 _INVOICE = any_of(
@@ -66,7 +66,8 @@ _TO_NEXT_CODE = lazy_pattern(
     r"(?: \(?(?:of|dated|from|vom|du|van|d\.d\.|del?|de fecha)? ?~+\)?)?(?:,? (?:and|und|et|en|y|e|sowie|&) |, ?| / )"
     r"(?:(?:no|nr|n)[.°] ?|#)?"
 )
-_LEAD = lazy_pattern(f"{_INVOICE}|{_CREDITS}|{_REPLACES}|{_EARLIER}|{_OPENS_WITH_TO}")
+_LEAD = lazy_pattern(f"{WORD_START}(?:{_INVOICE}|{_CREDITS}|{_REPLACES}|{_EARLIER}|{_OPENS_WITH_TO})")
+_DIGIT = lazy_pattern(r"\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,8 @@ class Mention:
 
 
 def find_mentions(string: str, convention: Convention) -> list[Mention]:
-    return [each for sentence in find_sentences(string, _LEAD) for each in _mentions_in(sentence, convention)]
+    sentences = find_sentences(string, lambda plain: _DIGIT.search(plain) and _LEAD.search(plain))
+    return [each for sentence in sentences for each in _mentions_in(sentence, convention)]
 
 
 def referred_to(mentions: list[Mention], own: str, *, corrects: bool) -> list[Mention]:

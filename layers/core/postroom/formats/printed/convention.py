@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from postroom.errors import InvalidInput
 from postroom.formats.printed.dates import day_first_votes, scan_dates
@@ -15,8 +14,7 @@ from postroom.formats.printed.numbers import decimal_marks, scan_numbers
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Convention:
+class Convention(NamedTuple):
     """A document's decimal mark and its order of day and month. None means "not settled"."""
 
     decimal_mark: str | None = None

@@ -4,23 +4,28 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cache
 
 from postroom.formats.printed.match import Match, fold
 from postroom.patterns import lazy_pattern
 
-_LOCALES = ("en", "en_GB", "de", "de_AT", "fr", "nl", "es", "it", "pt")
-_OTHER_SPELLINGS = {"maerz": 3, "mrz": 3, "febr": 2, "fev": 2, "avr": 4, "setiembre": 9}
-# Polish and Czech as a date inflects them, Swedish, Danish and Norwegian, and Finnish. Their short forms are
-# words in other languages.
-_FULL_NAMES = (
-    "stycznia lutego marca kwietnia maja czerwca lipca sierpnia wrzesnia pazdziernika listopada grudnia",
-    "ledna unora brezna dubna kvetna cervna cervence srpna zari rijna listopadu prosince",
-    "januari februari mars april maj juni juli augusti september oktober november december",
-    "januar februar marts april mai juni juli august september oktober november desember",
-    "tammikuuta helmikuuta maaliskuuta huhtikuuta toukokuuta kesakuuta heinakuuta elokuuta syyskuuta "
-    "lokakuuta marraskuuta joulukuuta",
+# Each month's folded names: full and short in English, German, French, Dutch, Spanish, Italian and Portuguese.
+# Polish, Czech, Swedish, Danish, Norwegian and Finnish have only the full one, as a date inflects it, since their
+# short forms are words in other languages.
+_NAMES = (
+    "stycznia ledna januari januar tammikuuta january jan janner janvier janv enero ene gennaio gen janeiro",
+    "febr fev lutego unora februari februar helmikuuta february feb fevrier fevr febrero febbraio fevereiro",
+    "maerz mrz marca brezna mars marts maaliskuuta march mar marz maart mrt marzo marco",
+    "avr kwietnia dubna april huhtikuuta apr avril abril abr aprile",
+    "maja kvetna maj mai toukokuuta may mei mayo maggio mag maio",
+    "czerwca cervna juni kesakuuta june jun juin junio giugno giu junho",
+    "lipca cervence juli heinakuuta july jul juillet juil julio luglio lug julho",
+    "sierpnia srpna augusti august elokuuta aug aout augustus agosto ago",
+    "setiembre wrzesnia zari september syyskuuta sep sept septembre septiembre settembre set setembro",
+    "pazdziernika rijna oktober lokakuuta october oct okt octobre octubre ottobre ott outubro out",
+    "listopada listopadu november marraskuuta nov novembre noviembre novembro",
+    "grudnia prosince december desember joulukuuta dec dezember dez decembre diciembre dic dicembre dezembro",
 )
+_MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in names.split()}
 
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|ste|de|e|\.?[o°])?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
@@ -35,47 +40,39 @@ _YEAR_LAST = lazy_pattern(
 )
 
 
-@cache
-def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
+_MONTH = rf"(?<![a-z])(?P<month>{'|'.join(_MONTHS)})(?![a-z])"
+# The dates whose order of day and month is not in doubt. Where two overlap, the earlier form wins.
+_YEAR_FIRST = (
+    lazy_pattern(rf"{_START}{_YEAR}(?P<mark>[./-]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)"),
+    lazy_pattern(
+        r"(?P<year>(?:19|20)\d\d|(?:令和|平成|昭和) ?(?:\d\d?|元)) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日"
+    ),
+)
+_NAMED = (
+    lazy_pattern(rf"{_START}{_DAY}{_GAP}(?:(?:de|of|day of)\s)?{_MONTH}{_GAP}(?:del?\s)?{_YEAR}(?!\d)"),
+    lazy_pattern(rf"{_MONTH}{_GAP}{_DAY}(?!\d)[\s.,/-]{{1,3}}{_YEAR}(?!\d)"),
+    lazy_pattern(rf"{_START}{_YEAR}[ ./-]{_MONTH}[ ./-]{_DAY}{_END}"),
+    lazy_pattern(rf"{_START}{_DAY}(?:\. |[ ./-])?{_MONTH}\.?[ ./-]?'?(?P<year>\d\d)(?!:){_END}"),
+    lazy_pattern(rf"{_MONTH}\.? {_DAY}, ?'?(?P<year>\d\d)(?!:){_END}"),
+)
+_UNBROKEN = lazy_pattern(r"(?<![\w./-])(?P<year>20\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?![\w/-]|[.,]\d)")
 
-    full = {name: number for names in _FULL_NAMES for number, name in enumerate(names.split(), 1)}
-    return (
-        _OTHER_SPELLINGS
-        | full
-        | {
-            fold(name).rstrip("."): number
-            for locale in _LOCALES
-            for width in ("wide", "abbreviated")
-            for number, name in get_month_names(width, locale=locale).items()
-        }
-    )
-
-
-@cache
-def _plain_forms() -> list[re.Pattern[str]]:
-    """The patterns of dates whose order of day and month is not in doubt."""
-    month = rf"(?<![a-z])(?P<month>{'|'.join(_months())})(?![a-z])"
-    forms = (
-        rf"{_START}{_YEAR}(?P<mark>[./-]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?!\d)",
-        r"(?P<year>(?:19|20)\d\d|(?:令和|平成|昭和) ?(?:\d\d?|元)) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
-        rf"{_START}{_DAY}{_GAP}(?:(?:de|of|day of)\s)?{month}{_GAP}(?:del?\s)?{_YEAR}(?!\d)",
-        rf"{month}{_GAP}{_DAY}(?!\d)[\s.,/-]{{1,3}}{_YEAR}(?!\d)",
-        rf"{_START}{_YEAR}[ ./-]{month}[ ./-]{_DAY}{_END}",
-        rf"{_START}{_DAY}(?:\. |[ ./-])?{month}\.?[ ./-]?'?(?P<year>\d\d)(?!:){_END}",
-        rf"{month}\.? {_DAY}, ?'?(?P<year>\d\d)(?!:){_END}",
-        r"(?<![\w./-])(?P<year>20\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?![\w/-]|[.,]\d)",
-    )
-    return [re.compile(form) for form in forms]
+# Quick tests that spare most texts the search: what every date has, and what every date in figures has.
+_ANY_SIGN = lazy_pattern(r"\d\d|年")
+_SIGN_OF_FIGURES = lazy_pattern(r"\d[./-] ?\d\d? ?[./-] ?\d|20\d{6}|年")
+_WORD = lazy_pattern("[a-z]{3,}")
 
 
 def scan_dates(text: str, day_first: bool | None) -> list[Match[date]]:
     plain = fold(text).replace("\xa0", " ")
-    if not re.search(r"\d\d|年", plain):
+    if not _ANY_SIGN.search(plain):
+        return []
+    names_month = not _MONTHS.keys().isdisjoint(_WORD.findall(plain))
+    if not (names_month or _SIGN_OF_FIGURES.search(plain)):
         return []
     taken = bytearray(len(plain))
     matches = []
-    for found, readings in _candidates(plain, day_first):
+    for found, readings in _candidates(plain, day_first, names_month):
         start, end = found.span()
         if readings and not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
@@ -92,10 +89,12 @@ def day_first_votes(text: str) -> Iterator[bool]:
             yield from orders
 
 
-def _candidates(plain: str, day_first: bool | None) -> Iterator[tuple[re.Match[str], tuple[date, ...]]]:
-    for form in _plain_forms():
+def _candidates(
+    plain: str, day_first: bool | None, names_month: bool
+) -> Iterator[tuple[re.Match[str], tuple[date, ...]]]:
+    for form in (*_YEAR_FIRST, *(_NAMED if names_month else ()), _UNBROKEN):
         for found in form.finditer(plain):
-            month = _months().get(found["month"]) or int(found["month"])
+            month = _MONTHS.get(found["month"]) or int(found["month"])
             yield found, _date(_western(found["year"]), month, int(found["day"]))
     for found in _YEAR_LAST.finditer(plain):
         orders = _by_order(found)

@@ -1,14 +1,12 @@
 """`Match`, a value found in a string, and `fold`, which normalizes text for searching."""
 
 import unicodedata
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Match(Generic[T]):
+class Match(NamedTuple, Generic[T]):
     start: int
     end: int
     readings: tuple[T, ...]  # never empty

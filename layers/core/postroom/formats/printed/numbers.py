@@ -1,8 +1,9 @@
 """Numbers, with their grouping, decimal mark and sign."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from itertools import combinations
 
 from postroom.formats.printed.match import Match, fold
@@ -25,6 +26,8 @@ _SHAPES = {
 }
 
 _CURRENCY = r"(?:(?:[a-z]{0,2}[$€£¥₹₩₺₽₪₱฿]|eur|usd|gbp|chf|rm|kr\.?)[ \xa0]?)"
+_REACH = 8  # characters before a number, within which its sign stands
+_SIGN = lazy_pattern("[-▲△(c]")  # each way to write a negative number has one of these
 _MINUS = lazy_pattern(rf"(?:(?<![\w.,%)-])-|[▲△])(?P<gap>[ \xa0])?{_CURRENCY}?$")
 _MINUS_AFTER_CURRENCY = lazy_pattern(rf"(?<![a-z]){_CURRENCY}(?P<minus>-[ \xa0]?)$")
 _RANGE_START = lazy_pattern(r"\d[ \xa0]$")
@@ -61,7 +64,8 @@ def _pieces(plain: str, start: int, end: int) -> list[tuple[int, int]]:
     return [(left + 1, right) for left, right in combinations(cuts, 2) if (left + 1, right) != (start, end)]
 
 
-def _readings(digits: str) -> dict[str, Decimal]:
+@lru_cache(maxsize=4096)
+def _readings(digits: str) -> Mapping[str, Decimal]:
     """The value under each decimal mark that fits."""
     return {
         mark: Decimal(re.sub(r"\D", "", shape["whole"]) + "." + (shape["fraction"] or ""))
@@ -79,7 +83,8 @@ def _match(
     if no_cents := _NO_CENTS.match(plain, end):
         decimal_mark, end = plain[end], no_cents.end()
     values = [by_mark[decimal_mark]] if decimal_mark in by_mark else list(dict.fromkeys(by_mark.values()))
-    if sign := _negative(plain, start, end, has_fraction=bool(re.search(r"[.,]\d\d$", digits))):
+    is_marked = _SIGN.search(plain, max(0, start - _REACH), end + 2)
+    if sign := is_marked and _negative(plain, start, end, bool(re.search(r"[.,]\d\d$", digits))):
         start, end, loose = sign
         return Match(start, end, tuple(-value for value in values), loose, parts)
     return Match(start, end, tuple(values), parts=parts)
@@ -87,7 +92,7 @@ def _match(
 
 def _negative(plain: str, start: int, end: int, has_fraction: bool) -> tuple[int, int, bool] | None:
     """The span with the sign, and whether that sign may be punctuation; None for a positive number."""
-    near = max(0, start - 8)
+    near = max(0, start - _REACH)
     if minus := _MINUS_AFTER_CURRENCY.search(plain, near, start):
         return minus.start("minus"), end, minus["minus"] != "-"
     if minus := _MINUS.search(plain, near, start):

@@ -1,8 +1,9 @@
 """The sentences of a text whose lines are rows of cells, each with the label that stands beside or over it."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _END = lazy_pattern(
 )
 _OWN_LABEL = lazy_pattern(r"[^\d:]{2,30}:")
 _OPENER = lazy_pattern(r"(?:Payment|Please) [a-z]")  # English has these capitals only where a sentence starts
+_VALUE = lazy_pattern(r"\d|: *\w")
 _PROSE = 6  # words, from which a line that has no full stop goes on in the next
 _LONGEST = 1000  # characters
 
@@ -31,26 +33,32 @@ class Sentence(NamedTuple):
         return self.offsets[start], self.offsets[end - 1] + 1
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class _Paragraph:
     label: str
-    beside: str
-    cells: list[re.Match[str]] = field(default_factory=list)
+    beside: list[re.Match[str]]
+    cells: list[re.Match[str]]
 
 
-def find_sentences(string: str, having: re.Pattern[str]) -> Iterator[Sentence]:
-    """The sentences in whose folded text, or label, `having` is found. One may run over several lines."""
-    for paragraph in _paragraphs(string):
-        text = " ".join(cell[0] for cell in paragraph.cells)
-        plain = _plain(text)
-        if not having.search(f"{paragraph.label} {plain}"):
+def find_sentences(string: str, having: Callable[[str], object]) -> Iterator[Sentence]:
+    """The sentences whose folded text, after its label, `having` is true of. One may run over several lines."""
+    for paragraph, text, whole in _passages(string):
+        if not having(whole):
             continue
+        plain, beside = _plain(text), _plain(" ".join(cell[0][:60] for cell in paragraph.beside))
         offsets = [at for cell in paragraph.cells for at in range(cell.start(), cell.end() + 1)]
         cuts = [0, *(found.end() for found in _END.finditer(text)), len(text)]
         for start, end in pairwise(cuts):
             label = "" if start else paragraph.label
-            if end - start <= _LONGEST and having.search(f"{label} {plain[start:end]}"):
-                yield Sentence(text[start:end], plain[start:end], offsets[start:end], label, paragraph.beside)
+            if end - start <= _LONGEST and having(f"{label} {plain[start:end]}"):
+                yield Sentence(text[start:end], plain[start:end], offsets[start:end], label, beside)
+
+
+@lru_cache(maxsize=1)  # a document is searched for its references, then for its terms
+def _passages(string: str) -> tuple[tuple[_Paragraph, str, str], ...]:
+    """Each paragraph with its text, and with that folded after its label."""
+    texts = ((each, " ".join([cell[0] for cell in each.cells])) for each in _paragraphs(string))
+    return tuple((each, text, f"{each.label} {_plain(text)}") for each, text in texts)
 
 
 def _paragraphs(string: str) -> list[_Paragraph]:
@@ -64,9 +72,8 @@ def _paragraphs(string: str) -> list[_Paragraph]:
                 # In a grid, a heading is over a row of values. Elsewhere a label is before its value.
                 labels = [row[index - 1][0]] if index else []
                 labels += [over.cells[-1][0]] if over and len(above) == len(row) else []
-                label = next((each for each in labels if _is_label(each)), "")
-                beside = " ".join(each[0][:60] for each in row[index + 1 : index + 4])
-                found.append(over := _Paragraph(_plain(label), _plain(beside)))
+                label = next(filter(_is_label, labels), "")
+                found.append(over := _Paragraph(_plain(label), row[index + 1 : index + 4], []))
             over.cells.append(cell)
             own.append(over)
         above = own
@@ -92,7 +99,7 @@ def _goes_on(line: str, following: str, opens_row: bool) -> bool:
 
 
 def _is_label(text: str) -> bool:
-    return len(text) <= 45 and not re.search(r"\d|: *\w", text)
+    return len(text) <= 45 and not _VALUE.search(text)
 
 
 def _plain(text: str) -> str:

@@ -10,6 +10,8 @@ def any_of(*languages: str) -> str:
     return rf"(?<![a-z])(?:{joined})(?![a-z])"
 
 
+# Put before a choice of many phrases, it spares the search the places at which none can begin.
+WORD_START = r"(?<![a-z])(?=\w)"
 COUNTS = {
     word: count
     for count, words in {

@@ -15,7 +15,7 @@ _RATE = lazy_pattern(
     r"(?<![\d.,/])(\d{1,2}(?:[.,]\d{1,3})?)"
     rf"(?: ?(?:%|prozent|percent)(?! ?{words.TAX})|(?=/\d\d?,? (?:nett?[ -]?|n/?|\d/)\d))"
 )
-_MAY_BE_TERMS = lazy_pattern(rf"{PERIOD.pattern}|{words.UNTIL}.{{0,12}}\d")
+_MAY_BE_TERMS = lazy_pattern(rf"{words.WORD_START}(?:{PERIOD.pattern}|{words.UNTIL}.{{0,12}}\d)")
 _CLAUSE = lazy_pattern(r".+?(?:[,;] | - |(?<=[a-z]{2})(?<!abzgl)(?<!inkl)\. (?=\d)|$)")
 _NO_OTHER_START = lazy_pattern(rf"{words.AT_ONCE}|zahlungseingang|geldeingang")
 _HIGHEST_DISCOUNT = 10  # percent; more is a part payment
@@ -47,7 +47,7 @@ def find_terms(string: str, convention: Convention) -> list[Term]:
     """Every time to pay in that a text gives. Days for a complaint, a delivery or interest are none."""
     return [
         Term(deadline, discount, sentence.span(deadline.start, deadline.end))
-        for sentence in find_sentences(string, _MAY_BE_TERMS)
+        for sentence in find_sentences(string, _MAY_BE_TERMS.search)
         for deadline, discount in _terms_in(sentence, convention)
     ]
 

@@ -4,7 +4,6 @@ Every code, date and name is a candidate, and one fitted model ranks them. The a
 total counts only if other figures bear it out. What does not lead clearly is left to a person, with runners-up.
 """
 
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -41,7 +40,7 @@ def examine(
     found = Candidates(text, layout, weights=weights)
     if recall and (lesson := _lesson_for(found, recall)):
         if layout.convention.day_first is None:
-            layout.convention = replace(layout.convention, day_first=lesson.day_first)
+            layout.convention = layout.convention._replace(day_first=lesson.day_first)
         found = Candidates(text, layout, lesson, weights)
     return Chooser(found, locale, weights).read()
 

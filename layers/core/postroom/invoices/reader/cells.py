@@ -15,6 +15,7 @@ from postroom.patterns import lazy_pattern
 
 _LEADER = lazy_pattern(r"[._·…]{4,}|[-=*]{4,}")
 _SPACED_CELL = lazy_pattern(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
+_CONTENT = lazy_pattern(r"[\w#$€£¥₹%]")
 _MAIL_HEADER = lazy_pattern(r"(From|To|Cc|Date|Subject|Attachment): ")
 _US_ADDRESS = lazy_pattern(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
 _GROUPED_POUNDS = lazy_pattern(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
@@ -43,7 +44,8 @@ class Cell:
 
     def overlap(self, box: Box) -> float:
         """The width that the cell shares with a box; negative for the gap between them."""
-        return min(self.box.right, box.right) - max(self.box.left, box.left)
+        left, _, right, _ = self.box  # `min` and `max` would take three times as long
+        return (right if right < box.right else box.right) - (left if left > box.left else box.left)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +92,11 @@ class Layout:
         self.has_boxes = any(unit.words for unit in units)
         self.scanned = any(page.ocr for page in text.pages)
         self._heights = {page.number: page.height for page in text.pages}
+        self._neighbours: dict[tuple[Cell, int], tuple[Cell, float, float] | None] = {}
         self.rows: list[list[Cell]] = []
         for unit in units:
             row = len(self.rows)
-            pieces = [piece for piece in _pieces(unit, row) if re.search(r"[\w#$€£¥₹%]", piece[0])]
+            pieces = [piece for piece in _pieces(unit, row) if _CONTENT.search(piece[0])]
             cells = [
                 Cell(piece, _plain(piece, words), row, index, unit.page or 1, box, words, unit.id)
                 for index, (piece, box, words) in enumerate(pieces)
@@ -107,9 +110,9 @@ class Layout:
         self.in_us = bool(_US_ADDRESS.search(whole))
         self.convention = Convention.of(whole, locale)
         if not self.convention.decimal_mark and _GROUPED_POUNDS.search(whole):
-            self.convention = replace(self.convention, decimal_mark=".")
+            self.convention = self.convention._replace(decimal_mark=".")
         elif not self.convention.decimal_mark and re.search(r"\d,-", whole):
-            self.convention = replace(self.convention, decimal_mark=",")
+            self.convention = self.convention._replace(decimal_mark=",")
 
     def mentions(self, meaning: str) -> bool:
         return meaning in self._meanings
@@ -134,10 +137,10 @@ class Layout:
 
     def below(self, cell: Cell, reach: float = 1.6) -> Cell | None:
         """The next cell down, if the gap is no more than `reach` times the height of the text."""
-        return self._nearest(cell, self.rows[cell.row + 1 : cell.row + 6], reach)
+        return self._within(cell, 1, reach)
 
     def above(self, cell: Cell, reach: float = 1.6) -> Cell | None:
-        return self._nearest(cell, self.rows[max(0, cell.row - 5) : cell.row][::-1], reach)
+        return self._within(cell, -1, reach)
 
     def is_large(self, cell: Cell) -> bool:
         return cell.height > 1.3 * self.text_height
@@ -147,12 +150,22 @@ class Layout:
         height = self._heights.get(cell.page)
         return cell.box.top / height if height and self.has_boxes else None
 
-    def _nearest(self, cell: Cell, rows: list[list[Cell]], reach: float) -> Cell | None:
-        for row in rows:
-            other = max(row, key=lambda other: other.overlap(cell.box))
-            if other.page == cell.page and other.overlap(cell.box) > 0:
-                gap = max(other.box.top - cell.box.bottom, cell.box.top - other.box.bottom)
-                return other if gap <= reach * max(cell.height, other.height) else None
+    def _within(self, cell: Cell, step: int, reach: float) -> Cell | None:
+        if (key := (cell, step)) not in self._neighbours:
+            self._neighbours[key] = self._nearest(cell, step)
+        if not (nearest := self._neighbours[key]):
+            return None
+        other, gap, height = nearest
+        return other if gap <= reach * height else None
+
+    def _nearest(self, cell: Cell, step: int) -> tuple[Cell, float, float] | None:
+        """The next cell down or up within five rows, the gap to it, and the height of the taller."""
+        box, at = cell.box, cell.row
+        for row in self.rows[at + 1 : at + 6] if step > 0 else self.rows[max(0, at - 5) : at][::-1]:
+            overlaps = [other.overlap(box) for other in row]
+            if (most := max(overlaps)) > 0 and (other := row[overlaps.index(most)]).page == cell.page:
+                gap = max(other.box.top - box.bottom, box.top - other.box.bottom)
+                return other, gap, max(cell.height, other.height)
         return None
 
 

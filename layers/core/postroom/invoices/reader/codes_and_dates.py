@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date
 
 from postroom.formats.printed import Match, find_dates
@@ -154,7 +153,7 @@ def _either_way(layout: Layout, spot: Spot, day: Match[date]) -> tuple[date, ...
     """A date's readings. `03.04.2026` is day first, but a US document that does not settle it gets both."""
     if layout.convention.day_first is not None or not layout.in_us:
         return day.readings
-    others = find_dates(spot.text, replace(layout.convention, day_first=False))
+    others = find_dates(spot.text, layout.convention._replace(day_first=False))
     return tuple(dict.fromkeys([*day.readings, *(each for other in others for each in other.readings)]))
 
 

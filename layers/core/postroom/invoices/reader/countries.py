@@ -8,6 +8,7 @@ from postroom.extraction.field_values import Fields, text_in
 from postroom.formats.printed import fold
 from postroom.invoices.identity import compact
 from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.territories import territories
 from postroom.patterns import lazy_pattern
 
 MONTH_FIRST = {"US"}
@@ -65,11 +66,5 @@ def currencies_of(countries: set[str], fields: Fields) -> set[str]:
 
 @cache
 def _by_name() -> dict[str, str]:
-    from babel import Locale
-
-    return _OTHER_NAMES | {
-        fold(name): code
-        for language in ("en", "de", "fr", "nl", "es", "it")
-        for code, name in Locale(language).territories.items()
-        if code.isalpha()
-    }
+    named = territories("en", "de", "fr", "nl", "es", "it")
+    return _OTHER_NAMES | {name: code for name, code in named if code.isalpha()}

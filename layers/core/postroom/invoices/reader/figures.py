@@ -191,8 +191,7 @@ def _figure(layout: Layout, spot: Spot, value: Decimal, label: str, bare: bool) 
     column = role_of(heading)
     if find(heading, "cost_column") or re.fullmatch(r"\D*%\D*", heading):
         column &= ~Role.TAX  # `Price incl. VAT`, `VAT %`
-    row_is_grid = sum(amount_in(each, layout.convention) is not None for each in layout.rows[cell.row]) > 1
-    if role and row_is_grid and column in (Role.TAX, Role.SUBTOTAL) and not role & Role.ASIDE:
+    if role and column in (Role.TAX, Role.SUBTOTAL) and not role & Role.ASIDE and _is_grid(layout, cell.row):
         # In a breakdown of the tax, a row named `Total` or `VAT 19%` has a base, a tax and maybe their sum.
         role = column if role & (SUMS | Role.TAX) else role
     if role:
@@ -202,6 +201,10 @@ def _figure(layout: Layout, spot: Spot, value: Decimal, label: str, bare: bool) 
     if (above and not is_foot) or (under and amount_in(under, layout.convention) is not None):
         column &= Role.TAX  # one of a column of amounts is no sum, unless it adds up the others
     return Figure(value, cell, label, heading, column, by_heading=True, spot=spot)
+
+
+def _is_grid(layout: Layout, row: int) -> bool:
+    return sum(amount_in(each, layout.convention) is not None for each in layout.rows[row]) > 1
 
 
 def _heading(layout: Layout, cell: Cell) -> tuple[str, list[Decimal]]:
@@ -248,6 +251,7 @@ def _split(text: str, plain: str, convention: Convention) -> tuple[str, Decimal,
     return label, -value if is_separator else value, (number.start, number.end)
 
 
+@lru_cache(maxsize=1024)
 def _without_values(label: str) -> str:
     for date in reversed(find_dates(label, Convention())):
         label = label[: date.start] + label[date.end :]
@@ -255,7 +259,7 @@ def _without_values(label: str) -> str:
 
 
 def _without_currencies(plain: str) -> str:
-    return "".join(_between_currencies(plain))
+    return plain and "".join(_between_currencies(plain))
 
 
 def _between_currencies(plain: str) -> Iterator[str]:

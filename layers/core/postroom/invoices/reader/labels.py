@@ -1,6 +1,7 @@
 """The label of a code or a date: the words before it, beside it or above it, and what they say."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from postroom.invoices.reader.cells import Cell, Layout, Spot
@@ -64,6 +65,7 @@ def _obscurity(label: Label) -> tuple[bool, bool, int]:
     return label.where in ("earlier", "taken"), not label.senses, min(label.unknown, 2)
 
 
+@lru_cache(maxsize=1024)
 def _understood(where: str, text: str, kind: str) -> Label:
     said = gist(text, _AMONG)
     # Short words such as `de` and `to` name a party only by themselves.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from postroom.formats.printed import Convention, find_dates, fold
+from postroom.invoices.reader.territories import territories
 from postroom.invoices.reader.vocabulary import find, is_only, opening, terms
 from postroom.patterns import lazy_pattern
 
@@ -15,6 +16,7 @@ _POSTCODE = lazy_pattern(
     r"(?<![\w/.#])\d{4,6}(?![\d/.,]\d|\d)|\b[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d]\b"
     r"|(?:^|, )\d{2,3}[ -]\d{2,3} [a-z]{3}"
 )
+_COPYRIGHT = lazy_pattern(r"(?i)^(?:\(c\)|copyright|\W)+(?:20\d\d\b\W*)?")
 _MOST_WORDS = 7
 _AT_HOME = ("polska", "ceska republika", "slovensko", "sverige", "danmark", "norge", "suomi", "brasil")
 # No name consists of these alone.
@@ -39,6 +41,7 @@ class Name:
         return self.key.startswith(other.key) or other.key.startswith(self.key)
 
 
+@lru_cache(maxsize=1024)
 def has_postcode(plain: str) -> bool:
     if not _POSTCODE.search(plain) or not re.search(r"[a-z]{2}", plain):
         return False
@@ -59,7 +62,7 @@ def is_only_form(plain: str) -> bool:
 @lru_cache(maxsize=1024)
 def name_in(text: str) -> Name | None:
     """The name with which a text starts, if it looks like one."""
-    text = re.sub(r"^(?:\(c\)|copyright|\W)+(?:20\d\d\b\W*)?", "", text, flags=re.IGNORECASE)
+    text = _COPYRIGHT.sub("", text)
     plain = fold(text).replace("\xa0", " ")
     if (label := opening(plain, "name")) and plain[label.end :].startswith(":"):
         return name_in(text[label.end + 1 :])
@@ -90,13 +93,8 @@ def is_a_company(plain: str) -> bool:
 
 @cache
 def _countries() -> frozenset[str]:
-    from babel import Locale
-
-    languages = ("en", "de", "fr", "nl", "es")
-    names = (name for language in languages for name in Locale(language).territories.values())
-    return frozenset(
-        [*map(fold, names), "usa", "u.s.a", "uk", "the netherlands", "united states of america", *_AT_HOME]
-    )
+    names = (name for name, _ in territories("en", "de", "fr", "nl", "es"))
+    return frozenset([*names, "usa", "u.s.a", "uk", "the netherlands", "united states of america", *_AT_HOME])
 
 
 def _extent(text: str, plain: str) -> tuple[int, int]:

@@ -134,10 +134,10 @@ def _label_in(plain: str) -> tuple[str, int]:
 def _labelled_lines(layout: Layout, label: Cell, body: range) -> Iterator[tuple[Cell, str]]:
     """The lines that a label introduces, each with the party and its place among them."""
     party, start = _label(label)
-    above = layout.above(label, reach=0.8)
     # Below the table, `To` opens a payment slip. After a town, `DE` is a country.
     if not party or (label.row >= body.stop and len(label.plain[:start].strip(": ")) < 5):
         return
+    above = layout.above(label, reach=0.8)
     if len(label.text) == 2 and above and has_postcode(above.plain):
         return
     first: Cell | None = label
@@ -179,7 +179,7 @@ def _mention(layout: Layout, cell: Cell, body: range, labelled: str) -> Party | 
         if name
         else Spot(cell)
     )
-    block, under = _block(layout, cell, body), layout.below(cell, reach=1.1)
+    under = layout.below(cell, reach=1.1)
     if name and (_is_a_tail(cell.plain) or (above and _runs_on(above.plain))):
         return None
     if under and (
@@ -188,7 +188,7 @@ def _mention(layout: Layout, cell: Cell, body: range, labelled: str) -> Party | 
         name, spot = name_in(f"{cell.text[start:]} {under.text}"), Spot(cell, start)
     if not name:
         return None
-    rest = cell.plain[spot.end :] if spot.end else ""
+    block, rest = _block(layout, cell, body), cell.plain[spot.end :] if spot.end else ""
     beside = layout.rows[cell.row][cell.index : cell.index + 4]
     is_close = len(beside) > 2 and beside[2].box.left - cell.box.right < 25 * cell.height and not rest
     in_footer = cell.row >= body.stop

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 from typing import Any
 
 from postroom.invoices.reader.cells import Spot
@@ -74,7 +75,7 @@ def rank(name: str, candidates: Iterable[Candidate], weights: Weights | None = N
     own = (weights or _shipped())[name]
     best: dict[Any, tuple[float, Candidate]] = {}
     for each in candidates:
-        score = own["bias"] + sum(own.get(feature, 0) for feature in each.features)
+        score = own["bias"] + sum(map(own.get, each.features, repeat(0)))
         if not _RULED_OUT.get(name, set()).isdisjoint(each.features):
             score = min(score, -1)
         if each.taught:

@@ -30,8 +30,12 @@ class Column:
 
 @lru_cache(maxsize=1024)
 def _kind(title: str) -> str:
-    if role_of(title) in (Role.TAX, Role.ALLOWANCE) and not find(title, "cost_column"):
-        return "other"
+    kind = _named_kind(title)
+    is_aside = kind != "other" and role_of(title) in (Role.TAX, Role.ALLOWANCE)
+    return "other" if is_aside and not find(title, "cost_column") else kind
+
+
+def _named_kind(title: str) -> str:
     for kind in ("price", "cost", "quantity"):
         if find(title, f"{kind}_column"):
             return kind
@@ -133,7 +137,8 @@ def _add_heading(columns: list[Column], cell: Cell) -> None:
 
 
 def column_of(cell: Cell, columns: tuple[Column, ...]) -> Column:
-    return max(columns, key=lambda column: cell.overlap(column.box))
+    overlaps = [cell.overlap(column.box) for column in columns]
+    return columns[overlaps.index(max(overlaps))]
 
 
 def _read_column(

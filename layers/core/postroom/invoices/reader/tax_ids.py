@@ -13,6 +13,7 @@ _FORMS = (
     r"|(?:GB|XI)\d{9}|HU\d{8}|IE\d[A-Z\d]\d{5}[A-Z]{1,2}|IT\d{11}|LU\d{8}|NL\d{9}B\d\d|NO\d{9}MVA|PL\d{10}|PT\d{9}"
     r"|SE\d{12}|SK\d{10}|\d\d[A-Z]{5}\d{4}[A-Z][A-Z\d]Z[A-Z\d]"
 )
+_SHORTEST = 8
 _CODE = lazy_pattern(r"\b(?:[A-Z]{2,3}[ -]?)?[A-Z]?\d[A-Z\d]*(?:[ .-]\d[A-Z\d]*| ?B\d\d| MVA)*")
 # Only after these is a number with no country's letters a VAT number.
 _NATIONAL = lazy_pattern(r"\b(?:vat|gst|nip|nif|cif|abn|p\W*iva|partita iva)\b[a-z .:#/]{0,22}$")
@@ -49,6 +50,8 @@ def find_tax_ids(
 def _numbers(layout: Layout) -> Iterator[tuple[str, Spot, str]]:
     for cell in layout.cells if layout.mentions("tax_number") else ():
         for match in _CODE.finditer(cell.text[:400]):
+            if len(match[0]) < _SHORTEST:
+                continue
             start = match.start()
             if (
                 not re.fullmatch(_FORMS, re.sub(r"\W", "", match[0]))
@@ -58,7 +61,7 @@ def _numbers(layout: Layout) -> Iterator[tuple[str, Spot, str]]:
                 start += word.end()
             spot = Spot(cell, start, match.end())
             number = re.sub(r"\W", "", spot.text)
-            if not 8 <= len(number) <= 15:
+            if not _SHORTEST <= len(number) <= 15:
                 continue
             beside = layout.left(cell) or layout.above(cell)
             label = (

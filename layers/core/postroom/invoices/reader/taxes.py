@@ -52,13 +52,15 @@ def _in_row(layout: Layout, row: list[Figure], bases: list[Decimal]) -> Iterator
         near = [cell for cell in cells if cell is not tax.cell and len(cell.text) < 120]
         texts = [tax.cell.text[: tax.spot.start], *(cell.text for cell in near)]
         rates = [rate for text in texts for rate in rates_in(text)]
+        is_named = tax.role & Role.TAX
+        if not (rates or is_named):
+            continue
         numbers = [
             each.value
             for text in texts
             for each in find_numbers(_RATE.sub("", text), layout.convention)
             if each.value
         ]
-        is_named = tax.role & Role.TAX
         # Under a heading, a rate needs no sign.
         bare = [number for number in numbers if 0 < number <= _HIGHEST_RATE] if is_named and not rates else []
         pairs = product(

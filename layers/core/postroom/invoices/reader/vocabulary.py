@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ from postroom.formats.printed import fold
 from postroom.patterns import lazy_pattern
 
 _WORD = lazy_pattern(r"[^\W\d_]+|[#№]")
+_LONG_WORD = lazy_pattern(r"[^\W\d_]{2,}")
 _JOINT = lazy_pattern(r"[^\w#]{0,3}")
 _LONGEST_PHRASE = 7  # words
 _LONGEST_WORD = 40
@@ -41,6 +43,9 @@ class Term(NamedTuple):
     meaning: str
 
 
+_NO_TERM = Term(0, 0, "")
+
+
 class Gist(NamedTuple):
     meanings: frozenset[str]
     unknown: int  # how many words have none of them
@@ -52,10 +57,12 @@ def terms(plain: str) -> tuple[Term, ...]:
     words, found = list(_WORD.finditer(plain)), []
     phrases = _phrases()
     for at, first in enumerate(words):
-        start, end = first.span()
-        found += [Term(start + left, start + right, meaning) for left, right, meaning in _in_word(first[0])]
-        joined = first[0]
+        (start, end), joined = first.span(), first[0]
+        for left, right, meaning in _in_word(joined):
+            found.append(Term(start + left, start + right, meaning))
         for word in words[at + 1 : at + _LONGEST_PHRASE]:
+            if not _goes_on(joined):
+                break
             if word.start() - end > 1 and not _JOINT.fullmatch(plain, end, word.start()):
                 break
             joined, end = joined + word[0], word.end()
@@ -66,7 +73,10 @@ def terms(plain: str) -> tuple[Term, ...]:
 
 def find(plain: str, *meanings: str) -> Term | None:
     """The first phrase with one of these meanings."""
-    return next((term for term in terms(plain[:_LONGEST_TEXT]) if term.meaning in meanings), None)
+    for term in terms(plain[:_LONGEST_TEXT]):
+        if term.meaning in meanings:
+            return term
+    return None
 
 
 def opening(plain: str, *meanings: str) -> Term | None:
@@ -78,20 +88,22 @@ def opening(plain: str, *meanings: str) -> Term | None:
 @lru_cache(maxsize=8192)
 def gist(plain: str, among: frozenset[str]) -> Gist:
     """A label's meanings and unknown words. A phrase hides those inside it: `tax invoice` is not about tax."""
-    meanings, covered, last = set(), bytearray(len(plain)), Term(0, 0, "")
+    meanings, covered, last = set(), bytearray(len(plain)), _NO_TERM
     for term in terms(plain):
         if term.meaning in among and (term.end > last.end or term[:2] == last[:2]):
             meanings.add(term.meaning)
             covered[term.start : term.end], last = b"\1" * (term.end - term.start), term
-    words = (word for word in _WORD.finditer(plain) if len(word[0]) > 1)
-    return Gist(
-        frozenset(meanings), sum(not covered[word.start()] or not covered[word.end() - 1] for word in words)
-    )
+    if not meanings:
+        return Gist(frozenset(), len(_LONG_WORD.findall(plain)))
+    unknown = [not (covered[word.start()] and covered[word.end() - 1]) for word in _LONG_WORD.finditer(plain)]
+    return Gist(frozenset(meanings), sum(unknown))
 
 
 def is_only(plain: str, *meanings: str) -> bool:
-    said = gist(plain, frozenset(meanings))
-    return bool(said.meanings) and not said.unknown and not re.search(r"\d", plain)
+    for term in terms(plain):
+        if term.meaning in meanings:
+            return not gist(plain, frozenset(meanings)).unknown and not re.search(r"\d", plain)
+    return False
 
 
 def respelt(plain: str) -> str:
@@ -107,6 +119,12 @@ def _respelt(word: str) -> str:
     places = (at for at, letter in enumerate(word) if len(word) > 6 or letter in "015il")
     others = (word[:at] + letter + word[at + 1 :] for at in places for letter in ascii_lowercase)
     return next((other for other in others if other in _phrases()), word)
+
+
+def _goes_on(start: str) -> bool:
+    """Whether a longer phrase begins with these letters."""
+    phrases = _in_order()
+    return (at := bisect_right(phrases, start)) < len(phrases) and phrases[at].startswith(start)
 
 
 @lru_cache(maxsize=8192)
@@ -146,6 +164,11 @@ def _meanings(word: str) -> set[str]:
     for length in range(3, len(word) + 1):
         found.update(phrases.get(f"{word[:length]}*", ()), phrases.get(f"*{word[-length:]}", ()))
     return found.union(*(meanings for stem, meanings in _stems() if stem in word))
+
+
+@cache
+def _in_order() -> tuple[str, ...]:
+    return tuple(sorted(_phrases()))
 
 
 @cache
