@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING, Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from functions.runtime import count, logger, metrics, store
-from postroom.engine.handoff import Progress
 from postroom.inference import Inference
 from postroom.inference.embedder import Embedder, configured_embedder
 from postroom.operations.migrations.records_from_runs import migrate_document
 from postroom.operations.migrations.step_results import migrate_results
 from postroom.runs import tasks
-from postroom.storage.items import Run
 from postroom.storage.objects import run_work
-from postroom.teams.run_access import keys_for
 from postroom.workflows.registry import find_workflow
 
 if TYPE_CHECKING:
@@ -31,17 +28,16 @@ _find_workflow = cache(find_workflow)
 def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     count("Tasks")
     rows = tasks.rows_for(store(), event)
-    run = tasks.run_for(store(), event, rows)
-    logger.append_keys(
-        run_id=run.id, team=run.team, step=event.get("step", "probe"), batch=event.get("batch")
-    )
+    logger.append_keys(run_id=rows[0].id, team=rows[0].team, step=event["step"], batch=event.get("batch"))
     inference = Inference.from_environment(
         _secret("POSTROOM_KEY_SECRET"),
         embedder=_embedder(),
         transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
     )
     try:
-        result = tasks.run_task(store(), run, event, inference, _find_workflow, _migrate, rows)
+        result = tasks.run_task(store(), rows, event, inference, _find_workflow, _migrate)
+    except tasks.StagePaused:
+        raise
     except Exception as error:
         logger.warning("failed", action=event["action"], error=type(error).__name__, code=str(error))
         raise
@@ -49,11 +45,11 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     return result
 
 
-def _migrate(run: Run, progress: Progress, rows: Sequence[Any]) -> None:
+def _migrate(rows: Sequence[Any]) -> None:
     """Brings up to date what an earlier release stored of the run and its source."""
-    _, team, _, source = rows or store().table.get_many(keys_for(run.team, run.id, run.principal, run.source))
+    run, team, _, source, _ = rows
     migrate_document(store(), source, team)
-    if progress.format == 1 or run.executions > 1:  # one that starts over keeps its first answers
+    if run.executions > 1:  # one that starts over keeps its first answers
         migrate_results(run_work(store(), run))
 
 

@@ -1,20 +1,27 @@
-"""A plan as a Step Functions definition: a probe, then one named state for each step.
+"""A plan as a Step Functions definition: one state for each stage, and one Map for each fan-out.
 
-The state holds a reference to the run and its `Progress`, never a result. Steps pass those through S3.
+The state holds a reference to the run and its `Progress`, never a result. Stages pass those through S3.
+
+A stage that pauses leaves by a Catch, so that one which does not pays for no Choice:
+
+    fields ──────────────────────────────────────────────────┬─▶ form
+       ╰─▶ fields, resumed ─▶ is fields done? ───────────────╯
+                 ▲                  ├─▶ extract, spread (a Map) ─╮
+                 ╰──────────────────┴────────────────────────────╯
 """
 
 from collections.abc import Mapping
 from typing import Any
 
-from postroom.engine.manifest import PROBE
-from postroom.engine.plan import PROBE_HOST, RETRIES, RETRY_ERROR, RETRY_TIMEOUT, Plan, Retry, Step
+from postroom.engine.plan import RETRIES, RETRY_ERROR, RETRY_TIMEOUT, Plan, Retry, Stage, Step
 
 State = dict[str, Any]
 
-# A step's name has no spaces, so these cannot collide with one.
+# A step's name has no spaces, so the names that are made here cannot collide with one.
 FINISHED = "all done"
+PAUSED = "StagePaused"
 LONGEST_RUN_SECONDS = 24 * 60 * 60
-NEVER_RETRIED = ["StepFailed", "SpendCapReached", "WorkflowChanged"]
+NEVER_RETRIED = ["StepFailed", "SpendCapReached", "WorkflowChanged", PAUSED]
 LAMBDA_TIMEOUTS = ["Sandbox.Timedout", "Lambda.Unknown"]
 LAMBDA_TROUBLE = [
     "Lambda.TooManyRequestsException",
@@ -27,49 +34,66 @@ LAMBDA_TROUBLE = [
 
 def definition(plan: Plan, functions: Mapping[str, str]) -> State:
     """`functions` gives the ARN of each host."""
-    entries = [*map(_entry, plan.steps), None]
-    probe = {"action": "probe", "workflow": plan.workflow, "plan": plan.id}
-    probe |= {"execution.$": "$$.Execution.Id", "input.$": "$"}
-    states = {PROBE: _task(functions[PROBE_HOST], probe) | _then(entries[0])}
-    for step, following in zip(plan.steps, entries[1:], strict=True):
-        states |= (_fan_out if step.fans_out else _call)(step, functions[step.host], following)
-    return {"StartAt": PROBE, "TimeoutSeconds": LONGEST_RUN_SECONDS, "States": states}
+    states: dict[str, State] = {}
+    for stage, following in zip(plan.stages, [*(each.name for each in plan.stages[1:]), None], strict=True):
+        states |= _stage(plan, stage, functions, stage.then.name if stage.then else following)
+        if stage.then:
+            states[stage.then.name] = _map(plan, stage.then, functions) | _then(following)
+    return {"StartAt": plan.stages[0].name, "TimeoutSeconds": LONGEST_RUN_SECONDS, "States": states}
 
 
-def _entry(step: Step) -> str:
-    if step.fans_out:
-        return f"split {step.name}"
-    return f"{step.name} needed?" if step.conditional else step.name
+def _stage(plan: Plan, stage: Stage, functions: Mapping[str, str], following: str | None) -> dict[str, State]:
+    # Its `step` is the one that is blamed if the task fails before any has begun.
+    payload = _payload(plan, "stage", (stage.steps or [stage.then or stage])[0].name) | {"state.$": "$"}
+    payload["stage"] = plan.stages.index(stage)
+    first = _task(functions[stage.host], payload) | _then(following)
+    if not stage.may_pause:
+        return {stage.name: first}
+    resumed, question = f"{stage.name}, resumed", f"is {stage.name} done?"
+    maps = {f"{step.name}, spread": step for step in stage.steps if step.fans_out}
+    choices = [
+        *({"Variable": "$.progress.waits_for", "StringEquals": s.name, "Next": n} for n, s in maps.items()),
+        {"Variable": "$.progress.steps_done", "NumericGreaterThan": 0, "Next": resumed},
+    ]
+    return {
+        stage.name: first
+        | {
+            "Comment": f"The steps {', '.join(step.name for step in stage.steps)}",
+            "Catch": [{"ErrorEquals": [PAUSED], "ResultPath": None, "Next": resumed}],
+        },
+        resumed: _task(functions[stage.host], payload | {"is_resumed": True}) | _then(question),
+        question: {"Type": "Choice", "Choices": choices, "Default": following or FINISHED},
+        **{name: _map(plan, step, functions) | _then(resumed) for name, step in maps.items()},
+        **({} if following else {FINISHED: {"Type": "Succeed"}}),
+    }
 
 
-def _call(step: Step, function: str, following: str | None) -> dict[str, State]:
-    payload = {"action": "perform", "step": step.name, "batch": 0, "state.$": "$"}
-    task = {step.name: _task(function, payload) | {"ResultPath": None} | _then(following)}
-    if not step.conditional:
-        return task
-    needed = {"Variable": f"$.progress.runs.{step.name}", "BooleanEquals": True, "Next": step.name}
-    choice = {"Type": "Choice", "Choices": [needed], "Default": following or FINISHED}
-    return {_entry(step): choice, **task, **({} if following else {FINISHED: {"Type": "Succeed"}})}
-
-
-def _fan_out(step: Step, function: str, following: str | None) -> dict[str, State]:
-    """It needs no Choice: a skipped step is split into no batches."""
-    batches, item = f"$.progress.batches.{step.name}", f"batch of {step.name}"
-    split = _task(function, {"action": "split", "step": step.name, "state.$": "$"})
-    payload = {"action": "perform", "step": step.name, "batch.$": "$.batch", "state.$": "$.state"}
+def _map(plan: Plan, step: Step, functions: Mapping[str, str]) -> State:
+    """It needs no Choice: a skipped step is given no batches."""
+    item = f"batch of {step.name}"
+    payload = _payload(plan, "batch", step.name) | {"batch.$": "$.batch", "state.$": "$.state"}
     # A Map collects its items' outputs even when it discards them, so each gives only its number.
-    perform = _task(function, payload) | {"ResultPath": None, "OutputPath": "$.batch", "End": True}
-    each = {
+    perform = _task(functions[step.host], payload) | {
+        "ResultPath": None,
+        "OutputPath": "$.batch",
+        "End": True,
+    }
+    return {
         "Type": "Map",
-        "ItemsPath": batches,
+        "ItemsPath": f"$.progress.batches.{step.name}",
         "ItemSelector": {"batch.$": "$$.Map.Item.Value", "state.$": "$"},
         "MaxConcurrency": step.width,
         "ItemProcessor": {"StartAt": item, "States": {item: perform}},
         "ResultPath": None,
     }
-    return {
-        _entry(step): split | {"ResultPath": batches, "Next": step.name},
-        step.name: each | _then(following),
+
+
+def _payload(plan: Plan, action: str, step: str) -> State:
+    constant = {"action": action, "workflow": plan.workflow, "plan": plan.layout, "step": step}
+    return constant | {
+        "is_resumed": False,
+        "execution.$": "$$.Execution.Id",
+        "retries.$": "$$.State.RetryCount",
     }
 
 

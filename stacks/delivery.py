@@ -23,7 +23,12 @@ class Delivery(Construct):
         self.function.add_to_role_policy(
             iam.PolicyStatement(actions=[f"dynamodb:{action}" for action in READ_STREAM], resources=[stream])
         )
-        its_rows = {"Keys": {"pk": {"S": lambda_.FilterRule.begins_with(f"outbox#{consumer}#")}}}
+        its_rows = {
+            "Keys": {
+                "pk": {"S": lambda_.FilterRule.begins_with(f"outbox#{consumer}#")},
+                "sk": {"S": lambda_.FilterRule.begins_with("2")},  # a year: not an event that can wait
+            }
+        }
         mapping = lambda_.EventSourceMapping(
             self,
             "Stream",
@@ -32,7 +37,7 @@ class Delivery(Construct):
             starting_position=lambda_.StartingPosition.LATEST,
             filters=[lambda_.FilterCriteria.filter({"eventName": ["INSERT"], "dynamodb": its_rows})],
             batch_size=1000,
-            max_batching_window=Duration.seconds(3),  # a run's outputs then share one update of the index
+            max_batching_window=Duration.seconds(3),  # the runs of a burst then share one update
             # The rows stay until they are consumed, so a wake-up that fails may be dropped.
             retry_attempts=2,
             max_record_age=Duration.minutes(1),

@@ -63,7 +63,7 @@ def test_a_plain_put_gives_the_same_five_outputs_as_a_run_in_process(stack, team
     run_file(ProcessUpload.configure(EXAMPLE_INPUT), source, tmp_path, inference=model.inference)
     for suffix in FAMILY:
         assert team.read(key + suffix) == (tmp_path / f"invoice.pdf{suffix}").read_bytes(), suffix
-    assert len(stack.states(run)) == 16  # billed as 18 transitions, with the start and the end
+    assert len(stack.states(run)) == 7  # billed as 9 transitions, with the start and the end
 
 
 def test_awkward_names_are_each_processed_under_their_own(team):

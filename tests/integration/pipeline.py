@@ -4,7 +4,8 @@ import copy
 import io
 import itertools
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,18 +16,20 @@ from functions import tool
 from functions.dispatch.handler import handler as dispatch
 from functions.trigger.handler import handler as trigger
 from postroom.engine import File, Module, Output, RuntimeContext, Workflow, WorkflowContext
+from postroom.runs.tasks import StagePaused
 from postroom.storage import objects
 from postroom.storage.items import AuditEntry, DocumentRow, Fire, Run, Team, Trigger
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Update
+from postroom.teams.trigger_cache import triggers_changed
 from postroom.workflows.registry import find_workflow
+from stacks.definition import NEVER_RETRIED, definition
 
 ROOT = Path(__file__).parents[2]
 OWNER_IDENTITY = "AWS:AIDAEXAMPLEOWNER"
 CONTEXT = SimpleNamespace(
     function_name="test", memory_limit_in_mb=512, invoked_function_arn="arn", aws_request_id="1"
 )
-NEVER_RETRIED = ("StepFailed", "SpendCapReached", "WorkflowChanged")
 
 
 def sample(name):
@@ -59,43 +62,86 @@ class Loud(Workflow):
         await ctx.call(self.shout)
 
 
+def at(data, path):
+    return reduce(lambda inner, name: inner[name], path.split(".")[1:], data)
+
+
+def holds(choice, data):
+    value = at(data, choice["Variable"])
+    return (
+        value == choice["StringEquals"] if "StringEquals" in choice else value > choice["NumericGreaterThan"]
+    )
+
+
 class Execution:
-    """Sends a plan's tasks to the tool handler one at a time, with the payloads that the state machine sends."""
+    """Follows the deployed definition, and sends its tasks to the tool handler one at a time."""
 
     def __init__(self, pipeline, arn, input):
         self.pipeline, self.arn, self.input = pipeline, arn, input
         self.status, self.error, self.cause, self.redrives, self.retries = "RUNNING", None, None, 0, 2
         self.states = []
-        self._tasks = self._walk(find_workflow(arn.split(":")[-2].removeprefix("postroom-")).plan)
-        self.task, self._failures = next(self._tasks), 0
+        plan = find_workflow(arn.split(":")[-2].removeprefix("postroom-")).plan
+        self._tasks = self._walk(definition(plan, defaultdict(str)), input)
+        self.state, self.task = next(self._tasks)
 
-    def _walk(self, plan):
-        state = yield sample("task-probe") | {
-            "workflow": plan.workflow,
-            "execution": self.arn,
-            "input": self.input,
+    def _walk(self, machine, data):
+        """Yields each task with its state's name, and is sent its result, or the error that it catches."""
+        name = machine["StartAt"]
+        while name:
+            state = machine["States"][name]
+            following = state.get("Next")
+            if state["Type"] == "Task":
+                result = yield name, self._filled(state["Parameters"], data)
+                if isinstance(result, Exception):
+                    following = state["Catch"][0]["Next"]
+                elif "ResultPath" not in state:
+                    data = result
+            elif state["Type"] == "Map":
+                for item in at(data, state["ItemsPath"]):
+                    yield from self._walk(
+                        state["ItemProcessor"], self._filled(state["ItemSelector"], data, item)
+                    )
+            elif state["Type"] == "Choice":
+                following = next(
+                    (each["Next"] for each in state["Choices"] if holds(each, data)), state["Default"]
+                )
+            name = following
+
+    def _filled(self, parameters, data, item=None):
+        context = {
+            "Execution": {"Id": self.arn},
+            "State": {"RetryCount": 0},
+            "Map": {"Item": {"Value": item}},
         }
-        for step in plan.steps:
-            batches = [0] if state["progress"]["runs"][step.name] else []
-            if step.fans_out:
-                batches = yield {"action": "split", "step": step.name, "state": state}
-                state["progress"]["batches"][step.name] = batches
-            for batch in batches:
-                yield {"action": "perform", "step": step.name, "batch": batch, "state": state}
+        return {
+            name.removesuffix(".$"): at(context if value[1:2] == "$" else data, value)
+            if "$" in name
+            else value
+            for name, value in parameters.items()
+        }
 
     def advance(self):
         try:
-            result = json.dumps(self.pipeline.call_tool(self.task))
-        except Exception as error:
-            self._failures += 1
-            if type(error).__name__ in NEVER_RETRIED or self._failures > self.retries:
+            self.states.append(json.dumps(self.pipeline.call_tool(self.task)))
+            result = json.loads(self.states[-1])
+        except StagePaused as pause:
+            result = pause
+        except BaseException as error:
+            self.task["retries"] = self.task.get("retries", 0) + 1
+            if not isinstance(error, Exception):
+                raise
+            if type(error).__name__ in NEVER_RETRIED or self.task["retries"] > self.retries:
                 self.end("FAILED", type(error).__name__, str(error))
             return
-        self.states.append(result)
         try:
-            self.task, self._failures = self._tasks.send(json.loads(result)), 0
+            self.state, self.task = self._tasks.send(result)
         except StopIteration:
             self.end("SUCCEEDED")
+
+    def advance_to(self, state):
+        while self.state != state:
+            assert self.status == "RUNNING"
+            self.advance()
 
     def finish(self):
         while self.status == "RUNNING":
@@ -108,7 +154,7 @@ class Execution:
         self.pipeline.events.append(event)
 
     def redrive(self):
-        self.status, self.error, self._failures = "RUNNING", None, 0
+        self.status, self.error, self.task["retries"] = "RUNNING", None, 0
         self.redrives += 1
 
     def described(self):
@@ -237,7 +283,7 @@ class Pipeline:
 
     def add_trigger(self, workflow="loud", prefix="inbox/", **fields):
         added = Trigger(team="acme", workflow=workflow, prefix=prefix, **fields)
-        self.table.write(Put(added))
+        self.table.write(Put(added), triggers_changed("acme"))
         return added
 
     def set_team(self, **settings):

@@ -69,9 +69,9 @@ def test_a_run_that_is_under_way_takes_a_correction_that_comes_before_its_fields
     office.receive("a.txt")
     olive.post("/runs", key="inbox/a.txt", input={"reread": True})
     [slow] = pipeline.running
-    while slow.task.get("step") != "fields":
-        slow.advance()
-    office.correct("a.txt", vendor=RIGHT)
+    slow.advance_to("fields")
+    # Once the reading is stored, and before it is kept.
+    pipeline.before("PutItem", lambda: office.correct("a.txt", vendor=RIGHT))
     slow.finish()
     assert office.extracted("a.txt")["vendor"] == office.record("a.txt")["fields"]["vendor"] == RIGHT
 

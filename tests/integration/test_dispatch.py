@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from postroom.engine.steps import StepError
+from postroom.engine.failures import StepError
 from postroom.errors import Conflict, Forbidden
 from postroom.runs import manual_runs, queue
 from postroom.runs.manifests import manifest_of
@@ -144,8 +144,7 @@ def test_a_run_whose_workflow_keeps_changing_fails_in_the_end(pipeline, arrive, 
     arrive("a")
     while pipeline.running:
         [execution] = pipeline.running
-        execution.advance()
-        execution.task["state"]["progress"]["plan"] = "an older one"
+        execution.task["plan"] = "an older one"
         execution.advance()
         pipeline.deliver()
         clock.advance(minutes=1)

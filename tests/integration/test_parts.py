@@ -140,11 +140,10 @@ def test_losing_the_reply_to_any_write_repeats_no_part_and_no_run(office, olive,
             lost.add(write)
             lose_the_reply(model.name)
 
-    execution.advance()
     clients = [pipeline.store.client(service).meta.events for service in ("s3", "dynamodb")]
     for events in clients:
         events.register("after-call", lose_once)
-    while execution.task["step"] == "text":
+    while execution.state == "text":
         execution.advance()
     for events in clients:
         events.unregister("after-call", lose_once)
@@ -159,7 +158,6 @@ def test_losing_the_reply_to_any_write_repeats_no_part_and_no_run(office, olive,
 def test_a_slow_run_of_an_older_version_has_its_parts_beside_the_name(office, olive, pipeline):
     olive.upload("inbox/s.pdf", batch(1, 2))
     [slow] = pipeline.running
-    slow.advance()
 
     def overtake():
         olive.upload("inbox/s.pdf", batch(7))

@@ -224,12 +224,11 @@ def test_a_failure_at_each_write_of_setting_a_version_apart_keeps_it_once(
             failed.add(write)
             fault(model.name)
 
-    while execution.task.get("step") != "fields":
-        execution.advance()
+    execution.advance_to("fields")
     hooks = [pipeline.store.client(service).meta.events for service in ("s3", "dynamodb")]
     for events in hooks:
         events.register_first(f"{moment}-call", fail)
-    while execution.task.get("step") == "fields" and execution.status == "RUNNING":
+    while execution.state.startswith("fields") and execution.status == "RUNNING":
         with suppress(Crash):
             execution.advance()
     for events in hooks:

@@ -46,8 +46,7 @@ def test_of_two_copies_that_arrive_at_once_exactly_one_passes(office, olive, pip
     olive.upload("inbox/a.txt", invoice()), olive.upload("inbox/b.txt", invoice() + b"\n")
     one, other = pipeline.running
     for execution in (one, other):
-        while execution.task.get("step") != "fields":
-            execution.advance()
+        execution.advance_to("fields")
     pipeline.before("TransactWriteItems", other.finish)
     one.finish()
     pipeline.settle()

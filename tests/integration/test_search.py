@@ -7,7 +7,7 @@ import pytest
 from functions.runtime import Unhandled
 from postroom.search import bucket_index, segment_cache, segments
 from postroom.search.index import Entry
-from postroom.storage import conditional_objects, objects
+from postroom.storage import objects
 from postroom.storage.items import OutboxRow
 from postroom.storage.items.search import IndexState
 from postroom.storage.table import Delete
@@ -184,7 +184,7 @@ def test_a_damaged_index_is_reported_and_mends_itself(pipeline, olive, find, dam
     find("a.txt")
     folder = objects.Folder(pipeline.outside, "search/acme/words/")
     if damage.startswith("no "):
-        conditional_objects.delete(folder, [name for name in folder.names() if name.endswith(damage[3:])])
+        folder.delete([name for name in folder.names() if name.endswith(damage[3:])])
     for name in [name for name in folder.names() if name.endswith(damage)]:
         folder.put(name, b"not what it was")
     forget_the_disk()

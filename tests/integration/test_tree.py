@@ -5,6 +5,7 @@ import pytest
 from postroom.storage import objects
 from postroom.storage.items import Listing
 from postroom.storage.items.tree import tree_of
+from postroom.workflows.ingest import Ingest
 from tests import samples
 from tests.api_caller import Caller
 from tests.integration.conftest import create_state_machine
@@ -90,9 +91,8 @@ def test_a_source_deleted_in_mid_step_gets_no_nodes(api, pipeline, store):
     pipeline.deliver(pipeline.upload("file", HANDBOOK))
     source = pipeline.document("file")
     api.post("/runs", key="file", workflow="ingest")
-    [execution] = pipeline.running
-    while execution.task.get("step") != "structure_declared":
-        execution.advance()
-    pipeline.before("PutObject", lambda: pipeline.deliver(pipeline.delete("file")))
+    [run] = pipeline.runs
+    results = f"{objects.run_work(store, run).prefix}2/{Ingest.plan.id}/structure_declared/result-0.json"
+    pipeline.before("PutObject", lambda: pipeline.deliver(pipeline.delete("file")), Key=results)
     pipeline.settle()
     assert list(objects.records(store, "acme", source.id).names()) == []

@@ -8,7 +8,7 @@ import tarfile
 import pytest
 
 from postroom import jsondata
-from postroom.engine.units import unpack_entity
+from postroom.engine.parcel import unpack_entity
 from postroom.operations.backup import restorer
 from postroom.operations.migrations.step_results import migrate_results
 from postroom.storage import objects
@@ -115,8 +115,7 @@ def test_a_run_that_failed_before_the_upgrade_is_redriven_from_its_stored_steps(
     for stopped in STATE["stopped"]:
         machine, name = stopped["arn"].split(":")[-2:]
         execution = pipeline.start_in_console(stopped["input"], machine.removeprefix("postroom-"), name)
-        for state in stopped["states"]:
-            execution.task = execution._tasks.send(json.loads(state))
+        execution.task = {"action": "perform", "state": json.loads(stopped["states"][0])}
         execution.redrive()
     pipeline.settle()
 

@@ -3,7 +3,7 @@
 import pytest
 
 from postroom.engine import Entity, Page
-from postroom.engine.units import pack_entity, unpack_entity
+from postroom.engine.parcel import pack_entity, unpack_entity
 
 
 def entity_in(module, name):

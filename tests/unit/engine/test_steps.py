@@ -20,10 +20,11 @@ from postroom.engine import (
     Record,
     Validator,
     Workflow,
-    steps,
 )
+from postroom.engine.failures import StepFailed
 from postroom.engine.folder_host import FolderHost
 from postroom.engine.runner import follow
+from postroom.engine.stages import Try, run_batch, run_stage
 from postroom.engine.testing import try_module
 from postroom.inference import Inference
 from tests.scripted_model import HttpError
@@ -157,7 +158,7 @@ def test_what_escapes_a_step_carries_no_words_of_the_document(tmp_path, around):
     (tmp_path / "in.txt").write_text("confidential")
     workflow = around(module(quote))
     host = FolderHost(tmp_path / "in.txt", tmp_path, workflow.name, Inference({}))
-    with pytest.raises(steps.StepFailed) as caught:
+    with pytest.raises(StepFailed) as caught:
         follow(workflow, host)
     assert (str(caught.value), caught.value.__suppress_context__) == ("failed", True)
     assert host.close().error.message == "cannot use confidential"
@@ -227,21 +228,14 @@ def test_a_step_done_twice_publishes_and_passes_on_its_first_answer(tmp_path, ar
     (tmp_path / "in.txt").write_text("a")
     workflow = around(module(fickle))
     host = FolderHost(tmp_path / "in.txt", tmp_path, workflow.name, Inference({}))
-    progress = steps.probe(workflow, host)
-    for name in ("lines", "middle", "middle", "join"):
-        steps.perform(workflow, host, progress, name)
+    probe, *stages = workflow.plan.stages
+    progress = run_stage(workflow, host, probe, None, Try())
+    for stage in stages:
+        progress, _ = [run_stage(workflow, host, stage, progress, Try()) for _ in range(2)]
+        for _ in range(2 * bool(stage.then)):
+            run_batch(workflow, host, stage.then, 0, progress, Try())
     assert next(answers) == 2
     assert (tmp_path / "in.txt.n").read_text() == (tmp_path / "in.txt.joined.txt").read_text() == "0"
-
-
-def test_a_run_in_flight_does_not_follow_a_changed_plan(tmp_path, around):
-    (tmp_path / "in.txt").write_text("a")
-    workflow = around(Shout())
-    host = FolderHost(tmp_path / "in.txt", tmp_path, workflow.name, Inference({}))
-    progress = steps.probe(workflow, host)
-    for change in ({"plan": "older"}, {"runs": {"lines": False}}):
-        with pytest.raises(steps.WorkflowChanged):
-            steps.perform(workflow, host, progress.model_copy(update=change), "lines")
 
 
 @pytest.mark.parametrize(

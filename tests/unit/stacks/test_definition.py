@@ -18,23 +18,22 @@ def first_retrier(task, error):
     return next(each for each in task["Retry"] if {error, "States.ALL"} & set(each["ErrorEquals"]))
 
 
+def main_path(states, name):
+    return [name, *main_path(states, states[name]["Next"])] if "Next" in states[name] else [name]
+
+
+def test_the_main_job_is_four_states():
+    assert main_path(states_of(PLANS["process-upload"]), "text") == ["text", "fields", "form", "translate"]
+
+
 @pytest.mark.parametrize("name", PLANS)
-def test_a_run_that_skips_nothing_passes_every_step_in_order(name):
-    states, passed = states_of(PLANS[name]), ["probe"]
-    while following := states[passed[-1]].get("Choices", [states[passed[-1]]])[0].get("Next"):
-        passed.append(following)
-
-    assert [state for state in passed if " " not in state] == [
-        "probe",
-        *(step.name for step in PLANS[name].steps),
+def test_every_step_is_in_one_stage_or_map_and_every_state_can_be_reached(name):
+    plan, states = PLANS[name], states_of(PLANS[name])
+    assert [step for stage in plan.stages for step in (*stage.steps, stage.then) if step] == list(plan.steps)
+    ways = [
+        way for state in states.values() for way in (state, *state.get("Catch", state.get("Choices", ())))
     ]
-    assert all(state["Default"] in states for state in states.values() if state["Type"] == "Choice")
-
-
-def test_a_skipped_step_leads_on_to_the_next():
-    choice = states_of(PLANS["process-upload"])["form needed?"]
-    assert choice["Choices"][0]["Variable"] == "$.progress.runs.form"
-    assert choice["Default"] == "split translate"
+    assert {way.get("Next", way.get("Default")) for way in ways} - {None} == set(list(states)[1:])
 
 
 @pytest.mark.parametrize(
@@ -43,6 +42,7 @@ def test_a_skipped_step_leads_on_to_the_next():
         ("StepFailed", 0),
         ("SpendCapReached", 0),
         ("WorkflowChanged", 0),
+        ("StagePaused", 0),
         ("StepTimeout", 1),
         ("Sandbox.Timedout", 1),
         ("Lambda.Unknown", 1),
@@ -53,6 +53,6 @@ def test_a_skipped_step_leads_on_to_the_next():
 )
 def test_how_often_an_error_is_retried(error, retries):
     states = states_of(PLANS["process-upload"])
-    [batch] = states["extract"]["ItemProcessor"]["States"].values()
-    for task in (states["probe"], states["text"], batch):
+    [batch] = states["extract, spread"]["ItemProcessor"]["States"].values()
+    for task in (states["text"], states["fields"], states["fields, resumed"], batch):
         assert first_retrier(task, error)["MaxAttempts"] == retries

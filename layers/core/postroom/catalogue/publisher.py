@@ -1,6 +1,7 @@
 """Writing an output beside its source, exactly once.
 
-1. If the write is committed, return it. HEAD the output; if it carries the write's ticket, go to 4.
+1. If the write is committed, return it. HEAD the output; if it carries the write's ticket, go to 4. A key that
+   has never had a row is taken to be empty.
 2. Claim the output's row, unless a higher rank has. Its sharing is set here, before it has any bytes.
 3. PUT, on condition that the object is as step 1 saw it. If it is not, go back to 1.
 4. Commit the version.
@@ -10,7 +11,7 @@ one's output, and two tries of one step could both write.
 """
 
 import hashlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from postroom.catalogue import versions
@@ -22,7 +23,7 @@ from postroom.storage.items import Derivation, DocumentRow, Run, Ticket, Version
 from postroom.storage.items.base import stamp
 from postroom.storage.objects import Head
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, ConditionCheck, Put, revised, tries
+from postroom.storage.table import ABSENT, ConditionCheck, Put, Write, revised, tries
 from postroom.teams.access import Principal, capability, may
 from postroom.teams.run_access import Standing, standing
 
@@ -42,7 +43,24 @@ def rank_of(run: Run) -> str:
     return f"{run.sequencer} {stamp(run.created_at)} {run.id} {run.executions:06}"
 
 
+@dataclass(frozen=True)
+class Written:
+    """An output whose bytes are in S3, and that is yet to be committed."""
+
+    ticket: Ticket
+    head: Head
+    claimed: DocumentRow | None = None  # its row as the claim left it, if this try made that claim
+
+
 def publish(store: Store, run: Run, step: str, output: Output) -> Published:
+    published, written = write(store, run, step, output)
+    if written:
+        commit(store, written)
+    return published
+
+
+def write(store: Store, run: Run, step: str, output: Output) -> tuple[Published, Written | None]:
+    """Steps 1 to 3."""
     key = run.key + output.suffix
     if (excess := len(f"{run.team}/{key}".encode()) - objects.MAX_KEY_BYTES) > 0:
         raise LimitExceeded(
@@ -55,21 +73,18 @@ def publish(store: Store, run: Run, step: str, output: Output) -> Published:
         ticket, former = state.others
         if ticket and ticket.version_id:
             break
-        head, document = objects.head(store, run.team, key), None
-        if not (ticket and head and head.ticket == ticket.text):
-            if _is_outranked(state, former, output):
-                return published.model_copy(update={"superseded": True})
-            document = _claimed(state, former, key, id, store.clock())
-            if isinstance(output, Part) and not run.guest:
-                document.is_part, document.is_whole = True, output.is_whole
-            ticket = _claim(store, state, document, id, step, ticket)
-            head = objects.write(store, ticket, output.content, output.media_type, head) if ticket else None
-        if ticket and head:
-            # Unless something has changed the output since the claim, nothing needs to be read again.
-            if not (document and _entered(store, document, ticket, head)):
-                commit(store, ticket, head)
-            break
-    return published
+        head = objects.head(store, run.team, key) if former else None
+        if ticket and head and head.ticket == ticket.text:
+            return published, Written(ticket, head)
+        if _is_outranked(state, former, output):
+            return published.model_copy(update={"superseded": True}), None
+        document = _claimed(state, former, key, id, store.clock())
+        if isinstance(output, Part) and not run.guest:
+            document.is_part, document.is_whole = True, output.is_whole
+        ticket = _claim(store, state, document, id, step, ticket)
+        if ticket and (head := objects.write(store, ticket, output.content, output.media_type, head)):
+            return published, Written(ticket, head, document)
+    return published, None
 
 
 def keep_part(store: Store, run: Run, step: str, part: Part, version_id: str) -> bool:
@@ -200,14 +215,22 @@ def _claim(
     return ticket if claimed else None
 
 
-def commit(store: Store, ticket: Ticket, head: Head) -> None:
-    """Step 4. The version's own event may have done it first."""
+def commit(store: Store, written: Written, *also: Write) -> None:
+    """Step 4, in one transaction with `also`. The version's own event may have committed it first."""
+    ticket, head = written.ticket, written.head
+
+    def is_entered(document: DocumentRow, ticket: Ticket) -> bool:
+        return store.table.write(*versions.enter_output(document, ticket, head)[1], revised(document), *also)
+
+    # Unless something has changed the output since the claim, nothing needs to be read again.
+    if written.claimed and is_entered(written.claimed, ticket):
+        return
     at = DocumentRow.at_key(ticket.team, ticket.key)
     for _ in tries():
         document, known, current = store.table.get_many([at, Version.at(at, head.version_id), ticket.place()])
-        if known or current.version_id or _entered(store, document, current, head):
+        if known or current.version_id:
+            break
+        if is_entered(document, current):
             return
-
-
-def _entered(store: Store, document: DocumentRow, ticket: Ticket, head: Head) -> bool:
-    return store.table.write(*versions.enter_output(document, ticket, head)[1], revised(document))
+    if also:
+        store.table.write(*also)

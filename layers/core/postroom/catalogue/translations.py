@@ -5,12 +5,17 @@ from dataclasses import replace
 from postroom.catalogue.lookups import documents_by_id, get_document, readable
 from postroom.errors import InvalidInput, NotFound
 from postroom.formats.locales import check_locale
-from postroom.storage.items import GlossaryTerm, MemoryEntry
+from postroom.storage.items import GlossaryTerm, MemoryEntry, Team
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
-from postroom.storage.table import Delete, Put
+from postroom.storage.table import Delete, Put, Update
 from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
+
+
+def has_translations(team: str) -> Update:
+    """The write that goes before or with a new term or entry. Until the first, runs do not look for any."""
+    return Update(Team.at(team), [Team.has_translations.set(True)])
 
 
 def list_terms(store: Store, who: Principal, window: Window) -> Found[GlossaryTerm]:
@@ -23,9 +28,8 @@ def save_term(store: Store, who: Principal, source: str, target: str, locale: st
     term = GlossaryTerm(
         team=who.team, source=source, target=target, locale=check_locale(locale) if locale else None
     )
-    store.table.write(
-        Put(term), audited(who, "term.saved", term.id, source=source, target=target, locale=term.locale)
-    )
+    audit = audited(who, "term.saved", term.id, source=source, target=target, locale=term.locale)
+    store.table.write(Put(term), has_translations(who.team), audit)
     return term
 
 
@@ -75,7 +79,7 @@ def correct(
         corrected=True,
         corrected_by=who.member_id,
     )
-    store.table.write(Put(entry), audited(who, "memory.corrected", entry.id))
+    store.table.write(Put(entry), has_translations(who.team), audited(who, "memory.corrected", entry.id))
     return entry
 
 

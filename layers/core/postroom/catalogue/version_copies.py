@@ -40,7 +40,7 @@ def copy_beside(store: Store, source: DocumentRow, version_id: str, run: Run) ->
             if not (head and head.ticket == ticket.text):
                 head = objects.write(store, ticket, content, version.content_type, head)
             if head:
-                publisher.commit(store, ticket, head)
+                publisher.commit(store, publisher.Written(ticket, head))
     return copy  # type: ignore[no-any-return]
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from postroom.catalogue.uploads import SEALED, narrows
 from postroom.catalogue.writers import Change, Writer
-from postroom.storage.items import AuditEntry, DocumentRow, Ticket, Version
+from postroom.storage.items import AuditEntry, DocumentRow, OutboxRow, Ticket, Version
 from postroom.storage.objects import Head
 from postroom.storage.table import ABSENT, Put, Update, Write
 from postroom.teams.access import may, refusal
@@ -123,7 +123,8 @@ def enter_output(document: DocumentRow, ticket: Ticket, head: Head) -> tuple[Ver
         # If a person has written since the claim, only the output's event can tell who was last.
         if document.run_id or document.sequencer == ticket.after:
             document.show(version)
-    return version, [Put(version, ABSENT), _spend(ticket, version)]
+    news = OutboxRow.for_search(ticket.team, "version.added", document.id, can_wait=True)
+    return version, [Put(version, ABSENT), _spend(ticket, version), Put(news)]
 
 
 def sequence_output(document: DocumentRow, version: Version, sequencer: str) -> None:

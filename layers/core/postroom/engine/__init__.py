@@ -2,8 +2,7 @@
 
 A `Workflow`'s `run` is traced at import into a `Plan` (tracer.py). `decide` gives each step an outcome and a
 reason from the probe's facts and the options. `runner.py` follows the plan in this process, and `stacks/`
-compiles it to a state machine; both do each step through the wrapper in `steps.py`, which reaches storage
-through a `Host`.
+compiles it to a state machine; both do each stage through `stages.py`, which reaches storage through a `Host`.
 """
 
 from postroom.engine.context import RuntimeContext

@@ -1,7 +1,7 @@
 """What a module's `run` can reach. All of it is confined to the run's team and principal."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 from postroom.engine.entity import File, Node, Output, Part
@@ -108,7 +108,13 @@ class Pdf:
 
 class RuntimeContext:
     def __init__(
-        self, host: Host, scope: Scope, inference: Inference, facts: Facts, rejection: Rejected | None = None
+        self,
+        host: Host,
+        scope: Scope,
+        inference: Inference,
+        facts: Facts,
+        rejection: Rejected | None = None,
+        so_far: Callable[[], Work] = Work,
     ) -> None:
         self.scope = scope
         self.facts = facts
@@ -122,6 +128,8 @@ class RuntimeContext:
         # Why the previous attempt at this input was rejected.
         self.rejection = rejection
         self.said = Work()
+        # Gives what the run's earlier steps have said.
+        self.so_far = so_far
         # What the module and its validators work out once, for this attempt alone.
         self.shared: dict[str, Any] = {}
 

@@ -1,9 +1,9 @@
 """EXPLAIN: what a run would do, and between which bounds its work and cost would lie. It stores nothing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
@@ -11,13 +11,14 @@ from postroom.engine.decisions import decide, named_options
 from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.forecast import NONE, ONE, Estimate, Span
 from postroom.engine.manifest import PROBE, Decision, Failure
+from postroom.engine.measuring import configured
 from postroom.engine.module import Module, Outlook, count_units, signature
 from postroom.engine.options import option_value
 from postroom.engine.plan import Plan, Step
 from postroom.engine.workflow import Workflow
-from postroom.errors import InvalidInput, LimitExceeded, PostroomError, UnreadableDocument
+from postroom.errors import InvalidInput, LimitExceeded, PostroomError
 from postroom.formats.facts import Facts
-from postroom.formats.media_types import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES, sniff
+from postroom.formats.media_types import AUDIO_FORMATS, IMAGE_FORMATS, MEDIA_TYPES
 from postroom.inference import Inference
 from postroom.inference.models import Model
 from postroom.inference.prices import price_of
@@ -94,26 +95,6 @@ class Explanation(BaseModel):
         [], description="What a stack does outside the run, once it has ended."
     )
     certain_failure: Failure | None = Field(None, description="The error that the run cannot get past.")
-
-
-def configured(inference: Inference) -> dict[str, Any]:
-    """The facts that need no document."""
-    return {"has_model": inference.configured, "has_embedder": inference.can_embed}
-
-
-def measure(content: bytes, inference: Inference, needs_text: Callable[[], bool] = lambda: True) -> Facts:
-    """The file's facts. One that cannot be read is refused, unless the run needs none of its text."""
-    from postroom.formats.readers import probe
-
-    try:
-        facts = probe(content)
-    except (UnreadableDocument, LimitExceeded):
-        if needs_text():
-            raise
-        facts = Facts(
-            format=sniff(content), byte_count=len(content), has_text_layer=False, has_einvoice=False
-        )
-    return facts.model_copy(update=configured(inference))
 
 
 def facts_of_format(format: str, inference: Inference) -> Facts:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from postroom import jsondata
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import FORMAT_VERSION, Manifest, Published, StepRecord, build_manifest
+from postroom.engine.outcome import Outcome
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, NotFound
 from postroom.formats import limits
 from postroom.formats.text import Text
@@ -85,7 +86,7 @@ class FolderHost:
         self._source, self._out, self._ceiling = source, out, token_ceiling
         self._pages = pages
         self._files: dict[Path, bytes] = {}
-        self._held: dict[str, bytes] = {}
+        self._held: dict[str, Mapping[str, Outcome]] = {}
         self._kept: dict[str, bytes] = {}
         self._published: dict[str, bytes] = {}
         self._nodes: dict[str, NodeRow] = {}
@@ -107,11 +108,11 @@ class FolderHost:
     def private_id(self, path: str) -> str | None:
         return None
 
-    def put(self, name: str, content: bytes) -> bytes:
-        return self._held.setdefault(name, content)
+    def put(self, name: str, outcomes: Mapping[str, Outcome]) -> bool:
+        return self._held.setdefault(name, outcomes) is outcomes
 
-    def get(self, name: str) -> bytes:
-        return self._held[name]
+    def get(self, name: str) -> Mapping[str, Outcome] | None:
+        return self._held.get(name)
 
     def keep(self, name: str, content: bytes) -> None:
         self._kept[name] = content
@@ -162,8 +163,8 @@ class FolderHost:
         with self._lock:
             self._tokens += usage.tokens
 
-    def record(self, record: StepRecord) -> None:
-        self._records.append(record)
+    def record(self, records: Sequence[StepRecord]) -> None:
+        self._records.extend(records)
 
     def close(self) -> Manifest:
         """Write the run's records beside its outputs. A file that could not even be probed leaves nothing."""

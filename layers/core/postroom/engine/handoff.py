@@ -1,15 +1,21 @@
-"""What passes between steps: results go through the host, and only `Progress` through the state machine."""
+"""What passes between steps. Results stay in memory within a stage, and go through the host between stages.
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+Only `Progress` goes through the state machine.
+
+The results that are not stored yet are stored together, under the name of the first, and only if that name is free.
+So two tries of a stage agree on every stored result, and on all that led to it.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
-from postroom import jsondata
-from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output
+from postroom.engine.entity import Enrichment, Entity, Output
+from postroom.engine.failures import WorkflowChanged
 from postroom.engine.host import Host
 from postroom.engine.manifest import Work
-from postroom.engine.units import Outcome, pack_entity, unpack_entity
+from postroom.engine.outcome import Outcome
+from postroom.engine.parcel import Parcel
 from postroom.formats.facts import Facts
 
 # It begins each stored name. During a deploy, older code then finds no result, and the run starts over.
@@ -17,65 +23,94 @@ FORMAT = 2
 
 
 class Progress(BaseModel):
-    """Counts and booleans, never a document's content."""
+    """Counts, names and booleans, never a document's content."""
 
     model_config = ConfigDict(defer_build=True)
 
-    format: int = 1  # of the results when the execution began
-    plan: str
+    plan: str  # its id
     facts: Facts
+    sha256: str
     runs: dict[str, bool]
     batches: dict[str, list[int]] = {}
+    # For each result that was stored with an earlier one, that one's name.
+    stored_with: dict[str, str] = {}
+    # Of a stage that has paused: how many of its steps are done or in a Map's hands, and that Map.
+    steps_done: int = 0
+    waits_for: str = ""
+
+
+class Overtaken(Exception):
+    """Another try has stored its results first. Those stand, so this try must begin again from them."""
 
 
 class Handoff:
-    def __init__(self, host: Host, progress: Progress) -> None:
-        self._host, self._progress = host, progress
+    def __init__(self, host: Host, progress: Progress, *, looks_back: bool) -> None:
+        """Unless it `looks_back`, no earlier try is expected, and one is found only by being overtaken."""
+        self._host, self._progress, self._looks_back = host, progress, looks_back
+        self._stored: dict[str, Outcome] = {}
+        self._unstored: dict[str, Outcome] = {}
 
-    def settle(self, step: str, batch: int, outcome: Outcome, *, starved: bool) -> Outcome:
-        """Store a batch's result, or adopt the one that an earlier try stored.
+    def stored(self, step: str, batch: int) -> Outcome | None:
+        """The result that an earlier try has stored. A model may answer differently each time: the first stands."""
+        name = self._name(step, batch)
+        if self._looks_back and not self._unstored and name not in self._stored:
+            self._looks_back = self._load(name)
+        return self._stored.get(name)
 
-        A model may answer differently each time. Only the first answer stored is published and passed on.
-        """
-        content = {
-            "work": outcome.work.model_dump(),
-            "entities": outcome.entities,
-            "rejected_answers": outcome.rejected_answers,
-            "tainted": starved or bool(outcome.work.rejections or outcome.work.parts),
-        }
-        packed = jsondata.pack(content)
-        stored = self._host.put(self._name("result", step, batch), packed)
-        if stored == packed:
-            return outcome
-        first = jsondata.unpack(stored)
-        return Outcome(Work.model_validate(first["work"]), first["entities"], first["rejected_answers"])
+    def add(self, step: str, batch: int, outcome: Outcome) -> None:
+        self._unstored[self._name(step, batch)] = outcome
 
-    def results(self, steps: Sequence[str]) -> tuple[list[Entity], bool]:
-        """These steps' entities in order, and whether a rejection or a division held any back."""
-        entities: list[Entity] = []
-        tainted = False
-        for stored in self._stored(steps):
-            tainted |= stored["tainted"]
-            entities += (
-                unpack_entity(packed)
-                for packed in stored["entities"]
-                if not issubclass(ENTITY_TYPES[packed[0]], Output | Enrichment)
-            )
-        return entities, tainted
+    def store(self) -> None:
+        """Stores the results that are only in memory. Raises `Overtaken`."""
+        if not (first := next(iter(self._unstored), None)):
+            return
+        if not self._host.put(first, self._unstored):
+            raise Overtaken
+        self._note(first, self._unstored)
+        self._unstored = {}
+
+    def results(self, steps: Sequence[str], kinds: tuple[type[Entity], ...]) -> tuple[list[Entity], bool]:
+        """These steps' entities of these kinds, in order, and whether a rejection or a division held any back."""
+        outcomes = list(self._outcomes(steps))
+        parcels = (parcel for outcome in outcomes for parcel in outcome.parcels)
+        wanted = (each for each in parcels if each.holds(*kinds or [Entity]))
+        entities = [each.open() for each in wanted if not each.holds(Output, Enrichment)]
+        return entities, any(outcome.is_tainted for outcome in outcomes)
+
+    def work_of(self, steps: Iterable[str]) -> Work:
+        """What the probe and these steps have done and said."""
+        work = Work(notes={"sha256": self._progress.sha256})
+        for outcome in self._outcomes(steps):
+            work.absorb(outcome.work)
+        return work
 
     def deal(self, step: str, batch: int, units: Sequence[Sequence[Entity]]) -> None:
-        """Give a batch its own share of a fan-out, so that it need not load everyone's."""
-        packed = [[pack_entity(entity) for entity in unit] for unit in units]
-        self._host.put(self._name("input", step, batch), jsondata.pack(packed))
+        """Gives a batch its own share of a fan-out, so that it need not load everyone's."""
+        shares = {str(n): Outcome(parcels=list(map(Parcel.of, unit))) for n, unit in enumerate(units)}
+        self._host.put(self._name(step, batch, "share"), shares)
 
     def dealt(self, step: str, batch: int) -> list[list[Entity]]:
-        packed = jsondata.unpack(self._host.get(self._name("input", step, batch)))
-        return [[unpack_entity(entity) for entity in unit] for unit in packed]
+        shares = self._host.get(self._name(step, batch, "share"))
+        if shares is None:
+            raise WorkflowChanged("the batch was given no share; the state machine may lack a stage")
+        return [[parcel.open() for parcel in unit.parcels] for unit in shares.values()]
 
-    def _stored(self, steps: Sequence[str]) -> Iterator[Any]:
-        for step in steps:
-            for batch in self._progress.batches.get(step, [0]) if self._progress.runs[step] else []:
-                yield jsondata.unpack(self._host.get(self._name("result", step, batch)))
+    def _outcomes(self, steps: Iterable[str]) -> Iterator[Outcome]:
+        for step in filter(self._progress.runs.get, steps):
+            for name in (self._name(step, batch) for batch in self._progress.batches.get(step, [0])):
+                if name not in self._unstored and name not in self._stored:
+                    self._load(self._progress.stored_with.get(name, name))
+                if not (outcome := self._unstored.get(name) or self._stored.get(name)):
+                    raise WorkflowChanged("an earlier step has left no result; the state machine may lack it")
+                yield outcome
 
-    def _name(self, what: str, step: str, batch: int) -> str:
+    def _load(self, first: str) -> bool:
+        self._note(first, outcomes := self._host.get(first) or {})
+        return bool(outcomes)
+
+    def _note(self, first: str, outcomes: Mapping[str, Outcome]) -> None:
+        self._stored.update(outcomes)
+        self._progress.stored_with |= {name: first for name in outcomes if name != first}
+
+    def _name(self, step: str, batch: int, what: str = "result") -> str:
         return f"{FORMAT}/{self._progress.plan}/{step}/{what}-{batch}.json"

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.manifest import Published, StepRecord
+from postroom.engine.outcome import Outcome
 from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
 from postroom.translation.memory import TranslationMemory
@@ -52,10 +53,10 @@ class Host(Protocol):
     def private_id(self, path: str) -> str | None:
         """The id of the document at `path`, or None if the whole team can read it."""
 
-    def put(self, name: str, content: bytes) -> bytes:
-        """Hold something for a later step. The first write of a name wins, and is what is returned."""
+    def put(self, name: str, outcomes: Mapping[str, Outcome]) -> bool:
+        """Hold results for later stages. The first write of a name wins: False if that was another."""
 
-    def get(self, name: str) -> bytes: ...
+    def get(self, name: str) -> Mapping[str, Outcome] | None: ...
 
     def keep(self, name: str, content: bytes) -> None:
         """Keep a rejected answer with the run's records."""
@@ -85,4 +86,5 @@ class Host(Protocol):
     def meter(self, model: str, usage: Usage) -> None:
         """Count one model reply's usage. Unlike the other methods, a repeated call counts again."""
 
-    def record(self, record: StepRecord) -> None: ...
+    def record(self, records: Sequence[StepRecord]) -> None:
+        """Keep the records of one try at a stage. It is that try's last call."""

@@ -112,7 +112,7 @@ class Work(_Stored):
 
 
 class StepRecord(_Stored):
-    """One call of the step wrapper. A retry leaves another record with a later `started_at`."""
+    """One try at one batch of a step. A retry leaves another record with a later `started_at`."""
 
     format_version: int = FORMAT_VERSION
     step: str
@@ -123,6 +123,7 @@ class StepRecord(_Stored):
     work: Work = Field(default_factory=Work)
     failure: Failure | None = None
     starved: bool = False  # a rejection upstream left it without input
+    is_adopted: bool = False  # it found the result that an earlier try had stored
     facts: Facts | None = None  # these two are the probe's
     decisions: list[Decision] = []
 
@@ -254,7 +255,7 @@ def _report(
         status=status,
         detail=detail,
         started_at=records[0].started_at if records else None,
-        seconds=_elapsed(records),
+        seconds=_elapsed([record for record in records if not record.is_adopted]),
     )
 
 

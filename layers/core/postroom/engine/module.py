@@ -124,6 +124,10 @@ class Module(BaseModel):
         """How often `run` may answer. After a rejection, `ctx.rejection` holds the reasons."""
         return 1
 
+    def spreads(self, items: Sequence[Any]) -> bool:
+        """Whether these items of a `ctx.map` are worth a Lambda each. If not, they take turns in their stage."""
+        return True
+
     def foresee(self, outlook: Outlook, options: Mapping[str, Any]) -> None:
         """Raise the error that `run` is certain to end in, if there is one. It must not ask the model."""
 

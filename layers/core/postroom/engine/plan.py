@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from postroom.engine.guards import Guard
+from postroom.engine.manifest import PROBE
 from postroom.engine.module import Module, ToolName, signature
 
 PROBE_HOST: ToolName = "doc_text"
@@ -57,6 +58,11 @@ class Step:
         return self.members[0].host
 
     @property
+    def needs_map(self) -> bool:
+        """Whether it is a Map whatever its items are."""
+        return self.fans_out and all(each.spreads is Module.spreads for each in self.members)
+
+    @property
     def width(self) -> int:
         """How many batches of a fan-out run at once."""
         return min(min(each.max_in_flight or MAP_WIDTH[each.workload], 40) for each in self.members)
@@ -72,6 +78,20 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """Neighbouring steps of one Lambda, and the Map that follows them. Between two Maps it has no steps."""
+
+    name: str
+    host: ToolName
+    steps: tuple[Step, ...]
+    then: Step | None
+
+    @property
+    def may_pause(self) -> bool:
+        return len(self.steps) > 1 or any(step.fans_out for step in self.steps)
+
+
+@dataclass(frozen=True)
 class Plan:
     workflow: str
     steps: tuple[Step, ...]
@@ -80,11 +100,48 @@ class Plan:
         return next(step for step in self.steps if step.name == name)
 
     @cached_property
+    def stages(self) -> tuple[Stage, ...]:
+        """The first one begins with the probe."""
+        stages: list[Stage] = []
+        host: ToolName | None = PROBE_HOST
+        steps: list[Step] = []
+        for step in self.steps:
+            if step.needs_map:
+                stages.append(_stage(host or step.host, steps, step, is_first=not stages))
+                host, steps = None, []
+            elif host in (None, step.host):
+                host, steps = step.host, [*steps, step]
+            else:
+                stages.append(_stage(host or step.host, steps, None, is_first=not stages))
+                host, steps = step.host, [step]
+        return (*stages, _stage(host, steps, None, is_first=False)) if host else tuple(stages)
+
+    @cached_property
     def id(self) -> str:
-        """A hash of the plan's shape, by which code can tell that an execution began on another plan."""
+        """A hash of the steps and what they read. Results that were stored under another are not used."""
         shape = [(step.name, step.host, step.fans_out, step.input, step.named) for step in self.steps]
         return hashlib.sha256(repr(shape).encode()).hexdigest()[:12]
 
     @property
+    def layout(self) -> str:
+        """The id and the stages' lengths, by which code can tell that an execution began on another plan."""
+        return "-".join([self.id, *(str(len(stage.steps)) for stage in self.stages)])
+
+    @property
     def max_batches(self) -> int:
         return min(MAX_BATCHES, MAX_BATCHES_IN_ALL // max(1, sum(step.fans_out for step in self.steps)))
+
+
+def _stage(host: ToolName, steps: list[Step], then: Step | None, *, is_first: bool) -> Stage:
+    """It is named for the last step that every run has, or else for its first."""
+    sure = [step.name for step in steps if not step.conditional]
+    name = (
+        sure[-1]
+        if sure
+        else steps[0].name
+        if steps
+        else PROBE
+        if is_first or not then
+        else f"split {then.name}"
+    )
+    return Stage(name, host, tuple(steps), then)

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from postroom.engine.manifest import Work
+
 
 @dataclass(frozen=True)
 class Correction:
@@ -49,6 +51,9 @@ class Records:
         """What corrections have taught the built-in reader of these parties' layouts."""
         return []
 
-    def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
-        """Make each lane's answer its record's revision. Returns the fields that stand, which may be a person's."""
+    def keep(self, answers: Mapping[str, Answered], so_far: Work) -> dict[str, dict[str, Any]]:
+        """Make each lane's answer its record's revision, with the flags that the run has raised `so_far`.
+
+        Returns the fields that stand, which may be a person's.
+        """
         return {lane: answer.fields for lane, answer in answers.items()}

@@ -1,4 +1,4 @@
-"""Following a plan in this process, with the same wrapper and retries as the state machine."""
+"""Following a plan in this process, with the same stages and retries as the state machine."""
 
 import time
 from collections import Counter
@@ -8,19 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from postroom.engine import steps
+from postroom.engine.failures import RETRIED, StepFailed
 from postroom.engine.folder_host import FolderHost
+from postroom.engine.handoff import Progress
 from postroom.engine.host import Host
 from postroom.engine.manifest import Manifest
-from postroom.engine.plan import RETRIES
+from postroom.engine.plan import RETRIES, Step
 from postroom.engine.pool import side_by_side
+from postroom.engine.stages import Try, run_batch, run_stage
+from postroom.engine.steps import local_width
 from postroom.engine.workflow import Workflow
-from postroom.inference import Inference, ModelBusy, SpendCapReached
+from postroom.inference import Inference, SpendCapReached
 from postroom.translation.memory import TranslationMemory
 
 R = TypeVar("R")
 Sleep = Callable[[float], None]
-RECORDED_FAILURES = (steps.StepFailed, steps.StepError, steps.StepTimeout, ModelBusy, SpendCapReached)
 
 
 def run_file(
@@ -40,30 +42,37 @@ def run_file(
     host = FolderHost(
         Path(source), Path(out), workflow.name, inference or Inference.from_environment(), memory, pages=pages
     )
-    with suppress(*RECORDED_FAILURES):
+    with suppress(*RETRIED, StepFailed, SpendCapReached):  # each is in the records
         follow(workflow, host, sleep)
     return host.close()
 
 
 def follow(workflow: Workflow, host: Host, sleep: Sleep = time.sleep) -> None:
-    progress = _retried(partial(steps.probe, workflow, host), sleep)
-    for step in workflow.plan.steps:
-        batches = [0] if progress.runs[step.name] else []
-        if step.fans_out:
-            batches = _retried(partial(steps.split, workflow, host, progress, step.name), sleep)
-            progress.batches[step.name] = batches
-        calls = [partial(steps.perform, workflow, host, progress, step.name, batch) for batch in batches]
-        side_by_side(partial(_retried, sleep=sleep), calls, steps.local_width(workflow.module_of(step)))
+    """Runs the stages in turn, as `stacks/definition.py` has the state machine do."""
+
+    def run_map(step: Step, progress: Progress) -> None:
+        calls = [partial(run_batch, workflow, host, step, n, progress) for n in progress.batches[step.name]]
+        side_by_side(partial(_retried, sleep=sleep), calls, local_width(workflow.module_of(step)))
+
+    progress = None
+    for stage in workflow.plan.stages:
+        progress = _retried(partial(run_stage, workflow, host, stage, progress), sleep)
+        while progress.steps_done:
+            if progress.waits_for:
+                run_map(workflow.plan.step(progress.waits_for), progress)
+            progress = _retried(partial(run_stage, workflow, host, stage, progress), sleep)
+        if stage.then:
+            run_map(stage.then, progress)
 
 
-def _retried(call: Callable[[], R], sleep: Sleep) -> R:
+def _retried(call: Callable[[Try], R], sleep: Sleep) -> R:
     tries: Counter[str] = Counter()
     while True:
         try:
-            return call()
-        except RECORDED_FAILURES as error:
-            policy = next((each for each in RETRIES if each.error == type(error).__name__), None)
-            if policy is None or tries[policy.error] == policy.retries:
+            return call(Try(is_retry=bool(tries.total())))
+        except RETRIED as error:
+            policy = next(each for each in RETRIES if each.error == type(error).__name__)
+            if tries[policy.error] == policy.retries:
                 raise
             sleep(policy.first_wait * policy.backoff ** tries[policy.error])
             tries[policy.error] += 1

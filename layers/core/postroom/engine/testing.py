@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from postroom import jsondata
 from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import Entity
 from postroom.engine.folder_host import FolderHost
 from postroom.engine.module import Module, cut_into_units
-from postroom.engine.units import Outcome, run_unit, unpack_entity
+from postroom.engine.outcome import Outcome
+from postroom.engine.units import run_unit
 from postroom.errors import Rejected
 from postroom.formats.facts import Facts
 from postroom.inference import Inference
@@ -51,6 +51,4 @@ def try_module(
             outcome.absorb(run_unit(module.kind, module, unit, named, context))
     for rejection in outcome.work.rejections:
         raise Rejected(rejection.problems)
-    # Through storage and back, as between two steps.
-    entities = [unpack_entity(each) for each in jsondata.unpack(jsondata.pack(outcome.entities))]
-    return Trial(entities, outcome.work.results, outcome.work.warnings)
+    return Trial([each.open() for each in outcome.parcels], outcome.work.results, outcome.work.warnings)

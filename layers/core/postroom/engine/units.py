@@ -2,45 +2,24 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel
 
 from postroom import jsondata
 from postroom.engine.context import RuntimeContext
-from postroom.engine.entity import ENTITY_TYPES, Enrichment, Entity, Output
+from postroom.engine.entity import Enrichment, Entity, Output
 from postroom.engine.manifest import Attempt, Rejection, Work
 from postroom.engine.module import Answer, Module, signature
+from postroom.engine.outcome import Outcome
+from postroom.engine.parcel import Parcel, pack_entity
 from postroom.errors import LastingProblem, LimitExceeded, NonRetryableError, Problem, Rejected
 
 MAX_PROBLEMS = 50
 MAX_MESSAGE = 500
 MAX_RESULT_BYTES = 64_000
 
-# An entity between steps: its `stored_as` name and its fields.
-Packed = tuple[str, dict[str, Any]]
 ContextFactory = Callable[[Rejected | None], RuntimeContext]
-
-
-@dataclass
-class Outcome:
-    work: Work = field(default_factory=Work)
-    entities: list[Packed] = field(default_factory=list)
-    rejected_answers: dict[str, bytes] = field(default_factory=dict)
-
-    def absorb(self, other: "Outcome") -> None:
-        self.work.absorb(other.work)
-        self.entities += other.entities
-        self.rejected_answers |= other.rejected_answers
-
-
-def pack_entity(entity: Entity) -> Packed:
-    return entity.stored_as, entity.model_dump(by_alias=True, round_trip=True)
-
-
-def unpack_entity(packed: Sequence[Any]) -> Entity:
-    return ENTITY_TYPES[packed[0]].model_validate(packed[1])
 
 
 def run_unit(
@@ -60,12 +39,12 @@ def _until_accepted(
     while True:
         ctx = context(rejected)
         try:
-            entities = _answer(ctx, module, input, named)
+            parcels = _answer(ctx, module, input, named)
         except Rejected as rejection:
             rejected = rejection
         else:
             ctx.said.attempts = attempts
-            return Outcome(ctx.said, entities)
+            return Outcome(ctx.said, parcels)
         subject, label = _subject(module, input)
         is_lasting = any(isinstance(each, LastingProblem) for each in rejected.problems)
         if is_lasting or len(attempts) + 1 >= module.attempts_for(input):
@@ -97,7 +76,7 @@ def _subject(module: Module, input: Any) -> tuple[str, str]:
     return first.id, str(getattr(first, module.group_by)) if module.group_by else first.label
 
 
-def _answer(ctx: RuntimeContext, module: Module, input: Any, named: Mapping[str, Any]) -> list[Packed]:
+def _answer(ctx: RuntimeContext, module: Module, input: Any, named: Mapping[str, Any]) -> list[Parcel]:
     returned = module.run(ctx, input, **named)  # type: ignore[attr-defined]
     if inspect.iscoroutine(returned):
         import asyncio
@@ -113,18 +92,18 @@ def _answer(ctx: RuntimeContext, module: Module, input: Any, named: Mapping[str,
             f"{module.kind} returned {ctx.said.children} entities, but its max_children is {module.max_children}"
         )
     # Copied before the validators see them, so that nothing a validator does can change what moves on.
-    packed = [pack_entity(each) for each in outputs]
+    parcels = [Parcel.of(each) for each in outputs]
     for validator in module.chain(input):
         findings = list(validator.check(ctx, Answer(input, named, outputs)))
         if problems := [each for each in findings if isinstance(each, Problem)]:
-            raise Rejected(problems, _correctable(packed))
-        packed += [pack_entity(each) for each in findings if isinstance(each, Enrichment)]
-    return packed
+            raise Rejected(problems, _correctable(parcels))
+        parcels += [Parcel.of(each) for each in findings if isinstance(each, Enrichment)]
+    return parcels
 
 
-def _correctable(packed: list[Packed]) -> Any:
+def _correctable(parcels: list[Parcel]) -> Any:
     """What a person would want to see of a rejected answer: a lone entity's `data`, or else all of it."""
-    answers = [fields for name, fields in packed if not issubclass(ENTITY_TYPES[name], Output | Enrichment)]
+    answers = [pack_entity(each.open())[1] for each in parcels if not each.holds(Output, Enrichment)]
     return answers[0].get("data", answers[0]) if len(answers) == 1 else answers
 
 

@@ -1,16 +1,23 @@
-"""Firing a trigger on a version, exactly once: the fire, the run and its queue entry are one transaction."""
+"""Firing a trigger on a version, exactly once: the fire, the run and its slot or queue entry are one transaction."""
 
+from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from postroom.runs.new_runs import enter_run, new_run, options_of
-from postroom.runs.queue import failure_audit
-from postroom.storage.items import DocumentRow, Fire, QueueEntry, Trigger, Version, digest
+from postroom.runs.queue import failure_audit, take_slot
+from postroom.storage.items import DocumentRow, Fire, QueueEntry, Run, Team, Trigger, Version, digest
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Put
+from postroom.storage.table import ABSENT, Contended, Put
 from postroom.teams.access import Principal, refusal
 
 MAX_LINEAGE = 4
 FIRST_FIRE = ABSENT
+
+
+class Fired(NamedTuple):
+    record: Fire
+    admitted: Run | None = None
 
 
 def fire_id(trigger: Trigger, document: DocumentRow, version: Version) -> str:
@@ -28,8 +35,12 @@ def fire(
     version: Version,
     who: Principal | None,
     origin: str = "trigger",
-) -> Fire | None:
-    """Stores the fire and queues its run. None if it fired before; a backfill retries one that started no run."""
+    room_in: Team | None = None,
+) -> Fired | None:
+    """Stores the fire and its run. None if it fired before; a backfill retries one that started no run.
+
+    The run is queued, unless it can take a slot of the team that it has `room_in`. Then the caller starts it.
+    """
     now = store.clock()
     record = Fire(
         team=trigger.team,
@@ -43,7 +54,7 @@ def fire(
     )
     guard = Put(record, Fire.run_id.does_not_exist() if origin == "backfill" else FIRST_FIRE)
     if record.reason or not who:
-        return record if store.table.write(guard, Put(failure_audit(record, version.writer))) else None
+        return Fired(record) if store.table.write(guard, Put(failure_audit(record, version.writer))) else None
     record.run_id = record.id
     run = new_run(
         record.id,
@@ -59,7 +70,14 @@ def fire(
         max_tokens=trigger.max_tokens,
         max_dollars=trigger.max_dollars,
     )
-    return record if enter_run(store, document, run, guard, Put(run), Put(QueueEntry.for_run(run))) else None
+    if room_in:
+        running = Run(**run.attribute_values)
+        running.status, running.started_at = "running", now
+        with suppress(Contended):
+            if enter_run(store, document, running, guard, Put(running), take_slot(room_in, run.id)):
+                return Fired(record, running)
+    is_new = enter_run(store, document, run, guard, Put(run), Put(QueueEntry.for_run(run)))
+    return Fired(record) if is_new else None
 
 
 def _hindrance(document: DocumentRow, version: Version, who: Principal | None, now: datetime) -> str | None:

@@ -1,5 +1,6 @@
-"""Handling S3 events: the one place where a write is catalogued and fires triggers. Runs are only queued."""
+"""Handling S3 events: the one place where a write is catalogued and fires triggers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from postroom.catalogue import tombstones, versions
@@ -10,11 +11,22 @@ from postroom.intake import fires
 from postroom.intake.trigger_match import matching
 from postroom.runs import queue
 from postroom.storage import objects
-from postroom.storage.items import DocumentRow, Fire, Member, OutboxRow, Run, Team, Trigger, Version
+from postroom.storage.items import (
+    DailyUsage,
+    DocumentRow,
+    Fire,
+    Member,
+    OutboxRow,
+    Run,
+    Team,
+    Trigger,
+    Version,
+)
 from postroom.storage.items.teams import TEAM_NAME
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Write, revised, tries
 from postroom.teams.access import Principal
+from postroom.teams.trigger_cache import enabled_triggers
 
 
 @dataclass
@@ -33,17 +45,23 @@ def receive(store: Store, change: Change) -> Receipt:
     """Catalogues a new S3 version and fires its triggers. Safe to repeat, wherever an earlier call died."""
     at = DocumentRow.at_key(change.team, change.key)
     for _ in tries():
-        team, document, version = store.table.get_many(
-            [Team.at(change.team), at, Version.at(at, change.version_id)]
+        now, who = store.clock(), None
+        team, usage, document, version = store.table.get_many(
+            [
+                Team.at(change.team),
+                DailyUsage.at(change.team, now.date()),
+                at,
+                Version.at(at, change.version_id),
+            ]
         )
         if not team:
             return Receipt("ignored")
         repeated = bool(version and version.sequencer)
-        triggers = [trigger for trigger in store.table.all(Trigger.of(change.team)) if trigger.enabled]
+        triggers = enabled_triggers(store, team)
         if repeated:
             break
         try:
-            document, version, writes = _catalogue(store, change, document, version, triggers)
+            document, version, who, writes = _catalogue(store, change, document, version, triggers)
         except NotFound:
             return Receipt("ignored")  # deleted again before its event came
         except Unattributed:
@@ -55,7 +73,14 @@ def receive(store: Store, change: Change) -> Receipt:
         objects.delete_version(store, change.team, change.key, change.version_id)
     _restate(store, document)
     due = [trigger for trigger in triggers if trigger.id in version.triggers]
-    fired = _fire(store, due, document, version) if due and document.id == version.document_id else []
+    fired = []
+    if due and document.id == version.document_id:
+        has_room = not repeated and queue.has_room(
+            store, queue.Budget(team, usage.tokens if usage else 0, now)
+        )
+        fired = _fire(
+            store, due, document, version, who or _writer_of(store, version), team if has_room else None
+        )
     return Receipt("repeated" if repeated else "refused" if version.refusal else "catalogued", fired)
 
 
@@ -78,9 +103,11 @@ def _catalogue(
     change: Change,
     document: DocumentRow | None,
     version: Version | None,
-    triggers: list[Trigger],
-) -> tuple[DocumentRow, Version, list[Write]]:
+    triggers: Sequence[Trigger],
+) -> tuple[DocumentRow, Version, Principal | None, list[Write]]:
+    """Gives the rows as the writes will leave them, and the uploader if one is known."""
     writes: list[Write]
+    who = None
     if document and version:
         # An output that its step has committed.
         writes = [Put(version, Version.sequencer == "")]
@@ -89,20 +116,24 @@ def _catalogue(
         if not head:
             raise NotFound("the version is gone")
         writer = identify(store, change, head.ticket)
+        who = writer.who
         if document and writer.ticket and writer.ticket.run_id:
             version, writes = versions.enter_output(document, writer.ticket, head)
         else:
             by_hand = _pages_to_keep(store, document, head.version_id)
             document, version, writes = versions.enter_upload(document, change, head, writer, store.clock())
             document.page_ranges = document.page_ranges or by_hand
+    shown = document.version_id
     if version.run_id:
         versions.sequence_output(document, version, change.sequencer)
     if version.refusal != versions.DELETED:
         version.triggers = [trigger.id for trigger in matching(store, triggers, document, version)]
     if document.version_id == version.version_id:
         document.content_type = version.content_type
-    news = OutboxRow.for_search(change.team, "version.added", document.id)
-    return document, version, [*writes, revised(document), Put(news)]
+    if not version.run_id or document.version_id != shown:  # an output's commit has told of it
+        will_run = bool(version.triggers and version.writer and not version.refusal)
+        writes.append(Put(OutboxRow.for_search(change.team, "version.added", document.id, can_wait=will_run)))
+    return document, version, who, [*writes, revised(document)]
 
 
 def _pages_to_keep(store: Store, document: DocumentRow | None, version_id: str) -> str:
@@ -112,17 +143,29 @@ def _pages_to_keep(store: Store, document: DocumentRow | None, version_id: str) 
     return document.page_ranges if have_same_bytes(store, document, document.version_id, version_id) else ""
 
 
-def _fire(store: Store, triggers: list[Trigger], document: DocumentRow, version: Version) -> list[Fire]:
+def _writer_of(store: Store, version: Version) -> Principal | None:
     member = store.table.get(Member.at(version.team, version.writer)) if version.writer else None
-    who = Principal.of(member, version.scopes) if member else None
-    fired = []
+    return Principal.of(member, version.scopes) if member else None
+
+
+def _fire(
+    store: Store,
+    triggers: list[Trigger],
+    document: DocumentRow,
+    version: Version,
+    who: Principal | None,
+    room_in: Team | None,
+) -> list[Fire]:
+    records, started = [], 0
     for trigger in triggers:
-        if record := fires.fire(store, trigger, document, version, who):
-            fired.append(record)
+        if fired := fires.fire(store, trigger, document, version, who, room_in=room_in):
+            records.append(fired.record)
+            started += bool(fired.admitted and queue.start(store, fired.admitted))
             continue
         # The call that fired it may have died between taking a slot and starting the execution.
         run = store.table.get(Run.at(version.team, fires.fire_id(trigger, document, version)))
         if run and run.status == "running":
             queue.start(store, run)
-    queue.dispatch(store, version.team)
-    return fired
+    if started < len(triggers):
+        queue.dispatch(store, version.team)
+    return records

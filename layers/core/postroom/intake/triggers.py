@@ -14,6 +14,7 @@ from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Update
 from postroom.teams.access import Action, Principal, may, require
 from postroom.teams.audit import audited
+from postroom.teams.trigger_cache import triggers_changed
 
 # Every upload is matched against all of them.
 MAX_TRIGGERS = 200
@@ -41,7 +42,7 @@ def create_trigger(store: Store, who: Principal, values: Mapping[str, Any], chec
     trigger = Trigger(team=who.team, created_by=who.member_id, **values)
     trigger.workflow, trigger.input = check(trigger.workflow, trigger.input)
     audit = audited(who, "trigger.created", trigger.id, prefix=trigger.prefix, workflow=trigger.workflow)
-    store.table.write(Put(trigger), audit)
+    store.table.write(Put(trigger), triggers_changed(who.team), audit)
     return trigger
 
 
@@ -58,13 +59,15 @@ def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any
         for name, value in changes.items()
     ]
     detail = {name: "changed" if name == "input" else value for name, value in changes.items()}
-    store.table.write(Update(trigger.place(), actions), audited(who, "trigger.changed", id, **detail))
+    audit = audited(who, "trigger.changed", id, **detail)
+    store.table.write(Update(trigger.place(), actions), triggers_changed(who.team), audit)
     return get_trigger(store, who, id, "workflows:write")
 
 
 def delete_trigger(store: Store, who: Principal, id: str) -> None:
     trigger = get_trigger(store, who, id, "workflows:write")
-    store.table.write(Delete(trigger.place()), audited(who, "trigger.deleted", id, prefix=trigger.prefix))
+    audit = audited(who, "trigger.deleted", id, prefix=trigger.prefix)
+    store.table.write(Delete(trigger.place()), triggers_changed(who.team), audit)
 
 
 def backfill(store: Store, who: Principal, id: str, window: Window) -> Found[Fire]:
@@ -88,7 +91,8 @@ def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: Docu
         matches = matching(store, [trigger], document, version)
     except NotFound:
         return None
-    return fire(store, trigger, document, version, who, "backfill") if matches else None
+    fired = fire(store, trigger, document, version, who, "backfill") if matches else None
+    return fired.record if fired else None
 
 
 def change_budget(store: Store, who: Principal, limits: Mapping[str, int], *, resume: bool) -> None:

@@ -64,17 +64,18 @@ def settle(store: Store, run: Run, execution: Execution) -> Run | None:
     closed = Run.from_raw_data(run.serialize())
     closed.status, closed.reader = status, manifest.reader
     closed.error_code, closed.error_message = (error.code, error.message[:4000]) if error else (None, None)
-    if (source := store.table.get(run.source)) and source.id == run.document_id and not source.deleted:
+    source, team = store.table.get_many([run.source, Team.at(run.team)])
+    if source and source.id == run.document_id and not source.deleted:
         manifests.save_manifest(store, closed, manifest)
         record_outcomes.conclude(store, closed, manifest)
-        if status == "succeeded":
+        if status == "succeeded" and not (run.is_first and run.origin == "trigger"):
             Tree(store, run).prune({step.name for step in manifest.steps})
     summary = [
         Run.error_code.set(closed.error_code),
         Run.error_message.set(closed.error_message),
         Run.reader.set(closed.reader),
     ]
-    return closed if queue.finish(store, run, status, summary) else None
+    return closed if queue.finish(store, run, status, summary, team=team) else None
 
 
 def _verdict(run: Run, execution: Execution, manifest: Manifest) -> tuple[str, Failure | None]:

@@ -52,10 +52,13 @@ def find_run(store: Store, arn: str, input: Any) -> Run | None:
     """The run that this execution is for, or once was."""
     if not isinstance(input, dict) or not isinstance(team := input.get("team"), str):
         return None
+    return store.table.get(Run.at(team, run_id(arn, team, input.get("run"))))
+
+
+def run_id(arn: str, team: str, named: object) -> str:
+    """The id that an execution's input has `named`, if the execution is named for it. Else one from its ARN."""
     ours = re.fullmatch(r"([0-9a-f]{32})(-\d+)?", arn.rpartition(":")[2])
-    return store.table.get(
-        Run.at(team, ours[1] if ours and ours[1] == input.get("run") else digest(team, arn))
-    )
+    return ours[1] if ours and ours[1] == named else digest(team, arn)
 
 
 def run_of(store: Store, execution: Execution) -> Run | None:

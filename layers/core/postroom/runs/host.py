@@ -1,6 +1,6 @@
 """The host of a run on the stack: one team's storage, as the run's principal may see it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ from postroom.catalogue.tree_store import Tree
 from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import Published, StepRecord
-from postroom.engine.steps import WorkflowChanged
+from postroom.engine.outcome import Outcome, pack_outcomes, unpack_outcomes
 from postroom.errors import LimitExceeded, NotFound
 from postroom.formats.text import Text
 from postroom.inference import Inference, Usage
@@ -17,20 +17,29 @@ from postroom.runs import manifests, part_runs
 from postroom.runs.host_records import RunRecords
 from postroom.runs.translation_memory import StoredMemory
 from postroom.storage import objects
-from postroom.storage.items import DailyUsage, DocumentRow, Key, Pin, Run
+from postroom.storage.items import DailyUsage, DocumentRow, Key, Pin, RecordRow, Run
 from postroom.storage.items.base import FORMAT_VERSION
+from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Put, Update
+from postroom.storage.table import ABSENT, Put, Update, Write
 from postroom.teams.access import capability, require
-from postroom.teams.run_access import judged, standing
+from postroom.teams.run_access import Standing, judged, keys_for, standing
+
+
+def keys_at_start(team: str, run_id: str, principal: str, document_id: str) -> list[Key[Any]]:
+    """The rows that say whether a run may go on, and its main record, which may hold a correction."""
+    source = DocumentRow.at(team, document_id)
+    return [*keys_for(team, run_id, principal, source), RecordRow.at(team, f"{document_id}-{MAIN}")]
 
 
 class StackHost:
-    """The engine's `Host` on a stack. An instance lasts for one call of one step."""
+    """The engine's `Host` on a stack. An instance lasts for one try at a stage."""
 
     def __init__(self, store: Store, run: Run, inference: Inference, rows: Sequence[Any] = ()) -> None:
-        """`rows` are what the task has just read at `keys_for`, if any. They save the first `authorize` a read."""
+        """`rows` are what the task has just read at `keys_at_start`, if any. They answer the first `authorize`."""
         self._just_read = list(rows)
+        self._last_seen: Standing | None = None
+        self._uncommitted: list[publisher.Written] = []
         source = File(key=run.key, title=run.key.rpartition("/")[2])
         self.scope = Scope(run.id, run.workflow, run.team, run.principal, source, run.document_id)
         self.inference = inference
@@ -42,11 +51,18 @@ class StackHost:
         self._readable = {run.document_id}
 
     def authorize(self) -> None:
+        self._commit()
         rows, self._just_read = self._just_read, []
         if rows:
-            judged(self._store, self._run, rows)
+            self._last_seen = self.records.at_start = judged(self._store, self._run, rows)
         else:
-            standing(self._store, self._run)
+            self._last_seen = standing(self._store, self._run)
+        self.memory.is_empty = self._last_seen.team.has_translations is False
+
+    @property
+    def _seen(self) -> Standing:
+        """The run's rows, as they were when it was last authorized."""
+        return self._last_seen or standing(self._store, self._run)
 
     def read_source(self) -> bytes:
         return self._source
@@ -100,14 +116,13 @@ class StackHost:
         if id not in self._readable:
             raise NotFound("the document was deleted")
 
-    def put(self, name: str, content: bytes) -> bytes:
-        return self._work.put_once(name, content)
+    def put(self, name: str, outcomes: Mapping[str, Outcome]) -> bool:
+        content = pack_outcomes(outcomes)
+        return self._work.put_once(name, content) == content
 
-    def get(self, name: str) -> bytes:
+    def get(self, name: str) -> Mapping[str, Outcome] | None:
         content = self._work.get(name)
-        if content is None:
-            raise WorkflowChanged("an earlier step has left no result; the state machine may lack it")
-        return content
+        return None if content is None else unpack_outcomes(content, name)
 
     def keep(self, name: str, content: bytes) -> None:
         # Records do not expire, so none may be added to a source that was deleted while the step ran.
@@ -120,12 +135,24 @@ class StackHost:
         texts.save(self._store, run.team, run.document_id, run.version_id, texts.Reading(text))
 
     def publish(self, step: str, output: Output) -> Published:
-        return publisher.publish(self._store, self._run, step, output)
+        """The commit waits for the next call here, so that a stage's last one can go with its records."""
+        self._commit()
+        published, written = publisher.write(self._store, self._run, step, output)
+        self._uncommitted += filter(None, [written])
+        return published
+
+    def _commit(self, *also: Write) -> None:
+        if self._uncommitted:
+            publisher.commit(self._store, self._uncommitted.pop(), *also)
+        elif also:
+            self._store.table.write(*also)
 
     def page_ranges(self) -> str:
-        return part_runs.page_ranges(self._store, self._run)
+        return part_runs.page_ranges(self._seen.source, self._run)
 
     def divide(self, step: str, found: Sequence[Part]) -> list[Published]:
+        if not (found or self._seen.source.divided_rank):
+            return []  # it has no parts, and never had
         return part_runs.divide(self._store, self._run, step, found)
 
     def save_nodes(self, rows: Sequence[NodeRow]) -> None:
@@ -169,5 +196,5 @@ class StackHost:
             ]
             self._store.table.write(Update(at, [*actions, *counts], None))
 
-    def record(self, record: StepRecord) -> None:
-        manifests.save_record(self._store, self._run, record)
+    def record(self, records: Sequence[StepRecord]) -> None:
+        self._commit(manifests.row_for(self._store, self._run, records))

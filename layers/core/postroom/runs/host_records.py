@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from postroom.catalogue.publisher import rank_of
+from postroom.engine.manifest import Work
 from postroom.engine.records import Answered, Correction, KnownRecord, Records
 from postroom.errors import Forbidden, InvalidInput
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content, content_of, fields_of
-from postroom.runs import earlier_versions, manifests, remakes
-from postroom.runs.report import RunReport, on_record
+from postroom.runs import earlier_versions, remakes
+from postroom.runs.report import RunNotes, on_record
 from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
 from postroom.storage.items.records import MAIN
 from postroom.storage.pagination import Window
@@ -23,6 +24,8 @@ from postroom.teams.run_access import Standing, standing
 class RunRecords(Records):
     def __init__(self, store: Store, run: Run) -> None:
         self._store, self._run = store, run
+        self.at_start: Standing | None = None  # of the stage, with the main lane's record as its other row
+        self._corrections: dict[str, Correction | None] = {}
 
     def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
         try:
@@ -47,7 +50,14 @@ class RunRecords(Records):
         ]
 
     def correction(self, lane: str) -> Correction | None:
-        change = self._load(lane)[1]
+        """As it was when the stage first asked. `keep` finds one that has come, or gone, since."""
+        if lane not in self._corrections:
+            state = self.at_start if lane == MAIN else None
+            change = self._change(state, lane, state.others[0]) if state else self._load(lane)[1]
+            self._corrections[lane] = self._correction(change)
+        return self._corrections[lane]
+
+    def _correction(self, change: Change) -> Correction | None:
         row = change.row
         # An earlier version's record has moved here as it was. It is not read again.
         has_moved = self._run.origin == "earlier" and row.version_id == self._run.version_id and not row.draft
@@ -63,11 +73,10 @@ class RunRecords(Records):
     def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
         return lessons.recall(self._store, self._run.team, parties)
 
-    def keep(self, answers: Mapping[str, Answered]) -> dict[str, dict[str, Any]]:
-        report = RunReport(self._run, manifests.fold(self._store, self._run))
+    def keep(self, answers: Mapping[str, Answered], so_far: Work) -> dict[str, dict[str, Any]]:
         main = answers[MAIN].fields if MAIN in answers else None
         lanes = sorted(answers, key=lambda lane: lane != MAIN)
-        return {lane: self._keep(lane, answers[lane], report, main) for lane in lanes}
+        return {lane: self._keep(lane, answers[lane], so_far, main) for lane in lanes}
 
     def _load(self, lane: str) -> tuple[Standing, Change]:
         run = self._run
@@ -84,9 +93,7 @@ class RunRecords(Records):
         number = row.corrections.get(self._run.version_id)
         return self._store.table.get(RevisionRow.at(row, number)) if number else None
 
-    def _keep(
-        self, lane: str, answer: Answered, report: RunReport, main: dict[str, Any] | None
-    ) -> dict[str, Any]:
+    def _keep(self, lane: str, answer: Answered, so_far: Work, main: dict[str, Any] | None) -> dict[str, Any]:
         for _ in tries():
             state, change = self._load(lane)
             run, row = state.run, change.row
@@ -98,7 +105,7 @@ class RunRecords(Records):
                 continue
             before = row.serialize(null_check=False)
             number, fields = self._offer(
-                state, change, answer, report, earlier_versions.has_its_turn(leading, run)
+                state, change, answer, so_far, earlier_versions.has_its_turn(leading, run)
             )
             if number is None:
                 return fields
@@ -110,7 +117,7 @@ class RunRecords(Records):
             if row.serialize(null_check=False) == before:
                 if self._store.table.write(linked):
                     return fields
-            elif change.save("record.corrected" if change.audit else "record.updated", linked):
+            elif change.save("record.corrected" if change.audit else "record.updated", linked, in_run=True):
                 return fields
         raise AssertionError("tries() raises after the last")
 
@@ -118,13 +125,13 @@ class RunRecords(Records):
         return not state.run.guest and may_edit(state.who, state.source, self._store.clock())
 
     def _offer(
-        self, state: Standing, change: Change, answer: Answered, report: RunReport, has_turn: bool
+        self, state: Standing, change: Change, answer: Answered, so_far: Work, has_turn: bool
     ) -> tuple[int | None, dict[str, Any]]:
         """Revises the row if the answer should change it. Gives the revision that outputs show, and its fields.
 
         That number is None if they show no record, and 0 if they show less than the record knows.
         """
-        run, row = state.run, change.row
+        run, row, report = state.run, change.row, RunNotes(self._run, so_far.notes)
         title, option = report.schema_of(row.lane, answer.schema)
         content = Content(answer.fields, option, suggestions=answer.suggestions)
         editor, payable = self._is_editor(state), bool((answer.schema or {}).get("x-payable"))
@@ -133,7 +140,7 @@ class RunRecords(Records):
             raise Forbidden("giving a document its fields takes the right to edit it")
         withdrawn = answer.reader == "asserted" and not given  # a correction that was replaced while this ran
         may_change = editor and has_turn and not row.is_locked
-        flags = on_record(report.manifest.flags, row.lane, "reading")
+        flags = on_record(so_far.flags, row.lane, "reading")
         if corrected and not (may_change and answer.overrides and corrected.revised_at < run.created_at):
             content = content_of(self._store, corrected)
             if change.is_current or not may_change:

@@ -1,5 +1,6 @@
 """A run's step records, and the manifest that they fold into."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import cast
 
@@ -17,26 +18,29 @@ WORK_LIFE = timedelta(days=15)
 MAX_ROW_BYTES = 100_000
 
 
-def save_record(store: Store, run: Run, record: StepRecord) -> None:
+def row_for(store: Store, run: Run, records: Sequence[StepRecord]) -> Put:
+    """The write that keeps these records, one on each line."""
     row = StepRow(team=run.team, run_id=run.id, execution=run.execution, ttl=store.clock() + WORK_LIFE)
-    packed = jsondata.pack(record.model_dump())
+    packed = b"\n".join(jsondata.pack(record.model_dump()) for record in records)
     if len(packed) > MAX_ROW_BYTES:
         run_work(store, run).put(f"steps/{row.id}.json", packed)
     else:
         row.packed = packed
-    store.table.write(Put(row))
+    return Put(row)
 
 
 def fold(store: Store, run: Run, *, execution_succeeded: bool = False) -> Manifest:
     """Builds a manifest from the step records of the run's current execution."""
     rows = store.table.all(StepRow.of(run))
     packed = (row.packed or run_work(store, run).get(f"steps/{row.id}.json") for row in rows)
-    records = [StepRecord.model_validate(jsondata.unpack(each)) for each in packed if each]
+    lines = (line for each in packed if each for line in each.splitlines())
+    records = [StepRecord.model_validate(jsondata.unpack(line)) for line in lines]
     if execution_succeeded:
         # Lambda may run a task twice at once. The try that Step Functions heard from is the one that counts.
-        done = {(each.step, each.batch): each.started_at for each in records if not each.failure}
+        in_order = sorted(records, key=lambda each: each.started_at)
+        done = {(each.step, each.batch): each.started_at for each in in_order if not each.failure}
         records = [
-            each for each in records if each.started_at <= done.get((each.step, each.batch), each.started_at)
+            each for each in records if (at := done.get((each.step, each.batch))) and each.started_at <= at
         ]
     return build_manifest(run.id, run.workflow, run.key, records)
 

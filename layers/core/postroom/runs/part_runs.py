@@ -24,8 +24,7 @@ from postroom.storage.table import ABSENT, Put, revised, tries
 from postroom.teams.run_access import standing
 
 
-def page_ranges(store: Store, run: Run) -> str:
-    source = standing(store, run).source
+def page_ranges(source: DocumentRow, run: Run) -> str:
     if source.version_id != run.version_id:
         return ""
     return source.page_ranges or (WHOLE if source.is_whole and source.run_id else "")

@@ -22,7 +22,7 @@ from postroom.storage.table import Contended, Delete, Put, Update, Write
 
 # A round is lost only to another dispatcher, who carries on, or to a run that cannot start.
 MAX_ROUNDS = 50
-MAX_AT_ONCE = 100
+AT_ONCE = 20
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,22 @@ def dispatch(store: Store, team: str) -> None:
     # If the team's row is too busy, those who keep it busy are dispatching too.
     with suppress(Contended):
         for _ in range(MAX_ROUNDS):
-            state = budget(store, team)
-            if state.waiting:
+            entries = store.table.page(QueueEntry.of(team), limit=AT_ONCE).items
+            if not entries or (state := budget(store, team)).waiting:
                 return
-            free = state.team.cap - len(state.team.running)
-            entries = store.table.page(QueueEntry.of(team), limit=min(free, MAX_AT_ONCE)).items
-            if all(_admit(store, state.team, entry) for entry in entries) and len(entries) < MAX_AT_ONCE:
+            due = entries[: state.team.cap - len(state.team.running)]
+            if all(_admit(store, state.team, entry) for entry in due) and len(due) < AT_ONCE:
                 return
+
+
+def has_room(store: Store, state: Budget) -> bool:
+    """Whether a new run may start at once: the team has a free slot, and no earlier run waits for it."""
+    return not state.waiting and not store.table.page(QueueEntry.of(state.team.team), limit=1).items
+
+
+def take_slot(team: Team, run_id: str) -> Update:
+    below_cap = Team.running.does_not_exist() | (size(Team.running) < team.cap)  # type: ignore[no-untyped-call]
+    return Update(team.place(), [Team.running.add({run_id})], below_cap & (Team.cap == team.cap))
 
 
 def resume(store: Store, team: str) -> None:
@@ -82,15 +91,19 @@ def resume(store: Store, team: str) -> None:
 
 
 def _admit(store: Store, team: Team, entry: QueueEntry) -> bool:
-    below_cap = Team.running.does_not_exist() | (size(Team.running) < team.cap)  # type: ignore[no-untyped-call]
     at = Run.at(team.team, entry.run_id)
     admitted = store.table.write(
-        Update(team.place(), [Team.running.add({entry.run_id})], below_cap & (Team.cap == team.cap)),
+        take_slot(team, entry.run_id),
         Delete(entry.place(), QueueEntry.pk.exists()),
         Update(at, [Run.status.set("running"), Run.started_at.set(store.clock())], Run.status == "queued"),
     )
     run = store.table.get(at) if admitted else None
     return run is not None and run.status == "running" and start(store, run)
+
+
+def input_of(run: Run) -> dict[str, str]:
+    """What its execution is given: enough to read, in one call, whether it may go on."""
+    return {"team": run.team, "run": run.id, "principal": run.principal, "document_id": run.document_id}
 
 
 def start(store: Store, run: Run) -> bool:
@@ -99,7 +112,7 @@ def start(store: Store, run: Run) -> bool:
         store.step_functions.start_execution(
             stateMachineArn=store.state_machine_prefix + run.workflow,
             name=run.execution,
-            input=json.dumps({"team": run.team, "run": run.id}),
+            input=json.dumps(input_of(run)),
         )
     except ClientError as error:
         if code_of(error) in ("StateMachineDoesNotExist", "StateMachineDeleting"):
@@ -121,11 +134,13 @@ def _cannot_start(store: Store, run: Run, reason: str) -> None:
     finish(store, run, "failed", [Run.error_code.set("not_deployed"), Run.error_message.set(reason)], *also)
 
 
-def finish(store: Store, run: Run, status: str, summary: Sequence[Action], *also: Write) -> bool:
+def finish(
+    store: Store, run: Run, status: str, summary: Sequence[Action], *also: Write, team: Team | None = None
+) -> bool:
     """Give a run its final status, and free its slot or its place in the queue. False if it has moved on."""
     actions = [Run.status.set(status), Run.finished_at.set(store.clock()), *summary]
     freed = Delete(QueueEntry.for_run(run).place()) if run.status == "queued" else free_slot(run)
-    team = store.table.get(Team.at(run.team))
+    team = team or store.table.get(Team.at(run.team))
     assert team
     events = OutboxRow.telling(team, f"run.{status}", run.document_id, run_id=run.id, status=status)
     return store.table.write(Update(run.place(), actions, unchanged(run)), freed, *map(Put, events), *also)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from postroom.catalogue.publisher import rank_of
@@ -11,25 +10,16 @@ from postroom.storage.items import RecordFlag, RecordRow, Run
 from postroom.storage.items.records import MAIN
 
 
-@dataclass(frozen=True)
-class RunReport:
-    run: Run
-    manifest: Manifest
+@dataclass
+class RunNotes:
+    """What a run's steps have noted so far."""
 
-    @cached_property
-    def notes(self) -> dict[str, Any]:
-        return {name: value for step in self.manifest.steps for name, value in step.notes.items()}
+    run: Run
+    notes: dict[str, Any]
 
     @property
     def lanes(self) -> set[str]:
         return {*self.notes.get("schemas", ()), *self.notes.get("lanes", ())}
-
-    @property
-    def later_flags(self) -> list[Flag]:
-        """The flags of the steps after the one that saved the fields. All flags, if no step saved any."""
-        steps = self.manifest.steps
-        start = next((index + 1 for index, step in enumerate(steps) if "lanes" in step.notes), 0)
-        return [flag for step in steps[start:] for flag in step.flags]
 
     def schema_of(self, lane: str, whole: dict[str, Any] | None = None) -> tuple[str, Any]:
         """The title of a lane's schema, and its name or key, or else the schema itself."""
@@ -45,6 +35,19 @@ class RunReport:
     def describe(self, row: RecordRow) -> None:
         row.rank, row.last_run_id = rank_of(self.run), self.run.id
         row.sha256, row.document_class = self.notes.get("sha256", ""), self.notes.get("class")
+
+
+class RunReport(RunNotes):
+    def __init__(self, run: Run, manifest: Manifest) -> None:
+        super().__init__(run, {name: value for step in manifest.steps for name, value in step.notes.items()})
+        self.manifest = manifest
+
+    @property
+    def later_flags(self) -> list[Flag]:
+        """The flags of the steps after the one that saved the fields. All flags, if no step saved any."""
+        steps = self.manifest.steps
+        start = next((index + 1 for index, step in enumerate(steps) if "lanes" in step.notes), 0)
+        return [flag for step in steps[start:] for flag in step.flags]
 
 
 def on_record(flags: Iterable[Flag], lane: str, origin: str) -> list[RecordFlag]:

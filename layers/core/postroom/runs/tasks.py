@@ -1,82 +1,101 @@
-"""One task of a state machine: find its run, and hand it to the step wrapper."""
+"""One task of a state machine: find its run, and do its stage or its batch of a Map."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from postroom.engine import Workflow, steps
-from postroom.engine.explain import Ceiling
+from postroom.engine import Workflow
+from postroom.engine.explain import Ceiling, explain
+from postroom.engine.failures import StepFailed, WorkflowChanged
 from postroom.engine.handoff import Progress
+from postroom.engine.journal import Journal
 from postroom.engine.manifest import PROBE
+from postroom.engine.stages import Try, run_batch, run_stage
 from postroom.errors import NonRetryableError
+from postroom.formats.facts import Facts
 from postroom.inference import Inference
-from postroom.runs import executions
-from postroom.runs.host import StackHost
-from postroom.storage.items import DocumentRow, Run
+from postroom.runs import executions, queue
+from postroom.runs.host import StackHost, keys_at_start
+from postroom.storage.items import Run
 from postroom.storage.store import Store
-from postroom.teams.run_access import RunEnded, keys_for
+from postroom.teams.run_access import RunEnded
 
 Task = Mapping[str, Any]
 
 
+class StagePaused(Exception):
+    """No fault: the stage has more to do. An error takes the side path, and spares all other runs a Choice."""
+
+
 def rows_for(store: Store, task: Task) -> list[Any]:
-    """The run's row and those that say whether it may go on, in one call. Empty if the task does not name them."""
-    named = task.get("state", {}).get("run", {})
-    if "principal" not in named:
-        return []
-    source = DocumentRow.at(named["team"], named["document_id"])
-    return store.table.get_many(keys_for(named["team"], named["id"], named["principal"], source))
+    """The rows at `keys_at_start` of the task's run, which is the first of them, and is running."""
+    if task["action"] not in ("stage", "batch"):
+        raise WorkflowChanged("the state machine is of an earlier release")
+    match task["state"]:
+        case {"team": str(team), "principal": str(principal), "document_id": str(document_id)} as state:
+            id = executions.run_id(task["execution"], team, state.get("run"))
+            rows = store.table.get_many(keys_at_start(team, id, principal, document_id))
+            # Whoever starts an execution in the console may type any input.
+            if rows[0] and _is_under_way(rows[0], task) and queue.input_of(rows[0]).items() <= state.items():
+                return rows
+    run = _run_for(store, task)
+    return store.table.get_many(keys_at_start(run.team, run.id, run.principal, run.document_id))
 
 
-def run_for(store: Store, task: Task, rows: Sequence[Any] = ()) -> Run:
-    """The running run that a task is part of. A start or a redrive in the console is noticed here."""
-    if task["action"] == "probe":
-        name = task["execution"].rpartition(":")[2]
-        run = executions.find_run(store, task["execution"], task["input"]) or _adopt(store, task)
-    else:
-        reference = task["state"]["run"]
-        name = reference["execution"]
-        run = rows[0] if rows else store.table.get(Run.at(reference["team"], reference["id"]))  # type: ignore[assignment]
-    if run and run.execution == name and run.finished:
-        execution = executions.describe(store, store.execution_arn(run))
+def _run_for(store: Store, task: Task) -> Run:
+    """A start or a redrive in the console is noticed here."""
+    run = executions.find_run(store, task["execution"], task["state"])
+    if not run and _progress_of(task) is None:
+        try:
+            run = executions.adopt(store, task["workflow"], task["execution"], task["state"])
+        except NonRetryableError as error:
+            raise StepFailed(f"{error.code}: {error}") from None
+    if run and run.finished and store.execution_arn(run) == task["execution"]:
+        execution = executions.describe(store, task["execution"])
         run = executions.reopen(store, run, execution) if execution and execution.status == "RUNNING" else run
-    if not run or run.execution != name or run.status != "running":
-        raise steps.StepFailed(RunEnded.code)
+    if not (run and _is_under_way(run, task)):
+        raise StepFailed(RunEnded.code)
     return run
 
 
-def _adopt(store: Store, task: Task) -> Run:
-    try:
-        return executions.adopt(store, task["workflow"], task["execution"], task["input"])
-    except NonRetryableError as error:
-        raise steps.StepFailed(f"{error.code}: {error}") from None
+def _is_under_way(run: Run, task: Task) -> bool:
+    return bool(run.status == "running" and run.execution == task["execution"].rpartition(":")[2])
+
+
+def _progress_of(task: Task) -> Any:
+    return task["state"].get("progress") if isinstance(task["state"], dict) else None
 
 
 def run_task(
     store: Store,
-    run: Run,
+    rows: Sequence[Any],
     task: Task,
     inference: Inference,
     find: Callable[[str], type[Workflow]],
-    migrate: Callable[[Run, Progress, Sequence[Any]], None],
-    rows: Sequence[Any] = (),
+    migrate: Callable[[Sequence[Any]], None],
 ) -> Any:
     """Does the task, and gives what the state machine gets back: references, counts and booleans."""
-    host = StackHost(store, run, inference, rows if rows and rows[0] is run else ())
-    step, batch = task.get("step", PROBE), task.get("batch", 0)
-    with steps.recorded(host, step, batch, only_failure=True):
+    run: Run = rows[0]
+    host, stored = StackHost(store, run, inference, rows), _progress_of(task)
+    step, batch = task["step"] if stored else PROBE, task.get("batch", 0)
+    with Journal(host) as journal, journal.entry(step, batch, only_failure=True):
         workflow = find(run.workflow).configure(run.input)
-        if task.get("plan", workflow.plan.id) != workflow.plan.id:
-            raise steps.WorkflowChanged("the state machine and the functions are of different deployments")
-        progress = None if task["action"] == "probe" else Progress.model_validate(task["state"]["progress"])
-        if progress:
-            migrate(run, progress, rows)
-    if progress is None:
-        limited = run.max_tokens is not None or run.max_dollars is not None
-        progress = steps.probe(workflow, host, Ceiling(run.max_tokens, run.max_dollars) if limited else None)
-        reference = {"team": run.team, "id": run.id, "execution": run.execution}
-        reference |= {"principal": run.principal, "document_id": run.document_id}
-        return {"run": reference, "progress": progress.model_dump(mode="json")}
-    if task["action"] == "split":
-        return steps.split(workflow, host, progress, step)
-    steps.perform(workflow, host, progress, step, batch)
-    return None
+        if task["plan"] != workflow.plan.layout:
+            raise WorkflowChanged("the state machine and the functions are of different deployments")
+        progress = Progress.model_validate(stored) if stored else None
+        migrate(rows)
+    # With a model it always looks: Lambda may deliver a first try twice, and an answer costs more than a look.
+    is_again = task["is_resumed"] or run.executions > 1 or run.redrives > 0
+    this = Try(is_retry=task["retries"] > 0, looks_back=is_again or inference.configured)
+    if progress and task["action"] == "batch":
+        return run_batch(workflow, host, workflow.plan.step(step), batch, progress, this)
+    stage = workflow.plan.stages[task["stage"]]
+    progress = run_stage(workflow, host, stage, progress, this, partial(_admit, run, workflow, inference))
+    if progress.steps_done and not task["is_resumed"]:
+        raise StagePaused
+    return queue.input_of(run) | {"progress": progress.model_dump(mode="json")}
+
+
+def _admit(run: Run, workflow: Workflow, inference: Inference, facts: Facts) -> None:
+    if run.max_tokens is not None or run.max_dollars is not None:
+        Ceiling(run.max_tokens, run.max_dollars).enforce(explain(workflow, facts, inference).forecast)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
+from postroom.catalogue.translations import has_translations
 from postroom.storage.items import GlossaryTerm, MemoryEntry
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Write, batched
@@ -19,9 +20,10 @@ class StoredMemory:
         self, store: Store, team: str, admit: Callable[[str], None], read: Callable[[], set[str]] = set
     ) -> None:
         self._table, self._team, self._admit, self._read = store.table, team, admit, read
+        self.is_empty = False  # set by whoever has read the team's row, to spare the look-ups
 
     def glossary(self) -> Sequence[Term]:
-        return self._terms
+        return [] if self.is_empty else self._terms
 
     @cached_property
     def _terms(self) -> list[Term]:
@@ -31,6 +33,8 @@ class StoredMemory:
         ]
 
     def look_up(self, locale: str, segments: Collection[str], document: str | None) -> Mapping[str, Entry]:
+        if self.is_empty:
+            return {}
         if document and segments:
             self._admit(document)
         keys = (
@@ -45,6 +49,9 @@ class StoredMemory:
     def remember(self, locale: str, translations: Mapping[str, str], document: str | None) -> None:
         if document and translations:
             self._admit(document)
+        if translations and self.is_empty:
+            self._table.write(has_translations(self._team))
+            self.is_empty = False
         uncorrected = ABSENT | (MemoryEntry.corrected == False)  # noqa: E712
         entries = (
             MemoryEntry(

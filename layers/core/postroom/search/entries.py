@@ -8,12 +8,12 @@ from postroom.catalogue import texts
 from postroom.errors import NotFound
 from postroom.formats.text import Text
 from postroom.invoices.amounts import signed
-from postroom.records.queries import records_by_id
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.search.index import PAGE_BREAK, Entry
 from postroom.search.query_parser import ORIGINAL, OUTPUT, day_number, tag
-from postroom.storage.items import DocumentRow
+from postroom.storage.items import DocumentRow, RecordRow, Team
+from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 
 READS_AT_ONCE = 8
@@ -21,12 +21,13 @@ READS_AT_ONCE = 8
 
 def records_of(store: Store, team: str, documents: Iterable[DocumentRow]) -> dict[str, list[Record]]:
     """Each document's records, by the document's id, with the main lane's first."""
-    ids = [f"{document.id}-{lane}" for document in documents for lane in document.revisions]
+    sources = {document.id: document for document in documents}
+    keys = [RecordRow.at(team, f"{id}-{lane}") for id, source in sources.items() for lane in source.revisions]
+    *rows, its_team = store.table.get_many([*keys, Team.at(team)]) if keys else [None]
     found: dict[str, list[Record]] = {}
-    for record in sorted(
-        records_by_id(store, team, ids).values(), key=lambda each: (each.row.lane != "main", each.row.lane)
-    ):
-        found.setdefault(record.source.id, []).append(record)
+    for row in sorted(filter(None, rows), key=lambda row: (row.lane != MAIN, row.lane)):
+        if its_team and not row.is_vacant:
+            found.setdefault(row.document_id, []).append(Record(row, sources[row.document_id], its_team))
     return found
 
 

@@ -45,8 +45,11 @@ def is_complete(store: Store, team: str, index: Index) -> bool:
 
 
 def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding: bool) -> None:
+    done: set[str] = set()
+
     def take(events: list[OutboxRow]) -> None:
-        _update(store, team, index, {event.document_id for event in events})
+        _update(store, team, index, ids := {event.document_id for event in events})
+        done.update(ids)
         if any(event.event in ("document.deleted", "version.deleted") for event in events):
             index.erase_leftovers()
 
@@ -61,15 +64,15 @@ def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding
     while time.monotonic() < deadline:
         if outbox.feed(store, team, CONSUMER, take) == outbox.BATCH:
             continue
-        if not walking:
+        if not (walking and _walk_on(store, state, index, done) and rebuilding):
             return
-        walking = _walk_on(store, state, index) and rebuilding
 
 
-def _walk_on(store: Store, state: IndexState, index: Index) -> bool:
-    """Index a page of the team's documents. False at their end, and when it is time to pause."""
+def _walk_on(store: Store, state: IndexState, index: Index, done: set[str]) -> bool:
+    """Indexes a page of the documents, less those just `done`. False at their end, or when it is time to pause."""
     page = store.table.page(DocumentRow.of(state.team), state.cursor, DOCUMENTS_A_PAGE)
-    sent = _update(store, state.team, index, {document.id for document in page.items})
+    ids = {document.id for document in page.items} - done
+    sent = _update(store, state.team, index, ids) if ids else 0
     state.cursor, state.built = page.next, not page.next
     # After sending many to be read it pauses, or OCR would take every function that the account may run.
     return store.table.write(next_edition(state)) and not state.built and sent < DOCUMENTS_A_PAGE // 10

@@ -96,9 +96,7 @@ class Segmented(Generic[E, R]):
         names = (
             name for name in self._folder.names() if name != COMMIT and name.partition(".")[0] not in listed
         )
-        conditional_objects.delete(
-            self._folder, [name for name in names if int(name.partition("-")[0]) <= last.generation]
-        )
+        self._folder.delete(name for name in names if int(name.partition("-")[0]) <= last.generation)
 
     def clear(self) -> None:
         # No index commits once a microsecond, so this is later than every generation so far.
@@ -186,9 +184,7 @@ class Segmented(Generic[E, R]):
         return made
 
     def _discard(self, gone: Iterable[Segment]) -> None:
-        conditional_objects.delete(
-            self._folder, [f"{segment.name}.{part}" for segment in gone for part in ("zip", "ids")]
-        )
+        self._folder.delete(f"{segment.name}.{part}" for segment in gone for part in ("zip", "ids"))
 
 
 def _mark(id: str) -> int:

@@ -1,6 +1,4 @@
-"""Conditional writes in the work bucket: reading an object's ETag, replacing it if unchanged, and deleting."""
-
-from collections.abc import Iterable
+"""Conditional writes in the work bucket: reading an object's ETag, and replacing it if that is unchanged."""
 
 from botocore.exceptions import ClientError
 
@@ -24,8 +22,3 @@ def replace(folder: Folder, name: str, content: bytes, etag: str) -> bool:
             return False
         raise
     return True
-
-
-def delete(folder: Folder, names: Iterable[str]) -> None:
-    for name in names:
-        folder.store.s3.delete_object(Bucket=folder.store.work_bucket, Key=folder.prefix + name)

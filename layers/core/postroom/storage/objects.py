@@ -1,7 +1,7 @@
 """The two buckets: documents by version id, and each document's share of the work bucket."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -184,13 +184,16 @@ class Folder:
             yield from (each["Key"].removeprefix(self.prefix) for each in page.get("Contents", []))
 
     def erase(self) -> None:
-        for names in batched(self.names(), 1000):
+        self.delete(self.names())
+
+    def delete(self, names: Iterable[str]) -> None:
+        for batch in batched(names, 1000):
             reply = self.store.s3.delete_objects(
                 Bucket=self.store.work_bucket,
-                Delete={"Objects": [{"Key": self.prefix + name} for name in names], "Quiet": True},
+                Delete={"Objects": [{"Key": self.prefix + name} for name in batch], "Quiet": True},
             )
             if errors := reply.get("Errors"):
-                raise OSError(f"{len(errors)} records could not be erased: {errors[0].get('Code')}")
+                raise OSError(f"{len(errors)} objects could not be erased: {errors[0].get('Code')}")
 
 
 def records(store: Store, team: str, document_id: str) -> Folder:

@@ -8,6 +8,7 @@ from postroom.storage.items import AuditEntry, Identity, Member, Team, TeamName,
 from postroom.storage.items.teams import TEAM_NAME
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put
+from postroom.teams.trigger_cache import triggers_changed
 
 EXAMPLE_PREFIX = "inbox/invoices/"
 EXAMPLE_INPUT: Mapping[str, Any] = {
@@ -73,5 +74,5 @@ def create_example_trigger(store: Store, member: Member) -> str:
         created_by=member.id,
     )
     audit = AuditEntry(team=member.team, action="trigger.created", subject=trigger.id)
-    store.table.write(Put(trigger, ABSENT), Put(audit))
+    store.table.write(Put(trigger, ABSENT), triggers_changed(member.team), Put(audit))
     return trigger.id

@@ -37,6 +37,7 @@ class SourceText(Entity):
     """The source as it was read: its units, pages and word boxes."""
 
     id_from = ("file",)
+    unchanging = ("text",)
 
     file: File
     text: PackedText

@@ -13,6 +13,7 @@ from postroom.api.shapes import Answer, Label, Page
 from postroom.catalogue.downloads import read_content
 from postroom.engine import Workflow as Definition
 from postroom.engine import explain
+from postroom.engine.measuring import measure
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
 from postroom.runs.stored_corrections import StoredCorrections
@@ -73,7 +74,7 @@ def explain_run(call: Call, body: Question) -> explain.Explanation:
     if document:
         content = read_content(call.store, document, body.version_id)
         corrections = StoredCorrections(call.store, document, body.version_id)
-        facts = explain.measure(content, inference, lambda: workflow.needs_text(corrections))
+        facts = measure(content, inference, lambda: workflow.needs_text(corrections))
     else:
         facts = explain.facts_of_format(str(body.format), inference)
     return explain.explain_outlook(workflow, outlook_for(call, facts, inference))

@@ -30,8 +30,9 @@ def explain(
 ) -> None:
     """Say what a run would do, why, and what it could cost. Nothing is stored or sent."""
     from postroom.engine import Facts, Outlook
-    from postroom.engine.explain import explain_outlook, facts_of_format, measure, mermaid
+    from postroom.engine.explain import explain_outlook, facts_of_format, mermaid
     from postroom.engine.folder_host import read_local
+    from postroom.engine.measuring import measure
     from postroom.engine.records import Records
     from postroom.inference import Inference
     from postroom.translation.memory import InProcessMemory

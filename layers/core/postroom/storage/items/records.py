@@ -261,21 +261,29 @@ class OutboxRow(Item, discriminator="outbox"):
     event = UnicodeAttribute()
     document_id = UnicodeAttribute()
     detail = Json[dict[str, Any]](default=dict)
+    # It wakes nobody, since a run's end will. The minute's sweep takes it at the latest.
+    can_wait = BooleanAttribute(default=False)
 
     @classmethod
-    def telling(cls, team: Team, event: str, document_id: str, **detail: object) -> list["OutboxRow"]:
+    def telling(
+        cls, team: Team, event: str, document_id: str, *, can_wait: bool = False, **detail: object
+    ) -> list["OutboxRow"]:
+        """An event for each consumer. Only the search index's `can_wait`."""
         told: dict[str, Any] = {"id": new_id(), "event": event, "document_id": document_id, "detail": detail}
-        consumers = ["search", "webhooks"] if team.webhooks else ["search"]
-        return [cls(team=team.team, consumer=consumer, **told) for consumer in consumers]
+        hooks = [cls(team=team.team, consumer="webhooks", **told)] if team.webhooks else []
+        return [cls(team=team.team, consumer="search", can_wait=can_wait, **told), *hooks]
 
     @classmethod
-    def for_search(cls, team: str, event: str, document_id: str) -> "OutboxRow":
+    def for_search(cls, team: str, event: str, document_id: str, *, can_wait: bool = False) -> "OutboxRow":
         """An event for the search index alone."""
-        return cls(team=team, consumer="search", id=new_id(), event=event, document_id=document_id)
+        told = {"id": new_id(), "event": event, "document_id": document_id}
+        return cls(team=team, consumer="search", can_wait=can_wait, **told)  # type: ignore[arg-type]
 
     @staticmethod
     def of(team: str, consumer: str) -> Listing["OutboxRow"]:
         return Listing(f"outbox#{consumer}#{team}")
 
     def place(self) -> Key["OutboxRow"]:
-        return Key(self.of(self.team, self.consumer).partition, f"{stamp(self.created_at)}#{self.id}")
+        # The stream carries keys alone, and wakes a consumer for those that begin with the year.
+        order = f"{'later#' if self.can_wait else ''}{stamp(self.created_at)}#{self.id}"
+        return Key(self.of(self.team, self.consumer).partition, order)

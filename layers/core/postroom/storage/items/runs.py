@@ -146,7 +146,7 @@ class QueueEntry(Item, discriminator="queued"):
 
 
 class StepRow(Item, discriminator="step"):
-    """One `StepRecord`, until the run's manifest is written and the time for a redrive is over."""
+    """One try's `StepRecord`s, until the run's manifest is written and the time for a redrive is over."""
 
     run_id = UnicodeAttribute()
     execution = UnicodeAttribute()

@@ -1,6 +1,6 @@
 """What passes between the steps of extraction."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from postroom.workflows.reading import PackedText
 
 class _InLane(Entity):
     id_from = ("lane_name", "index")
+    unchanging: ClassVar[tuple[str, ...]] = ("lane",)
 
     lane_name: str
     lane: Lane
@@ -38,6 +39,8 @@ class _InLane(Entity):
 
 class Passage(_InLane):
     """One chunk, for one lane's reader. Only the model reads a document in several."""
+
+    unchanging = ("lane", "text")
 
     text: PackedText
     table_header: str = ""

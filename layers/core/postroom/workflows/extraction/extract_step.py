@@ -170,6 +170,9 @@ class ExtractFields(ModelStage):
             chain.append(PartialGrounding(misread=misread, skipped="rows" in self.validators))
         return chain
 
+    def spreads(self, items: Sequence[Passage]) -> bool:
+        return sum(passage.reader in ("model", "own") for passage in items) > 1
+
     def attempts_for(self, input: Passage) -> int:
         return (input.lane.attempts or self.attempts) if input.reader == "model" else 1
 

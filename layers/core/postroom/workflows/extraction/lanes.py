@@ -56,6 +56,7 @@ class LaneOptions(BaseModel):
 
 class Lane(Entity):
     id_from = ("name",)
+    unchanging = ("json_schema",)
 
     name: str
     json_schema: dict[str, Any]

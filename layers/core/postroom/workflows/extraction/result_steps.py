@@ -184,14 +184,13 @@ class WriteFields(Module):
         accepted = {reading.lane_name for reading in readings}
         ctx.note("lanes", {lane.name: "accepted" if lane.name in accepted else "refused" for lane in lanes})
         written: list[Fields | Output] = []
-        standing = ctx.records.keep(
-            {
-                each.lane_name: Answered(
-                    each.data, each.reader, each.overrides, each.lane.json_schema, each.suggestions
-                )
-                for each in readings
-            }
-        )
+        answers = {
+            each.lane_name: Answered(
+                each.data, each.reader, each.overrides, each.lane.json_schema, each.suggestions
+            )
+            for each in readings
+        }
+        standing = ctx.records.keep(answers, ctx.so_far())
         for answer in readings:
             reading = answer.revised(standing[answer.lane_name], answer.module)
             suffix = f"{reading.lane.named('.extracted')}.json"
