@@ -121,7 +121,7 @@ class Enrichment(Entity):
 
     id_from = ("subject", "name")
 
-    name: str = Field(pattern=r"^[\w.:-]{1,200}$")
+    name: str = Field(pattern=r"^[\w.:-]+$", max_length=200)  # a counted `\w` takes 70 ms to compile
     value: Any
     subject: str = Field("", description="The id of a node; empty for the source itself.")
 
