@@ -4,15 +4,12 @@ import hashlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from jsonschema import SchemaError
 from pydantic import ValidationError
-from referencing.exceptions import Unresolvable
-from referencing.jsonschema import DRAFT202012
 
 from postroom import jsondata
 from postroom.errors import InvalidInput, PostroomError
 from postroom.extraction.checks.sums import Check, steps_of
-from postroom.extraction.schema_walker import Field, Schema, SchemaValidator, Walker, json_path
+from postroom.extraction.schema_walker import Field, Schema, Walker, json_path
 from postroom.formats.readers.plain import decode
 
 MAX_SCHEMA_BYTES = 256 * 1024
@@ -35,6 +32,10 @@ _NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "x-terms", "$sch
 
 def parse_schema(content: bytes) -> dict[str, Any]:
     """Parses and checks a JSON Schema 2020-12 for an object. Raises `InvalidInput` if it cannot be used."""
+    from jsonschema import SchemaError
+
+    from postroom.extraction.schema_validator import SchemaValidator
+
     if len(content) > MAX_SCHEMA_BYTES:
         raise InvalidInput(f"the schema is larger than the limit of {MAX_SCHEMA_BYTES // 1024} KiB")
     try:
@@ -120,6 +121,8 @@ def project(data: Any, schema: Schema) -> Any:
 
 
 def _subschemas(schema: Any, skip: tuple[str, ...] = ()) -> Iterator[dict[str, Any]]:
+    from referencing.jsonschema import DRAFT202012
+
     if isinstance(schema, dict):
         yield schema
         for sub in DRAFT202012.subresources_of({key: schema[key] for key in schema if key not in skip}):
@@ -152,6 +155,8 @@ def _audit(schema: dict[str, Any]) -> None:
 
 
 def _audit_reference(walker: Walker, reference: str) -> None:
+    from referencing.exceptions import Unresolvable
+
     if not reference.startswith("#"):
         raise InvalidInput(f"the schema's $ref {reference!r} is remote; copy what it names into $defs")
     try:

@@ -6,10 +6,6 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple, TypeGuard
 
-from jsonschema import Draft202012Validator, validators
-from referencing import Registry
-from referencing.jsonschema import DRAFT202012
-
 from postroom import jsondata
 
 Schema = Mapping[str, Any]
@@ -19,15 +15,6 @@ _COMBINING = frozenset({"$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "if", 
 
 def is_number(value: object) -> TypeGuard[int | Decimal]:
     return isinstance(value, (int, Decimal)) and not isinstance(value, bool)
-
-
-def _is_integer(_: object, value: object) -> bool:
-    return is_number(value) and value == Decimal(value).to_integral_value()
-
-
-SchemaValidator: type[Draft202012Validator] = validators.extend(  # type: ignore[no-untyped-call]
-    Draft202012Validator, type_checker=Draft202012Validator.TYPE_CHECKER.redefine("integer", _is_integer)
-)
 
 
 def is_in_list(path: Path) -> bool:
@@ -88,11 +75,16 @@ class Walker:
 
     @cached_property
     def _resolver(self) -> Any:
+        from referencing import Registry
+        from referencing.jsonschema import DRAFT202012
+
         return Registry().resolver_with_root(DRAFT202012.create_resource(self._schema))
 
     @cached_property
-    def _validator(self) -> Draft202012Validator:
-        return SchemaValidator(self._schema, registry=Registry())
+    def _validator(self) -> Any:
+        from postroom.extraction.schema_validator import validator_of
+
+        return validator_of(self._schema, with_formats=False)
 
     def resolve(self, reference: str) -> Any:
         return self._resolver.lookup(reference).contents
@@ -120,7 +112,7 @@ class Walker:
             waiting += reversed([self.child(field, step, value) for step, value in members(field.value)])
 
     def _fits(self, schema: Any, value: Any) -> bool:
-        return self._validator.evolve(schema=schema).is_valid(value)
+        return bool(self._validator.evolve(schema=schema).is_valid(value))
 
     def _applicable(self, schema: Any, value: Any) -> Iterator[Schema]:
         if not isinstance(schema, (dict, Mapping)):

@@ -1,65 +1,38 @@
 """Whether data has the shape that its schema asks for. Objects are closed unless they say otherwise."""
 
 from collections.abc import Iterator
-from datetime import datetime, time
 from decimal import Decimal
-from typing import Any
-
-from jsonschema import FormatChecker, ValidationError
-from jsonschema.exceptions import best_match
-from referencing import Registry
+from typing import TYPE_CHECKING, Any
 
 from postroom import jsondata
 from postroom.errors import Problem, Rejected
-from postroom.extraction.schema_walker import (
-    Field,
-    Path,
-    Schema,
-    SchemaValidator,
-    Walker,
-    is_number,
-    json_path,
-    members,
-)
+from postroom.extraction.plain_schemas import plainly_meets
+from postroom.extraction.schema_walker import Field, Path, Schema, Walker, is_number, json_path, members
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 MISSING = "missing"
 MAX_DEPTH = 32
 MAX_DIGITS = 24  # on either side of the point
 
-# Named one by one: the library's own list depends on which other packages are installed.
-_FORMATS = FormatChecker(["date", "email", "ipv4", "ipv6", "uuid"])
 _EXPECTED = {"date": "a date as YYYY-MM-DD", "iban": "an IBAN with valid check digits"}
-
-
-@_FORMATS.checks("date-time", raises=ValueError)
-def _is_date_time(value: object) -> bool:
-    return not isinstance(value, str) or (
-        "T" in value.upper() and bool(datetime.fromisoformat(value.upper()))
-    )
-
-
-@_FORMATS.checks("time", raises=ValueError)
-def _is_time(value: object) -> bool:
-    return not isinstance(value, str) or bool(time.fromisoformat(value.upper()))
-
-
-@_FORMATS.checks("iban")
-def is_iban(value: object) -> bool:
-    from stdnum import iban
-
-    return not isinstance(value, str) or bool(iban.is_valid(value, check_country=False))
 
 
 def schema_problems(data: Any, schema: Schema, *, check_ibans: bool = True) -> list[Problem]:
     if outsized := list(_outsized(data)):
         return outsized
-    validator = SchemaValidator(schema, format_checker=_FORMATS, registry=Registry())
-    errors = (
-        error for error in validator.iter_errors(data) if check_ibans or error.validator_value != "iban"
-    )
-    problems = [problem for error in errors for problem in _explained(error)]
+    problems = [] if plainly_meets(data, schema) else _broken_rules(data, schema, check_ibans)
     problems += (problem for field in Walker(schema).fields(data) for problem in _undeclared(field))
     return list(dict.fromkeys(problems))
+
+
+def _broken_rules(data: Any, schema: Schema, check_ibans: bool) -> list[Problem]:
+    from postroom.extraction.schema_validator import validator_of
+
+    errors = validator_of(schema, with_formats=True).iter_errors(data)
+    counted = (error for error in errors if check_ibans or error.validator_value != "iban")
+    return [problem for error in counted for problem in _explained(error)]
 
 
 def without_nulls(data: Any, schema: Schema) -> Any:
@@ -98,7 +71,9 @@ def _undeclared(field: Field) -> Iterator[Problem]:
                 yield Problem(json_path((*field.path, key)), "not in the schema")
 
 
-def _explained(error: ValidationError) -> Iterator[Problem]:
+def _explained(error: "ValidationError") -> Iterator[Problem]:
+    from jsonschema.exceptions import best_match
+
     error = best_match([error])
     path, keyword = tuple(error.absolute_path), error.validator
     wanted: Any = error.validator_value

@@ -10,9 +10,9 @@ from functools import cache, cached_property
 from itertools import islice, product
 from operator import attrgetter
 
-from postroom.extraction.checks.conformance import is_iban
 from postroom.extraction.checks.flat_text import Layout, Sighting
 from postroom.extraction.checks.phrases import TOKEN, Phrases
+from postroom.extraction.plain_schemas import is_iban
 from postroom.formats.printed import fold
 from postroom.patterns import lazy_pattern
 
