@@ -10,6 +10,7 @@ import re
 import zipfile
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import accumulate
 from typing import TypeAlias
 
@@ -69,6 +70,11 @@ class Package:
         # Strict Open XML has another namespace, and a file with macros another kind of main part.
         if not any(NAMESPACE.encode() in self.parts[name] for name in self.named("document.main")):
             raise InvalidInput("this is not an ordinary Word file: save it as a Word Document (.docx)")
+
+    def copy(self) -> "Package":
+        other = copy(self)
+        other.parts = dict(self.parts)
+        return other
 
     def named(self, kind: str) -> list[str]:
         """The names of the parts of one kind, such as `styles`."""

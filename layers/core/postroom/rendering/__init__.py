@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, Self
 
 from postroom.errors import InvalidInput, LimitExceeded
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 __all__ = ["Rendered", "Template", "check_template", "render"]
 
 MAX_TEMPLATE_BYTES = 25_000_000
+_KEPT_BYTES = 1_000_000
 MEDIA_TYPES = {
     "docx": media_types.MEDIA_TYPES["docx"],
     "html": "text/html",
@@ -99,18 +101,32 @@ def _compile(template: Template, schema: Schema | None, format: str | None) -> "
         )
     if format not in (None, "pdf", template.format):
         raise InvalidInput(f"a template in {template.format} cannot have the format {format!r}")
-    compiled: WordTemplate | TextTemplate
-    if template.format == "docx":
-        from postroom.rendering import docx
-
-        compiled = docx.WordTemplate(template.content)
-    else:
-        from postroom.formats.readers.plain import decode
-        from postroom.rendering import text
-
-        compiled = text.TextTemplate(decode(template.content), template.format == "md")
+    compiled = _kept(template) if _unpacked_size(template) <= _KEPT_BYTES else _parse(template)
     if schema is not None:
         from postroom.rendering.template_check import check_fields
 
         check_fields(compiled.outermost, Shape.of(schema))
     return compiled
+
+
+def _parse(template: Template) -> "WordTemplate | TextTemplate":
+    if template.format == "docx":
+        from postroom.rendering import docx
+
+        return docx.WordTemplate(template.content)
+    from postroom.formats.readers.plain import decode
+    from postroom.rendering import text
+
+    return text.TextTemplate(decode(template.content), template.format == "md")
+
+
+# A batch fills one template and its translations over and over, and filling does not change them.
+_kept = lru_cache(maxsize=8)(_parse)
+
+
+def _unpacked_size(template: Template) -> int:
+    if template.format != "docx":
+        return len(template.content)
+    from postroom.formats.readers.office_zip import open_archive
+
+    return sum(member.file_size for member in open_archive(template.content).infolist())

@@ -13,10 +13,11 @@ from postroom.formats import word_package
 from postroom.formats.readers.xml import parse_xml
 from postroom.formats.word_package import TC, TR, Element, P, R, T, W
 from postroom.rendering import docx_blocks
-from postroom.rendering.filler import Filler
+from postroom.rendering.filler import Blank, Filler
 from postroom.rendering.tags import TAG, Tag, Tags
 from postroom.rendering.text import LINE_BREAK, address_escape
 
+_DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _INSTRUCTION = W + "instrText"
 _RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 # A picture's description, a link's tip, a watermark's text.
@@ -27,7 +28,7 @@ class WordTemplate:
     def __init__(self, content: bytes) -> None:
         self._package = word_package.Package(content)
         self._tags = Tags()
-        self._stories: list[tuple[str, str, bool]] = []
+        placed = []
         self.outermost: list[Tag] = []
         stories = list(self._package.stories())
         for name, label, root in stories:
@@ -41,19 +42,18 @@ class WordTemplate:
             needs_repair = docx_blocks.place(root, outermost, self._tags)
             marked = docx_blocks.serialize(root)
             self.outermost += docx_blocks.nest_again(marked, self._tags)
-            self._stories.append((name, marked, needs_repair))
+            placed.append((name, marked, needs_repair))
         self._tags.refuse_faults()
+        self._stories = [(name, Blank(marked, self._tags), repairs) for name, marked, repairs in placed]
 
     def fill(self, filler: Filler) -> bytes:
-        for name, marked, needs_repair in self._stories:
-            filled = filler.fill(marked, self._tags)
-            self._package.parts[name] = (
-                b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n' + filled.encode()
-            )
+        package = self._package.copy()
+        for name, blank, needs_repair in self._stories:
+            package.parts[name] = _DECLARATION + filler.fill(blank).encode()
             if needs_repair:
-                root = etree.fromstring(self._package.parts[name], etree.XMLParser(huge_tree=True))
-                self._package.put(name, docx_blocks.repair(root))
-        return self._package.save()
+                root = etree.fromstring(package.parts[name], etree.XMLParser(huge_tree=True))
+                package.put(name, docx_blocks.repair(root))
+        return package.save()
 
     def _mark(self, root: Element, label: str) -> None:
         """Replaces each tag with its mark, in the run where the tag begins."""

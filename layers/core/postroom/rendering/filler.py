@@ -61,6 +61,14 @@ class Frame:
         return positions[POSITIONS.index(name)]
 
 
+class Blank:
+    """Marked text, ready to be filled any number of times."""
+
+    def __init__(self, marked: str, tags: Tags) -> None:
+        self.outermost = tags.nest(tags.in_order(marked))
+        self.parsed = pystache.parse(_mustache(marked, tags), (OPEN, CLOSE))
+
+
 class Filler:
     """Fills the parts of one template. Call `finish` before using any of them."""
 
@@ -74,12 +82,10 @@ class Filler:
         self._faults = Faults()
         self._rows = self._characters = 0
 
-    def fill(self, marked: str, tags: Tags) -> str:
-        outermost = tags.nest(tags.in_order(marked))
-        source = _mustache(marked, tags)
-        view = self._view(outermost, self._top, {})
+    def fill(self, blank: Blank) -> str:
+        view = self._view(blank.outermost, self._top, {})
         renderer = pystache.Renderer(missing_tags="ignore", partials={})
-        return str(renderer.render(pystache.parse(source, (OPEN, CLOSE)), view))
+        return str(renderer.render(blank.parsed, view))
 
     def finish(self) -> None:
         self._faults.refuse("the data cannot fill the template")

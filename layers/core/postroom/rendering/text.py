@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from postroom.formats.html_tokens import ATTRIBUTE, declare_utf8, tokenize
 from postroom.patterns import lazy_pattern
-from postroom.rendering.filler import Filler
+from postroom.rendering.filler import Blank, Filler
 from postroom.rendering.tags import MARK, Tag, Tags
 
 Escape = Callable[[str], str]
@@ -36,9 +36,10 @@ class TextTemplate:
         if is_markdown:
             self._escape_markdown(self._marked)
         self._tags.refuse_faults()
+        self._blank = Blank(self._marked, self._tags)
 
     def fill(self, filler: Filler) -> bytes:
-        filled = _UNWRITABLE.sub("", filler.fill(self._marked, self._tags))
+        filled = _UNWRITABLE.sub("", filler.fill(self._blank))
         return (filled if self._is_markdown else declare_utf8(filled)).encode()
 
     def _mark(self, source: str) -> str:

@@ -1,7 +1,9 @@
 """Schemas and templates, by a shipped name or as a document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
+from types import MappingProxyType
 
 from postroom.errors import NotFound
 from postroom.rendering import Template
@@ -10,9 +12,11 @@ HERE = Path(__file__).parent
 ReadFile = Callable[[str], bytes]
 
 
-def shipped(folder: str, extension: str) -> dict[str, Path]:
+@cache
+def shipped(folder: str, extension: str) -> Mapping[str, Path]:
     """The files of `schemas` or `templates`, by name."""
-    return {path.name.removesuffix(extension): path for path in sorted((HERE / folder).glob(f"*{extension}"))}
+    paths = sorted((HERE / folder).glob(f"*{extension}"))
+    return MappingProxyType({path.name.removesuffix(extension): path for path in paths})
 
 
 def load_asset(name: str, folder: str, extension: str, read_file: ReadFile) -> bytes:
