@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from postroom.formats.printed import Convention, find_dates
 from postroom.formats.printed.sentences import Sentence, find_sentences
@@ -70,8 +70,7 @@ _LEAD = lazy_pattern(f"{WORD_START}(?:{_INVOICE}|{_CREDITS}|{_REPLACES}|{_EARLIE
 _DIGIT = lazy_pattern(r"\d")
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """A code that may be an invoice's number."""
 
     number: str

@@ -1,8 +1,8 @@
 """A document as one string, and the way back from a place in that string to its unit, page and box."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from postroom.formats.text import Box, Text, Unit, Word
 from postroom.patterns import lazy_pattern
@@ -14,8 +14,7 @@ CELL = lazy_pattern(r"[^\s|]+(?:[^\S\t\n][^\s|]+)*")
 SENTENCE = 8  # words
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
+class Sighting(NamedTuple):
     """One place at which a value is printed."""
 
     unit: int

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import islice, product
@@ -60,7 +59,7 @@ class Misreadings:
 
     def find(self, phrase: str) -> list[Sighting]:
         found = {each for way in self._tries(phrase) for each in way} if self._layout.scanned else ()
-        read = (replace(each, approximate=True) for each in found if self._layout.is_from_ocr(each))
+        read = (each._replace(approximate=True) for each in found if self._layout.is_from_ocr(each))
         return sorted(read, key=attrgetter("spans"))
 
     def _tries(self, phrase: str) -> Iterator[list[Sighting]]:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from postroom.errors import Problem
 from postroom.extraction.checks.conformance import shown
@@ -38,8 +38,7 @@ _GAP = 8  # lines of something else, such as a long description, after which a t
 _LETTERHEAD = 30  # further lines that may stand at a page's edge
 
 
-@dataclass(frozen=True, slots=True)
-class _Shape:
+class _Shape(NamedTuple):
     cells: int
     figures: int
     has_fraction: bool

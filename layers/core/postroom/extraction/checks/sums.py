@@ -1,9 +1,8 @@
 """The sums that a schema declares in `x-checks`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -52,8 +51,7 @@ def steps_of(term: str) -> list[str | int]:
     return [0 if name == "[]" else name for name in names]
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     """One sum, worked out on an answer."""
 
     check: Check

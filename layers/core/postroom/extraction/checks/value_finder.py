@@ -4,7 +4,6 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from operator import attrgetter
@@ -93,7 +92,7 @@ class Finder:
         for part in parts[1:]:
             above = {each.unit: each.spans for each in found}
             found = [
-                replace(each, spans=(*spans, *each.spans))
+                each._replace(spans=(*spans, *each.spans))
                 for each in part
                 if (spans := next(filter(None, (above.get(each.unit - up) for up in range(_PART_REACH))), ()))
             ]

@@ -3,9 +3,8 @@
 import re
 from calendar import monthrange
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from postroom.formats.printed import term_words as words
 from postroom.formats.printed.match import Match
@@ -46,8 +45,7 @@ _FROM_DAYS_TO_DATE = lazy_pattern(
 _MOST_APART = timedelta(3)
 
 
-@dataclass(frozen=True, slots=True)
-class Deadline:
+class Deadline(NamedTuple):
     """With neither `days` nor `printed`, nothing says when it ends."""
 
     start: int
@@ -83,12 +81,12 @@ def find_deadlines(plain: str, dates: list[Match[date]]) -> list[Deadline]:
     for each in sorted([*_periods(plain), *days], key=lambda each: each.start):
         before = plain[found[-1].end if found else 0 : each.start]
         if each.printed and found and not found[-1].printed and _FROM_DAYS_TO_DATE.fullmatch(before):
-            each = replace(found.pop(), end=each.end, printed=each.printed)
+            each = found.pop()._replace(end=each.end, printed=each.printed)
         elif each.printed and not _BEFORE_DATE.search(before):
             continue
         after = _qualifiers(plain, each.end)
         in_full = each.in_full or after["in_full"] or _BEFORE_IN_FULL.search(before)
-        found.append(replace(each, end=after.end(), in_full=bool(in_full)))
+        found.append(each._replace(end=after.end(), in_full=bool(in_full)))
     return found
 
 

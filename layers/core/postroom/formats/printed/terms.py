@@ -1,9 +1,9 @@
 """Payment terms, such as `2% within 10 days, 30 days net`: by when to pay, and with what discount."""
 
 import re
-from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from postroom.formats.printed import term_words as words
 from postroom.formats.printed.convention import Convention, find_dates, find_numbers
@@ -22,8 +22,7 @@ _HIGHEST_DISCOUNT = 10  # percent; more is a part payment
 _CENT = Decimal("0.01")
 
 
-@dataclass(frozen=True, slots=True)
-class Discount:
+class Discount(NamedTuple):
     rate: Decimal  # in percent
     amounts: frozenset[Decimal]  # that are printed with it
     is_on_all: bool  # and not on only the goods, say
@@ -36,8 +35,7 @@ class Discount:
         return due - cut if self.amounts <= {due, cut, due - cut} else None
 
 
-@dataclass(frozen=True, slots=True)
-class Term:
+class Term(NamedTuple):
     deadline: Deadline
     discount: Discount | None = None
     span: tuple[int, int] = (0, 0)

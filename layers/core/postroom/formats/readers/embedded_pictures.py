@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from postroom.errors import UnreadableDocument
 from postroom.formats import limits
@@ -14,8 +14,7 @@ LONGEST_SIDE = 1568
 _OFFICE_MEDIA = r"(?:word|ppt)/media/"
 
 
-@dataclass(frozen=True)
-class EmbeddedPicture:
+class EmbeddedPicture(NamedTuple):
     page: int | None
     width: int  # in pixels, as it is stored
     height: int

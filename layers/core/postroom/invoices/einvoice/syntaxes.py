@@ -1,11 +1,10 @@
 """Where each field stands in UBL, CII and ZUGFeRD 1."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Syntax:
+class Syntax(NamedTuple):
     """The path of each field in one XML syntax, by local name. Of several, split by spaces, the first wins."""
 
     header: Mapping[str, str]

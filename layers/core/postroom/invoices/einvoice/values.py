@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import shown
@@ -22,8 +21,7 @@ _CODES = {"iban", "vendor_vat_id", "buyer_vat_id"}
 _NO_REFERENCE = {"NA", "N/A", "-", "NONE"}  # where a profile demands one
 
 
-@dataclass(frozen=True)
-class EInvoice:
+class EInvoice(NamedTuple):
     data: Data
     # What its profile allows each amount in a sum to be out by. EN 16931 itself allows nothing.
     slack: Decimal

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice, zip_longest
 from statistics import median
+from typing import NamedTuple
 
 from postroom.formats.printed import Convention, fold
 from postroom.formats.text import Box, Text, Unit, Word
@@ -48,8 +49,7 @@ class Cell:
         return (right if right < box.right else box.right) - (left if left > box.left else box.left)
 
 
-@dataclass(frozen=True, slots=True)
-class Spot:
+class Spot(NamedTuple):
     """The part of a cell from which a value was read."""
 
     cell: Cell

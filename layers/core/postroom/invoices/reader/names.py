@@ -1,8 +1,8 @@
 """What looks like the name of a business or a person, and what looks like part of an address."""
 
 import re
-from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from postroom.formats.printed import Convention, find_dates, fold
 from postroom.invoices.reader.territories import territories
@@ -28,8 +28,7 @@ _LABELS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(NamedTuple):
     text: str
     key: str  # its letters, without the legal form
     is_legal: bool

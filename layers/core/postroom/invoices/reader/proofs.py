@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from postroom.invoices.reader.cells import Unclear
 from postroom.invoices.reader.figures import Figure, Role
@@ -14,8 +14,7 @@ _MOST_ADJUSTMENTS = 11
 _MOST_SUMS = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """A figure as one term of a sum."""
 
     figure: Figure
@@ -23,8 +22,7 @@ class Step:
     value: Decimal  # what it adds
 
 
-@dataclass(frozen=True, slots=True)
-class Proof:
+class Proof(NamedTuple):
     """A sum in which `base` and `steps` come to `total`. The base is a subtotal, the lines' sum, or both."""
 
     total: Figure

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 from postroom.invoices.reader.cells import Spot
 
@@ -36,8 +36,7 @@ class Candidate:
     taught: set[str] = field(default_factory=set)  # the fields that a person found under this label
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     """A field's candidates with their scores: each value once, the best first."""
 
     scored: list[tuple[float, Candidate]]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from postroom.formats.printed import fold
 from postroom.formats.text import Box
@@ -17,8 +18,7 @@ from postroom.invoices.reader.vocabulary import find
 _MOST_ENDS = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(NamedTuple):
     box: Box
     last_row: int  # of its heading
     title: str
@@ -45,8 +45,7 @@ def _named_kind(title: str) -> str:
     return "description" if is_text else "other"
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     amount: Figure
     columns: tuple[Column, ...]  # empty in a table with no headings
 

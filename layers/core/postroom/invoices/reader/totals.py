@@ -1,9 +1,9 @@
 """The total that the other figures prove."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from postroom.formats.printed import find_currencies
 from postroom.invoices.reader.cells import Spot, Unclear
@@ -19,8 +19,7 @@ class Unproven(Unclear):
     """Nothing adds up to a total."""
 
 
-@dataclass(frozen=True, slots=True)
-class Total:
+class Total(NamedTuple):
     figure: Figure
     proofs: list[
         Proof
