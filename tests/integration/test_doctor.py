@@ -6,12 +6,13 @@ from contextlib import nullcontext, redirect_stdout
 from types import SimpleNamespace
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
 from postroom.catalogue import uploads
-from postroom.cli.app import app
 from postroom.cli.operator import upkeep
 from postroom.cli.operator.deployed import Deployed
+from postroom.cli.stack_commands import add_stack_commands
 from postroom.search.backends import index_of
 from postroom.storage import objects
 from postroom.teams.access import Principal
@@ -60,6 +61,7 @@ def notify(store, events):
 
 
 def postroom(*arguments):
+    add_stack_commands(app := typer.Typer())
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
 

@@ -4,9 +4,10 @@ import json
 from decimal import Decimal
 
 import pytest
+import typer
 from typer.testing import CliRunner
 
-from postroom.cli.app import app
+from postroom.cli.stack_commands import add_stack_commands
 from tests.scripted_model import HttpError
 from tests.scripted_translator import translator
 
@@ -26,6 +27,7 @@ READ = {
 
 
 def doctor():
+    add_stack_commands(app := typer.Typer())
     result = CliRunner().invoke(app, ["doctor", "--model", "--json"], catch_exceptions=False)
     findings = json.loads(result.stdout)["findings"]
     problems = {each["check"]: each["detail"] for each in findings if each["level"] == "problem"}

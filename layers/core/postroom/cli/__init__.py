@@ -5,8 +5,12 @@ import gc
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from postroom.errors import PostroomError
+
+if TYPE_CHECKING:
+    from typer import Typer
 
 
 def main() -> None:
@@ -21,9 +25,12 @@ def main() -> None:
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # documents have more characters than an ASCII locale
         sys.stdout.reconfigure(encoding="utf-8")
-    # Loading the other commands takes 50 ms, which `postroom run` should not pay.
-    local = [[each.name or getattr(each.callback, "__name__", "")] for each in app.registered_commands]
-    if sys.argv[1:2] not in local:
+    # Loading the other commands takes 70 ms, which `postroom run` should not pay.
+    if not _is_asked_for(app):
+        from postroom.cli.stack_commands import add_stack_commands
+
+        add_stack_commands(app)
+    if not _is_asked_for(app):
         from postroom.cli.remote.commands import add_remote_commands
 
         add_remote_commands(app)
@@ -32,3 +39,8 @@ def main() -> None:
     except PostroomError as error:
         complain(str(error))
         sys.exit(1)
+
+
+def _is_asked_for(app: "Typer") -> bool:
+    names = (each.name or getattr(each.callback, "__name__", "") for each in app.registered_commands)
+    return any(sys.argv[1:2] == [name] for name in names)

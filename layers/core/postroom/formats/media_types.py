@@ -67,6 +67,9 @@ _SIGNATURES = {
     "pdf": rb"\s*%PDF-",
     "unknown": _COMPOUND_FILE + rb"|....ftyp|\{\\rtf|%!PS",
 }
+_SIGNATURE = lazy_pattern(
+    b"|".join(b"(?P<%s>%s)" % (name.encode(), each) for name, each in _SIGNATURES.items()), re.DOTALL
+)
 _OFFICE_FOLDERS = {b"word": "docx", b"xl": "xlsx", b"ppt": "pptx"}
 # A part's name as it stands in a ZIP's local header or in its central directory.
 _OFFICE_PART = lazy_pattern(rb"PK(?:\x03\x04.{26}|\x01\x02.{42})(word|xl|ppt)/", re.DOTALL)
@@ -107,9 +110,8 @@ def sniff(content: bytes) -> str:
         _SIGNED_DATA, base64.b64decode(start[1]), re.DOTALL
     ):
         return "p7m"
-    for name, signature in _SIGNATURES.items():
-        if re.match(signature, content[:64], re.DOTALL):
-            return name
+    if signed := _SIGNATURE.match(content[:64]):
+        return str(signed.lastgroup)
     if content.startswith(b"PK\x03\x04"):
         part = _OFFICE_PART.search(content)
         return _OFFICE_FOLDERS[part[1]] if part else "unknown" if _OTHER_OFFICE.match(content) else "zip"

@@ -22,6 +22,8 @@ class Boundaries(NamedTuple):
 
 def find_boundaries(text: Text) -> Boundaries:
     pages = unstamped_signs(text)
+    if len(pages) == 1 and pages[0].words and not pages[0].is_separator:  # nothing to compare it with
+        return Boundaries([(pages[0].info.number,)], {}, [], {})
     # The chapters of a report or a contract restart their counters too.
     is_business = any(page.kind != "other" for page in pages) or all(page.has_total for page in pages)
     documents: list[Document] = []

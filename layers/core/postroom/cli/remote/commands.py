@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import typer
 
-from postroom.cli.app import THE_STACK
 from postroom.cli.operator import init
 from postroom.cli.remote import (
     documents,
@@ -25,6 +24,7 @@ from postroom.cli.remote import (
     vendors,
     webhooks,
 )
+from postroom.cli.stack_commands import THE_STACK
 
 PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
     THE_STACK: {"init": init.init},

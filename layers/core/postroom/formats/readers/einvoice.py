@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-
-from lxml import etree
+from typing import TYPE_CHECKING
 
 from postroom.errors import UnreadableDocument
 from postroom.formats import limits
 from postroom.formats.media_types import sniff
 from postroom.formats.readers.wrappers import unwrapped
-from postroom.formats.readers.xml import Element, local_name, parse_xml
+
+if TYPE_CHECKING:
+    from postroom.formats.readers.xml import Element
 
 _UBL = "{urn:oasis:names:specification:ubl:schema:xsd:"
 _NUMBER_PATHS = {
@@ -28,6 +29,8 @@ _TOTAL_PATHS = (
 
 
 def only_einvoice(content: bytes) -> bytes | None:
+    from postroom.formats.readers.xml import local_name
+
     # One invoice often travels twice, in a PDF and beside it, and not always in the same syntax.
     invoices: dict[tuple[str, str], bytes] = {}
     for root, xml in find_einvoices(content):
@@ -42,7 +45,7 @@ def only_einvoice(content: bytes) -> bytes | None:
     return next(iter(invoices.values()), None)
 
 
-def find_einvoices(content: bytes) -> Iterator[tuple[Element, bytes]]:
+def find_einvoices(content: bytes) -> Iterator[tuple["Element", bytes]]:
     content = unwrapped(content)
     format = sniff(content)
     if format == "xml":
@@ -63,7 +66,11 @@ def find_einvoices(content: bytes) -> Iterator[tuple[Element, bytes]]:
                 yield from find_einvoices(attachment.content)
 
 
-def _in_xml(content: bytes) -> Iterator[tuple[Element, bytes]]:
+def _in_xml(content: bytes) -> Iterator[tuple["Element", bytes]]:
+    from lxml import etree
+
+    from postroom.formats.readers.xml import local_name, parse_xml
+
     root = parse_xml(content)
     if _is_invoice(root) and len(bodies := root.findall("{*}FatturaElettronicaBody")) > 1:
         limits.UNZIPPED_BYTES.check(len(bodies) * len(etree.tostring(root[0])))
@@ -78,7 +85,9 @@ def _in_xml(content: bytes) -> Iterator[tuple[Element, bytes]]:
             yield child, etree.tostring(child, encoding="utf-8", with_tail=False)
 
 
-def _is_invoice(element: Element) -> bool:
+def _is_invoice(element: "Element") -> bool:
+    from postroom.formats.readers.xml import local_name
+
     name = local_name(element)
     return name in _NUMBER_PATHS and (
         name.startswith(("CrossIndustry", "Fattura")) or str(element.tag).startswith(_UBL)

@@ -37,18 +37,22 @@ def line_text(line: Line) -> str:
         height = (before.bottom - before.top + word.bottom - word.top) / 2
         if gap > _CELL_GAP * height and not _is_space(before, word, gap, height, narrowest):
             parts.append("\t")
-        elif gap > 0.15 * height or not (_UNSPACED.match(word.text) and _UNSPACED.match(before.text[-1])):
+        elif gap > 0.15 * height or not (_is_unspaced(word.text[:1]) and _is_unspaced(before.text[-1])):
             parts.append(" ")
         parts.append(word.text)
     text = "".join(parts)
-    if len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 2:
+    if not text.isascii() and len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 2:
         return "".join(reversed(parts))
     return text
 
 
+def _is_unspaced(letter: str) -> bool:
+    return not letter.isascii() and bool(_UNSPACED.match(letter))
+
+
 def _is_space(before: Word, word: Word, gap: float, height: float, narrowest: float) -> bool:
     """Whether a wide gap is only a typewriter font's space, or a stretched one between words."""
-    letter = min((each.right - each.left) / len(each.text) for each in (before, word))
+    letter = min((before.right - before.left) / len(before.text), (word.right - word.left) / len(word.text))
     if gap < min(1.3 * letter, height):
         return True
     worded = word.text[0].isalpha() and before.text.rstrip(".,;:!?")[-1:].isalpha()
@@ -139,7 +143,7 @@ def stretches(line: Line) -> Iterator[Line]:
 
 def _is_wordy(words: Line) -> bool:
     if len(words) < 4:
-        return sum(len(_UNSPACED.findall(word.text)) for word in words) >= 12
+        return sum(len(_UNSPACED.findall(word.text)) for word in words if not word.text.isascii()) >= 12
     return sum(word.text[-1].isalpha() for word in words) >= len(words) / 2
 
 
@@ -172,6 +176,6 @@ def _is_running_text(lines: list[Line]) -> bool:
         return False
     texts = [line_text(line) for line in lines]
     wordy = sum(map(_is_wordy, lines))
-    continued = sum(text[0].islower() or bool(_UNSPACED.match(text)) for text in texts)
+    continued = sum(text[0].islower() or _is_unspaced(text[0]) for text in texts)
     tabular = sum(bool(_AMOUNT.search(text)) or ":" in text[:25] or "：" in text[:12] for text in texts)
     return wordy >= 0.55 * len(lines) and continued >= 0.3 * len(lines) and tabular < 0.2 * len(lines)
