@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from postroom.formats.printed.match import Match, fold
 from postroom.patterns import lazy_pattern
@@ -60,6 +61,7 @@ _UNBROKEN = lazy_pattern(r"(?<![\w./-])(?P<year>20\d\d)(?P<month>[01]\d)(?P<day>
 # Quick tests that spare most texts the search: what every date has, and what every date in figures has.
 _ANY_SIGN = lazy_pattern(r"\d\d|年")
 _SIGN_OF_FIGURES = lazy_pattern(r"\d[./-] ?\d\d? ?[./-] ?\d|20\d{6}|年")
+_LONGEST_LINE = 400
 _WORD = lazy_pattern("[a-z]{3,}")
 
 
@@ -67,9 +69,14 @@ def scan_dates(text: str, day_first: bool | None) -> list[Match[date]]:
     plain = fold(text).replace("\xa0", " ")
     if not _ANY_SIGN.search(plain):
         return []
+    scan = _remembered_scan if len(plain) <= _LONGEST_LINE else _scan
+    return list(scan(plain, day_first))
+
+
+def _scan(plain: str, day_first: bool | None) -> tuple[Match[date], ...]:
     names_month = not _MONTHS.keys().isdisjoint(_WORD.findall(plain))
     if not (names_month or _SIGN_OF_FIGURES.search(plain)):
-        return []
+        return ()
     taken = bytearray(len(plain))
     matches = []
     for found, readings in _candidates(plain, day_first, names_month):
@@ -77,7 +84,12 @@ def scan_dates(text: str, day_first: bool | None) -> list[Match[date]]:
         if readings and not any(taken[start:end]):
             taken[start:end] = b"\1" * (end - start)
             matches.append(Match(start, end, readings))
-    return sorted(matches, key=lambda match: match.start)
+    return tuple(sorted(matches, key=lambda match: match.start))
+
+
+_remembered_scan = lru_cache(maxsize=1024)(
+    _scan
+)  # a cell is searched for each field, and again by the checks
 
 
 def day_first_votes(text: str) -> Iterator[bool]:

@@ -16,6 +16,7 @@ _NUMBER = lazy_pattern(
     r"(?<![\d.,:/])(?<!\w-)[1-9]\d{0,2}(?:[ \xa0]\d{3}){1,5}(?:[.,]\d+)?(?![.,/]?\d)"
     f"|{_DIGITS.pattern}"
 )
+_TELLING = lazy_pattern(r"\d[.,]\d\d$|[.,'].*[.,]")
 _SHAPES = {
     mark: lazy_pattern(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[{other}' \xa0])"
@@ -50,9 +51,8 @@ def scan_numbers(text: str, decimal_mark: str | None) -> Iterator[Match[Decimal]
 
 def decimal_marks(text: str) -> Iterator[str]:
     """The decimal mark of each number that shows it beyond doubt, as `27,80` and `1.234.567` do."""
-    for found in _DIGITS.finditer(fold(text)):
-        digits = found[0]
-        if len(digits) <= _LONGEST and re.search(r"\d[.,]\d\d$|[.,'].*[.,]", digits):
+    for digits in _DIGITS.findall(fold(text)):
+        if len(digits) <= _LONGEST and not digits.isdigit() and _TELLING.search(digits):
             marks = _readings(digits)
             if len(marks) == 1:
                 yield from marks
@@ -82,7 +82,8 @@ def _match(
         return None
     if no_cents := _NO_CENTS.match(plain, end):
         decimal_mark, end = plain[end], no_cents.end()
-    values = [by_mark[decimal_mark]] if decimal_mark in by_mark else list(dict.fromkeys(by_mark.values()))
+    settled = by_mark.get(decimal_mark or "")
+    values = dict.fromkeys(by_mark.values()) if settled is None else [settled]
     is_marked = _SIGN.search(plain, max(0, start - _REACH), end + 2)
     if sign := is_marked and _negative(plain, start, end, bool(re.search(r"[.,]\d\d$", digits))):
         start, end, loose = sign

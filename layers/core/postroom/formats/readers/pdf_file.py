@@ -106,8 +106,12 @@ def attached_to(pdf: pdfium.PdfDocument, page: pdfium.PdfPage | None) -> list[tu
 
 
 def union(*rects: Rect) -> Rect:
-    lefts, bottoms, rights, tops = zip(*rects, strict=True)
-    return min(lefts), min(bottoms), max(rights), max(tops)
+    left, bottom, right, top = rects[0]
+    # Each word of a page comes here, and `min` and `max` would take three times as long.
+    for x0, y0, x1, y1 in rects:
+        left, right = x0 if x0 < left else left, x1 if x1 > right else right
+        bottom, top = y0 if y0 < bottom else bottom, y1 if y1 > top else top
+    return left, bottom, right, top
 
 
 def annotations(page: pdfium.PdfPage) -> Iterator[raw.FPDF_ANNOTATION]:

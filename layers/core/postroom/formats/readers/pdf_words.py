@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_double, c_ushort, string_at
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import pypdfium2 as pdfium
@@ -133,15 +133,16 @@ class PageWords:
             if -0.6 <= _gap(first, last, turns) <= 0.05 + 0.62 * (stop - start - 2):
                 yield start, stop, union(first, last)
                 return
-        rects = [self._char(index) for index in range(start, stop)]
-        gaps = [_gap(before, rect, turns) for before, rect in pairwise(rects)]
+        rects = list(map(self._char, range(start, stop)))
+        gaps = list(map(_gap, rects, rects[1:], repeat(turns)))
         widest = 0.15 + min(max(min(gaps), 0), 0.45)  # letters may be spaced out evenly
         # Some fonts give a box that fits the ink, which leaves room around a narrow ideograph such as 日.
-        wide = [letter >= "\u3000" for letter in match[0]]
+        word = match[0]
         cuts = [
             index
             for index, gap in enumerate(gaps, 1)
-            if not -2 <= gap <= widest + 0.3 * (wide[index - 1] or wide[index])
+            if not -2 <= gap <= widest
+            and not -2 <= gap <= widest + 0.3 * (max(word[index - 1], word[index]) >= "\u3000")
         ]
         if turns == 0 and _is_raised(rects[0], rects[-1]):
             mark = next(index for index, rect in enumerate(rects) if _is_raised(rects[0], rect))
@@ -239,10 +240,13 @@ def _gap(before: Rect, rect: Rect, turns: int) -> float:
     """How far along the line `rect` follows `before`, in line heights; infinite if it is on another line."""
     if turns == _SLANTED:
         return 0
-    along, across = (1, 0) if turns % 2 else (0, 1)
-    height = max(before[across + 2] - before[across], rect[across + 2] - rect[across], 0.01)
-    drift = abs(rect[across] + rect[across + 2] - before[across] - before[across + 2]) / 2
-    distance = rect[along] - before[along + 2] if turns < 2 else before[along] - rect[along + 2]
+    if turns % 2:
+        (low, start, high, end), (own_low, own_start, own_high, own_end) = before, rect
+    else:
+        (start, low, end, high), (own_start, own_low, own_end, own_high) = before, rect
+    height = max(high - low, own_high - own_low, 0.01)
+    drift = abs(own_low + own_high - low - high) / 2
+    distance = own_start - end if turns < 2 else start - own_end
     return distance / height if drift <= 0.45 * height else math.inf
 
 

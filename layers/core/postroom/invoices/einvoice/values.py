@@ -33,7 +33,7 @@ class EInvoice(NamedTuple):
 def find(parent: Element, paths: str) -> Iterator[Element]:
     """The non-empty elements at `paths`, which go by local name and are split by spaces."""
     for path in paths.split():
-        for element in parent.iterfind("/".join(f"{{*}}{name}" for name in path.split("/"))):
+        for element in parent.iterfind("{*}" + path.replace("/", "/{*}")):
             if any(each.strip() for each in element.itertext()):
                 yield element
 

@@ -14,6 +14,8 @@ from postroom.formats.text import Box, Text, Unit, Word
 from postroom.invoices.reader.vocabulary import respelt, terms
 from postroom.patterns import lazy_pattern
 
+DIGIT = lazy_pattern(r"\d")
+
 _LEADER = lazy_pattern(r"[._·…]{4,}|[-=*]{4,}")
 _SPACED_CELL = lazy_pattern(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
 _CONTENT = lazy_pattern(r"[\w#$€£¥₹%]")
@@ -42,6 +44,10 @@ class Cell:
     @property
     def height(self) -> float:
         return self.box.bottom - self.box.top
+
+    @property
+    def has_digit(self) -> bool:
+        return bool(DIGIT.search(self.plain))
 
     def overlap(self, box: Box) -> float:
         """The width that the cell shares with a box; negative for the gap between them."""
@@ -83,7 +89,10 @@ class Spot(NamedTuple):
 
 def _plain(text: str, words: tuple[Word, ...]) -> str:
     plain = fold(text).replace("\xa0", " ")
-    return respelt(plain) if any(word.confidence < 1 for word in words) else plain
+    for word in words:
+        if word.confidence < 1:
+            return respelt(plain)
+    return plain
 
 
 class Layout:

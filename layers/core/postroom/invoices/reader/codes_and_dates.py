@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from postroom.formats.printed import Match, find_dates
-from postroom.invoices.reader.cells import Cell, Layout, Spot
+from postroom.invoices.reader.cells import DIGIT, Cell, Layout, Spot
 from postroom.invoices.reader.labels import label_features
 from postroom.invoices.reader.ranker import Candidate
 from postroom.invoices.reader.vocabulary import find, is_only, opening
@@ -27,6 +27,12 @@ _LABEL_WORDS = (
     "dated",
     "date",
 )
+_SHAPES = {
+    "spaced": lazy_pattern(" "),
+    "phone": lazy_pattern(r"^\d{3}\W\d{3}\W\d{4}$"),
+    "year": lazy_pattern(r"^20\d\d$"),
+    "prefix": lazy_pattern(r"(?i)^(inv|re|rg|fa|fv|f)\W?\d"),
+}
 _LONGEST = 400  # characters of a cell that are searched
 
 
@@ -41,19 +47,13 @@ def find_codes(layout: Layout, cells: list[Cell], kind: str, table_start: int) -
                 f"length:{min(len(code), 20).bit_length()}",
                 f"letters:{bool(re.search('[A-Za-z]', code))}",
             }
-            shapes = {
-                "spaced": " ",
-                "phone": r"^\d{3}\W\d{3}\W\d{4}$",
-                "year": r"^20\d\d$",
-                "prefix": r"(?i)^(inv|re|rg|fa|fv|f)\W?\d",
-            }
-            features |= {name for name, shape in shapes.items() if re.search(shape, code)}
+            features |= {name for name, shape in _SHAPES.items() if shape.search(code)}
             found.append(Candidate(code, spot, features, label))
     return _with_repeats(found)
 
 
 def _codes_in(cell: Cell, layout: Layout) -> Iterator[Spot]:
-    if not re.search(r"\d", cell.plain):
+    if not cell.has_digit:
         return
     text = cell.text[:_LONGEST]
     for day in find_dates(text, layout.convention):
@@ -61,6 +61,8 @@ def _codes_in(cell: Cell, layout: Layout) -> Iterator[Spot]:
             text = text[: day.start] + "~" * (day.end - day.start) + text[day.end :]
     for match in _CODE.finditer(text):
         start, code = match.start("code"), match["code"].rstrip("./- ")
+        if not DIGIT.search(code):
+            continue
         # In `NO 17` and `No.17` the letters are the label. In `Number: INV 17` they are not.
         word = re.match(r"([^\W\d]+)(?:\. ?| )", code)
         if word and is_only(cell.plain[start : start + word.end(1)], *_LABEL_WORDS):
@@ -73,7 +75,7 @@ def _codes_in(cell: Cell, layout: Layout) -> Iterator[Spot]:
         end = start + len(code)
         is_figure = re.fullmatch(r"(?!20\d\d\.)\d+\.\d\d", code) or re.match(r"[,:]\d| ?%|@", text[end:])
         if (
-            re.search(r"\d", code)
+            DIGIT.search(code)
             and len(code) <= 40
             and not is_figure
             and not re.search(r"\d[,:]$", text[:start])

@@ -59,8 +59,10 @@ def find_title(layout: Layout, cells: list[Cell], table_start: int, cancels: boo
 
 def _as_title(layout: Layout, cell: Cell) -> Title | None:
     plain = cell.plain.replace(" ", "") if re.fullmatch(r"(?:\w ){3,}\w", cell.plain) else cell.plain
-    words = re.split(r"\S*\d", re.sub(r"^\W*\d\. ?", "", plain))[0]
-    said, is_large = gist(words, _IN_TITLE), layout.is_large(cell)
+    words = re.split(r"\S*\d", re.sub(r"^\W*\d\. ?", "", plain))[0] if cell.has_digit else plain
+    if not (said := gist(words, _IN_TITLE)).meanings:
+        return None
+    is_large = layout.is_large(cell)
     kind = next((kind for kind in _TITLES if kind in said.meanings), None)
     if (
         not kind

@@ -84,6 +84,8 @@ def find_figures(layout: Layout) -> list[Figure]:
     """Every amount that ends a cell."""
     figures: list[Figure] = []
     for row in layout.rows:
+        if not any(_split(cell.text, cell.plain, layout.convention) for cell in row):
+            continue
         label, start = "", len(figures)
         for cell in row:
             found = _split(cell.text, cell.plain, layout.convention)

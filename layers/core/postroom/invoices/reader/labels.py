@@ -21,6 +21,7 @@ _SENSES = {
     **{"corrected": "cited", "cancellation": "credit_note"},
 }
 _AMONG = frozenset(_SENSES)
+_WORDING = lazy_pattern(r"[^\W\d]|[#№]")
 # A label starts after the value before it, or after a separator.
 _LAST_LABEL = lazy_pattern(r".*(?:\d\S*\s|\s-\s(?=.*\w)|[|·•;]|[a-z]{4}\. (?=\w+ \w))", re.DOTALL)
 
@@ -35,9 +36,7 @@ class Label(NamedTuple):
 def label_features(layout: Layout, spot: Spot, kind: str) -> tuple[str, set[str]]:
     """The likeliest label of a spot, and the features of that label."""
     labels = [
-        _understood(where, text, kind)
-        for where, text in _around(layout, spot)
-        if re.search(r"[^\W\d]|[#№]", text)
+        _understood(where, text, kind) for where, text in _around(layout, spot) if _WORDING.search(text)
     ]
     if not labels:
         return "", {"label:none"}
@@ -97,15 +96,15 @@ def _around(layout: Layout, spot: Spot) -> list[tuple[str, str]]:
                 " ".join(
                     each.plain[-60:]
                     for each in (further, left)
-                    if each and (each is further or _has_digit(each))
+                    if each and (each is further or each.has_digit)
                 ),
             )
         )
-    if not earlier and (above := layout.above(cell, reach=3)) and not _has_digit(above):
+    if not earlier and (above := layout.above(cell, reach=3)) and not above.has_digit:
         right = layout.right(above)
         is_taken = (
             right
-            and _has_digit(right)
+            and right.has_digit
             and (above.plain.endswith(":") or right.box.left - above.box.right < 8 * above.height)
         )
         found.append(("taken" if is_taken else "above", _over(above, cell, layout)))
@@ -126,7 +125,3 @@ def _over(heading: Cell, cell: Cell, layout: Layout) -> str:
 
 def _tail(text: str) -> str:
     return text[cut.end() :] if (cut := _LAST_LABEL.match(text + " ")) else text
-
-
-def _has_digit(cell: Cell) -> bool:
-    return bool(re.search(r"\d", cell.plain))

@@ -68,11 +68,11 @@ def name_in(text: str) -> Name | None:
     stem, end = _extent(text, plain)
     leading, named = opening(plain, "leading_legal_form"), plain[:stem].strip()
     is_legal, words = stem < end or bool(leading), text[:stem].split()
-    lower = [word for word in words[1:] if word.islower() and not is_only(fold(word), "particle")]
+    lower = (word for word in words[1:] if word.islower() and not is_only(fold(word), "particle"))
     if (
         not 0 < len(words) <= _MOST_WORDS
         or is_only_form(plain)
-        or len(lower) > 1 + is_legal
+        or len(list(lower)) > 1 + is_legal
         or re.search(r"[:@%#]|\d{4}|www\.", named)
         or (leading and find(named, "own_details"))  # `SARL au capital de`
         or find(named, "thanks")
@@ -99,6 +99,9 @@ def _countries() -> frozenset[str]:
 def _extent(text: str, plain: str) -> tuple[int, int]:
     """Where the name ends without its legal form, and with it."""
     forms = [term for term in terms(plain) if term.meaning == "legal_form"]
+    if not forms:
+        end = cut.start() if (cut := SEPARATOR.search(plain)) else len(plain)
+        return end, end
     starts = {form.start for form in forms}
     # A bracket before the legal form is part of the name, as in `Fix (North) Ltd`.
     starts |= {inner.start(1) for inner in re.finditer(r"\(([^()]*\) ?)", plain) if inner.end() in starts}

@@ -23,6 +23,9 @@ _MOST_CELLS = 400  # half from each end
 _CONTACTS = ("attention", "honorific")
 _IN_LABEL = frozenset({*PARTIES, "about_party", "name", "particle"})
 _PHONE = lazy_pattern(r"\+\d\d|^0\d[\d ./-]{8,13}$|\d{3}\W+\d{3}\W\d{4}")
+_ADDRESS = lazy_pattern(r"@|www\.|://")
+_DOMAIN = lazy_pattern(r"(www\.|://|@)(?:www\.)?([a-z\d-]{4,63})\.")
+_PUNCTUATION = lazy_pattern(r"[\W_]+")
 _DETAILS = ("own_details", "phone", "tax_number", "bank_details")
 _IN_NAME = (
     "trade",
@@ -115,17 +118,20 @@ def _label_in(plain: str) -> tuple[str, int]:
     head, colon, _ = plain.partition(":")
     for part in (head, head.split("/")[0]):
         said = gist(part[:60], _IN_LABEL)
+        if said.unknown or not said.meanings:
+            continue
         party = next((party for party in PARTIES if party in said.meanings), "")
         is_name = re.search(r"[\d#]", head) or (is_a_company(head) and not colon)
-        if party and not said.unknown and not is_name and not find(head, "number"):
+        if party and not is_name and not find(head, "number"):
             return party, len(head) + len(colon)
     # With no colon, only a label of several words is safe.
     for term in terms(plain):
+        if term.meaning not in PARTIES:
+            continue
         is_phrase = re.search(r"[ .]", plain[term.start : term.end])
         is_brand = term.meaning == "honorific" and find(plain, "legal_form")  # `Mr Fix Ltd`
-        if term.meaning in PARTIES and (
-            (not term.start and (is_phrase or term.meaning in _CONTACTS) and not is_brand)
-            or (is_phrase and term.meaning in ("seller", "payee"))
+        if (not term.start and (is_phrase or term.meaning in _CONTACTS) and not is_brand) or (
+            is_phrase and term.meaning in ("seller", "payee")
         ):
             return term.meaning, len(plain) - len(plain[term.end :].lstrip(".: "))
     return "", 0
@@ -173,21 +179,19 @@ def _block(layout: Layout, cell: Cell, body: range, reach: float = 1.1) -> list[
 
 def _mention(layout: Layout, cell: Cell, body: range, labelled: str) -> Party | None:
     start = _label(cell)[1]
-    name, above, left = name_in(cell.text[start:]), layout.above(cell, reach=1.1), layout.left(cell)
-    spot = (
-        Spot(cell, max(0, cell.text.find(name.text)), cell.text.find(name.text) + len(name.text))
-        if name
-        else Spot(cell)
-    )
-    under = layout.below(cell, reach=1.1)
+    name, under = name_in(cell.text[start:]), layout.below(cell, reach=1.1)
+    goes_on = under and (_ends_a_name(under.plain) or _runs_on(cell.plain))
+    if not (name or goes_on):
+        return None
+    above, left = layout.above(cell, reach=1.1), layout.left(cell)
     if name and (_is_a_tail(cell.plain) or (above and _runs_on(above.plain))):
         return None
-    if under and (
-        is_only_form(re.split(r" ?\(", under.plain)[0]) or _runs_on(cell.plain) or _is_a_tail(under.plain)
-    ):
-        name, spot = name_in(f"{cell.text[start:]} {under.text}"), Spot(cell, start)
+    if under and goes_on:
+        name = name_in(f"{cell.text[start:]} {under.text}")
     if not name:
         return None
+    at = cell.text.find(name.text)
+    spot = Spot(cell, start) if goes_on else Spot(cell, max(0, at), at + len(name.text))
     block, rest = _block(layout, cell, body), cell.plain[spot.end :] if spot.end else ""
     beside = layout.rows[cell.row][cell.index : cell.index + 4]
     is_close = len(beside) > 2 and beside[2].box.left - cell.box.right < 25 * cell.height and not rest
@@ -275,11 +279,9 @@ def _add_mentions(cells: list[Cell], parties: list[Party], creditors: list[str],
     domains = [
         (cell, mark, domain.replace("-", ""))
         for cell in cells
-        for mark, domain in re.findall(r"(www\.|://|@)(?:www\.)?([a-z\d-]{4,63})\.", cell.plain)
+        for mark, domain in _DOMAIN.findall(cell.plain)
     ]
-    letters = [
-        re.sub(r"[\W_]", "", cell.plain) for cell in cells if not re.search(r"@|www\.|://", cell.plain)
-    ]
+    letters = [_PUNCTUATION.sub("", cell.plain) for cell in cells if not _ADDRESS.search(cell.plain)]
     paid = [name for creditor in creditors if (name := name_in(creditor))]
     for party in parties:
         key = party.name.key
@@ -292,7 +294,7 @@ def _add_mentions(cells: list[Cell], parties: list[Party], creditors: list[str],
                     if cell in party.cells or cell.row < footer
                     else "far_mail"
                 )
-        if len(key) > 5 and sum(key in each for each in letters) > 1:
+        if len(key) > 5 and len([each for each in letters if key in each]) > 1:
             party.features.add("repeated")
         if any(name.key == key for name in paid):
             party.features.add("label:payee:0")
@@ -305,6 +307,11 @@ def _runs_on(plain: str) -> bool:
     )
 
 
+def _ends_a_name(plain: str) -> bool:
+    head = re.split(r" ?\(", plain)[0] if "(" in plain else plain
+    return is_only_form(head) or _is_a_tail(plain)
+
+
 def _is_a_tail(plain: str) -> bool:
     """Whether a line is the end of a name that begins above it, as `(North) Ltd` and `Trading Ltd` are."""
     is_legal = find(plain, "legal_form")
@@ -313,9 +320,12 @@ def _is_a_tail(plain: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def _is_one_line(plain: str) -> bool:
     """Whether a name is followed by a street and a town, on one line."""
     name, *parts = SEPARATOR.split(plain)
+    if not parts:
+        return False
     numbered = [part for part in parts if re.search(r"\d", part) or find(part, "street")]
     # A large company has a postcode of its own, and no street.
     return (

@@ -68,7 +68,9 @@ def terms(plain: str) -> tuple[Term, ...]:
             joined, end = joined + word[0], word.end()
             if joined in phrases and not plain[word.start() - 1].isdigit():
                 found += [Term(start, end, meaning) for meaning in phrases[joined]]
-    return tuple(sorted(found, key=lambda term: (term.start, -term.end, term.meaning)))
+    if len(found) > 1:
+        found.sort(key=lambda term: (term.start, -term.end, term.meaning))
+    return tuple(found)
 
 
 def find(plain: str, *meanings: str) -> Term | None:
@@ -121,6 +123,7 @@ def _respelt(word: str) -> str:
     return next((other for other in others if other in _phrases()), word)
 
 
+@lru_cache(maxsize=8192)
 def _goes_on(start: str) -> bool:
     """Whether a longer phrase begins with these letters."""
     phrases = _in_order()
