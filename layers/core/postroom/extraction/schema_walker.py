@@ -10,6 +10,7 @@ from postroom import jsondata
 
 Schema = Mapping[str, Any]
 Path = tuple[str | int, ...]
+_NOT_NULL = ("string", "number", "integer", "boolean", "array", "object")
 _COMBINING = frozenset({"$ref", "$dynamicRef", "allOf", "anyOf", "oneOf", "if", "dependentSchemas"})
 
 
@@ -101,7 +102,9 @@ class Walker:
 
     def accepts_null(self, parent: Field, key: str) -> bool:
         declared = parent.subschemas(key)
-        return bool(declared) and all(self._fits(sub, None) for sub in declared)
+        if not declared or any(isinstance(sub, dict) and sub.get("type") in _NOT_NULL for sub in declared):
+            return False
+        return all(self._fits(sub, None) for sub in declared)
 
     def fields(self, data: Any) -> Iterator[Field]:
         """Every value, containers included, each before what it contains."""

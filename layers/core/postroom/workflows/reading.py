@@ -4,7 +4,15 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, TypeAdapter
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    PlainSerializer,
+    PlainValidator,
+    TypeAdapter,
+)
 
 from postroom.engine import Entity, Estimate, Facts, File, Module, Outlook, RuntimeContext, Span
 from postroom.engine.forecast import ONE
@@ -19,6 +27,7 @@ def _adapter() -> TypeAdapter[Text]:
 # A Text as an entity's field. It travels as one JSON string, several times faster than word by word.
 PackedText = Annotated[
     Text,
+    GetPydanticSchema(lambda _, schema_of: schema_of(Any)),  # that of a Text is slow to build, and unused
     PlainValidator(lambda value: _adapter().validate_json(value) if isinstance(value, str) else value),
     PlainSerializer(lambda text: _adapter().dump_json(text).decode(), return_type=str),
 ]
