@@ -4,7 +4,9 @@ The functions report each AWS call that they make to a port on loopback, through
 """
 
 import json
+import os
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -14,11 +16,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from benchmarks.release import released
 from postroom.runs import queue
 from stacks.needs import NEEDS
 from tests.e2e.harness import FAMILY, INBOX, postroom_local
 
-FUNCTIONS = ("trigger", "dispatch", "search", "doc_text", "doc_extract_fields", "doc_render", "doc_translate")
+# The API is not on an upload's way, and a stack without workflows of its own has no `custom_step`.
+FUNCTIONS = [name for name in NEEDS if name not in ("api", "custom_step")]
+SAMPLES = 5
 # List prices in us-east-1, in dollars.
 TRANSITION, INVOCATION, GIGABYTE_SECOND = 25e-6, 0.2e-6, 16.6667e-6
 S3_WRITE, S3_READ, WRITE_UNIT, READ_UNIT = 5e-6, 0.4e-6, 0.625e-6, 0.125e-6
@@ -73,6 +78,10 @@ def burst(stack: Any, calls: Calls, count: int) -> tuple[float, Any]:
     return elapsed, runs[0]
 
 
+def made_to(service: str, calls: Calls) -> int:
+    return sum(made for (asked, _), made in calls.items() if asked == service)
+
+
 def cost(states: list[tuple[str, float]], calls: Calls) -> None:
     transitions, tasks = len(states) + 2, [seconds for kind, seconds in states if kind == "Task"]
     print(f"One invoice, three locales: {transitions} transitions, with the start and the end")
@@ -91,27 +100,51 @@ def cost(states: list[tuple[str, float]], calls: Calls) -> None:
         elif service == "DynamoDB":
             each = UNITS[operation] * WRITE_UNIT if operation in UNITS else READ_UNITS * READ_UNIT
             dollars[service] += count * each
-    print("Its calls:", ", ".join(f"{operation} {count}" for (_, operation), count in sorted(calls.items())))
+    print(f"{made_to('DynamoDB', calls)} DynamoDB calls and {made_to('S3', calls)} S3 calls:")
+    print(", ".join(f"{operation} {count}" for (_, operation), count in sorted(calls.items())))
     parts = ", ".join(f"{name} ${1_000 * each:.2f}" for name, each in dollars.items())
     print(f"1,000 invoices: ${1_000 * sum(dollars.values()):.2f} ({parts})")
+
+
+def one_invoice(stack: Any, calls: Calls) -> None:
+    """Each is a new team's first, which is the dearest. The median leaves out the calls of a minute's sweep."""
+    samples = []
+    for _ in range(SAMPLES):
+        _, run = burst(stack, calls, 1)
+        samples.append((stack.states(run), calls.copy()))
+    samples.sort(key=lambda sample: sample[1].total())
+    cost(*samples[SAMPLES // 2])
+    print(f"DynamoDB calls in all {SAMPLES} samples:", *(made_to("DynamoDB", each) for _, each in samples))
+
+
+def at_the_release() -> None:
+    """The release's own benchmark counts in the same way, on a stack of its own."""
+    with released() as folder:
+        env = os.environ | {"PYTHONPATH": f"{folder}/layers/core"}
+        command = [sys.executable, "-m", "benchmarks.stack", "10"]
+        said = subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True, text=True).stdout
+    print("At the release:", *said.splitlines()[:3], sep="\n  ")
 
 
 def main(most: int) -> None:
     with tempfile.TemporaryDirectory() as name, postroom_local(Path(name, "state")) as stack:
         calls = monitor(stack)
         burst(stack, calls, 10)  # starts the workers
-        _, run = burst(stack, calls, 1)
-        cost(stack.states(run), calls)
-        times = []
+        one_invoice(stack, calls)
+        spent = []
         for count in (most // 10, most):
-            times.append(burst(stack, calls, count)[0])
-            table = sum(made for (service, _), made in calls.items() if service == "DynamoDB")
+            seconds = burst(stack, calls, count)[0]
+            spent.append((seconds, calls.total()))
+            table, bucket = (made_to(service, calls) / count for service in ("DynamoDB", "S3"))
             print(
-                f"{count} uploads at once: {count} runs in {times[-1]:.0f} s, {table / count:.0f} DynamoDB calls a run"
+                f"{count} uploads at once: {count} runs and one version of each output in {seconds:.0f} s, "
+                f"with {table:.0f} DynamoDB and {bucket:.0f} S3 calls a run"
             )
         print(f"Transactions that had to be tried again: {REFUSED['TransactionCanceledException']}")
-        print(f"Ten times the uploads took {times[1] / times[0]:.1f} times as long")
+        longer, dearer = (many / few for few, many in zip(*spent, strict=True))
+        print(f"Ten times the uploads took {longer:.1f} times as long, and {dearer:.1f} times the calls")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 500)
+    main(int(sys.argv[1]) if sys.argv[1:] else 2_000)
+    at_the_release()

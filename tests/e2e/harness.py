@@ -127,7 +127,8 @@ class Stack:
             elif (details := event.get("stateExitedEventDetails")) and "batch of" not in details["name"]:
                 seconds = (event["timestamp"] - began[details["name"]]).total_seconds()
                 states.append((event["type"].removesuffix("StateExited"), seconds))
-                states += [("Task", seconds) for _ in batches.get(details["name"], [])]
+                if states[-1][0] == "Map":
+                    states += [("Task", seconds) for _ in batches[details["name"].partition(",")[0]]]
         return states
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from postroom import jsondata
 from postroom.engine import Span
-from postroom.engine.explain import explain, measure
+from postroom.engine.explain import explain
+from postroom.engine.measuring import measure
 from postroom.errors import InvalidInput
 from postroom.extraction.chunks import UnitRange
 from postroom.inference import Inference

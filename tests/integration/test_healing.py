@@ -62,7 +62,7 @@ def test_an_event_that_died_before_it_fired_is_finished(pipeline, failures, cloc
     def die():
         raise ConnectionError
 
-    pipeline.before("TransactWriteItems", lambda: pipeline.before("GetItem", die))
+    pipeline.before("TransactWriteItems", lambda: pipeline.before("Query", die))
     with pytest.raises(Exception, match="ConnectionError"):
         pipeline.deliver(pipeline.upload("inbox/a"))
     assert (pipeline.keys, pipeline.runs) == (["inbox/a"], [])

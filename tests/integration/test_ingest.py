@@ -13,7 +13,8 @@ from reportlab.pdfgen import canvas
 
 from postroom import jsondata
 from postroom.engine import run_file
-from postroom.engine.explain import explain, measure
+from postroom.engine.explain import explain
+from postroom.engine.measuring import measure
 from postroom.inference import Inference
 from postroom.workflows.ingest import Ingest, IngestWithFacts
 from postroom.workflows.ingest.structure import pack

@@ -7,6 +7,8 @@ import pytest
 
 from functions import runtime
 from postroom import jsondata
+from postroom.engine.manifest import Work
+from postroom.engine.outcome import Outcome
 from postroom.errors import NotFound
 from postroom.inference import Inference
 from postroom.runs import manifests
@@ -153,7 +155,9 @@ def test_a_run_keeps_the_version_of_a_template_that_it_first_read(pipeline, host
 
 
 def test_the_first_result_stored_is_the_one_that_stands(host):
-    assert [host().put("result", content) for content in (b"first", b"second")] == [b"first", b"first"]
+    first, second = ({"result": Outcome(Work(units=units))} for units in (1, 2))
+    assert [host().put("result", each) for each in (first, second, first)] == [True, False, True]
+    assert host().get("result") == first
 
 
 def test_the_memory_is_shared_between_runs_and_a_correction_wins(pipeline, host):

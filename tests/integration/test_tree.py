@@ -92,7 +92,7 @@ def test_a_source_deleted_in_mid_step_gets_no_nodes(api, pipeline, store):
     source = pipeline.document("file")
     api.post("/runs", key="file", workflow="ingest")
     [run] = pipeline.runs
-    results = f"{objects.run_work(store, run).prefix}2/{Ingest.plan.id}/structure_declared/result-0.json"
+    results = f"{objects.run_work(store, run).prefix}2/{Ingest.plan.id}/text/result-0.json"
     pipeline.before("PutObject", lambda: pipeline.deliver(pipeline.delete("file")), Key=results)
     pipeline.settle()
     assert list(objects.records(store, "acme", source.id).names()) == []

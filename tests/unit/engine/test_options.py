@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from postroom.cli.options import Flags, gather_options
 from postroom.engine import Facts, Module, Workflow
 from postroom.engine.decisions import decide
-from postroom.engine.explain import explain, measure
+from postroom.engine.explain import explain
+from postroom.engine.measuring import measure
 from postroom.errors import InvalidInput
 from postroom.inference import Inference
 from tests.unit.engine.parts import Join, Line, Lines, Shout, Whisper

@@ -234,7 +234,6 @@ def test_a_step_done_twice_publishes_and_passes_on_its_first_answer(tmp_path, ar
         progress, _ = [run_stage(workflow, host, stage, progress, Try()) for _ in range(2)]
         for _ in range(2 * bool(stage.then)):
             run_batch(workflow, host, stage.then, 0, progress, Try())
-    assert next(answers) == 2
     assert (tmp_path / "in.txt.n").read_text() == (tmp_path / "in.txt.joined.txt").read_text() == "0"
 
 

@@ -7,7 +7,7 @@ from postroom.catalogue import tombstones, versions
 from postroom.catalogue.downloads import have_same_bytes
 from postroom.catalogue.writers import Change, Unattributed, identify
 from postroom.errors import NotFound
-from postroom.intake import fires
+from postroom.intake import fires, output_events
 from postroom.intake.trigger_match import matching
 from postroom.runs import queue
 from postroom.storage import objects
@@ -43,23 +43,24 @@ def split_key(s3_key: str) -> tuple[str, str] | None:
 
 def receive(store: Store, change: Change) -> Receipt:
     """Catalogues a new S3 version and fires its triggers. Safe to repeat, wherever an earlier call died."""
-    at = DocumentRow.at_key(change.team, change.key)
-    for _ in tries():
-        now, who = store.clock(), None
-        team, usage, document, version = store.table.get_many(
-            [
-                Team.at(change.team),
-                DailyUsage.at(change.team, now.date()),
-                at,
-                Version.at(at, change.version_id),
-            ]
-        )
+    at, now, who = DocumentRow.at_key(change.team, change.key), store.clock(), None
+    keys = [
+        Team.at(change.team),
+        DailyUsage.at(change.team, now.date()),
+        at,
+        Version.at(at, change.version_id),
+    ]
+    for number in tries():
+        team, usage, document, version = store.table.get_many(keys)
         if not team:
             return Receipt("ignored")
-        repeated = bool(version and version.sequencer)
         triggers = enabled_triggers(store, team)
-        if repeated:
+        if repeated := bool(version and version.sequencer):
             break
+        if number == 0 and output_events.is_plain(document, version, triggers):
+            if output_events.note_sequencer(store, change, is_committed=bool(version)):
+                return Receipt("catalogued")
+            continue
         try:
             document, version, who, writes = _catalogue(store, change, document, version, triggers)
         except NotFound:
@@ -75,12 +76,9 @@ def receive(store: Store, change: Change) -> Receipt:
     due = [trigger for trigger in triggers if trigger.id in version.triggers]
     fired = []
     if due and document.id == version.document_id:
-        has_room = not repeated and queue.has_room(
-            store, queue.Budget(team, usage.tokens if usage else 0, now)
-        )
-        fired = _fire(
-            store, due, document, version, who or _writer_of(store, version), team if has_room else None
-        )
+        budget = queue.Budget(team, usage.tokens if usage else 0, now)
+        room_in = team if not repeated and queue.has_room(store, budget) else None
+        fired = _fire(store, due, document, version, who or _writer_of(store, version), room_in)
     return Receipt("repeated" if repeated else "refused" if version.refusal else "catalogued", fired)
 
 

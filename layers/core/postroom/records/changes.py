@@ -35,6 +35,7 @@ class Change:
     audit: Put | None = None  # of a correction
     lessons: list[Put] = field(default_factory=list)  # that it teaches
     version_id: str = ""  # the one that the change is about; by default the source's current one
+    version: Version | None = None  # its row, if that has been read already
     _revisions: list[RevisionRow] = field(default_factory=list)
     _is_in_run: bool = False
 
@@ -96,7 +97,7 @@ class Change:
     def _start_afresh(self) -> None:
         row = self.row
         row.key, row.version_id = self.source.key, self.version_id
-        row.hands = row.uploaders = sorted(writers_of(self.store, self.source, row.version_id))
+        row.hands = row.uploaders = sorted(writers_of(self.store, self.source, row.version_id, self.version))
         if row.is_vacant:
             row.created_at = self.store.clock()
         row.peaks, row.dismissed_by, row.sha256, row.rank, row.document_class = {}, None, "", "", None
@@ -164,9 +165,9 @@ def copy_of(row: RecordRow) -> RecordRow:
     return RecordRow(**row.attribute_values)
 
 
-def writers_of(store: Store, source: DocumentRow, version_id: str) -> set[str]:
+def writers_of(store: Store, source: DocumentRow, version_id: str, known: Version | None = None) -> set[str]:
     """Who wrote the version. A part is also the work of whoever uploaded the file that held it."""
-    version = store.table.get(Version.at(source.place(), version_id))
+    version = known or store.table.get(Version.at(source.place(), version_id))
     writers = {version.writer} if version and version.writer else set()
     for holder in documents_by_id(store, source.team, [source.source_id] if source.is_part else []).values():
         held_in = version.source_version_id if version else None

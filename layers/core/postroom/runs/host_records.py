@@ -12,7 +12,7 @@ from postroom.records.changes import Change
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import earlier_versions, remakes
 from postroom.runs.report import RunNotes, on_record
-from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run
+from postroom.storage.items import RecordFlag, RecordRow, RevisionRow, Run, Version
 from postroom.storage.items.records import MAIN
 from postroom.storage.pagination import Window
 from postroom.storage.store import Store
@@ -80,10 +80,11 @@ class RunRecords(Records):
 
     def _load(self, lane: str) -> tuple[Standing, Change]:
         run = self._run
-        state = standing(
-            self._store, run, *(RecordRow.at(run.team, f"{run.document_id}-{each}") for each in (lane, MAIN))
-        )
-        return state, self._change(state, lane, state.others[0])
+        records = (RecordRow.at(run.team, f"{run.document_id}-{each}") for each in (lane, MAIN))
+        state = standing(self._store, run, *records, Version.at(run.source, run.version_id))
+        change = self._change(state, lane, state.others[0])
+        change.version = state.others[2]
+        return state, change
 
     def _change(self, state: Standing, lane: str, row: RecordRow | None) -> Change:
         row = row or RecordRow(team=self._run.team, document_id=self._run.document_id, lane=lane)

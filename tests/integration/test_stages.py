@@ -1,0 +1,188 @@
+"""The main job's stages on a stack: what they cost, and that a cut at any write doubles and loses nothing."""
+
+import itertools
+import re
+from contextlib import suppress
+
+import pytest
+
+from postroom import jsondata
+from postroom.engine.stages import Try
+from postroom.runs.manifests import manifest_of
+from postroom.storage.items import OutboxRow
+from postroom.teams.bootstrap import EXAMPLE_INPUT
+from tests import samples
+from tests.e2e.harness import FAMILY, INVOICE
+from tests.integration.test_extraction import LONG, LONG_PDF, PAGE_BY_PAGE
+from tests.integration.test_faults import Crash, crash, lose_the_reply
+from tests.scripted_translator import translator
+from tests.unit.extraction.invoices import LINES, answer, reading
+
+pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
+
+WRITES = ("PutObject", "PutItem", "UpdateItem", "TransactWriteItems", "BatchWriteItem")
+FAULTS = [("before", crash), ("after", lose_the_reply)]
+MOST_WRITES = 27  # of one run with a model, a form and one translation
+
+
+@pytest.fixture
+def upload(office, olive, pipeline):
+    """Gives the execution that an upload starts."""
+
+    def upload(content, **options):
+        olive.patch(f"/triggers/{office.trigger.id}", input=options)
+        olive.upload("inbox/a", content)
+        [execution] = pipeline.running
+        return execution
+
+    return upload
+
+
+def visit(execution):
+    names = []
+    while execution.status == "RUNNING":
+        names.append(execution.state)
+        execution.advance()
+    return names
+
+
+def test_an_invoice_to_a_form_and_three_translations_keeps_to_its_budget(pipeline):
+    pipeline.add_trigger("process-upload", input=dict(EXAMPLE_INPUT))
+    event = pipeline.upload("inbox/a", INVOICE)
+    pipeline.calls.clear()
+
+    pipeline.deliver(event)
+    states = visit(pipeline.running[0])
+    pipeline.settle()
+    wake_ups = [row.event for row in pipeline.table.all(OutboxRow.of("acme", "search")) if row.sk[0] == "2"]
+    pipeline.wake("search")
+
+    assert states == ["text", "fields", "form", *["batch of translate"] * 3]
+    assert (pipeline.keys, wake_ups) == (["inbox/a", *(f"inbox/a{end}" for end in FAMILY)], ["run.succeeded"])
+    bucket = sum(count for name, count in pipeline.calls.items() if "Object" in name)
+    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"] <= 60) and bucket <= 36
+
+
+def test_chunks_fan_out_only_where_a_model_reads_several(upload, office, pipeline, configured_model):
+    configured_model.script(reading(LONG))
+    states = visit(upload(LONG_PDF, chunk=PAGE_BY_PAGE))
+    pipeline.settle()
+
+    again = "fields, resumed"
+    assert states == ["text", "fields", again, *["batch of extract"] * 3, again, "form"]
+    assert (office.extracted("a"), len(configured_model.requests)) == (LONG, 3)
+    steps = manifest_of(pipeline.store, pipeline.runs[0]).steps
+    assert [(step.name, step.status, step.units) for step in steps if step.usage.calls] == [
+        ("extract", "succeeded", 3)
+    ]
+
+
+def test_a_run_that_is_cancelled_while_the_model_answers_has_no_further_effect(
+    upload, olive, pipeline, configured_model
+):
+    configured_model.script(answer())
+    execution = upload(samples.pdf(LINES))
+    pipeline.before("UpdateItem", lambda: olive.post(f"/runs/{pipeline.runs[0].id}/cancel"))
+
+    execution.finish()
+    pipeline.settle()
+
+    assert (len(configured_model.requests), pipeline.runs[0].status) == (1, "cancelled")
+    assert (pipeline.keys, olive.items("/records")[0]["fields"]) == (["inbox/a"], {})
+
+
+class Sweep:
+    """One run of the main job, whose model never says the same twice."""
+
+    def __init__(self, pipeline, model):
+        self.pipeline, self.stored, self.asked_again, self.answers = pipeline, set(), [], itertools.count()
+        self.hooks = [pipeline.store.client(service).meta.events for service in ("s3", "dynamodb")]
+        self.hooks[0].register_first("after-call.s3.PutObject", self._note_results)
+        pipeline.store.s3.meta.events.register_first("before-parameter-build.s3.PutObject", self._note_body)
+        fickle = translator(lambda text, _: f"{text} {'~' * next(self.answers)}", otherwise=answer())
+        model.script(lambda request: self._note_question() or fickle(request))
+
+    def _note_body(self, params, context, **_):
+        context["results"] = re.findall(rb'"name":"2/\w+/(\w+)/result', params.get("Body", b""))
+
+    def _note_results(self, parsed, context, **_):
+        self.stored |= set() if "Error" in parsed else set(map(bytes.decode, context["results"]))
+
+    def _note_question(self):
+        step = "translate" if self.execution.task["action"] == "batch" else "extract"
+        self.asked_again += [step] * (step in self.stored)
+
+    def run(self, execution, moment, fault, is_cut):
+        """`is_cut` is told the number of each write within its try, and within the run."""
+        self.execution, execution.retries, self.writes = execution, 100, 0
+
+        def count(model, **_):
+            if model.name in WRITES:
+                self.writes += 1
+                if is_cut(next(in_try), self.writes):
+                    fault(model.name)
+
+        for events in self.hooks:
+            events.register(f"{moment}-call", count)
+        while execution.status == "RUNNING":
+            in_try = itertools.count(1)
+            with suppress(Crash):
+                execution.advance()
+        for events in self.hooks:
+            events.unregister(f"{moment}-call", count)
+        self.pipeline.settle()
+
+    def check(self, office):
+        pipeline, record = self.pipeline, office.record("a")
+        [run] = pipeline.runs
+        family = [f"inbox/a{end}" for end in (".extracted.json", ".form.docx", ".form.nl.docx")]
+        manifest = manifest_of(pipeline.store, run)
+        assert (run.status, [each.key for each in manifest.outputs]) == ("succeeded", family)
+        assert {step.status for step in manifest.steps} == {"succeeded"}
+        assert [pipeline.versions(key) for key in family] == [[pipeline.content(key)] for key in family]
+        assert jsondata.loads(pipeline.content(family[0])) == record["fields"] == answer()
+        assert (record["status"], record["revision"], office.stale("a")) == ("ready", 1, [])
+        assert self.stored >= {"extract", "translate"} and self.asked_again == []
+
+
+@pytest.fixture
+def cut(upload, office, pipeline, configured_model):
+    def cut(moment, fault, is_cut):
+        sweep = Sweep(pipeline, configured_model)
+        sweep.run(
+            upload(samples.pdf(LINES), template="purchase-approval", locales=["nl"]), moment, fault, is_cut
+        )
+        sweep.check(office)
+        return sweep.writes
+
+    return cut
+
+
+@pytest.mark.parametrize(("moment", "fault"), FAULTS)
+def test_a_run_that_is_cut_again_and_again_does_everything_once(cut, pipeline, moment, fault):
+    cuts = set()
+
+    def is_new(in_try, _):
+        place = pipeline.running[0].state.partition(",")[0], in_try
+        return place not in cuts and not cuts.add(place)
+
+    cut(moment, fault, is_new)
+    assert {state for state, _ in cuts} == {"text", "fields", "form", "batch of translate"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(1, MOST_WRITES + 1))
+@pytest.mark.parametrize(("moment", "fault"), FAULTS)
+def test_a_cut_before_or_after_any_write_doubles_and_loses_nothing(cut, moment, fault, number):
+    cut(moment, fault, lambda _, in_run: in_run == number)
+
+
+def test_those_were_all_the_writes(cut):
+    assert cut("before", crash, lambda *_: False) == MOST_WRITES
+
+
+@pytest.mark.slow
+def test_this_catches_a_stage_that_does_not_look_for_its_stored_answer(cut, monkeypatch):
+    monkeypatch.setattr("postroom.runs.tasks.Try", lambda **_: Try())
+    with pytest.raises(AssertionError, match="asked_again"):
+        cut("after", lose_the_reply, lambda _, in_run: in_run == 7)
