@@ -1,6 +1,7 @@
-"""Whole processes, each beside its peer: `python -m benchmarks.command_line`.
+"""Whole processes, each beside its peer and the last release: `python -m benchmarks.command_line [FOLDER...]`.
 
-A figure is the least wall time of several alternating rounds, after one that warms the bytecode and disk caches.
+A figure is the least of several alternating rounds, after one that warms the bytecode and disk caches. Each
+FOLDER holds PDFs of your own, and is raced as one more batch.
 """
 
 import os
@@ -10,13 +11,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+from benchmarks.release import COMMIT, ROOT, released
 from tests import samples
 from tests.integration.office import invoice_lines
+from tests.unit.invoices.layouts import Invoice
 
-ROOT = Path(__file__).parents[1]
 INVOICE = ROOT / "examples/invoice.pdf"
 BIN = Path(sys.executable).parent
 CHAIN = ["--template", "purchase-approval", "--locales", "ja,nl,es"]
@@ -41,21 +44,41 @@ fields:
 Command = Sequence[str | Path]
 
 
-def seconds(command: Command, code: int = 0) -> float:
-    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+_NOT_INHERITED = ("AWS_", "ANTHROPIC_", "POSTROOM_", "PYTHONDONTWRITEBYTECODE")
+
+
+def seconds(command: Command, codes: Sequence[int] = (0,), tree: Path = ROOT) -> float:
+    """The wall time of a command that has the Postroom in `tree`."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
+    env["PYTHONPATH"] = str(tree / "layers/core")
     started = time.perf_counter()
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True)
-    assert done.returncode == code, done.stderr
+    assert done.returncode in codes, done.stderr
     return time.perf_counter() - started
 
 
-def race(title: str, ours: Command, peer: str, theirs: Command) -> None:
-    rounds = [(seconds(ours), seconds(theirs)) for _ in range(8)][1:]
-    mine, other = map(min, zip(*rounds, strict=True))
-    print(f"{title}: {mine:.2f} s; {peer}: {other:.2f} s; {mine / other:.2f}×")
+def cpu_seconds(command: Command, codes: Sequence[int] = (0,), tree: Path = ROOT) -> float:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    seconds(command, codes, tree)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def one_invoice(folder: Path) -> None:
+def race(
+    title: str, ours: Callable[[], float], others: dict[str, Callable[[], float]], rounds: int = 7
+) -> None:
+    times = [[each() for each in (ours, *others.values())] for _ in range(1 + rounds)][1:]
+    mine, *theirs = map(min, zip(*times, strict=True))
+    beside = (
+        f"{name}: {other:.2f} s; {mine / other:.2f}×" for name, other in zip(others, theirs, strict=True)
+    )
+    print(f"{title}: {mine:.2f} s; {'; '.join(beside)}", flush=True)
+
+
+def run(source: Path, out: Path, *options: str) -> Command:
+    return [BIN / "postroom", "run", source, *options, "--out", out]
+
+
+def one_invoice(folder: Path, release: Path) -> None:
     (folder / "templates").mkdir()
     (folder / "templates/wrenfield.yml").write_text(PEER_TEMPLATE)
     peer: list[str | Path] = [
@@ -68,11 +91,53 @@ def one_invoice(folder: Path) -> None:
         folder / "peer",
         INVOICE,
     ]
-    ours: list[str | Path] = [BIN / "postroom", "run", INVOICE, *CHAIN, "--out", folder]
-    race("An e-invoice to data, a form and three translations", ours, "invoice2data, to data", peer)
+    race(
+        "An e-invoice to data, a form and three translations",
+        partial(seconds, run(INVOICE, folder, *CHAIN)),
+        {
+            COMMIT: partial(seconds, run(INVOICE, folder / COMMIT, *CHAIN), tree=release),
+            "invoice2data, to data": partial(seconds, peer),
+        },
+    )
     assert all(
         "7163.68" in (folder / name).read_text() for name in ("peer.json", "invoice.pdf.extracted.json")
     )
+
+
+def one_typed_pdf(folder: Path, release: Path) -> None:
+    (typed := folder / "typed.pdf").write_bytes(samples.pdf(invoice_lines("HL-1000")))
+    for title, options in {"to data": [], "to data and a form": CHAIN[:2]}.items():
+        race(
+            f"A typed PDF {title}",
+            partial(seconds, run(typed, folder, *options)),
+            {COMMIT: partial(seconds, run(typed, folder / COMMIT, *options), tree=release)},
+        )
+    assert "HL-1000" in (folder / "typed.pdf.extracted.json").read_text()
+
+
+def invented_batch(folder: Path, release: Path, count: int = 110) -> None:
+    """Invoices of many vendors, languages and layouts."""
+    (inbox := folder / "invented").mkdir()
+    invoices = [Invoice(seed) for seed in range(count)]
+    for seed, invoice in enumerate(invoices):
+        (inbox / f"{seed:03}.pdf").write_bytes(invoice.pdf())
+    answers = race_batch(f"{count} varied typed PDFs", inbox, folder / "varied", release)
+    for answer in answers:
+        assert invoices[int(answer.name[:3])].truth["invoice_number"] in answer.read_text()
+    assert len(answers) > 0.75 * count
+
+
+def race_batch(title: str, inbox: Path, out: Path, release: Path) -> list[Path]:
+    """Gives the files of data. A document that is refused has none, and makes the command exit with 1."""
+    race(
+        f"{title} to data, CPU time",
+        partial(cpu_seconds, run(inbox, out / "now"), (0, 1)),
+        {COMMIT: partial(cpu_seconds, run(inbox, out / COMMIT), (0, 1), release)},
+        rounds=3,
+    )
+    now, then = (list((out / name).rglob("*.extracted.json")) for name in ("now", COMMIT))
+    print(f"  {len(now)} gave data; at {COMMIT}, {len(then)}")
+    return now
 
 
 def many_invoices(folder: Path, count: int = 200) -> None:
@@ -81,7 +146,7 @@ def many_invoices(folder: Path, count: int = 200) -> None:
         shutil.copy(INVOICE, inbox / f"{number:03}.pdf")
     (inbox / "100-damaged.pdf").write_bytes(INVOICE.read_bytes()[:500])
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    wall = seconds([BIN / "postroom", "run", inbox, *CHAIN, "--out", folder / "many"], code=1)
+    wall = seconds([BIN / "postroom", "run", inbox, *CHAIN, "--out", folder / "many"], codes=(1,))
     busy = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     finished = len(list((folder / "many").glob("*.form.es.docx")))
     print(
@@ -114,21 +179,20 @@ def batch(folder: Path, count: int = 110) -> None:
     )
 
 
-def cpu_seconds(command: Command) -> float:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    seconds(command)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def trigger_import() -> None:
     libraries = "import boto3, pynamodb.models, aws_lambda_powertools"
     ours = [sys.executable, "-c", "import functions.trigger.handler"]
-    race("Importing the trigger", ours, "boto3, pynamodb and Powertools", [sys.executable, "-c", libraries])
+    theirs = partial(seconds, [sys.executable, "-c", libraries])
+    race("Importing the trigger", partial(seconds, ours), {"boto3, pynamodb and Powertools": theirs})
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        one_invoice(Path(name))
+    with tempfile.TemporaryDirectory() as name, released() as last:
+        one_invoice(Path(name), last)
+        one_typed_pdf(Path(name), last)
+        invented_batch(Path(name), last)
+        for place, own in enumerate(sys.argv[1:]):
+            race_batch(f"The files in {own}", Path(own).resolve(), Path(name, f"own-{place}"), last)
         many_invoices(Path(name))
         batch(Path(name))
     trigger_import()

@@ -1,6 +1,7 @@
 """The one syntax, tried in all three formats."""
 
 import html
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
@@ -174,3 +175,13 @@ def test_runaway_templates_and_numbers_are_refused():
         render(Template(b"{{#each a}}" * 3 + b"x" * 100_000 + b"{{/each}}" * 3, "html"), {"a": [1] * 500})
     with pytest.raises(InvalidInput, match="digits"):
         render(Template(b"{{a}}", "md"), {"a": Decimal("1e999999999")})
+
+
+def test_one_template_is_filled_by_many_threads_at_once():
+    template = Template(word_file("{{#each names}}{{this}};{{/each}}"), "docx")
+
+    def filled(number):
+        return "".join(paragraphs(render(template, {"names": [f"n{number}"] * number}).content))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(filled, range(1, 40))) == [f"n{number};" * number for number in range(1, 40)]
