@@ -45,7 +45,7 @@ class Recognized(NamedTuple):
 
 
 def recognize(picture: Image.Image) -> Recognized:
-    picture = picture.convert("RGB")
+    picture = picture if picture.mode == "RGB" else picture.convert("RGB")
     strips, turn = _strips_and_turn(picture)
     size = Image.new("1", picture.size).rotate(turn, expand=True).size
     words = [

@@ -52,8 +52,8 @@ class Artwork:
         """Renders the page, turned by `turns` quarter turns from the way it is stored."""
         rotation = (90 * turns - self.page.get_rotation()) % 360
         with closing(self.page.render(scale, rotation=rotation)) as bitmap:
-            picture: Image = bitmap.to_pil().convert("RGB")
-            return picture
+            picture: Image = bitmap.to_pil()
+            return picture if picture.mode == "RGB" else picture.convert("RGB")  # only that mode is a copy
 
     def _add(self, handles: Iterable[raw.FPDF_PAGEOBJECT], matrix: pdfium.PdfMatrix) -> None:
         for handle in handles:
