@@ -85,28 +85,28 @@ class Work(_Stored):
     units: int = 0
     children: int = 0
     usage: Usage = Usage()
-    attempts: list[Attempt] = []
-    rejections: list[Rejection] = []
-    excused: list[str] = []
-    warnings: list[str] = []
-    flags: list[Flag] = []
-    notes: dict[str, Any] = {}
-    outputs: list[Published] = []
-    results: list[Any] = []
+    attempts: list[Attempt] = Field(default_factory=list)
+    rejections: list[Rejection] = Field(default_factory=list)
+    excused: list[str] = Field(default_factory=list)
+    warnings: list[str] = Field(default_factory=list)
+    flags: list[Flag] = Field(default_factory=list)
+    notes: dict[str, Any] = Field(default_factory=dict)
+    outputs: list[Published] = Field(default_factory=list)
+    results: list[Any] = Field(default_factory=list)
     parts: int | None = None  # how many the source was divided into; None if the step did not look
 
     def absorb(self, other: "Work") -> None:
         self.units += other.units
         self.children += other.children
         self.usage += other.usage
-        self.attempts += other.attempts
-        self.rejections += other.rejections
-        self.excused += other.excused
+        self.attempts.extend(other.attempts)
+        self.rejections.extend(other.rejections)
+        self.excused.extend(other.excused)
         self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
-        self.flags += [flag for flag in other.flags if flag not in self.flags]
-        self.notes |= other.notes
-        self.outputs += other.outputs
-        self.results += other.results
+        self.flags.extend([flag for flag in other.flags if flag not in self.flags])
+        self.notes.update(other.notes)
+        self.outputs.extend(other.outputs)
+        self.results.extend(other.results)
         if other.parts is not None:
             self.parts = (self.parts or 0) + other.parts
 
