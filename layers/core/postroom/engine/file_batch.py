@@ -1,6 +1,8 @@
 """Running one workflow on many files, on every core."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from postroom.engine.manifest import Failure, Manifest
@@ -9,8 +11,16 @@ from postroom.engine.runner import run_file
 from postroom.engine.sources import Source
 from postroom.engine.workflow import Workflow
 from postroom.errors import PostroomError
+from postroom.extraction.rule_readers import REGISTERED
 from postroom.splitting.page_ranges import WHOLE
 from postroom.translation.memory import InProcessMemory
+
+_FOR_PDFS = (
+    "postroom.formats.readers.pdf",
+    "postroom.splitting.boundaries",
+    "postroom.splitting.paged_files",
+    *(reader.partition(":")[0] for reader in REGISTERED.values()),
+)
 
 # Set before the workers are forked, so that neither needs to be pickled.
 _job: tuple[Workflow, Path, InProcessMemory]
@@ -41,9 +51,11 @@ def run_files(workflow: Workflow, sources: Sequence[Source], out: Path) -> Itera
     import multiprocessing
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
+    _import_for_workers(sources)
     done, workers = 0, min(cores(), len(sources))
     while done < len(sources):
-        pool = ProcessPoolExecutor(workers or 1, multiprocessing.get_context("fork"))
+        # A worker's collector would otherwise touch, and so copy, all the memory that it shares.
+        pool = ProcessPoolExecutor(workers or 1, multiprocessing.get_context("fork"), gc.freeze)
         try:
             # After a crash, the next file runs alone, to learn whether it was the cause.
             for manifest in pool.map(_run, sources[done:] if workers else sources[done : done + 1]):
@@ -60,6 +72,13 @@ def run_files(workflow: Workflow, sources: Sequence[Source], out: Path) -> Itera
             workers = 0 if workers else cores()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _import_for_workers(sources: Sequence[Source]) -> None:
+    """Imports before the fork what each worker would otherwise import for itself."""
+    if any(source.path.suffix.lower() == ".pdf" for source in sources):
+        for name in _FOR_PDFS:
+            import_module(name)
 
 
 def _run(source: Source) -> Manifest:
