@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from postroom import jsondata
 from postroom.engine import Entity
 from postroom.errors import InvalidInput, LimitExceeded
+from postroom.extraction.schema import parse_schema, schema_identity
 from postroom.workflows.assets import ReadFile, load_asset, shipped
 
 MAIN = "main"
@@ -102,9 +103,17 @@ def _shipped(path: Path) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def _parsed(content: bytes) -> dict[str, Any]:
-    from postroom.extraction.schema import parse_schema
-
     return parse_schema(content)
+
+
+def _identity(option: SchemaOption, parsed: dict[str, Any]) -> str:
+    path = isinstance(option, str) and shipped("schemas", ".json").get(option.lower())
+    return _shipped_identity(path) if path else schema_identity(parsed)
+
+
+@cache
+def _shipped_identity(path: Path) -> str:
+    return schema_identity(_shipped(path))
 
 
 def load_lanes(
@@ -114,8 +123,6 @@ def load_lanes(
     locale: str | None = None,
 ) -> list[Lane]:
     """The main lane, then the others. Raises for a schema that cannot be used."""
-    from postroom.extraction.schema import schema_identity
-
     if len(lanes) > MAX_LANES:
         raise InvalidInput(f"there are {len(lanes)} lanes, and the limit is {MAX_LANES}")
     loaded = []
@@ -125,7 +132,7 @@ def load_lanes(
         parsed = load_schema(option, read_file)
         own["option"] = option if isinstance(option, str) else None
         loaded.append(
-            Lane(name=name, json_schema=parsed, schema_id=schema_identity(parsed), locale=locale, **own)
+            Lane(name=name, json_schema=parsed, schema_id=_identity(option, parsed), locale=locale, **own)
         )
     return loaded
 
