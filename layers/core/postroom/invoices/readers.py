@@ -22,10 +22,6 @@ from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
 from postroom.invoices.reader.cells import Layout
-from postroom.invoices.reader.custom_schema import for_schema
-from postroom.invoices.reader.labelled_fields import first_needing_a_model
-from postroom.invoices.reader.open_questions import ReadersOpinion
-from postroom.invoices.reader.second_opinion import disagreements
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
 
 
@@ -40,6 +36,8 @@ class PageReader(RuleReader):
         )
         # A model reads a team's own properties better than their labels can.
         if foreign and own and has_labels and not has_model:
+            from postroom.invoices.reader.labelled_fields import first_needing_a_model
+
             foreign = first_needing_a_model(schema, own)
         return foreign and f"only a model can read {foreign}"
 
@@ -54,6 +52,8 @@ class PageReader(RuleReader):
 
     @property
     def opinion(self) -> Opinion:
+        from postroom.invoices.reader.open_questions import ReadersOpinion
+
         return ReadersOpinion(self.text, lambda: self.findings, self.locale)
 
     def complete(self, lane: Lane, data: Data) -> Data:
@@ -67,6 +67,8 @@ class PageReader(RuleReader):
         return completed
 
     def compare(self, lane: Lane, data: Data) -> None:
+        from postroom.invoices.reader.second_opinion import disagreements
+
         for doubt in disagreements(data, self.findings) if {"vendor", "total"} <= data.keys() else ():
             self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
 
@@ -87,6 +89,8 @@ class PageReader(RuleReader):
     def _found(self, lane: Lane) -> Findings:
         if not first_foreign_field(lane.json_schema, self.shipped):
             return self.findings
+        from postroom.invoices.reader.custom_schema import for_schema
+
         return for_schema(self.findings, Layout(self.text, self.locale), lane.json_schema, self.shipped)
 
     def _answer(self, lane: Lane, found: Findings) -> Placed:

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 from postroom.errors import InvalidInput
 from postroom.formats import limits
@@ -18,8 +18,7 @@ _HOW = "Write pages as in 1-2, 3, (4): commas part the documents, and brackets s
 _LONGEST_NAME = 60
 
 
-@dataclass(frozen=True)
-class Ranges:
+class Ranges(NamedTuple):
     documents: tuple[Pages, ...]
     aside: Pages = ()
 

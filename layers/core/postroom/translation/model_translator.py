@@ -1,7 +1,7 @@
 """Asking the model for translations, in batches, and trusting none that fails its checks."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from postroom import jsondata
 from postroom.errors import Problem, Rejected
@@ -44,8 +44,7 @@ REPLY = {
 _CONTROL = lazy_pattern(r"\s*[\x00-\x1f\x85\u2028\u2029]\s*|[\ud800-\udfff\ufdd0\ufdd1\ufffe\uffff]")
 
 
-@dataclass(frozen=True, slots=True)
-class ModelTranslator:
+class ModelTranslator(NamedTuple):
     inference: Inference
     locale: str
     glossary: Glossary

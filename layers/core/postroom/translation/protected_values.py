@@ -33,10 +33,11 @@ _PROTECTED = lazy_pattern(
       )""",
     re.VERBOSE,
 )
+_SIGN = lazy_pattern(r"[\d@]|\{\{|\}\}|://|www\.")  # whatever is protected has one of these
 
 
 def protected_spans(text: str) -> Iterator[tuple[int, int]]:
-    for match in _PROTECTED.finditer(text):
+    for match in _PROTECTED.finditer(text) if _SIGN.search(text) else ():
         # A word is an id if it holds a digit.
         if not match["word"] or any(character.isdigit() for character in match["word"]):
             yield match.span()

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from postroom.patterns import lazy_pattern
 from postroom.rendering.tags import BLOCK_TAG, TAG
@@ -41,8 +41,7 @@ def split_tags(text: str) -> Iterator[Item]:
     yield text[position:]
 
 
-@dataclass(frozen=True, slots=True)
-class Rewriter:
+class Rewriter(NamedTuple):
     """Passes each segment of a paragraph through `say`."""
 
     say: Callable[[str], str]
@@ -94,8 +93,7 @@ class Rewriter:
         return result
 
 
-@dataclass(frozen=True, slots=True)
-class _Protected:
+class _Protected(NamedTuple):
     text: str
 
 
