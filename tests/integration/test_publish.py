@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from postroom.catalogue import grants
+from postroom.catalogue import grants, publisher
 from postroom.runs import manual_runs
 from postroom.runs.manifests import manifest_of
-from postroom.storage.items import Derivation, Grant
+from postroom.storage.items import Derivation, Grant, Version
 from postroom.storage.table import Delete, revised
 from postroom.teams.access import Principal, capability
 
@@ -123,6 +123,29 @@ def test_the_second_upload_wins_while_the_first_is_still_running(pipeline, overt
     assert pipeline.versions(OUTPUT) == [b"SECOND"]
     assert [run.status for run in pipeline.runs] == ["succeeded", "succeeded"]
     assert manifest_of(pipeline.store, pipeline.runs[0]).outputs[0].superseded
+
+
+@pytest.mark.parametrize("step", ["commits meanwhile", "has died"])
+def test_an_outputs_event_that_comes_before_its_commit_leaves_one_version_in_order(
+    pipeline, bea, start, monkeypatch, step
+):
+    execution, commits = start(bea), []
+    with monkeypatch.context() as patched:
+        patched.setattr(publisher, "commit", lambda *arguments: commits.append(arguments))
+        execution.advance_to("shout"), execution.advance()
+    meanwhile = commits if step == "commits meanwhile" else []
+    monkeypatch.setattr("time.sleep", lambda _: [publisher.commit(*each) for each in meanwhile])
+    pipeline.calls.clear()
+
+    pipeline.deliver(pipeline.events[0])
+
+    output = pipeline.document(OUTPUT)
+    [version] = pipeline.table.all(Version.of_key(output.place()))
+    assert (output.version_id, output.sequencer) == (
+        version.version_id,
+        version.sequencer,
+    ) and version.sequencer
+    assert pipeline.calls["HeadObject"] == (step == "has died")
 
 
 def test_two_tries_of_one_step_at_once_write_one_version(pipeline, bea, start):

@@ -9,7 +9,8 @@ import pytest
 from postroom import jsondata
 from postroom.engine.stages import Try
 from postroom.runs.manifests import manifest_of
-from postroom.storage.items import OutboxRow
+from postroom.storage.items import GlossaryTerm, OutboxRow, Team
+from postroom.storage.table import Put, Update
 from postroom.teams.bootstrap import EXAMPLE_INPUT
 from tests import samples
 from tests.e2e.harness import FAMILY, INVOICE
@@ -60,7 +61,7 @@ def test_an_invoice_to_a_form_and_three_translations_keeps_to_its_budget(pipelin
     assert states == ["text", "fields", "form", *["batch of translate"] * 3]
     assert (pipeline.keys, wake_ups) == (["inbox/a", *(f"inbox/a{end}" for end in FAMILY)], ["run.succeeded"])
     bucket = sum(count for name, count in pipeline.calls.items() if "Object" in name)
-    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"] <= 60) and bucket <= 36
+    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"], bucket) == (60, 36)
 
 
 def test_chunks_fan_out_only_where_a_model_reads_several(upload, office, pipeline, configured_model):
@@ -89,6 +90,43 @@ def test_a_run_that_is_cancelled_while_the_model_answers_has_no_further_effect(
 
     assert (len(configured_model.requests), pipeline.runs[0].status) == (1, "cancelled")
     assert (pipeline.keys, olive.items("/records")[0]["fields"]) == (["inbox/a"], {})
+
+
+def test_a_run_that_an_earlier_releases_state_machine_drives_starts_again_from_its_answer(
+    upload, office, pipeline, configured_model
+):
+    configured_model.script(answer())
+    execution = upload(samples.pdf(LINES), template="purchase-approval")
+    execution.advance_to("form")
+    execution.task = {"action": "perform", "step": "form", "batch": 0, "state": {"run": {}, "progress": {}}}
+
+    pipeline.settle()
+
+    [run] = pipeline.runs
+    assert (run.status, run.restarts, len(configured_model.requests)) == ("succeeded", 1, 1)
+    assert [len(pipeline.versions(f"inbox/a{end}")) for end in FAMILY[:2]] == [1, 1]
+    assert office.record("a")["revision"] == 1
+
+
+@pytest.mark.parametrize("first", ["term", "correction", "the model's", "an earlier release's"])
+def test_a_teams_first_translation_is_used(upload, office, olive, pipeline, request, first):
+    olive.upload("form.md", b"Amount\n\n{{total}}")
+    if first == "term":
+        olive.post("/glossary", source="Amount", target="Som", locale="nl")
+    elif first == "correction":
+        olive.post("/memory", source="Amount", translation="Som", locale="nl")
+    elif first == "the model's":
+        request.getfixturevalue("configured_model").script(translator(lambda *_: "Som"))
+        upload(INVOICE, template="form.md", locales=["nl"]).finish()
+        request.getfixturevalue("model").script(translator(lambda *_: "Bedrag"))
+    else:
+        forget = Update(Team.at("acme"), [Team.has_translations.remove()])
+        pipeline.table.write(Put(GlossaryTerm(team="acme", source="Amount", target="Som")), forget)
+
+    upload(INVOICE, template="form.md", locales=["nl"])
+    pipeline.settle()
+
+    assert pipeline.content("inbox/a.form.nl.md").startswith(b"Som")
 
 
 class Sweep:

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from functions.runtime import Unhandled
-from postroom.storage.items import Version
-from postroom.storage.table import Delete
+from postroom.storage.items import Team, Version
+from postroom.storage.table import Delete, Update
 from tests.integration.pipeline import ROOT, sample, version_of
 
 PDF = (ROOT / "examples/invoice.pdf").read_bytes()
@@ -302,3 +302,48 @@ def test_the_trigger_imports_neither_the_engine_nor_pydantic():
         for name in loaded
         if name.startswith(("pydantic", "postroom.engine", "postroom.formats.readers"))
     ] == []
+
+
+@pytest.mark.parametrize("edition", ["new", None], ids=["a new team", "one of an earlier release"])
+def test_triggers_are_remembered_and_a_change_counts_at_once(pipeline, olive, edition):
+    id = pipeline.add_trigger().id
+    if not edition:
+        pipeline.table.write(Update(Team.at("acme"), [Team.triggers_edition.remove()]))
+
+    def runs_after(key):
+        pipeline.deliver(pipeline.upload(key))
+        return len(pipeline.runs)
+
+    assert [runs_after("elsewhere/a"), runs_after("elsewhere/b")] == [0, 0]
+    pipeline.calls.clear()
+    assert (runs_after("elsewhere/c"), pipeline.calls["Query"]) == (0, 0)
+    olive.patch(f"/triggers/{id}", prefix="elsewhere/")
+    assert runs_after("elsewhere/d") == 1
+    olive.post("/triggers", prefix="elsewhere/", workflow="loud")
+    assert runs_after("elsewhere/e") == 3
+    olive.delete(f"/triggers/{id}")
+    assert runs_after("elsewhere/f") == 4
+
+
+def test_a_new_run_takes_a_free_slot_only_if_no_other_waits_for_it(pipeline):
+    pipeline.add_trigger()
+    pipeline.set_team(cap=0)
+    pipeline.deliver(pipeline.upload("inbox/first"))
+    pipeline.set_team(cap=1)
+
+    pipeline.deliver(pipeline.upload("inbox/second"))
+
+    assert [run.status for run in pipeline.runs] == ["running", "queued"]
+
+
+def test_of_two_uploads_that_see_the_last_slot_one_waits(pipeline):
+    pipeline.add_trigger()
+    pipeline.set_team(cap=1)
+    first, second = pipeline.upload("inbox/a"), pipeline.upload("inbox/b")
+    pipeline.before("TransactWriteItems", lambda: pipeline.deliver(second))
+
+    pipeline.deliver(first)
+
+    assert {run.key: run.status for run in pipeline.runs} == {"inbox/a": "queued", "inbox/b": "running"}
+    pipeline.settle()
+    assert [run.status for run in pipeline.runs] == ["succeeded"] * 2

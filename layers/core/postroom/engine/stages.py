@@ -139,8 +139,7 @@ class _Worker:
     def _do_step(self, step: Step) -> None:
         try:
             shares = self._shares(step)
-            items = [item for units in shares for unit in units or [] for item in unit]
-            if step.fans_out and self._workflow.module_of(step).spreads(items):
+            if step.fans_out and self._spreads(step, shares):
                 self._store(step)
                 self._give_to_map(step, shares)
                 self._progress.waits_for = step.name
@@ -158,6 +157,11 @@ class _Worker:
         with self._journal.entry(step.name, batch, only_failure=True):
             self._authorize(step)
             return self._call(step).shares()
+
+    def _spreads(self, step: Step, shares: Sequence[Units | None]) -> bool:
+        with self._journal.entry(step.name, only_failure=True):
+            items = [item for units in shares for unit in units or [] for item in unit]
+            return self._workflow.module_of(step).spreads(items)
 
     def _give_to_map(self, step: Step, shares: Sequence[Units | None]) -> None:
         batches = self._progress.batches[step.name] = list(range(len(shares)))

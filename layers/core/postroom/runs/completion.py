@@ -36,7 +36,8 @@ def execution_ended(store: Store, execution: Execution) -> Run | None:
     if not run:
         return None
     closed = settle(store, run, execution)
-    queue.dispatch(store, run.team)
+    if not queue.is_empty(store, run.team):
+        queue.dispatch(store, run.team)
     return closed
 
 

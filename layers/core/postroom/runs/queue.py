@@ -22,7 +22,7 @@ from postroom.storage.table import Contended, Delete, Put, Update, Write
 
 # A round is lost only to another dispatcher, who carries on, or to a run that cannot start.
 MAX_ROUNDS = 50
-AT_ONCE = 20
+MAX_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,22 @@ def dispatch(store: Store, team: str) -> None:
     # If the team's row is too busy, those who keep it busy are dispatching too.
     with suppress(Contended):
         for _ in range(MAX_ROUNDS):
-            entries = store.table.page(QueueEntry.of(team), limit=AT_ONCE).items
-            if not entries or (state := budget(store, team)).waiting:
+            state = budget(store, team)
+            if state.waiting:
                 return
-            due = entries[: state.team.cap - len(state.team.running)]
-            if all(_admit(store, state.team, entry) for entry in due) and len(due) < AT_ONCE:
+            free = state.team.cap - len(state.team.running)
+            entries = store.table.page(QueueEntry.of(team), limit=min(free, MAX_AT_ONCE)).items
+            if all(_admit(store, state.team, entry) for entry in entries) and len(entries) < MAX_AT_ONCE:
                 return
+
+
+def is_empty(store: Store, team: str) -> bool:
+    return not store.table.page(QueueEntry.of(team), limit=1).items
 
 
 def has_room(store: Store, state: Budget) -> bool:
     """Whether a new run may start at once: the team has a free slot, and no earlier run waits for it."""
-    return not state.waiting and not store.table.page(QueueEntry.of(state.team.team), limit=1).items
+    return not state.waiting and is_empty(store, state.team.team)
 
 
 def take_slot(team: Team, run_id: str) -> Update:
