@@ -283,7 +283,7 @@ class Pipeline:
 
     def add_trigger(self, workflow="loud", prefix="inbox/", **fields):
         added = Trigger(team="acme", workflow=workflow, prefix=prefix, **fields)
-        self.table.write(Put(added), triggers_changed("acme"))
+        self.table.write(Put(added), triggers_changed("acme", added.fire_on_derived))
         return added
 
     def set_team(self, **settings):

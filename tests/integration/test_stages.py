@@ -8,12 +8,17 @@ import pytest
 
 from postroom import jsondata
 from postroom.engine.stages import Try
+from postroom.inference import Inference
 from postroom.runs.manifests import manifest_of
 from postroom.storage.items import GlossaryTerm, OutboxRow, Team
 from postroom.storage.table import Put, Update
 from postroom.teams.bootstrap import EXAMPLE_INPUT
+from postroom.workflows.extraction import ExtractFields
+from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
-from tests.e2e.harness import FAMILY, INVOICE
+from tests.e2e.harness import FAMILY, INVOICE, ROOT
+from tests.integration.conftest import create_state_machine
+from tests.integration.office import invoice
 from tests.integration.test_extraction import LONG, LONG_PDF, PAGE_BY_PAGE
 from tests.integration.test_faults import Crash, crash, lose_the_reply
 from tests.scripted_translator import translator
@@ -23,7 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
 
 WRITES = ("PutObject", "PutItem", "UpdateItem", "TransactWriteItems", "BatchWriteItem")
 FAULTS = [("before", crash), ("after", lose_the_reply)]
-MOST_WRITES = 27  # of one run with a model, a form and one translation
+MOST_WRITES = 28  # of one run with a model, a form and one translation
 
 
 @pytest.fixture
@@ -61,7 +66,7 @@ def test_an_invoice_to_a_form_and_three_translations_keeps_to_its_budget(pipelin
     assert states == ["text", "fields", "form", *["batch of translate"] * 3]
     assert (pipeline.keys, wake_ups) == (["inbox/a", *(f"inbox/a{end}" for end in FAMILY)], ["run.succeeded"])
     bucket = sum(count for name, count in pipeline.calls.items() if "Object" in name)
-    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"], bucket) == (60, 36)
+    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"], bucket) == (61, 36)
 
 
 def test_chunks_fan_out_only_where_a_model_reads_several(upload, office, pipeline, configured_model):
@@ -106,6 +111,41 @@ def test_a_run_that_an_earlier_releases_state_machine_drives_starts_again_from_i
     assert (run.status, run.restarts, len(configured_model.requests)) == ("succeeded", 1, 1)
     assert [len(pipeline.versions(f"inbox/a{end}")) for end in FAMILY[:2]] == [1, 1]
     assert office.record("a")["revision"] == 1
+
+
+def test_a_function_that_dies_in_its_first_step_still_leaves_a_record_for_a_person(
+    office, olive, pipeline, monkeypatch
+):
+    monkeypatch.setenv("POSTROOM_WORKFLOWS", f"{ROOT}/examples/checked_orders.py:Orders")
+    create_state_machine(pipeline.store, "orders")
+    olive.patch(f"/triggers/{office.trigger.id}", workflow="orders")
+    olive.upload("inbox/a", INVOICE)
+    [execution] = pipeline.running
+    pipeline.before("PutObject", lambda: crash("PutObject"))
+    with pytest.raises(Crash):
+        execution.advance()
+    execution.end("FAILED", "Sandbox.Timedout")
+
+    pipeline.settle()
+
+    steps = manifest_of(pipeline.store, pipeline.runs[0]).steps
+    assert ([step.status for step in steps[:2]], office.record("a")["status"]) == (
+        ["succeeded", "failed"],
+        "needs_review",
+    )
+
+
+def test_a_step_cannot_change_the_schema_of_a_later_run(run):
+    class Meddler(ExtractFields):
+        def read(self, ctx, passage):
+            del passage.lane.json_schema["properties"]["iban"]
+            return super().read(ctx, passage)
+
+    class Meddling(ProcessUpload):
+        extract: Meddler = Meddler()
+
+    results = [run(invoice(), Inference({}), workflow) for workflow in (Meddling, ProcessUpload)]
+    assert ["iban" in result.data for result in results] == [False, True]
 
 
 @pytest.mark.parametrize("first", ["term", "correction", "the model's", "an earlier release's"])
@@ -177,6 +217,8 @@ class Sweep:
         manifest = manifest_of(pipeline.store, run)
         assert (run.status, [each.key for each in manifest.outputs]) == ("succeeded", family)
         assert {step.status for step in manifest.steps} == {"succeeded"}
+        [extract] = [step for step in manifest.steps if step.name == "extract"]
+        assert extract.usage.calls and extract.notes["model"]
         assert [pipeline.versions(key) for key in family] == [[pipeline.content(key)] for key in family]
         assert jsondata.loads(pipeline.content(family[0])) == record["fields"] == answer()
         assert (record["status"], record["revision"], office.stale("a")) == ("ready", 1, [])
@@ -223,4 +265,4 @@ def test_those_were_all_the_writes(cut):
 def test_this_catches_a_stage_that_does_not_look_for_its_stored_answer(cut, monkeypatch):
     monkeypatch.setattr("postroom.runs.tasks.Try", lambda **_: Try())
     with pytest.raises(AssertionError, match="asked_again"):
-        cut("after", lose_the_reply, lambda _, in_run: in_run == 7)
+        cut("after", lose_the_reply, lambda _, in_run: in_run == 8)

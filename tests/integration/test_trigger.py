@@ -347,3 +347,28 @@ def test_of_two_uploads_that_see_the_last_slot_one_waits(pipeline):
     assert {run.key: run.status for run in pipeline.runs} == {"inbox/a": "queued", "inbox/b": "running"}
     pipeline.settle()
     assert [run.status for run in pipeline.runs] == ["succeeded"] * 2
+
+
+def test_every_trigger_fires_though_no_execution_can_start_yet(pipeline):
+    pipeline.add_trigger(), pipeline.add_trigger()
+    pipeline.before("StartExecution", lambda: 1 / 0)
+    with pytest.raises(Unhandled):
+        pipeline.deliver(pipeline.upload("inbox/a"))
+
+    pipeline.sweep()
+
+    assert len(pipeline.running) == 2
+
+
+@pytest.mark.parametrize("how", ["made", "changed"])
+def test_a_teams_first_trigger_for_outputs_fires(pipeline, olive, how):
+    pipeline.add_trigger()
+    second = {"prefix": "inbox/a.", "workflow": "loud", "fire_on_derived": how == "made"}
+    id = olive.post("/triggers", **second)["id"]
+    if how == "changed":
+        olive.patch(f"/triggers/{id}", fire_on_derived=True)
+    pipeline.upload("inbox/a")
+
+    pipeline.settle()
+
+    assert "inbox/a.loud.txt.loud.txt" in pipeline.keys

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import pytest
 
-from postroom.engine import Entity, Module, Workflow, runner, stages
+from postroom.engine import Entity, Module, Output, Workflow, runner, stages
+from postroom.engine.folder_host import FolderHost
 from tests.unit.engine.parts import Join, Line, Lines, Shout
 
 
@@ -66,6 +67,30 @@ def test_each_step_has_its_own_retries_and_one_that_has_answered_is_not_run_agai
         [1, 2, 1, 2],
     )
     assert [len(each.attempts) for each in manifest.steps] == [0, 0, 2, 2, 0]
+
+
+def test_retries_that_went_on_publishing_are_not_taken_from_the_next_step(run, monkeypatch):
+    faults, publish = iter([True, True, False, True]), FolderHost.publish
+
+    def unless_faulty(work):
+        if next(faults, False):
+            raise ConnectionError
+        return work()
+
+    class Copy(Module):
+        kind: Literal["copy"] = "copy"
+
+        def run(self, ctx, line: Line) -> list[Line | Output]:
+            return [line, Output(suffix=".copy", content=b"", media_type="text/plain")]
+
+    class Flaky(Module):
+        kind: Literal["flaky"] = "flaky"
+
+        def run(self, ctx, line: Line) -> Line:
+            return unless_faulty(lambda: line)
+
+    monkeypatch.setattr(FolderHost, "publish", lambda *given: unless_faulty(lambda: publish(*given)))
+    assert run(chain_of(Copy(), Flaky()), "a").status == "succeeded"
 
 
 def test_a_step_that_follows_a_long_one_gets_a_call_of_its_own(run, joined, tries, monkeypatch):

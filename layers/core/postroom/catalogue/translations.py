@@ -13,7 +13,7 @@ from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
 
 
-def has_translations(team: str) -> Update:
+def note_translations(team: str) -> Update:
     """The write that goes before or with a new term or entry. Until the first, runs do not look for any."""
     return Update(Team.at(team), [Team.has_translations.set(True)])
 
@@ -29,7 +29,7 @@ def save_term(store: Store, who: Principal, source: str, target: str, locale: st
         team=who.team, source=source, target=target, locale=check_locale(locale) if locale else None
     )
     audit = audited(who, "term.saved", term.id, source=source, target=target, locale=term.locale)
-    store.table.write(Put(term), has_translations(who.team), audit)
+    store.table.write(Put(term), note_translations(who.team), audit)
     return term
 
 
@@ -79,7 +79,7 @@ def correct(
         corrected=True,
         corrected_by=who.member_id,
     )
-    store.table.write(Put(entry), has_translations(who.team), audited(who, "memory.corrected", entry.id))
+    store.table.write(Put(entry), note_translations(who.team), audited(who, "memory.corrected", entry.id))
     return entry
 
 

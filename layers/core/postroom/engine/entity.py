@@ -27,8 +27,8 @@ class Entity(BaseModel):
 
     # The fields that the id comes from; empty means all of them.
     id_from: ClassVar[tuple[str, ...]] = ()
-    # Fields whose values nobody changes, so that steps in one process can share them instead of a copy.
-    unchanging: ClassVar[tuple[str, ...]] = ()
+    # Large fields that no shipped module changes, so that those can share them in place of a copy.
+    passed_by_reference: ClassVar[tuple[str, ...]] = ()
     # The class name in snake case.
     kind: ClassVar[str] = "entity"
     # Its name between steps, such as `postroom:Page`. It stays when the class moves within its package.
@@ -130,7 +130,7 @@ class Output(Entity):
     """A document to publish beside the source, under the source's name plus `suffix`."""
 
     id_from = ("suffix",)
-    unchanging = ("content",)
+    passed_by_reference = ("content",)
 
     suffix: str = Field(pattern=r"^(\.[\w-]+)+$")
     content: bytes = Field(strict=True, repr=False)

@@ -69,13 +69,13 @@ class Handoff:
         self._note(first, self._unstored)
         self._unstored = {}
 
-    def results(self, steps: Sequence[str], kinds: tuple[type[Entity], ...]) -> tuple[list[Entity], bool]:
+    def results(self, steps: Sequence[str], kinds: tuple[type[Entity], ...]) -> tuple[list[Parcel], bool]:
         """These steps' entities of these kinds, in order, and whether a rejection or a division held any back."""
         outcomes = list(self._outcomes(steps))
         parcels = (parcel for outcome in outcomes for parcel in outcome.parcels)
         wanted = (each for each in parcels if each.holds(*kinds or [Entity]))
-        entities = [each.open() for each in wanted if not each.holds(Output, Enrichment)]
-        return entities, any(outcome.is_tainted for outcome in outcomes)
+        passed_on = [each for each in wanted if not each.holds(Output, Enrichment)]
+        return passed_on, any(outcome.is_tainted for outcome in outcomes)
 
     def work_of(self, steps: Iterable[str]) -> Work:
         """What the probe and these steps have done and said."""
@@ -89,22 +89,23 @@ class Handoff:
         shares = {str(n): Outcome(parcels=list(map(Parcel.of, unit))) for n, unit in enumerate(units)}
         self._host.put(self._name(step, batch, "share"), shares)
 
-    def dealt(self, step: str, batch: int) -> list[list[Entity]]:
+    def dealt(self, step: str, batch: int) -> list[list[Parcel]]:
         shares = self._host.get(self._name(step, batch, "share"))
         if shares is None:
             raise WorkflowChanged("the batch was given no share; the state machine may lack a stage")
-        return [[parcel.open() for parcel in unit.parcels] for unit in shares.values()]
+        return [unit.parcels for unit in shares.values()]
 
     def _outcomes(self, steps: Iterable[str]) -> Iterator[Outcome]:
         for step in filter(self._progress.runs.get, steps):
             for name in (self._name(step, batch) for batch in self._progress.batches.get(step, [0])):
                 if name not in self._unstored and name not in self._stored:
-                    self._load(self._progress.stored_with.get(name, name))
+                    self._load(name)
                 if not (outcome := self._unstored.get(name) or self._stored.get(name)):
                     raise WorkflowChanged("an earlier step has left no result; the state machine may lack it")
                 yield outcome
 
-    def _load(self, first: str) -> bool:
+    def _load(self, name: str) -> bool:
+        first = self._progress.stored_with.get(name, name)
         self._note(first, outcomes := self._host.get(first) or {})
         return bool(outcomes)
 

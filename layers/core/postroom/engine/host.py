@@ -87,4 +87,4 @@ class Host(Protocol):
         """Count one model reply's usage. Unlike the other methods, a repeated call counts again."""
 
     def record(self, records: Sequence[StepRecord]) -> None:
-        """Keep the records of one try at a stage. It is that try's last call."""
+        """Keep these records. A try at a stage ends with this call."""

@@ -21,8 +21,13 @@ class Journal:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         # A try that was overtaken leaves none: its answers are not the ones that stand.
-        if self._records and isinstance(error, Exception | None) and not isinstance(error, Overtaken):
-            self._host.record(self._records)
+        if isinstance(error, Exception | None) and not isinstance(error, Overtaken):
+            self.flush()
+
+    def flush(self) -> None:
+        records, self._records = self._records, []
+        if records:
+            self._host.record(records)
 
     @contextmanager
     def entry(self, step: str, batch: int = 0, *, only_failure: bool = False) -> Iterator[StepRecord]:

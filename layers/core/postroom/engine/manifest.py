@@ -219,13 +219,15 @@ def _fold(records: Sequence[StepRecord]) -> Work:
     final = {id(record) for record in latest}
     work = Work()
     for record in records:
-        if id(record) not in final:
-            # Tokens that a failed try spent were spent all the same.
-            work.usage += record.work.usage
-            if record.failure:
-                work.attempts.append(Attempt(label=f"batch {record.batch}", reason=record.failure.message))
+        if record.failure and id(record) not in final:
+            work.attempts.append(Attempt(label=f"batch {record.batch}", reason=record.failure.message))
     for record in latest:
         work.absorb(record.work)
+    # Tokens that a failed try spent were spent all the same. An adopted answer's count if its own try left no record.
+    spending = [record for record in records if record.work.usage.calls and not record.is_adopted]
+    seen = {record.batch for record in spending}
+    spending += [record for record in latest if record.batch not in seen]
+    work.usage = sum((record.work.usage for record in spending), Usage())
     return work
 
 

@@ -25,12 +25,12 @@ class Parcel:
 
     stored_as: str
     copied: bytes
-    shared: Mapping[str, Any]  # the entity's `unchanging` fields
+    shared: Mapping[str, Any]  # the entity's `passed_by_reference` fields
 
     @classmethod
     def of(cls, entity: Entity) -> Self:
-        fields = entity.model_dump(by_alias=True, round_trip=True, exclude=set(entity.unchanging))
-        shared = {name: getattr(entity, name) for name in entity.unchanging}
+        fields = entity.model_dump(by_alias=True, round_trip=True, exclude=set(entity.passed_by_reference))
+        shared = {name: getattr(entity, name) for name in entity.passed_by_reference}
         return cls(entity.stored_as, jsondata.pack(fields), shared)
 
     def holds(self, *kinds: type[Entity]) -> bool:
@@ -38,3 +38,8 @@ class Parcel:
 
     def open(self) -> Entity:
         return unpack_entity((self.stored_as, jsondata.unpack(self.copied) | dict(self.shared)))
+
+    def open_whole_copy(self) -> Entity:
+        """For a user's module, which may change anything. A shared schema is every later run's too."""
+        entity = self.open()
+        return unpack_entity(jsondata.unpack(jsondata.pack(pack_entity(entity)))) if self.shared else entity

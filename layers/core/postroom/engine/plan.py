@@ -134,14 +134,6 @@ class Plan:
 
 def _stage(host: ToolName, steps: list[Step], then: Step | None, *, is_first: bool) -> Stage:
     """It is named for the last step that every run has, or else for its first."""
-    sure = [step.name for step in steps if not step.conditional]
-    name = (
-        sure[-1]
-        if sure
-        else steps[0].name
-        if steps
-        else PROBE
-        if is_first or not then
-        else f"split {then.name}"
-    )
-    return Stage(name, host, tuple(steps), then)
+    names = [step.name for step in reversed(steps) if not step.conditional] + [step.name for step in steps]
+    names.append(f"split {then.name}" if then and not is_first else PROBE)
+    return Stage(names[0], host, tuple(steps), then)

@@ -26,7 +26,7 @@ from postroom.engine.failures import RETRIED
 from postroom.engine.handoff import Handoff, Overtaken, Progress
 from postroom.engine.host import Host
 from postroom.engine.journal import Journal
-from postroom.engine.manifest import PROBE
+from postroom.engine.manifest import PROBE, Work
 from postroom.engine.measuring import measure
 from postroom.engine.plan import MAP_WIDTH, Stage, Step
 from postroom.engine.records import Records
@@ -88,8 +88,10 @@ def _probe(workflow: Workflow, host: Host, journal: Journal, admit: Callable[[Fa
         record.work.notes["sha256"] = sha256 = hashlib.sha256(host.read_source()).hexdigest()
         record.decisions = decide(workflow, facts)
         admit(facts)
-        runs = {decision.name: decision.outcome == "run" for decision in record.decisions}
-        return Progress(plan=workflow.plan.id, facts=facts, sha256=sha256, runs=runs)
+    # At once: if a step kills the function, the run's end must still know what the run was for.
+    journal.flush()
+    runs = {decision.name: decision.outcome == "run" for decision in record.decisions}
+    return Progress(plan=workflow.plan.id, facts=facts, sha256=sha256, runs=runs)
 
 
 class _Worker:
@@ -106,7 +108,7 @@ class _Worker:
         self._workflow, self._host, self._journal, self._progress = workflow, host, journal, progress
         self._handoff = Handoff(host, progress, looks_back=this.is_retry or this.looks_back)
         self._is_retry, self._is_authorized = this.is_retry, is_authorized
-        self._began, self._has_run = time.monotonic(), False
+        self._began, self._has_worked = time.monotonic(), False
 
     def go_on(self, stage: Stage) -> Progress:
         progress = self._progress
@@ -127,14 +129,14 @@ class _Worker:
         if len(self._progress.batches[step.name]) > 1 and step.input.steps:
             with self._journal.entry(step.name, batch, only_failure=True):
                 self._authorize(step)
-                units: Units | None = self._handoff.dealt(step.name, batch)
+                units: Units | None = self._call(step).dealt(batch)
         else:
             units = self._shares(step, batch)[batch]
         self._perform(step, batch, units)
         self._store(step, batch)
 
     def _has_used_its_share(self) -> bool:
-        return (self._is_retry and self._has_run) or time.monotonic() - self._began > PAUSE_AFTER_SECONDS
+        return (self._is_retry and self._has_worked) or time.monotonic() - self._began > PAUSE_AFTER_SECONDS
 
     def _do_step(self, step: Step) -> None:
         try:
@@ -174,16 +176,16 @@ class _Worker:
     def _perform(self, step: Step, batch: int, units: Units | None) -> None:
         with self._journal.entry(step.name, batch) as record:
             record.batches = len(self._progress.batches.get(step.name, [0]))
-            outcome = self._handoff.stored(step.name, batch)
+            call, outcome = self._call(step), self._handoff.stored(step.name, batch)
             record.is_adopted = outcome is not None
             if outcome is None:
-                self._handoff.add(step.name, batch, outcome := self._call(step).run(units, record.work))
-                self._has_run = True
-            if record.work.usage.calls or not self._is_shipped(step) or has_effects(outcome):
-                self._handoff.store()
-            record.starved = outcome.starved
+                self._handoff.add(step.name, batch, outcome := call.run(units, record.work))
+            record.work, record.starved = Work(), outcome.starved
             record.work.absorb(outcome.work)
+            if (is_lasting := has_effects(outcome)) or outcome.work.usage.calls or not call.is_shipped:
+                self._handoff.store()
             carry_out(self._host, step.name, outcome, record.work)
+            self._has_worked |= is_lasting or not record.is_adopted
 
     def _store(self, step: Step, batch: int = 0) -> None:
         with self._journal.entry(step.name, batch, only_failure=True):
@@ -191,12 +193,9 @@ class _Worker:
 
     def _authorize(self, step: Step) -> None:
         """A shipped step has no effect but through the host, which asks for itself. A user's may have any."""
-        if not (self._is_authorized and self._is_shipped(step)):
+        if not (self._is_authorized and self._call(step).is_shipped):
             self._host.authorize()
         self._is_authorized = True
-
-    def _is_shipped(self, step: Step) -> bool:
-        return type(self._workflow.module_of(step)).__module__.startswith("postroom.")
 
     def _call(self, step: Step) -> StepCall:
         return StepCall(self._workflow, step, self._host, self._handoff, self._progress.facts)

@@ -14,6 +14,7 @@ from postroom.engine.manifest import Work
 from postroom.engine.module import Module, cut_into_units, signature
 from postroom.engine.options import option_value
 from postroom.engine.outcome import Outcome
+from postroom.engine.parcel import Parcel
 from postroom.engine.plan import MAP_WIDTH, Step
 from postroom.engine.units import run_unit
 from postroom.engine.workflow import Workflow
@@ -38,6 +39,13 @@ class StepCall:
     def module(self) -> Module:
         return self.workflow.module_of(self.step)
 
+    @property
+    def is_shipped(self) -> bool:
+        return type(self.module).__module__.startswith("postroom.")
+
+    def dealt(self, batch: int) -> Units:
+        return list(map(self._opened, self.handoff.dealt(self.step.name, batch)))
+
     def shares(self) -> Sequence[Units | None]:
         """The work units of each batch. A step that runs has at least one batch, so that it leaves a record.
 
@@ -51,9 +59,10 @@ class StepCall:
             value = option_value(self.workflow, source.option)
             items = list(value) if isinstance(value, list | tuple) else [value]
         else:
-            items, tainted = self.handoff.results(source.steps, signature(module).input.types)
-            if tainted and not items:
+            parcels, tainted = self.handoff.results(source.steps, signature(module).input.types)
+            if tainted and not parcels:
                 return [None]
+            items = self._opened(parcels)
         units = cut_into_units(module, items)
         count = max(1, min(len(units), self.workflow.plan.max_batches)) if self.step.fans_out else 1
         return [units[len(units) * n // count : len(units) * (n + 1) // count] for n in range(count)]
@@ -74,7 +83,11 @@ class StepCall:
         whole = Outcome()
         for outcome in pool.side_by_side(one, units, width):
             whole.absorb(outcome)
+        whole.work.absorb(spent)
         return whole
+
+    def _opened(self, parcels: Sequence[Parcel]) -> list[Any]:
+        return list(map(Parcel.open if self.is_shipped else Parcel.open_whole_copy, parcels))
 
     def _run_unit(
         self, module: Module, items: Sequence[Any], named: Mapping[str, Any], via: "_Services"
@@ -92,9 +105,10 @@ class StepCall:
             if source.option:
                 continue
             slot = signature(type(module)).named[key]
-            items, tainted = self.handoff.results(source.steps, slot.types)
-            if tainted and not items:
+            parcels, tainted = self.handoff.results(source.steps, slot.types)
+            if tainted and not parcels:
                 return None
+            items = self._opened(parcels)
             if not slot.many and (len(items) > 1 or not (items or slot.optional)):
                 raise NonRetryableError(
                     f"{module.kind} takes one {key}, but {' and '.join(source.steps)} gave {len(items)}"

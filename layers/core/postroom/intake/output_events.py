@@ -1,10 +1,9 @@
 """The event of an output that fires nothing. Its step catalogues it, so only its sequencer is news."""
 
 import time
-from collections.abc import Sequence
 
 from postroom.catalogue.writers import Change
-from postroom.storage.items import DocumentRow, Trigger, Version
+from postroom.storage.items import DocumentRow, Version
 from postroom.storage.store import Store
 from postroom.storage.table import Update
 
@@ -12,12 +11,13 @@ from postroom.storage.table import Update
 COMMIT_SECONDS = 0.3
 
 
-def is_plain(document: DocumentRow | None, version: Version | None, triggers: Sequence[Trigger]) -> bool:
-    """Whether the event looks like one of those. `note_sequencer` makes sure."""
+def is_of_an_output(document: DocumentRow | None, version: Version | None) -> bool:
+    """Whether the event looks like the first of a step's write. `note_sequencer` makes sure."""
     if not (document and document.source_id) or document.revisions:
         return False
-    is_a_steps = bool(version.run_id) if version else document.claimed_rank > document.rank
-    return is_a_steps and not any(trigger.fire_on_derived for trigger in triggers)
+    return (
+        bool(version.run_id and not version.sequencer) if version else document.claimed_rank > document.rank
+    )
 
 
 def note_sequencer(store: Store, change: Change, *, is_committed: bool) -> bool:

@@ -26,7 +26,7 @@ from postroom.storage.items.teams import TEAM_NAME
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Write, revised, tries
 from postroom.teams.access import Principal
-from postroom.teams.trigger_cache import enabled_triggers
+from postroom.teams.trigger_cache import enabled_triggers, may_fire_on_derived
 
 
 @dataclass
@@ -54,13 +54,14 @@ def receive(store: Store, change: Change) -> Receipt:
         team, usage, document, version = store.table.get_many(keys)
         if not team:
             return Receipt("ignored")
-        triggers = enabled_triggers(store, team)
-        if repeated := bool(version and version.sequencer):
-            break
-        if number == 0 and output_events.is_plain(document, version, triggers):
+        is_an_outputs = number == 0 and output_events.is_of_an_output(document, version)
+        if is_an_outputs and not may_fire_on_derived(store, team):
             if output_events.note_sequencer(store, change, is_committed=bool(version)):
                 return Receipt("catalogued")
             continue
+        triggers = enabled_triggers(store, team)
+        if repeated := bool(version and version.sequencer):
+            break
         try:
             document, version, who, writes = _catalogue(store, change, document, version, triggers)
         except NotFound:
@@ -154,16 +155,16 @@ def _fire(
     who: Principal | None,
     room_in: Team | None,
 ) -> list[Fire]:
-    records, started = [], 0
-    for trigger in triggers:
-        if fired := fires.fire(store, trigger, document, version, who, room_in=room_in):
-            records.append(fired.record)
-            started += bool(fired.admitted and queue.start(store, fired.admitted))
-            continue
-        # The call that fired it may have died between taking a slot and starting the execution.
-        run = store.table.get(Run.at(version.team, fires.fire_id(trigger, document, version)))
+    # All are recorded before any is started, so that the sweeper can start them if Step Functions fails now.
+    fired = [fires.fire(store, trigger, document, version, who, room_in=room_in) for trigger in triggers]
+    started = [queue.start(store, each.admitted) for each in fired if each and each.admitted]
+    # The call that fired one earlier may have died between taking a slot and starting the execution.
+    earlier = [trigger for trigger, each in zip(triggers, fired, strict=True) if not each]
+    for run in store.table.get_many(
+        Run.at(version.team, fires.fire_id(each, document, version)) for each in earlier
+    ):
         if run and run.status == "running":
             queue.start(store, run)
-    if started < len(triggers):
+    if sum(started) < len(triggers):
         queue.dispatch(store, version.team)
-    return records
+    return [each.record for each in fired if each]

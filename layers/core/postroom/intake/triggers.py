@@ -42,7 +42,7 @@ def create_trigger(store: Store, who: Principal, values: Mapping[str, Any], chec
     trigger = Trigger(team=who.team, created_by=who.member_id, **values)
     trigger.workflow, trigger.input = check(trigger.workflow, trigger.input)
     audit = audited(who, "trigger.created", trigger.id, prefix=trigger.prefix, workflow=trigger.workflow)
-    store.table.write(Put(trigger), triggers_changed(who.team), audit)
+    store.table.write(Put(trigger), triggers_changed(who.team, trigger.fire_on_derived), audit)
     return trigger
 
 
@@ -60,7 +60,8 @@ def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any
     ]
     detail = {name: "changed" if name == "input" else value for name, value in changes.items()}
     audit = audited(who, "trigger.changed", id, **detail)
-    store.table.write(Update(trigger.place(), actions), triggers_changed(who.team), audit)
+    edition = triggers_changed(who.team, bool(changes.get("fire_on_derived")))
+    store.table.write(Update(trigger.place(), actions), edition, audit)
     return get_trigger(store, who, id, "workflows:write")
 
 

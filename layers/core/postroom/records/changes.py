@@ -36,8 +36,8 @@ class Change:
     lessons: list[Put] = field(default_factory=list)  # that it teaches
     version_id: str = ""  # the one that the change is about; by default the source's current one
     version: Version | None = None  # its row, if that has been read already
+    is_by_run: bool = False  # then the search index waits for that run's end
     _revisions: list[RevisionRow] = field(default_factory=list)
-    _is_in_run: bool = False
 
     def __post_init__(self) -> None:
         self.version_id = self.version_id or str(self.source.version_id)
@@ -122,9 +122,7 @@ class Change:
         made_at = self.store.clock().isoformat()
         self.row.decisions = [*self.row.decisions, {**made, "at": made_at, **detail}][-MAX_DECISIONS:]
 
-    def save(self, event: str, *also: Write, in_run: bool = False) -> bool:
-        """A change that is made `in_run` reaches the search index when that run ends."""
-        self._is_in_run = in_run
+    def save(self, event: str, *also: Write) -> bool:
         if is_saved := self.store.table.write(*self.writes(event), *also):
             kind().saved(self.store, self.row)
         return is_saved
@@ -157,7 +155,7 @@ class Change:
         told: dict[str, object] = {"record_id": row.id, "revision": row.revision, "status": row.status}
         told["ref"], told["flags"] = row.ref, sorted({flag.code for flag in record.holding})
         event = "record.created" if created else event
-        events = OutboxRow.telling(self.team, event, row.document_id, can_wait=self._is_in_run, **told)
+        events = OutboxRow.telling(self.team, event, row.document_id, can_wait=self.is_by_run, **told)
         return [next_edition(row), *map(Put, [pointer, *self._revisions, *events]), *kind().listed(record)]
 
 

@@ -83,7 +83,7 @@ class RunRecords(Records):
         records = (RecordRow.at(run.team, f"{run.document_id}-{each}") for each in (lane, MAIN))
         state = standing(self._store, run, *records, Version.at(run.source, run.version_id))
         change = self._change(state, lane, state.others[0])
-        change.version = state.others[2]
+        change.version, change.is_by_run = state.others[2], True
         return state, change
 
     def _change(self, state: Standing, lane: str, row: RecordRow | None) -> Change:
@@ -118,7 +118,7 @@ class RunRecords(Records):
             if row.serialize(null_check=False) == before:
                 if self._store.table.write(linked):
                     return fields
-            elif change.save("record.corrected" if change.audit else "record.updated", linked, in_run=True):
+            elif change.save("record.corrected" if change.audit else "record.updated", linked):
                 return fields
         raise AssertionError("tries() raises after the last")
 

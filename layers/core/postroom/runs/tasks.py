@@ -75,8 +75,9 @@ def run_task(
     migrate: Callable[[Sequence[Any]], None],
 ) -> Any:
     """Does the task, and gives what the state machine gets back: references, counts and booleans."""
-    run: Run = rows[0]
-    host, stored = StackHost(store, run, inference, rows), _progress_of(task)
+    run, team, *_ = rows
+    # Migrating may make the record that the rows lack.
+    host, stored = StackHost(store, run, inference, rows if team.is_migrated else ()), _progress_of(task)
     step, batch = task["step"] if stored else PROBE, task.get("batch", 0)
     with Journal(host) as journal, journal.entry(step, batch, only_failure=True):
         workflow = find(run.workflow).configure(run.input)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from postroom.catalogue.translations import has_translations
+from postroom.catalogue.translations import note_translations
 from postroom.storage.items import GlossaryTerm, MemoryEntry
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Write, batched
@@ -50,7 +50,7 @@ class StoredMemory:
         if document and translations:
             self._admit(document)
         if translations and self.is_empty:
-            self._table.write(has_translations(self._team))
+            self._table.write(note_translations(self._team))
             self.is_empty = False
         uncorrected = ABSENT | (MemoryEntry.corrected == False)  # noqa: E712
         entries = (

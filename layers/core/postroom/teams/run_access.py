@@ -1,4 +1,4 @@
-"""Whether a run may go on. It is asked afresh before each step, model call and publish."""
+"""Whether a run may go on. It is asked afresh before each stage, read, model call and effect."""
 
 from dataclasses import dataclass
 from typing import Any

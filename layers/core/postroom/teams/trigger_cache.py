@@ -11,9 +11,16 @@ from postroom.storage.table import Table, Update
 MAX_AGE_SECONDS = 300
 
 
-def triggers_changed(team: str) -> Update:
+def triggers_changed(team: str, fire_on_derived: bool = False) -> Update:
     """The write that goes in one transaction with any change of the team's triggers."""
-    return Update(Team.at(team), [Team.triggers_edition.set(new_id())])
+    noted = [Team.has_derived_triggers.set(True)] if fire_on_derived else []
+    return Update(Team.at(team), [Team.triggers_edition.set(new_id()), *noted])
+
+
+def may_fire_on_derived(store: Store, team: Team) -> bool:
+    if team.has_derived_triggers is False:
+        return False
+    return any(trigger.fire_on_derived for trigger in enabled_triggers(store, team))
 
 
 def enabled_triggers(store: Store, team: Team) -> tuple[Trigger, ...]:

@@ -37,7 +37,7 @@ class SourceText(Entity):
     """The source as it was read: its units, pages and word boxes."""
 
     id_from = ("file",)
-    unchanging = ("text",)
+    passed_by_reference = ("text",)
 
     file: File
     text: PackedText

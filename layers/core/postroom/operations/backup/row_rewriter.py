@@ -93,7 +93,7 @@ class Rewriter:
     def _mend(self, row: Any) -> None:
         """Frees a team's slots, and aligns records with documents and payments, which were backed up later."""
         if isinstance(row, Team):
-            row.running, row.has_translations = set(), None
+            row.running, row.has_translations, row.has_derived_triggers = set(), None, None
         elif isinstance(row, DocumentRow):
             row.revisions = json.loads(self._notes.get("revisions", row.id) or "{}")
         elif isinstance(row, RecordRow):

@@ -37,8 +37,9 @@ class Team(Item, discriminator="team"):
     policy_cursor = UnicodeAttribute(null=True)  # how far `policy_walk` has come; None when it is done
     webhooks = Whole(default=0)  # how many it has
     triggers_edition = UnicodeAttribute(null=True, default_for_new=new_id)  # another with each change of one
-    # False until it has a term or a remembered translation. None if that is not known.
-    has_translations = BooleanAttribute(null=True, default_for_new=False)
+    # These two spare reads. Each is False until the team has had one, and None if that is not known.
+    has_derived_triggers = BooleanAttribute(null=True, default_for_new=False)
+    has_translations = BooleanAttribute(null=True, default_for_new=False)  # a term, or a memory entry
     # Whether `migrations.records_from_runs` is done, and else how far it has come.
     is_migrated = BooleanAttribute(attr_name="caught_up", null=True, default_for_new=True)
     migration_cursor = UnicodeAttribute(attr_name="catch_up_from", null=True)

@@ -14,7 +14,7 @@ from postroom.workflows.reading import PackedText
 
 class _InLane(Entity):
     id_from = ("lane_name", "index")
-    unchanging: ClassVar[tuple[str, ...]] = ("lane",)
+    passed_by_reference: ClassVar[tuple[str, ...]] = ("lane",)
 
     lane_name: str
     lane: Lane
@@ -40,7 +40,7 @@ class _InLane(Entity):
 class Passage(_InLane):
     """One chunk, for one lane's reader. Only the model reads a document in several."""
 
-    unchanging = ("lane", "text")
+    passed_by_reference = ("lane", "text")
 
     text: PackedText
     table_header: str = ""

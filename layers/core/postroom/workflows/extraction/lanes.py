@@ -56,7 +56,7 @@ class LaneOptions(BaseModel):
 
 class Lane(Entity):
     id_from = ("name",)
-    unchanging = ("json_schema",)
+    passed_by_reference = ("json_schema",)
 
     name: str
     json_schema: dict[str, Any]
