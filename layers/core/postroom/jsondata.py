@@ -37,7 +37,8 @@ def pack(value: object, *, sort_keys: bool = False) -> bytes:
 
 
 def unpack(content: bytes) -> Any:
-    return simplejson.loads(content, use_decimal=True, object_hook=_unpacked)
+    has_bytes = rb"\u0000bytes" in content
+    return simplejson.loads(content, use_decimal=True, object_hook=_unpacked if has_bytes else None)
 
 
 def _packed(value: object) -> Any:

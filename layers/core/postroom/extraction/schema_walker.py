@@ -28,10 +28,13 @@ def outside_lists(path: Path) -> Path:
 
 
 def json_path(path: Path) -> str:
-    return "$" + "".join(
-        f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{jsondata.dumps(step)}]"
-        for step in path
-    )
+    return "$" + "".join(map(_spelt, path))
+
+
+def _spelt(step: str | int) -> str:
+    if isinstance(step, int):
+        return f"[{step}]"
+    return f".{step}" if step.isidentifier() else f"[{jsondata.dumps(step)}]"
 
 
 class Field(NamedTuple):
@@ -53,7 +56,9 @@ class Field(NamedTuple):
 
     def subschemas(self, step: str | int) -> list[Any]:
         """The subschemas declared for one member or item."""
-        found = [sub for schema in self.schemas for sub in _declared(schema, step)]
+        found = []
+        for schema in self.schemas:
+            found += _declared(schema, step)
         rest = "unevaluatedItems" if isinstance(step, int) else "unevaluatedProperties"
         return found or [schema[rest] for schema in self.schemas if rest in schema]
 
@@ -97,7 +102,9 @@ class Walker:
         return Field((), None, tuple(self._applicable(subschema, None)))
 
     def child(self, parent: Field, step: str | int, value: Any = None) -> Field:
-        schemas = [each for sub in parent.subschemas(step) for each in self._applicable(sub, value)]
+        schemas: list[Schema] = []
+        for sub in parent.subschemas(step):
+            schemas += self._applicable(sub, value)
         return Field((*parent.path, step), value, tuple(schemas))
 
     def accepts_null(self, parent: Field, key: str) -> bool:
@@ -112,17 +119,17 @@ class Walker:
         while waiting:
             field = waiting.pop()
             yield field
-            waiting += reversed([self.child(field, step, value) for step, value in members(field.value)])
+            for step, value in reversed(members(field.value)):
+                waiting.append(self.child(field, step, value))
 
     def _fits(self, schema: Any, value: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))
 
-    def _applicable(self, schema: Any, value: Any) -> Iterator[Schema]:
+    def _applicable(self, schema: Any, value: Any) -> list[Schema]:
         if not isinstance(schema, (dict, Mapping)):
-            return
-        yield schema
+            return []
         if _COMBINING.isdisjoint(schema):
-            return
+            return [schema]
         inner = [self.resolve(schema[key]) for key in ("$ref", "$dynamicRef") if key in schema]
         inner += schema.get("allOf", ())
         for keyword in ("anyOf", "oneOf"):
@@ -133,8 +140,7 @@ class Walker:
             inner.append(schema.get("then" if self._fits(schema["if"], value) else "else"))
         if isinstance(value, dict):
             inner += (sub for key, sub in schema.get("dependentSchemas", {}).items() if key in value)
-        for sub in inner:
-            yield from self._applicable(sub, value)
+        return [schema, *(each for sub in inner for each in self._applicable(sub, value))]
 
 
 def members(value: Any) -> list[tuple[Any, Any]]:

@@ -185,12 +185,12 @@ def _with_other_sign(leaf: Field, finder: Finder, data: Any, result: Grounding) 
 
 def _unproven(leaf: Field, found: list[Sighting], finder: Finder) -> Iterator[Problem]:
     """Reports a value that the text has, where that text is not to be trusted with it."""
-    layout, path = finder.layout, json_path(leaf.path)
+    layout = finder.layout
     if layout.by_scanner and re.search(r"\d", str(leaf.value)):
         if all(layout.page_of(each) in layout.by_scanner for each in found):
             yield LastingProblem(json_path(outside_lists(leaf.path)), _BY_SCANNER)
     elif isinstance(leaf.value, str) and (debris := _debris(leaf.value, found, layout)):
-        yield Problem(path, f"{shown(leaf.value)} is garbled at {shown(debris)}")
+        yield Problem(json_path(leaf.path), f"{shown(leaf.value)} is garbled at {shown(debris)}")
 
 
 def _debris(value: str, found: list[Sighting], layout: Layout) -> str | None:

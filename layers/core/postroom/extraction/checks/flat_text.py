@@ -67,8 +67,8 @@ class Layout:
     def box(self, *spans: Span) -> Box | None:
         if not (words := self.words(*spans)):
             return None
-        lefts, tops, rights, bottoms = zip(*(word.box for word in words), strict=True)
-        return Box(*(round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms))))
+        _, lefts, tops, rights, bottoms, _ = zip(*words, strict=True)
+        return Box(round(min(lefts), 1), round(min(tops), 1), round(max(rights), 1), round(max(bottoms), 1))
 
     def is_from_ocr(self, sighting: Sighting) -> bool:
         """Whether OCR read any of it. A page may have typed words beside a picture."""

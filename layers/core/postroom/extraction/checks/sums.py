@@ -96,8 +96,9 @@ class Tally(NamedTuple):
 def tallies(data: Any, schema: Schema) -> Iterator[list[Tally]]:
     """The alternatives of each check that applies."""
     for field in Walker(schema).fields(data):
-        for check in map(Check.model_validate, field.each("x-checks")):
-            if isinstance(field.value, dict) and _applies(check, field.value):
+        declared = field.each("x-checks") if isinstance(field.value, dict) else ()
+        for check in map(Check.model_validate, declared):
+            if _applies(check, field.value):
                 yield [_tally(each, field.value, field.path) for each in check.alternatives]
 
 

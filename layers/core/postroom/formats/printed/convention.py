@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple, Self, TypeVar
 
 from postroom.errors import InvalidInput
@@ -24,11 +25,7 @@ class Convention(NamedTuple):
     def of(cls, document: str, locale: str | None = None) -> Self:
         """Infers the convention from the text. The locale, such as `en-GB`, settles only what that does not."""
         hinted_mark, hinted_order = _customs(locale) if locale else (None, None)
-        # Yen have no decimals to show the mark, and Japan writes a point.
-        mark = _clear_majority(decimal_marks(document)) or (
-            "." if "円" in document or "¥" in document else None
-        )
-        orders = list(day_first_votes(document))
+        mark, orders = _shown_by(document)
         if orders:
             return cls(mark or hinted_mark, _clear_majority(orders))
         if hinted_order is None and mark == ",":
@@ -45,6 +42,14 @@ def find_numbers(text: str, convention: Convention) -> list[Match[Decimal]]:
 def find_dates(text: str, convention: Convention) -> list[Match[date]]:
     """Each date that has a day, a month and a year."""
     return scan_dates(text, convention.day_first)
+
+
+@lru_cache(maxsize=1)  # the reader asks, and then the checks
+def _shown_by(document: str) -> tuple[str | None, tuple[bool, ...]]:
+    """The decimal mark, and each date's vote on whether the day is first."""
+    # Yen have no decimals to show the mark, and Japan writes a point.
+    mark = _clear_majority(decimal_marks(document)) or ("." if "円" in document or "¥" in document else None)
+    return mark, tuple(day_first_votes(document))
 
 
 def _clear_majority(votes: Iterable[T]) -> T | None:

@@ -88,7 +88,7 @@ def _match(
     if sign := is_marked and _negative(plain, start, end, bool(re.search(r"[.,]\d\d$", digits))):
         start, end, loose = sign
         return Match(start, end, tuple(-value for value in values), loose, parts)
-    return Match(start, end, tuple(values), parts=parts)
+    return Match(start, end, tuple(values), False, parts)
 
 
 def _negative(plain: str, start: int, end: int, has_fraction: bool) -> tuple[int, int, bool] | None:
