@@ -222,7 +222,8 @@ class Sweep:
         assert [pipeline.versions(key) for key in family] == [[pipeline.content(key)] for key in family]
         assert jsondata.loads(pipeline.content(family[0])) == record["fields"] == answer()
         assert (record["status"], record["revision"], office.stale("a")) == ("ready", 1, [])
-        assert self.stored >= {"extract", "translate"} and self.asked_again == []
+        assert self.stored >= {"extract", "translate"}
+        assert self.asked_again == [], "no stored answer is asked for again"
 
 
 @pytest.fixture
@@ -264,5 +265,5 @@ def test_those_were_all_the_writes(cut):
 @pytest.mark.slow
 def test_this_catches_a_stage_that_does_not_look_for_its_stored_answer(cut, monkeypatch):
     monkeypatch.setattr("postroom.runs.tasks.Try", lambda **_: Try())
-    with pytest.raises(AssertionError, match="asked_again"):
+    with pytest.raises(AssertionError, match="asked for again"):
         cut("after", lose_the_reply, lambda _, in_run: in_run == 8)
