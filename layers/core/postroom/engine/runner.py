@@ -52,7 +52,10 @@ def follow(workflow: Workflow, host: Host, sleep: Sleep = time.sleep) -> None:
 
     def run_map(step: Step, progress: Progress) -> None:
         calls = [partial(run_batch, workflow, host, step, n, progress) for n in progress.batches[step.name]]
-        side_by_side(partial(_retried, sleep=sleep), calls, local_width(workflow.module_of(step)))
+        module = workflow.module_of(step)
+        # With no model to wait for, translations would only contend for the interpreter.
+        is_alone = module.host == "doc_translate" and not host.inference.configured
+        side_by_side(partial(_retried, sleep=sleep), calls, 1 if is_alone else local_width(module))
 
     progress = None
     for stage in workflow.plan.stages:

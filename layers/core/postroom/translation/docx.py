@@ -39,18 +39,23 @@ class WordText:
         self._drawings = {name: parse_xml(self._package.parts[name]) for name in self._package.drawings()}
 
     def rewrite(self, rewriter: Rewriter) -> bytes:
-        for name, root in self._stories.items():
+        for root in self._stories.values():
             # A text box is translated before the paragraph that holds it is built again.
             for paragraph in sorted(root.iter(P), key=lambda each: -sum(1 for _ in each.iterancestors(P))):
                 _rewrite_paragraph(paragraph, rewriter)
             for picture in root.iterfind(".//{*}docPr[@descr]"):
                 picture.set("descr", rewriter.text(picture.get("descr", "")))
-            self._package.put(name, docx_language.set_in_story(deepcopy(root), rewriter.locale))
-        for name, root in self._drawings.items():
+        for root in self._drawings.values():
             for paragraph in root.iter(_DRAWING + "p"):
                 _rewrite_label(paragraph.findall(f"{_DRAWING}r/{_DRAWING}t"), rewriter)
+        return b"" if rewriter.only_collects else self._saved(rewriter.locale)
+
+    def _saved(self, locale: str) -> bytes:
+        for name, root in self._stories.items():
+            self._package.put(name, docx_language.set_in_story(deepcopy(root), locale))
+        for name, root in self._drawings.items():
             self._package.put(name, root)
-        docx_language.set_in_styles(self._package, rewriter.locale)
+        docx_language.set_in_styles(self._package, locale)
         return self._package.save()
 
 

@@ -47,6 +47,7 @@ class Rewriter(NamedTuple):
     say: Callable[[str], str]
     locale: str
     unprotected: Callable[[str], Sequence[tuple[int, int]]] = lambda _: ()  # glossary terms, digits and all
+    only_collects: bool = False  # the rewritten file is not wanted
 
     def text(self, text: str) -> str:
         lines: list[Item] = []

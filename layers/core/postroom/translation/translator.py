@@ -102,9 +102,11 @@ class Translator:
 
     def _segments(self, rewrite: Callable[[Rewriter], object], limit: int) -> list[str]:
         found: dict[str, str] = {}
-        rewrite(
-            Rewriter(lambda segment: found.setdefault(segment, segment), self.locale, self._glossary.spans)
-        )
+
+        def note(segment: str) -> str:
+            return found.setdefault(segment, segment)
+
+        rewrite(Rewriter(note, self.locale, self._glossary.spans, only_collects=True))
         if sum(map(len, found)) > limit:
             raise LimitExceeded(f"the text is longer than the {limit:,} characters that are translated")
         return list(found)

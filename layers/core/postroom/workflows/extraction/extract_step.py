@@ -138,10 +138,10 @@ class ExtractFields(ModelStage):
 
     def read(self, ctx: RuntimeContext, passage: Passage) -> Any:
         """The passage's fields. A subclass with another way to read overrides this."""
-        from postroom.extraction.model_reader import READING, prompt_identity
-
         lane = passage.lane
         if passage.reader == "model":
+            from postroom.extraction.model_reader import READING, prompt_identity
+
             ctx.note("prompt", prompt_identity(READING))
             excerpt = Excerpt(passage.text, passage.count == 1, passage.table_header)
             earlier = ctx.rejection.answer if ctx.rejection else None
