@@ -42,6 +42,9 @@ class Team(Item, discriminator="team"):
     # The same for `migrations.fingerprints`.
     has_fingerprints = BooleanAttribute(null=True, default_for_new=True)
     fingerprint_cursor = UnicodeAttribute(null=True)
+    # And for `migrations.vendor_order`.
+    has_vendor_order = BooleanAttribute(null=True, default_for_new=True)
+    vendor_cursor = UnicodeAttribute(null=True)
 
     @staticmethod
     def at(team: str) -> Key["Team"]:
