@@ -1,4 +1,4 @@
-"""The HTTP API: every route, and the console, go to one function."""
+"""The HTTP API: every route, and the console, go to one function. Another takes over what lasts too long."""
 
 import json
 
@@ -22,6 +22,7 @@ class Api(Construct):
     def __init__(self, scope: Construct, settings: Settings, functions: Functions) -> None:
         super().__init__(scope, "Api")
         function = functions.make("api")
+        functions.make("jobs")
         self.sign_in_secret = self._allow_sign_in(function, settings.sign_in) if settings.sign_in else None
         integration = integrations.HttpLambdaIntegration("Function", function)
         self.http = gateway.HttpApi(self, "Http", api_name=settings.name, default_integration=integration)

@@ -15,6 +15,7 @@ TABLE = (
     "ConditionCheckItem",
 )
 INDEX_DISK = 4096  # search keeps the segments that it has read
+EXPORT_DISK = 4096  # an export is written to disk first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,16 @@ NEEDS = {
         work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
         states=("StartExecution", "DescribeExecution", "StopExecution"),
         infers=True,
-        calls=("doc_text",),
+        calls=("doc_text", "jobs"),
+    ),
+    "jobs": Needs(
+        megabytes=3008,  # the most that a new account may have
+        seconds=900,
+        disk_megabytes=EXPORT_DISK,
+        layers=("documents",),
+        documents=(*READ, "ListBucket"),  # as `dispatch`: it waits for an upgrade by helping
+        work=("GetObject", "PutObject", "ListBucket"),
+        states=(),
     ),
     "search": Needs(
         megabytes=1769,

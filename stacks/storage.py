@@ -26,6 +26,7 @@ class Storage(Construct):
         self.documents = self._bucket("Documents", self.documents_name, versioned=True)
         self.work = self._bucket("Work", self.work_name, versioned=False)
         self.work.add_lifecycle_rule(prefix="work/", expiration=WORK_LASTS)
+        self.work.add_lifecycle_rule(prefix="answers/", expiration=Duration.days(1))
         self.table = dynamodb.Table(
             self,
             "Table",

@@ -11,4 +11,6 @@ from postroom.api.app import handle, is_for_api
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return handle(event, store()) if is_for_api(event) else console.serve(event, store())
+    if not is_for_api(event):
+        return console.serve(event, store())
+    return handle(event, store(), lambda: context.get_remaining_time_in_millis() / 1000)

@@ -1,6 +1,7 @@
 """The commands, against the API on a loopback port. Those that move bytes are in tests/e2e/test_api.py."""
 
 import csv
+import io
 import json
 from decimal import Decimal
 
@@ -9,7 +10,7 @@ import pytest
 from postroom.cli.remote import client
 from postroom.cli.remote.connection import Connection, find_connection, save_connection
 from postroom.errors import Forbidden, InvalidInput, NotFound, PostroomError
-from postroom.invoices.register_files import as_csv
+from postroom.invoices.register_files import write_csv
 from postroom.local.discovery import findable
 from tests.api_caller import INVOICE, serving
 
@@ -122,6 +123,11 @@ def test_the_glossary_and_the_memory(postroom):
         [],
         True,
     )
+
+
+def as_csv(rows):
+    write_csv(file := io.BytesIO(), lambda: rows)
+    return file.getvalue().decode()
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\r\n=1", "\u200b=1", "＝1"])

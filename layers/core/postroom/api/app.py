@@ -1,8 +1,9 @@
 """Answering one event: who is calling, what they sent, and what a failure looks like."""
 
 import base64
+import math
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from aws_lambda_powertools import Logger
@@ -11,7 +12,7 @@ from aws_lambda_powertools.event_handler.openapi.exceptions import RequestValida
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 
 from postroom import errors, jsondata
-from postroom.api import routes  # noqa: F401  (importing them declares them)
+from postroom.api import jobs, routes  # noqa: F401  (importing the routes declares them)
 from postroom.api.body import check_values, parse_body
 from postroom.api.router import JSON, PUBLIC_PATHS, Call, answer, openapi_document, resolver, route
 from postroom.api.shapes import Error
@@ -43,15 +44,19 @@ def is_for_api(event: Mapping[str, Any]) -> bool:
     return f"{event['rawPath']}/".startswith("/api/")
 
 
-def handle(event: Mapping[str, Any], store: Store) -> dict[str, Any]:
+def handle(
+    event: Mapping[str, Any], store: Store, seconds_left: Callable[[], float] = lambda: math.inf
+) -> dict[str, Any]:
+    call = Call(store, APIGatewayProxyEventV2({**event, "rawPath": event["rawPath"].rstrip("/")}))
+    return reply_to(jobs.in_time(call, seconds_left))
+
+
+def reply_to(call: Call) -> dict[str, Any]:
     try:
-        reply = _resolve(
-            Call(store, APIGatewayProxyEventV2({**event, "rawPath": event["rawPath"].rstrip("/")}))
-        )
+        reply = _resolve(call)
     except Exception as error:
         # What goes wrong within a route comes to `_failure` through the resolver instead.
-        failure = _failure(error)
-        reply = {"statusCode": failure.status_code, "headers": failure.headers, "body": failure.body}
+        reply = _as_reply(_failure(error))
     return reply | {"headers": HEADERS | reply["headers"]}
 
 
@@ -66,6 +71,9 @@ def _resolve(call: Call) -> dict[str, Any]:
     if event.path not in PUBLIC_PATHS:
         logger.append_keys(team=call.who.team, member=call.who.member_id)
     check_values([event.path, event.query_string_parameters], "the address")
+    if event.http_method == "GET" and (job := event.query_string_parameters.get("job")):
+        found = jobs.follow(call, job)
+        return _as_reply(found) if isinstance(found, Response) else found
     sent = event.body or ""
     body = parse_body(
         base64.b64decode(sent) if event.is_base64_encoded else sent.encode(errors="surrogatepass")
@@ -75,6 +83,10 @@ def _resolve(call: Call) -> dict[str, Any]:
     plain = {**event.raw_event, "headers": headers, "body": jsondata.dumps(body), "isBase64Encoded": False}
     resolver.context["call"] = call
     return resolver.resolve(plain, None)  # type: ignore[arg-type]
+
+
+def _as_reply(response: Response[str]) -> dict[str, Any]:
+    return {"statusCode": response.status_code, "headers": response.headers, "body": response.body}
 
 
 def _failure(error: Exception) -> Response[str]:
@@ -108,4 +120,5 @@ def _sentence(problem: Mapping[str, Any]) -> str:
 
 
 resolver.exception_handler(Exception)(_failure)
+resolver.exception_handler(jobs.OutOfTime)(lambda _: jobs.start(resolver.context["call"]))
 resolver.not_found(_no_route)

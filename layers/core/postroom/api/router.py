@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from postroom import jsondata
 from postroom.api.shapes import Error
 from postroom.errors import LimitExceeded
+from postroom.records.queries import Pace, unhurried
 from postroom.storage.items import digest
 from postroom.storage.pagination import Found, Window, leave_bookmark, open_bookmark
 from postroom.storage.store import Store
@@ -45,6 +46,8 @@ class Call:
 
     store: Store
     event: APIGatewayProxyEventV2
+    pace: Pace = unhurried  # a route that may read very many records passes this on; see `jobs`
+    asker: Principal | None = None  # of a job, which has no token
 
     @cached_property
     def bearer(self) -> Bearer:
@@ -55,7 +58,7 @@ class Call:
 
     @property
     def who(self) -> Principal:
-        return self.bearer.principal
+        return self.asker or self.bearer.principal
 
     def window(self, limit: int, cursor: str | None) -> Window:
         return Window(

@@ -21,6 +21,11 @@ def complain(text: object, level: str = "error") -> None:
     print(f"{level}: {printable(text)}", file=sys.stderr, flush=True)
 
 
+def show_progress(text: str) -> None:
+    """A line on stderr, which on a terminal the next one replaces."""
+    print(f"{text}…", end="\r" if sys.stderr.isatty() else "\n", file=sys.stderr, flush=True)
+
+
 def print_json(value: object) -> None:
     print(jsondata.dumps(jsondata.loads(jsondata.pack(value)), indent=2))
 

@@ -1,6 +1,9 @@
-"""The register: one row for each document, and their totals."""
+"""The register: one row for each document, and their totals.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+Entries may be gone through more than once, so they are never an iterator.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -16,7 +19,7 @@ _ADDED_UP = ("amount", "base")  # of a line, or of a tax rate
 Row = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Entry:
     source: str
     fields: dict[str, Any]
@@ -79,7 +82,8 @@ def _totals(entries: Iterable[Entry], group: Callable[[Entry], tuple[str, str]])
     for entry in entries:
         if (amount := entry.amount) is not None:
             (id, name), currency = group(entry), text_in(entry.fields, "currency")
-            total = totals.setdefault((id, currency), Total(name, currency, entry.vendor_id))
+            if not (total := totals.get((id, currency))):
+                total = totals[id, currency] = Total(name, currency, entry.vendor_id)
             total.total, total.count = total.total + amount, total.count + 1
             total.held += amount if entry.status == "needs_review" else 0
             total.owed += entry.owed or 0
@@ -97,26 +101,27 @@ def by_currency(totals: Iterable[Total]) -> list[Total]:
     return [sums[currency] for currency in sorted(sums)]
 
 
-def one_per_item(entries: Sequence[Entry], name: str) -> Iterator[Row]:
+def one_per_item(entries: Iterable[Entry], name: str) -> Iterator[Row]:
     """A row for each item of the list `name`. Only a document's first has `_amount` and `_owed`, so those add up."""
-    if not any(isinstance(entry.fields.get(name), list) for entry in entries):
+    if any(entries) and not any(isinstance(entry.fields.get(name), list) for entry in entries):
         raise InvalidInput(f"--rows {name}: no document has a list of that name")
-    for entry, items in zip(entries, items_of(entries, name), strict=True):
+    for entry, items in with_items(entries, name):
         for index, item in enumerate(items or [{}]):
             yield {**entry.row, name: item} | ({"_amount": None, "_owed": None} if index else {})
 
 
-def items_of(entries: Sequence[Entry], name: str) -> Iterator[list[Any]]:
-    """Each entry's list, with amounts that add up: a credit note's subtract, and a copy's are empty beside others."""
+def with_items(entries: Iterable[Entry], name: str) -> Iterator[tuple[Entry, list[Any]]]:
+    """Each entry and its list, whose amounts add up: a credit note's subtract, and a copy's are empty beside others."""
     any_counts = any(entry.counts for entry in entries)
     for entry in entries:
         items = entry.fields.get(name)
         items = items if isinstance(items, list) else [] if items is None else [items]
         factor = sign_of(entry.fields) if entry.counts or not any_counts else None
-        yield [
+        added_up = [
             _to_add_up(item, factor) if entry.is_payable and isinstance(item, dict) else item
             for item in items
         ]
+        yield entry, added_up
 
 
 def _to_add_up(item: Row, factor: int | None) -> Row:
@@ -124,9 +129,14 @@ def _to_add_up(item: Row, factor: int | None) -> Row:
     return item | {name: factor and amount * factor for name, amount in amounts.items()}
 
 
-def flattened(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield from flattened(inner, f"{path}.{name}" if path else name)
-    else:
-        yield path, value
+def flattened(value: Any, path: str = "") -> Row:
+    if not isinstance(value, dict):
+        return {path: value}
+    flat: Row = {}
+    for name, inner in value.items():
+        place = f"{path}.{name}" if path else name
+        if isinstance(inner, dict):
+            flat |= flattened(inner, place)
+        else:
+            flat[place] = inner
+    return flat

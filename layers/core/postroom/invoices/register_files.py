@@ -1,14 +1,15 @@
 """The register as a file: CSV, JSON Lines or a workbook."""
 
+import codecs
 import csv
 import io
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import IO, Any
 
 from postroom import jsondata
-from postroom.invoices.register import Entry, flattened, one_per_item
+from postroom.invoices.register import Entry, Row, flattened, one_per_item
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 MEDIA_TYPES = {
@@ -19,29 +20,38 @@ MEDIA_TYPES = {
 
 
 def write_table(
-    entries: Sequence[Entry], format: str, per_item: str | None = None, *, mark: bool = True
+    entries: Iterable[Entry], format: str, per_item: str | None = None, *, mark: bool = True
 ) -> bytes:
-    """The register as a file. `mark` gives a CSV the BOM that Excel needs for UTF-8; a pipe is better without."""
+    write_into(file := io.BytesIO(), entries, format, per_item, mark=mark)
+    return file.getvalue()
+
+
+def write_into(
+    file: IO[bytes], entries: Iterable[Entry], format: str, per_item: str | None = None, *, mark: bool = True
+) -> None:
+    """Writes a row at a time. `mark` gives a CSV the BOM that Excel needs for UTF-8; a pipe is better without."""
+
+    def rows() -> Iterator[Row]:
+        return one_per_item(entries, per_item) if per_item else (entry.row for entry in entries)
+
     if format == "xlsx":
-        from postroom.invoices.workbook import workbook
+        from postroom.invoices.workbook import write_workbook
 
-        return workbook(entries, per_item or "line_items")
-    rows = list(one_per_item(entries, per_item)) if per_item and entries else [entry.row for entry in entries]
-    if format == "jsonl":
-        return "".join(jsondata.dumps(row) + "\n" for row in rows).encode(errors="backslashreplace")
-    return as_csv(rows).encode("utf-8-sig" if mark else "utf-8", errors="replace")
+        write_workbook(file, entries, per_item or "line_items")
+    elif format == "jsonl":
+        file.writelines(f"{jsondata.dumps(row)}\n".encode(errors="backslashreplace") for row in rows())
+    else:
+        file.write(codecs.BOM_UTF8 * mark)
+        write_csv(file, rows)
 
 
-def as_csv(records: Sequence[dict[str, Any]]) -> str:
-    flat = [dict(flattened(record)) for record in records]
-    columns = list(dict.fromkeys(name for row in flat for name in row))
+def write_csv(file: IO[bytes], rows: Callable[[], Iterable[Row]]) -> None:
+    columns = list(dict.fromkeys(name for row in rows() for name in flattened(row)))
     columns[1:] = sorted(columns[1:], key=lambda name: name.startswith("_"))
-    text = io.StringIO()
     # Quoted, so that a spreadsheet set to split at semicolons finds no new cell inside a text.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"), quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(row.get(name)) for name in columns] for row in flat)
-    return text.getvalue()
+    writer.writerows(map(_inert, map(flattened(row).get, columns)) for row in rows())
 
 
 def _inert(value: Any) -> object:
@@ -49,6 +59,8 @@ def _inert(value: Any) -> object:
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
         return value
     text = "" if value is None else value if isinstance(value, str) else jsondata.dumps(value)
+    if not text or (text[0].isascii() and text[0].isalnum()):
+        return text
     start = next(
         (char for char in unicodedata.normalize("NFKC", text) if char.isprintable() and char != " "), ""
     )

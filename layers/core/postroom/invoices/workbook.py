@@ -1,19 +1,27 @@
 """The register as a workbook: documents, their lines, totals by vendor, and what is unresolved."""
 
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import IO, Any
 
 import xlsxwriter
 
 from postroom import jsondata
 from postroom.errors import LimitExceeded
 from postroom.extraction.field_values import number_in
-from postroom.invoices.register import SOURCE, Entry, Row, by_currency, flattened, items_of, totals_by_vendor
+from postroom.invoices.register import (
+    SOURCE,
+    Entry,
+    Row,
+    by_currency,
+    flattened,
+    totals_by_vendor,
+    with_items,
+)
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_575, 16_384, 32_767  # Excel's
 UNRESOLVED = ("needs_review", "awaiting_approval")
@@ -34,26 +42,23 @@ _HEADING = ("vendor", "invoice_number", "date", "currency")
 _DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d")
 
 
-def workbook(entries: Sequence[Entry], lines: str) -> bytes:
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        sheets = _Sheets(book)
-        sheets.add("Documents", [_document(entry, lines) for entry in entries])
+def write_workbook(file: IO[bytes], entries: Iterable[Entry], lines: str) -> None:
+    # Each row goes to disk as the next begins. A failure must not close the book, which would pack it all.
+    with TemporaryDirectory() as folder:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheets, totals = _Sheets(book), _totals(entries)
+        sheets.add("Documents", lambda: (_document(entry, lines) for entry in entries))
         sheets.add(
-            "Lines",
-            [
-                row
-                for pair in zip(entries, items_of(entries, lines), strict=True)
-                for row in _lines(*pair, lines)
-            ],
+            "Lines", lambda: (row for pair in with_items(entries, lines) for row in _lines(*pair, lines))
         )
-        sheets.add("Totals by vendor", _totals(entries), ("vendor", "currency", "total"))
-        sheets.add("Unresolved", [_unresolved(entry) for entry in entries if entry.status in UNRESOLVED])
-    return content.getvalue()
+        sheets.add("Totals by vendor", lambda: totals, ("vendor", "currency", "total"))
+        unresolved = [_unresolved(entry) for entry in entries if entry.status in UNRESOLVED]
+        sheets.add("Unresolved", lambda: unresolved)
+        book.close()
 
 
 def _document(entry: Entry, lines: str) -> Row:
-    return dict(flattened({name: value for name, value in entry.row.items() if name != lines}))
+    return flattened({name: value for name, value in entry.row.items() if name != lines})
 
 
 def _heading(entry: Entry) -> Row:
@@ -62,7 +67,7 @@ def _heading(entry: Entry) -> Row:
 
 def _lines(entry: Entry, items: list[Any], lines: str) -> Iterator[Row]:
     for item in items:
-        cells = dict(flattened(item, "" if isinstance(item, dict) else lines))
+        cells = flattened(item, "" if isinstance(item, dict) else lines)
         amount = number_in(cells, "amount") if entry.counts else None
         own = {
             f"{lines}.{name}" if name in (SOURCE, *_HEADING) else name: value for name, value in cells.items()
@@ -70,7 +75,7 @@ def _lines(entry: Entry, items: list[Any], lines: str) -> Iterator[Row]:
         yield (_heading(entry) | own | {"_amount": amount, "_status": entry.status})
 
 
-def _totals(entries: Sequence[Entry]) -> list[Row]:
+def _totals(entries: Iterable[Entry]) -> list[Row]:
     totals = totals_by_vendor(entries)
     named = [(each.name, each) for each in totals] + [("All vendors", each) for each in by_currency(totals)]
     return [
@@ -102,20 +107,24 @@ class _Sheets:
         self._date = book.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
         self._money = book.add_format({"num_format": "#,##0.00####"})
 
-    def add(self, name: str, rows: Sequence[Row], least: Sequence[str] = (SOURCE,)) -> None:
-        present = dict.fromkeys([*least, *(column for row in rows for column in row)])
-        columns = list(dict.fromkeys([*(each for each in _LEADING if each in present), *present]))
-        if len(rows) > MAX_ROWS or len(columns) > MAX_COLUMNS:
+    def add(self, name: str, rows: Callable[[], Iterable[Row]], least: Sequence[str] = (SOURCE,)) -> None:
+        widths, count = dict.fromkeys(least, 0), 0
+        for row in rows():
+            count += 1
+            for column, value in row.items():
+                widths[column] = max(widths.get(column, 0), len(str(value or "")))
+        columns = list(dict.fromkeys([*(each for each in _LEADING if each in widths), *widths]))
+        if count > MAX_ROWS or len(columns) > MAX_COLUMNS:
             raise LimitExceeded(f"the sheet {name} would be larger than Excel allows; export less at a time")
         sheet = self._book.add_worksheet(name)
         for across, column in enumerate(columns):
             sheet.write_string(0, across, column, self._head)
-            for down, row in enumerate(rows, 1):
+            sheet.set_column(across, across, min(60, max(widths[column], len(column)) + 4))
+        for down, row in enumerate(rows(), 1):
+            for across, column in enumerate(columns):
                 self._write(sheet, down, across, row.get(column))
-            widest = max((len(str(row.get(column) or "")) for row in rows), default=0)
-            sheet.set_column(across, across, min(60, max(widest, len(column)) + 4))
         sheet.freeze_panes(1, 1)
-        sheet.autofilter(0, 0, len(rows), len(columns) - 1)
+        sheet.autofilter(0, 0, count, len(columns) - 1)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
 
@@ -139,6 +148,7 @@ class _Sheets:
 
 
 def _day(value: Any) -> date | None:
-    with suppress(ValueError):
-        return date.fromisoformat(value) if isinstance(value, str) and _DATE.fullmatch(value) else None
+    if isinstance(value, str) and _DATE.fullmatch(value):
+        with suppress(ValueError):
+            return date.fromisoformat(value)
     return None

@@ -5,7 +5,7 @@ from typing import Any
 
 from postroom.errors import Conflict, NotFound
 from postroom.payables import vendor_book
-from postroom.storage import bulk
+from postroom.storage import bulk, objects
 from postroom.storage.items import AuditEntry, DocumentRow, Item, Member, OutboxRow
 from postroom.storage.items.lessons import VendorLessons
 from postroom.storage.items.payments import Payment
@@ -138,6 +138,7 @@ def _names(text: str, key: str) -> bool:
 
 
 def _erase(store: Store, team: str, action: str, subject: str, is_it: Callable[[Any, str], bool]) -> int:
+    objects.answers(store, team).erase()  # an export may hold anything
     changed, last = 0, list[Update]()
     for row in (bulk.item_of(raw) for raw in bulk.scan(store) if raw["team"]["S"] == team):
         own = {name: getattr(row, name) for name in _NAMING if name in row.get_attributes()}

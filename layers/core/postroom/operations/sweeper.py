@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from postroom.errors import Conflict
-from postroom.operations.migrations import fingerprints, records_from_runs
+from postroom.operations.migrations import fingerprints, records_from_runs, vendor_order
 from postroom.payables import payments
 from postroom.records import policy_walk
 from postroom.runs import queue
@@ -54,7 +54,19 @@ def require_caught_up(store: Store, name: str) -> None:
         )
 
 
+def require_vendor_order(store: Store, name: str) -> None:
+    """As `require_caught_up`, but the list of vendors need not wait for the records."""
+
+    def is_missing() -> bool:
+        return bool((team := store.table.get(Team.at(name))) and not team.has_vendor_order)
+
+    if is_missing() and not catch_up(store, name) and is_missing():
+        raise Conflict("the vendors are being put in order after an upgrade; try again")
+
+
 def _next_job(team: Team) -> Callable[[Store, Team], None] | None:
+    if not team.has_vendor_order:
+        return vendor_order.migrate_page
     if not team.is_migrated:
         return records_from_runs.migrate_page
     if not team.has_fingerprints:

@@ -1,10 +1,11 @@
 """Gathering what `invoices.owed` needs to know: the open credit notes, and the invoices that they name."""
 
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from postroom.catalogue.lookups import documents_by_id
+from postroom.extraction.field_values import Fields
 from postroom.invoices.amounts import ZERO, credit_of, is_credit, signed
 from postroom.invoices.fingerprints import Fingerprint
 from postroom.invoices.numbering import referred_to
@@ -19,6 +20,8 @@ from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write
 
+Noted = tuple[Bill, str | None]  # with its record's `credited_ref`
+
 
 @dataclass(frozen=True)
 class Balances:
@@ -30,13 +33,8 @@ class Balances:
     @classmethod
     def load(cls, store: Store, team: Team, records: Sequence[Record]) -> "Balances":
         given = {record.row.ref: record for record in records}
-        credits = open_credits(store, team.team, {record.row.vendor_id for record in records})
-        others = [*credits, *named_by(store, team.team, credits)]
-        sources = documents_by_id(store, team.team, (row.document_id for row in others))
-        every = {
-            row.ref: Record(row, sources.get(row.document_id) or _in_the_trash(row), team) for row in others
-        } | given
-        bills = {ref: _bill(record, every.keys()) for ref, record in every.items() if _is_a_bill(record)}
+        every = _bearing_on(store, team, {record.row.vendor_id for record in records}) | given
+        bills = _knowing_orphans(_bills(every.values()), every.keys())
         return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
 
     def owed(self, day: date, paying: Sequence[str] = ()) -> dict[str, Owed]:
@@ -45,11 +43,25 @@ class Balances:
 
 def owed_today(store: Store, records: Sequence[Record]) -> dict[str, Owed]:
     """What is owed on each of the records that count, by `ref`."""
-    counting = [record for record in records if record.counts and record.row.lane == MAIN]
+    counting = list(filter(can_be_owed, records))
     if not counting:
         return {}
     found = Balances.load(store, counting[0].team, counting).owed(store.clock().date())
     return {record.row.ref: found[record.row.ref] for record in counting}
+
+
+def owed_on(store: Store, name: str, bills: Sequence[Noted]) -> dict[str, Owed]:
+    """As `owed_today`, for a caller that has kept only the bills of those records."""
+    if not (team := bills and store.table.get(Team.at(name))):
+        return {}
+    given = {bill.id for bill, _ in bills}
+    others = _bearing_on(store, team, {bill.vendor_id for bill, _ in bills})
+    noted = [*_bills(record for ref, record in others.items() if ref not in given), *bills]
+    return owed(_knowing_orphans(noted, given | others.keys()).values(), store.clock().date())
+
+
+def can_be_owed(record: Record) -> bool:
+    return record.counts and record.row.lane == MAIN
 
 
 def named_by(store: Store, team: str, credits: Iterable[RecordRow]) -> list[RecordRow]:
@@ -99,6 +111,25 @@ def open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> l
     return list(rows_by_ref(store, team, refs).values())
 
 
+def _bearing_on(store: Store, team: Team, vendor_ids: Iterable[str | None]) -> dict[str, Record]:
+    """The vendors' open credit notes, and the invoices that those name, by `ref`."""
+    credits = open_credits(store, team.team, vendor_ids)
+    rows = [*credits, *named_by(store, team.team, credits)]
+    sources = documents_by_id(store, team.team, (row.document_id for row in rows))
+    return {row.ref: Record(row, sources.get(row.document_id) or _in_the_trash(row), team) for row in rows}
+
+
+def _bills(records: Iterable[Record]) -> list[Noted]:
+    return [(bill_of(each, each.row.fields), each.row.credited_ref) for each in records if _is_a_bill(each)]
+
+
+def _knowing_orphans(bills: Iterable[Noted], known: Container[str]) -> dict[str, Bill]:
+    return {
+        bill.id: replace(bill, is_orphan=True) if credited and credited not in known else bill
+        for bill, credited in bills
+    }
+
+
 def _in_the_trash(row: RecordRow) -> DocumentRow:
     return DocumentRow(version_id=row.version_id, trashed_at=row.created_at)
 
@@ -109,7 +140,8 @@ def _is_a_bill(record: Record) -> bool:
     return row.is_locked or (row.is_payable and not (row.is_held_copy or has_yielded))
 
 
-def _bill(record: Record, known: Container[str]) -> Bill:
+def bill_of(record: Record, fields: Fields) -> Bill:
+    """`fields` are the record's own, with or without their tables."""
     row = record.row
     state: State = "waiting"
     if row.is_locked and not is_credit(row.fields):
@@ -118,5 +150,4 @@ def _bill(record: Record, known: Container[str]) -> Bill:
         state = "void"
     elif record.status in ("ready", "scheduled"):
         state = "open"
-    is_orphan = bool(row.credited_ref) and row.credited_ref not in known
-    return Bill(row.ref, row.fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO), is_orphan)
+    return Bill(row.ref, fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO))

@@ -1,34 +1,75 @@
-"""Records as the rows of a register."""
+"""Records as the rows of a register. There may be very many, so little is kept of each."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+from postroom import jsondata
+from postroom.invoices.owed import Bill
 from postroom.invoices.register import Entry
-from postroom.payables.balances import owed_today
+from postroom.payables import balances
+from postroom.records.queries import Pace
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.storage.store import Store
 from postroom.teams.people import names_of
 
 
-def entries_of(store: Store, team: str, records: Iterable[Record], *, whole: bool = True) -> list[Entry]:
-    """A register entry for each record. Without `whole`, long field values may be missing."""
-    records = list(records)
-    owed = owed_today(store, records)
-    names = names_of(store, team, (record.row.corrected_by or "" for record in records))
-    return [
-        Entry(
-            row.key,
-            fields_of(store, row) if whole else row.fields,
-            record.status,
-            record.counts,
-            [(flag.code, flag.message) for flag in record.flags if flag.id not in row.accepted],
-            names.get(row.corrected_by, "a former member") if row.corrected_by else "",
-            row.id,
-            row.revision,
-            row.vendor_id or "",
-            owed[row.ref].amount if row.ref in owed else None,
-            row.is_payable,
-        )
-        for record in records
-        for row in [record.row]
-    ]
+@dataclass(slots=True)
+class Excerpt:
+    """What a register needs of one record."""
+
+    entry: Entry  # without the fields' tables, such as the line items
+    date: str
+    corrected_by: str | None
+    bill: Bill | None
+    credited_ref: str | None
+    fields: bytes  # all of them, packed, if they were asked for
+
+
+def excerpt_of(store: Store, record: Record, *, whole: bool = False) -> Excerpt:
+    row = record.row
+    heading = {sys.intern(name): value for name, value in row.fields.items() if not _is_a_table(value)}
+    entry = Entry(
+        row.key,
+        heading,
+        record.status,
+        record.counts,
+        [(flag.code, flag.message) for flag in record.flags if flag.id not in row.accepted],
+        record_id=row.id,
+        revision=row.revision,
+        vendor_id=row.vendor_id or "",
+        is_payable=row.is_payable,
+    )
+    bill = balances.bill_of(record, heading) if balances.can_be_owed(record) else None
+    fields = jsondata.pack(fields_of(store, row)) if whole else b""
+    return Excerpt(entry, row.date, row.corrected_by, bill, row.credited_ref, fields)
+
+
+def entries_of(store: Store, team: str, excerpts: Sequence[Excerpt]) -> list[Entry]:
+    """Each one's entry, with what is owed on it and who corrected it."""
+    bills = [(each.bill, each.credited_ref) for each in excerpts if each.bill]
+    owed = balances.owed_on(store.glancing, team, bills)
+    names = names_of(store, team, (each.corrected_by or "" for each in excerpts))
+    for each in excerpts:
+        each.entry.owed = owed[each.bill.id].amount if each.bill else None
+        each.entry.corrected_by = names.get(each.corrected_by, "a former member") if each.corrected_by else ""
+    return [each.entry for each in excerpts]
+
+
+class WholeEntries:
+    """The entries with all their fields, which are unpacked one at a time whenever they are gone through."""
+
+    def __init__(self, store: Store, team: str, excerpts: Sequence[Excerpt], pace: Pace) -> None:
+        self._pairs = list(zip(entries_of(store, team, excerpts), excerpts, strict=True))
+        self._pace = pace
+
+    def __iter__(self) -> Iterator[Entry]:
+        for entry, excerpt in self._pairs:
+            self._pace(0)
+            yield replace(entry, fields=jsondata.unpack(excerpt.fields))
+
+
+def _is_a_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)

@@ -8,23 +8,25 @@ from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
 from postroom.errors import InvalidInput, NotFound
-from postroom.extraction.field_values import folded
 from postroom.invoices.identity import Party
 from postroom.payables import vendors
+from postroom.payables.register_entries import Excerpt, excerpt_of
 from postroom.payables.vendors import IMPORT, Recognition
 from postroom.records.changes import rescreen
-from postroom.records.queries import RecordFilter, every_record
-from postroom.records.status import Record
+from postroom.records.queries import Pace, RecordFilter, every_record, unhurried
 from postroom.storage.items import RecordRow, Vendor
 from postroom.storage.items.records import MAIN, RecordPointer
-from postroom.storage.pagination import Found, Window, slice_of
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
-from postroom.storage.table import next_edition, tries
+from postroom.storage.table import batched, cursor_after, next_edition, tries
 from postroom.teams.access import Principal, may, require
 from postroom.teams.audit import audited
 
 if TYPE_CHECKING:
     from postroom.invoices.vendor_list import ListedVendor, VendorList
+
+AT_ONCE = 8
+RECORDS_A_PAGE = 5_000
 
 
 @dataclass(frozen=True)
@@ -32,25 +34,31 @@ class KnownVendor:
     """A vendor as one member sees it: only what an admin imported, or what is on a record they can read."""
 
     row: Vendor
-    records: list[Record]
+    excerpts: list[Excerpt]  # of its records
     names: list[str]
     vat_ids: list[str]
     accounts: list[str]  # confirmed or not
 
 
-def list_vendors(store: Store, who: Principal, window: Window) -> Found[KnownVendor]:
+def list_vendors(store: Store, who: Principal, window: Window, pace: Pace) -> Found[KnownVendor]:
+    """A page ends early once its vendors have `RECORDS_A_PAGE` records, since each is read for their totals."""
     require(who, "files:read", None, store.clock())
-    rows = [vendor for vendor in store.table.all(Vendor.of(who.team)) if not vendor.merged_into]
-    found = slice_of(rows, window, lambda vendor: f"{folded(next(iter(vendor.names), ''))} {vendor.id}")
-    with ThreadPoolExecutor(8) as pool:
-        known = list(pool.map(lambda vendor: _known(store, who, vendor), found.items))
-    return Found([each for each in known if each.names], found.position)
+    listing, known = Vendor.by_name(who.team), list[KnownVendor]()
+    found = gather(store, listing, window)
+    position = found.position
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for batch in batched(found.items, AT_ONCE):
+            if sum(len(each.excerpts) for each in known) >= RECORDS_A_PAGE:
+                position = cursor_after(listing, known[-1].row)
+                break
+            known += pool.map(lambda vendor: _known(store, who, vendor, pace), batch)
+    return Found([each for each in known if each.names], position)
 
 
-def get_vendor(store: Store, who: Principal, id: str) -> KnownVendor:
+def get_vendor(store: Store, who: Principal, id: str, pace: Pace = unhurried) -> KnownVendor:
     require(who, "files:read", None, store.clock())
     vendor = vendors.by_id(store, who.team, [id]).get(id)
-    if not (vendor and (known := _known(store, who, vendor)).names):
+    if not (vendor and (known := _known(store, who, vendor, pace)).names):
         raise NotFound("there is no such vendor")
     return known
 
@@ -139,9 +147,10 @@ def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str
     return gone
 
 
-def _known(store: Store, who: Principal, vendor: Vendor) -> KnownVendor:
-    records = list(every_record(store, who, RecordFilter(vendor_id=vendor.id, lane=MAIN)))
-    parties = [Party.vendor_of(record.row.fields) for record in records]
+def _known(store: Store, who: Principal, vendor: Vendor, pace: Pace) -> KnownVendor:
+    records = every_record(store, who, RecordFilter(vendor_id=vendor.id, lane=MAIN), pace)
+    excerpts = [excerpt_of(store, record) for record in records]
+    parties = [Party.vendor_of(each.entry.fields) for each in excerpts]
     is_admin = may(who, "team:manage", None, store.clock())
 
     def visible(values: dict[str, str], seen: set[str]) -> list[str]:
@@ -149,7 +158,7 @@ def _known(store: Store, who: Principal, vendor: Vendor) -> KnownVendor:
 
     return KnownVendor(
         vendor,
-        records,
+        excerpts,
         visible(vendor.names, {party.name for party in parties}),
         visible(vendor.vat_ids, {party.vat_id for party in parties}),
         visible(vendor.accounts, {party.iban for party in parties}),

@@ -1,22 +1,29 @@
 """Finding and listing records. A member sees a record if they may read its source."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.errors import LimitExceeded, NotFound
 from postroom.extraction.field_values import folded
+from postroom.records import sorted_lists
 from postroom.records.kind import kind
 from postroom.records.status import Record
 from postroom.storage.items import DocumentRow, Listing, RecordRow, Team
 from postroom.storage.items.records import RecordPointer
-from postroom.storage.pagination import ROWS_A_QUERY, Found, Window, gather
+from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.teams.access import Action, Principal, capability, require
 
-MAX_AT_ONCE = 50_000  # for a total, an export or a sort
+MAX_AT_ONCE = 500_000  # for a total, an export or a sort
+PAGES_AHEAD = 4  # whose sources are being read while the next page is
+# Long work calls this often, with the number of records found since the last call. It may raise to end the work.
+Pace = Callable[[int], None]
 SORTS: dict[str, Callable[[RecordRow], Any]] = {
     "vendor": lambda row: row.vendor,
     "total": lambda row: kind().summary(row.fields).amount or 0,
@@ -43,23 +50,49 @@ class RecordFilter:
     attention: bool = False
     ids: str | None = None  # with commas between them
 
-    def admits(self, record: Record) -> bool:
-        row, total = record.row, kind().summary(record.row.fields).amount
+    def admits_row(self, row: RecordRow) -> bool:
+        """As far as the row alone tells, which spares reading the others' sources."""
         return (
             self.key in (None, row.key)
-            and (self.ids is None or row.id in self.ids.split(","))
+            and (self.ids is None or row.id in self.id_set)
             and row.key.startswith(self.prefix or "")
-            and (folded(self.vendor or "") in row.vendor or self.vendor == row.vendor_id)
+            and (not self.vendor or self._folded_vendor in row.vendor or self.vendor == row.vendor_id)
             and self.vendor_id in (None, row.vendor_id)
             and (self.since or "") <= row.date <= (self.until or "~")
-            and (self.min_total is None or (total is not None and total >= self.min_total))
-            and (self.max_total is None or (total is not None and total <= self.max_total))
-            and self.status in (None, record.status)
             and (self.kind is None or self.kind.casefold() == row.title.casefold())
             and self.lane in (None, row.lane)
+            and self._admits_total(row)
+        )
+
+    def admits(self, record: Record) -> bool:
+        """The rest, for a record whose row is admitted."""
+        return (
+            (self.status is None or self.status == record.status)
             and (self.flag is None or any(flag.code == self.flag for flag in record.flags))
             and (not self.attention or record.wants_attention)
         )
+
+    @cached_property
+    def id_set(self) -> set[str]:
+        return set((self.ids or "").split(","))
+
+    @cached_property
+    def _folded_vendor(self) -> str:
+        return folded(self.vendor or "")
+
+    def _admits_total(self, row: RecordRow) -> bool:
+        if self.min_total is None and self.max_total is None:
+            return True
+        total = kind().summary(row.fields).amount
+        return (
+            total is not None
+            and (self.min_total is None or total >= self.min_total)
+            and (self.max_total is None or total <= self.max_total)
+        )
+
+
+def unhurried(found: int) -> None:
+    """The pace of work that nobody watches."""
 
 
 def get_record(store: Store, who: Principal, id: str, action: Action = "files:read") -> Record:
@@ -72,23 +105,28 @@ def get_record(store: Store, who: Principal, id: str, action: Action = "files:re
 
 def records_by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Record]:
     """The records that exist, by id, with no access check."""
-    rows = store.table.get_many(RecordRow.at(team, id) for id in set(ids))
-    return {record.row.id: record for record in _with_sources(store, team, list(filter(None, rows)))}
+    return {record.row.id: record for record in _with_sources(store, team, _rows(store, team, set(ids)))}
 
 
 def list_records(
-    store: Store, who: Principal, only: RecordFilter, window: Window, sort: str = "-date"
+    store: Store,
+    who: Principal,
+    only: RecordFilter,
+    window: Window,
+    sort: str = "-date",
+    pace: Pace = unhurried,
 ) -> Found[Record]:
-    """A page of records. `sort` is `date` or in `SORTS`; `-` reverses. Only by date is a page's cost constant."""
+    """A page of records, to look at. `sort` is `date` or in `SORTS`, whose first page reads all; `-` reverses."""
     require(who, "files:read", None, store.clock())
-    name, descending = sort.removeprefix("-"), sort.startswith("-")
+    store, name, descending = store.glancing, sort.removeprefix("-"), sort.startswith("-")
     if name != "date":
-        start = int(window.position or 0)
-        records = sorted(
-            every_record(store, who, only), key=lambda each: SORTS[name](each.row), reverse=descending
-        )
-        end = start + window.limit
-        return Found(records[start:end], str(end) if end < len(records) else None)
+        if window.position:
+            ids = sorted_lists.later_page(store, who.team, window.position, window.limit)
+        else:
+            ranks = {each.row.id: SORTS[name](each.row) for each in every_record(store, who, only, pace)}
+            order = sorted(ranks, key=ranks.__getitem__, reverse=descending)
+            ids = sorted_lists.first_page(store, who.team, order, window.limit)
+        return Found(_matching(store, who, only, _rows(store, who.team, ids.items)), ids.position)
     shown: dict[str, Record] = {}
 
     def select(items: list[Any]) -> list[Any]:
@@ -99,16 +137,38 @@ def list_records(
     return Found([shown[item.record_id] for item in found.items], found.position)
 
 
-def every_record(store: Store, who: Principal, only: RecordFilter) -> Iterator[Record]:
-    """Every matching record that the member may read, oldest first."""
+def every_record(store: Store, who: Principal, only: RecordFilter, pace: Pace) -> Iterator[Record]:
+    """Every matching record that the member may read, oldest first, to look at."""
     require(who, "files:read", None, store.clock())
-    listing, cursor = _listing(store, who.team, only), None
-    for _ in range(MAX_AT_ONCE // ROWS_A_QUERY + 1):
-        page = store.table.page(listing, cursor, ROWS_A_QUERY)
-        yield from _matching(store, who, only, page.items)
-        if not (cursor := page.next):
-            return
-    raise LimitExceeded(f"that takes in over {MAX_AT_ONCE:,} records; ask for a shorter span of dates")
+    seen: set[str] = set()  # a record whose date is corrected meanwhile may come twice
+    for records in _matching_pages(store.glancing, who, only):
+        new = {record.row.ref: record for record in records if record.row.ref not in seen}
+        seen.update(new)
+        pace(len(new))
+        yield from new.values()
+
+
+def _matching_pages(store: Store, who: Principal, only: RecordFilter) -> Iterator[list[Record]]:
+    if only.ids is not None:
+        rows = sorted(_rows(store, who.team, only.id_set), key=lambda row: row.order)
+        yield _matching(store, who, only, rows)
+        return
+    listing = _listing(store, who.team, only)
+    page = store.table.page(listing)
+    count, waiting = len(page.items), deque[Future[list[Record]]]()
+    with ThreadPoolExecutor(PAGES_AHEAD) as pool:
+        while page.next and count <= MAX_AT_ONCE:
+            waiting.append(pool.submit(_matching, store, who, only, page.items))
+            page = store.table.page(listing, page.next)
+            count += len(page.items)
+            if len(waiting) == PAGES_AHEAD:
+                yield waiting.popleft().result()
+        if count > MAX_AT_ONCE:
+            raise LimitExceeded(
+                f"that takes in over {MAX_AT_ONCE:,} records; ask for a shorter span of dates"
+            )
+        yield from (each.result() for each in waiting)
+    yield _matching(store, who, only, page.items)
 
 
 def _listing(store: Store, team: str, only: RecordFilter) -> Listing[Any]:
@@ -128,14 +188,15 @@ def _listing(store: Store, team: str, only: RecordFilter) -> Listing[Any]:
 
 def _matching(store: Store, who: Principal, only: RecordFilter, items: list[Any]) -> list[Record]:
     if items and isinstance(items[0], RecordPointer):
-        items = list(
-            filter(None, store.table.get_many(RecordRow.at(who.team, each.record_id) for each in items))
-        )
-    if only.vendor:  # spares reading the others' sources
-        items = [row for row in items if folded(only.vendor) in row.vendor or only.vendor == row.vendor_id]
-    records = [record for record in _with_sources(store, who.team, items) if only.admits(record)]
+        items = _rows(store, who.team, (each.record_id for each in items))
+    rows = list(filter(only.admits_row, items))
+    records = list(filter(only.admits, _with_sources(store, who.team, rows)))
     shown = {source.id for source in readable(store, who, (record.source for record in records))}
     return [record for record in records if record.source.id in shown]
+
+
+def _rows(store: Store, team: str, ids: Iterable[str]) -> list[RecordRow]:
+    return list(filter(None, store.table.get_many(RecordRow.at(team, id) for id in ids)))
 
 
 def _with_sources(store: Store, team: str, rows: list[RecordRow]) -> list[Record]:

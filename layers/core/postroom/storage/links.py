@@ -1,10 +1,10 @@
-"""Presigned addresses, with which a client reads or writes one object of the documents bucket itself."""
+"""Presigned addresses, with which a client reads or writes one object in S3 itself."""
 
 from datetime import timedelta
 from urllib.parse import quote, urlsplit
 
 from postroom.storage.items import Ticket
-from postroom.storage.objects import TICKET
+from postroom.storage.objects import TICKET, Folder
 from postroom.storage.store import Store
 
 
@@ -24,11 +24,18 @@ def for_upload(
 
 def for_download(store: Store, team: str, key: str, version_id: str, seconds: int) -> str:
     """A URL that makes a browser save the version and never display it, so uploaded HTML and SVG cannot run."""
-    name = quote(key.rpartition("/")[2], safe="")
-    request = {
-        "Bucket": store.bucket,
-        "Key": f"{team}/{key}",
-        "VersionId": version_id,
+    return _to_save(store, seconds, Bucket=store.bucket, Key=f"{team}/{key}", VersionId=version_id)
+
+
+def for_file(folder: Folder, name: str, life: timedelta) -> str:
+    """As `for_download`, for an object of the work bucket."""
+    store = folder.store
+    return _to_save(store, int(life.total_seconds()), Bucket=store.work_bucket, Key=folder.prefix + name)
+
+
+def _to_save(store: Store, seconds: int, **where: str) -> str:
+    name = quote(where["Key"].rpartition("/")[2], safe="")
+    request = where | {
         "ResponseContentDisposition": f"attachment; filename*=UTF-8''{name}",
         "ResponseContentType": "application/octet-stream",
     }

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import IO, Any
 
 from botocore.exceptions import ClientError
 
@@ -155,11 +155,12 @@ class Folder:
     store: Store
     prefix: str
 
-    def get(self, name: str) -> bytes | None:
-        found = fetch(self.store, self.store.work_bucket, self.prefix + name)
+    def get(self, name: str, part: range | None = None) -> bytes | None:
+        which = {"Range": f"bytes={part[0]}-{part[-1]}"} if part else {}
+        found = fetch(self.store, self.store.work_bucket, self.prefix + name, **which)
         return found["Body"].read() if found else None
 
-    def put(self, name: str, content: bytes) -> None:
+    def put(self, name: str, content: bytes | IO[bytes]) -> None:
         self.store.s3.put_object(Bucket=self.store.work_bucket, Key=self.prefix + name, Body=content)
 
     def put_once(self, name: str, content: bytes) -> bytes:
@@ -201,6 +202,11 @@ def records(store: Store, team: str, document_id: str) -> Folder:
 def work(store: Store, team: str, document_id: str) -> Folder:
     """The document's temporary folder in the work bucket. Its objects expire after 15 days."""
     return Folder(store, f"work/{team}/{document_id}/")
+
+
+def answers(store: Store, team: str) -> Folder:
+    """What the API has worked out for a caller to fetch. Its objects expire after a day."""
+    return Folder(store, f"answers/{team}/")
 
 
 def run_records(store: Store, run: Run) -> Folder:

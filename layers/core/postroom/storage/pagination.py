@@ -20,6 +20,7 @@ T = TypeVar("T")
 MAX_QUERIES = 20
 ROWS_A_QUERY = 300
 BOOKMARK_LIFE = timedelta(days=1)
+EXPIRED = "the cursor has expired or is not one that this list gave; start again without it"
 
 
 @dataclass(frozen=True)
@@ -68,5 +69,5 @@ def leave_bookmark(store: Store, team: str, list_id: str, position: str) -> str:
 def open_bookmark(store: Store, team: str, list_id: str, cursor: str) -> str:
     bookmark = store.table.get(Bookmark.at(team, cursor))
     if not bookmark or bookmark.list_id != list_id:
-        raise InvalidInput("the cursor has expired or is not one that this list gave; start again without it")
+        raise InvalidInput(EXPIRED)
     return bookmark.position

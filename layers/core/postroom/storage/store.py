@@ -1,5 +1,6 @@
 """One deployed stack: the names of its parts, and clients for them."""
 
+import copy
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import boto3
 from botocore.config import Config
 
+from postroom.storage.glances import glance
 from postroom.storage.items import Run, now
 from postroom.storage.table import Table
 
@@ -72,6 +74,13 @@ class Store:
     @cached_property
     def table(self) -> Table:
         return Table(self.client("dynamodb"), self.table_name)
+
+    @cached_property
+    def glancing(self) -> Self:
+        """The same stack, for reading many items that will not be changed. See `glances`."""
+        twin = copy.copy(self)
+        vars(twin)["table"] = Table(self.client("dynamodb"), self.table_name, glance)
+        return twin
 
     @property
     def s3(self) -> "S3Client":

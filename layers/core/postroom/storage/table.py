@@ -99,28 +99,31 @@ class QueryPage(Generic[I]):
 
 
 class Table:
-    def __init__(self, client: Any, name: str) -> None:
-        self._client, self._name = client, name
+    def __init__(self, client: Any, name: str, item: Callable[[Any], Any] = Item.from_raw_data) -> None:
+        self._client, self._name, self._item = client, name, item
+        for operation in ("Query", "BatchGetItem"):
+            event = f"before-parse.dynamodb.{operation}"
+            client.meta.events.register(event, _parse_plainly, unique_id=event)
 
     def get(self, key: Key[I]) -> I | None:
         if not _possible(key):
             return None
         found = self._client.get_item(TableName=self._name, Key=_raw(key), ConsistentRead=True)
-        return _item(found["Item"]) if "Item" in found else None
+        return self._item(found["Item"]) if "Item" in found else None
 
     def get_many(self, keys: Iterable[Key[Any]]) -> list[Any]:
         """Reads the items in the order asked for, with None for a missing one. One request reads a hundred."""
         keys = list(keys)
-        found: dict[Key[Any], Item] = {}
+        found: dict[tuple[str, str], Item] = {}
         for batch in batched(filter(_possible, dict.fromkeys(keys)), 100):
             wanted = {self._name: {"Keys": [_raw(key) for key in batch], "ConsistentRead": True}}
             for _ in tries():
                 reply = self._client.batch_get_item(RequestItems=wanted)
-                items = map(_item, reply["Responses"].get(self._name, []))
-                found |= {Key(item.pk, item.sk): item for item in items}
+                for raw in reply["Responses"].get(self._name, []):
+                    found[raw["pk"]["S"], raw["sk"]["S"]] = self._item(raw)
                 if not (wanted := reply.get("UnprocessedKeys")):
                     break
-        return [found.get(key) for key in keys]
+        return [found.get((key.pk, key.sk)) for key in keys]
 
     def page(
         self,
@@ -145,7 +148,7 @@ class Table:
         if cursor:
             request["ExclusiveStartKey"] = _start(listing, cursor)
         reply = self._client.query(TableName=self._name, ScanIndexForward=not listing.newest_first, **request)
-        items, last = [_item(raw) for raw in reply["Items"]], reply.get("LastEvaluatedKey")
+        items, last = [self._item(raw) for raw in reply["Items"]], reply.get("LastEvaluatedKey")
         return QueryPage(items, _cursor({name: value["S"] for name, value in last.items()}) if last else None)
 
     def all(self, listing: Listing[I], where: Condition | None = None) -> Iterator[I]:
@@ -250,8 +253,11 @@ def _stored(item: Item) -> dict[str, Any]:
     return item.serialize()
 
 
-def _item(raw: dict[str, Any]) -> Any:
-    return Item.from_raw_data(raw)
+def _parse_plainly(response_dict: Any, customized_response_dict: Any, **_: object) -> None:
+    """Spares botocore's walk over every attribute, which takes ten times as long and changes only binary ones."""
+    if response_dict["status_code"] == 200 and b'"B"' not in response_dict["body"]:
+        customized_response_dict.update(json.loads(response_dict["body"]))
+        response_dict["body"] = b"{}"
 
 
 def _raw(key: Key[Item]) -> dict[str, Any]:

@@ -3,20 +3,23 @@
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
+from tempfile import TemporaryFile
 from typing import Annotated, Any, Literal
 
 from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import BaseModel, Field
 
+from postroom.api.files import answer_file
+from postroom.api.jobs import UNDER_WAY
 from postroom.api.record_views import Record, show_records
-from postroom.api.router import MAX_ANSWER_BYTES, Call, route
+from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
-from postroom.errors import InvalidInput, LimitExceeded, Rejected
+from postroom.errors import InvalidInput, Rejected
 from postroom.invoices import register, register_files
 from postroom.operations import sweeper
 from postroom.payables import approval
-from postroom.payables.register_entries import entries_of
+from postroom.payables.register_entries import Excerpt, WholeEntries, entries_of, excerpt_of
 from postroom.records import corrections, decisions, history, queries, review_aids
 from postroom.records.revision_content import content_of, evidence_of
 from postroom.records.status import Status
@@ -126,18 +129,17 @@ class Dismissal(Request):
     reason: Label = ""
 
 
-@route("GET", "/records")
+@route("GET", "/records", other=UNDER_WAY)
 def list_records(call: Call, window: Window, filters: Filters, sort: Sort = "-date") -> Page[Record]:
     """The records of the documents that the caller can read"""
-    found = queries.list_records(call.store, call.who, filters.prepared(call), window, sort)
+    found = queries.list_records(call.store, call.who, filters.prepared(call), window, sort, call.pace)
     return Page(items=show_records(call, found.items), next=call.next(found))
 
 
-@route("GET", "/records/totals")
+@route("GET", "/records/totals", other=UNDER_WAY)
 def list_totals(call: Call, filters: Filters, by: Literal["vendor", "month"] = "vendor") -> Page[Total]:
     """What the records add up to, for each currency"""
-    records = queries.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
-    entries = entries_of(call.store, call.who.team, records, whole=False)
+    entries = entries_of(call.store, call.who.team, _excerpts(call, filters, whole=False))
     totals = register.totals_by_vendor(entries) if by == "vendor" else register.totals_by_month(entries)
     shown = [
         Total(**vars(each) | {by: each.name, "vendor_id": (by == "vendor" and each.vendor_id) or None})
@@ -146,22 +148,23 @@ def list_totals(call: Call, filters: Filters, by: Literal["vendor", "month"] = "
     return Page(items=shown, next=None)
 
 
-@route("GET", "/records/export")
+@route("GET", "/records/export", other=UNDER_WAY)
 def export_records(
     call: Call,
     filters: Filters,
     format: Literal["csv", "jsonl", "xlsx"] = "csv",
     rows: Annotated[Label | None, Query(description="One row for each item of this list.")] = None,
-) -> Response[bytes]:
-    """The records as one file, oldest first"""
-    records = queries.every_record(call.store, call.who, _for_adding_up(filters).prepared(call))
-    content = register_files.write_table(entries_of(call.store, call.who.team, records), format, rows)
-    if len(content) > MAX_ANSWER_BYTES:
-        raise LimitExceeded(
-            f"the file is over {MAX_ANSWER_BYTES:,} bytes; ask for less, or use `postroom export`"
-        )
-    saved = {"Content-Disposition": f'attachment; filename="records.{format}"'}
-    return Response(200, register_files.MEDIA_TYPES[format], content, saved)
+    redirect: Annotated[bool, Query(description="With false, a large file's address comes as JSON.")] = True,
+) -> Response[bytes] | Response[str]:
+    """The records as one file, oldest first
+
+    For a file of over 4.5 MB, the answer is a redirect to a short-lived address in S3.
+    """
+    entries = WholeEntries(call.store, call.who.team, _excerpts(call, filters, whole=True), call.pace)
+    with TemporaryFile() as file:
+        register_files.write_into(file, entries, format, rows)
+        media_type = register_files.MEDIA_TYPES[format]
+        return answer_file(call, file, f"records.{format}", media_type, redirect=redirect)
 
 
 @route("GET", "/records/<id>")
@@ -235,6 +238,8 @@ def reopen_record(call: Call, id: str) -> Record:
     return show_records(call, [decisions.reopen(call.store, call.who, id)])[0]
 
 
-def _for_adding_up(filters: Filters) -> Filters:
+def _excerpts(call: Call, filters: Filters, *, whole: bool) -> list[Excerpt]:
     """Two lanes of one document would count its total twice, and a part of the records is no total."""
-    return filters.model_copy(update={"lane": filters.lane or "main", "whole": True})
+    only = filters.model_copy(update={"lane": filters.lane or "main", "whole": True}).prepared(call)
+    records = queries.every_record(call.store, call.who, only, call.pace)
+    return [excerpt_of(call.store, record, whole=whole) for record in records]

@@ -2,12 +2,15 @@
 
 import time
 from decimal import Decimal
+from itertools import islice
 
 from pydantic import Base64Bytes, Field
 
+from postroom.api.jobs import UNDER_WAY
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Id, Page, Request
 from postroom.invoices import register
+from postroom.operations import sweeper
 from postroom.payables import vendor_book
 from postroom.payables.register_entries import entries_of
 from postroom.storage.pagination import Window
@@ -58,17 +61,18 @@ class Merge(Request):
     vendor_id: Id = Field(description="The vendor that becomes part of this one.")
 
 
-@route("GET", "/vendors")
+@route("GET", "/vendors", other=UNDER_WAY)
 def list_vendors(call: Call, window: Window) -> Page[Vendor]:
     """The vendors by name: those that were imported, and those of records that the caller can read"""
-    found = vendor_book.list_vendors(call.store, call.who, window)
-    return Page(items=[_shown(call, each) for each in found.items], next=call.next(found))
+    sweeper.require_vendor_order(call.store, call.who.team)
+    found = vendor_book.list_vendors(call.store, call.who, window, call.pace)
+    return Page(items=_show(call, found.items), next=call.next(found))
 
 
-@route("GET", "/vendors/<id>")
+@route("GET", "/vendors/<id>", other=UNDER_WAY)
 def get_vendor(call: Call, id: str) -> Vendor:
     """One vendor, with its accounts and totals"""
-    return _shown(call, vendor_book.get_vendor(call.store, call.who, id))
+    return _show(call, [vendor_book.get_vendor(call.store, call.who, id, call.pace)])[0]
 
 
 @route("POST", "/vendors/import")
@@ -88,11 +92,16 @@ def import_vendors(call: Call, body: VendorFile) -> Imported:
 @route("POST", "/vendors/<id>/merge")
 def merge_vendors(call: Call, id: str, body: Merge) -> Vendor:
     """Give this vendor another's names, accounts and invoices"""
-    return _shown(call, vendor_book.merge(call.store, call.who, id, body.vendor_id))
+    return _show(call, [vendor_book.merge(call.store, call.who, id, body.vendor_id)])[0]
 
 
-def _shown(call: Call, known: vendor_book.KnownVendor) -> Vendor:
-    entries = entries_of(call.store, call.who.team, known.records, whole=False)
+def _show(call: Call, vendors: list[vendor_book.KnownVendor]) -> list[Vendor]:
+    # What is owed is worked out once for all, and then each takes its own entries in turn.
+    entries = iter(entries_of(call.store, call.who.team, [one for each in vendors for one in each.excerpts]))
+    return [_shown(each, list(islice(entries, len(each.excerpts)))) for each in vendors]
+
+
+def _shown(known: vendor_book.KnownVendor, entries: list[register.Entry]) -> Vendor:
     totals = register.by_currency(register.totals_by_vendor(entries))
     return Vendor(
         id=known.row.id,
@@ -103,7 +112,7 @@ def _shown(call: Call, known: vendor_book.KnownVendor) -> Vendor:
         accounts=[iban for iban in known.accounts if iban in known.row.confirmed],
         seen_accounts=[iban for iban in known.accounts if iban not in known.row.confirmed],
         imported=known.row.imported,
-        invoices=len(known.records),
+        invoices=len(entries),
         totals=[VendorTotal.model_validate(each) for each in totals],
-        last_date=max((record.row.date for record in known.records), default=None),
+        last_date=max((each.date for each in known.excerpts), default=None),
     )

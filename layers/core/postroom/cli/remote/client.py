@@ -11,12 +11,14 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable, Iterator
 from functools import cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from postroom import jsondata
 from postroom.cli.remote.connection import Connection, find_connection
+from postroom.cli.terminal import show_progress
 from postroom.errors import Conflict, DayHasPassed, Forbidden, InvalidInput, NotFound, PostroomError
 
 T = TypeVar("T")
@@ -24,6 +26,7 @@ T = TypeVar("T")
 TIMEOUT_SECONDS = 60
 PAUSES = (0.5, 1, 2, 4, 8)
 PAGE_SIZE = 200
+JOB_PAUSE = 2
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 ERRORS = {400: InvalidInput, 401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict}
 # The gateway's throttle answers 429, and has done nothing. The function's arrives as a 5xx, like a fault,
@@ -113,18 +116,27 @@ class Client:
     def _call(
         self, method: str, path: str, *, query: dict[str, object] | None = None, body: object = None
     ) -> Any:
+        status, answer = self._ask(method, path, query, body)
+        while method == "GET" and status == HTTPStatus.ACCEPTED:  # a job is working it out
+            show_progress(f"{answer['records']:,} records so far")
+            time.sleep(JOB_PAUSE)
+            status, answer = self._ask(method, path, {"job": answer["job"]}, None)
+        return answer
+
+    def _ask(self, method: str, path: str, query: dict[str, object] | None, body: object) -> tuple[int, Any]:
         spelled = urlencode(given(**query or {}), errors="replace")
         request = urllib.request.Request(
             f"{self.url}/api{quote(path, safe='/%', errors='replace')}{'?' if spelled else ''}{spelled}",
             data=None if body is None else jsondata.pack(body),
-            headers={"Content-Type": "application/json"},
+            headers={"Content-Type": "application/json", "Prefer": "respond-async"},
             method=method,
         )
         request.add_unredirected_header("Authorization", f"Bearer {self._token}")
         repeatable = method != "POST" or HARMLESS_TWICE.fullmatch(path) or STARTS_A_RUN.fullmatch(path)
-        content = _send(request, lambda reply: reply.read(), retry=PASSING if repeatable else THROTTLED)
+        retry = PASSING if repeatable else THROTTLED
+        status, content = _send(request, lambda reply: (reply.status, reply.read()), retry=retry)
         try:
-            return jsondata.loads(content) if content else None
+            return status, jsondata.loads(content) if content else None
         except ValueError:
             raise PostroomError(f"{self.url} is not a Postroom API: its answer is not JSON") from None
 

@@ -1,7 +1,6 @@
 """`postroom export`"""
 
 import sys
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,10 +10,12 @@ import typer
 from postroom.cli.flag_groups import with_groups
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import connect
-from postroom.cli.terminal import complain
+from postroom.cli.terminal import complain, show_progress
 from postroom.errors import InvalidInput, NotFound
 from postroom.invoices.register import Entry
 from postroom.invoices.register_files import write_table
+
+PROGRESS_EVERY = 5_000  # records
 
 
 class Format(StrEnum):
@@ -43,13 +44,18 @@ def export(
     if format is Format.xlsx and not out and sys.stdout.isatty():
         raise InvalidInput("a workbook needs a file: add --out month.xlsx")
     client = connect()
-    records = list(
-        client.items("/records", prefix=prefix, lane=lane or "main", sort="date", whole=True, **only.query)
+    listed = client.items(
+        "/records", prefix=prefix, lane=lane or "main", sort="date", whole=True, **only.query
     )
-    records.sort(key=lambda record: record["key"])
-    entries = list(_entries(records, drafts=format is Format.xlsx or bool(only.status or only.flag)))
+    drafts, known = format is Format.xlsx or bool(only.status or only.flag), set()
+    by_ref: dict[str, Entry | None] = {}  # a record whose date is corrected meanwhile may come twice
+    for count, record in enumerate(listed, 1):
+        known.add(record["document_id"])
+        by_ref[record["ref"]] = _entry(record, drafts=drafts)
+        if count % PROGRESS_EVERY == 0:
+            show_progress(f"{count:,} records so far")
+    entries = sorted(filter(None, by_ref.values()), key=lambda entry: entry.source)
     if not only.query:
-        known = {record["document_id"] for record in records}
         for each in client.items("/documents", prefix=prefix, unrecorded=not lane):
             if not each["derived"] and each["id"] not in known:
                 state = each["latest_run"]["status"] if each["latest_run"] else "no run"
@@ -78,24 +84,23 @@ def save(file: Path, content: bytes) -> None:
         raise InvalidInput(f"cannot write {file}: {error.strerror}") from None
 
 
-def _entries(records: list[Any], *, drafts: bool) -> Iterator[Entry]:
+def _entry(record: Any, *, drafts: bool) -> Entry | None:
     """A program may pay from a CSV file, so that has only accepted fields, unless others are asked for."""
-    for record in records:
-        unfit = record["draft"] or record["status"] == "dismissed"
-        if not drafts and (unfit or (record["outdated"] and not record["payment_id"])):
-            why = record["status"] if record["status"] == "dismissed" else record["flags"][-1]["code"]
-            complain(f"{record['key']} is left out, since it has no current fields ({why})", "warning")
-            continue
-        yield Entry(
-            record["key"],
-            record["fields"],
-            record["status"],
-            record["counts"],
-            flags=[(flag["code"], flag["message"]) for flag in record["flags"] if not flag["accepted"]],
-            corrected_by=record["corrected_by_name"] or ("a former member" if record["corrected_by"] else ""),
-            record_id=record["id"],
-            revision=record["revision"],
-            vendor_id=record["vendor_id"] or "",
-            owed=record["owed"],
-            is_payable=record["payable"],
-        )
+    unfit = record["draft"] or record["status"] == "dismissed"
+    if not drafts and (unfit or (record["outdated"] and not record["payment_id"])):
+        why = record["status"] if record["status"] == "dismissed" else record["flags"][-1]["code"]
+        complain(f"{record['key']} is left out, since it has no current fields ({why})", "warning")
+        return None
+    return Entry(
+        record["key"],
+        record["fields"],
+        record["status"],
+        record["counts"],
+        flags=[(flag["code"], flag["message"]) for flag in record["flags"] if not flag["accepted"]],
+        corrected_by=record["corrected_by_name"] or ("a former member" if record["corrected_by"] else ""),
+        record_id=record["id"],
+        revision=record["revision"],
+        vendor_id=record["vendor_id"] or "",
+        owed=record["owed"],
+        is_payable=record["payable"],
+    )

@@ -27,7 +27,7 @@ from postroom.storage.table import batched
 
 PASSES = {"run": 0, "fire": 0, "record": 1, "record_pointer": 1, "ticket": 1}
 # Work in hand, and what is derived or would be sent. A restore begins without them.
-LEFT_OUT = {"step", "pin", "queued", "outbox", "due_delivery", "index_state", "patrol"}
+LEFT_OUT = {"step", "pin", "queued", "outbox", "due_delivery", "index_state", "patrol", "job"}
 AT_ONCE = 8
 
 

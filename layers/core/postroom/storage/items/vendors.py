@@ -1,7 +1,10 @@
 """The companies that a team pays, and the marks by which each is recognised."""
 
+from typing import Any
+
 from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UnicodeSetAttribute
 
+from postroom.extraction.field_values import folded
 from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest, new_id
 
 
@@ -32,6 +35,15 @@ class Vendor(Item, discriminator="vendor"):
     @staticmethod
     def of(team: str) -> Listing["Vendor"]:
         return Listing(f"vendors#{team}", "vendor#")
+
+    @staticmethod
+    def by_name(team: str) -> Listing["Vendor"]:
+        """Lists those that have not been merged into another."""
+        return Listing(f"vendors#{team}", index="gsi1")
+
+    def indexed(self) -> list[tuple[Listing[Any], str]]:
+        name = folded(next(iter(self.names), ""))[:200]  # a sort key has 1,024 bytes at most
+        return [] if self.merged_into else [(self.by_name(self.team), f"{name} {self.id}")]
 
 
 class VendorMark(Item, discriminator="vendor_mark"):
