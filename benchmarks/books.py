@@ -1,4 +1,4 @@
-"""Records, export and backup on the local stack: `python -m benchmarks.books`."""
+"""Export and backup on the local stack, and then `scale`: `python -m benchmarks.books`."""
 
 import io
 import os
@@ -10,12 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from benchmarks import scale
 from postroom.cli.remote.client import Client
 from postroom.cli.remote.common import AT_ONCE
-from postroom.records.queries import RecordFilter, list_records
-from postroom.storage.items import DocumentRow, RecordRow
-from postroom.storage.pagination import Window
-from postroom.teams.access import Principal
 from tests.e2e.harness import POSTROOM, postroom_local
 from tests.e2e.ledger import enter
 
@@ -49,41 +46,6 @@ def fetch_each_file() -> None:
         list(pool.map(lambda each: client.download(each["id"], io.BytesIO()), client.items("/documents")))
 
 
-def pad(team: Any, count: int) -> None:
-    """Copies of one record, straight into the table."""
-    table = team.store.table
-    source = table.get(DocumentRow.at_key(team.name, "A-0.pdf"))
-    record = table.get(RecordRow.at(team.name, f"{source.id}-main"))
-    rows: list[Any] = []
-    for number in range(count):
-        document = DocumentRow.begin(team.name, f"copies/{number}.pdf", None)
-        document.version_id, document.owner, document.revisions = (
-            source.version_id,
-            source.owner,
-            source.revisions,
-        )
-        rows += [
-            document,
-            RecordRow(**record.attribute_values | {"document_id": document.id, "key": document.key}),
-        ]
-    table.put_many(rows)
-
-
-def page_cost(team: Any) -> str:
-    """What DynamoDB bills. The emulator's own time grows with its table, where DynamoDB's does not."""
-    read: list[int] = []
-
-    def count(parsed: dict[str, Any], **_: object) -> None:
-        found = sum(map(len, parsed.get("Responses", {}).values())) + ("Item" in parsed)
-        read.append(parsed.get("ScannedCount", found))
-
-    events = team.store.client("dynamodb").meta.events
-    events.register("after-call", count)
-    assert len(list_records(team.store, Principal.of(team.owner), RecordFilter(), Window(50)).items) == 50
-    events.unregister("after-call", count)
-    return f"{len(read)} calls, {sum(read)} items"
-
-
 def main(folder: Path) -> None:
     with postroom_local(folder / "state") as stack:
         os.environ["POSTROOM_STATE"], team, backups = str(stack.state), stack.own_team(), []
@@ -96,9 +58,7 @@ def main(folder: Path) -> None:
         print(
             f"Exporting 1,000: {ours:.1f} s; fetching a file for each: {theirs:.1f} s; {ours / theirs:.2f}×"
         )
-        print(f"A page of 50 among 1,000 records: {page_cost(team)}")
-        pad(team, 9_000)
-        print(f"Among 10,000: {page_cost(team)}")
+    scale.main(folder)
 
 
 if __name__ == "__main__":

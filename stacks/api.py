@@ -9,9 +9,11 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_secretsmanager as secrets
 from constructs import Construct
 
+from postroom.api import jobs
 from postroom.teams.provider import PREFIX
 from stacks.functions import Functions
 from stacks.nag import accept
+from stacks.needs import NEEDS
 from stacks.settings import Settings, SignIn
 
 # No path and no query: they may hold a document's name.
@@ -22,7 +24,8 @@ class Api(Construct):
     def __init__(self, scope: Construct, settings: Settings, functions: Functions) -> None:
         super().__init__(scope, "Api")
         function = functions.make("api")
-        functions.make("jobs")
+        function.add_environment(jobs.SECONDS_VARIABLE, str(NEEDS["api"].seconds))
+        functions.make(jobs.FUNCTION)
         self.sign_in_secret = self._allow_sign_in(function, settings.sign_in) if settings.sign_in else None
         integration = integrations.HttpLambdaIntegration("Function", function)
         self.http = gateway.HttpApi(self, "Http", api_name=settings.name, default_integration=integration)

@@ -11,4 +11,4 @@ from postroom.api.app import reply_to
 
 @logger.inject_lambda_context(clear_state=True)
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
-    jobs.work(store(), event, lambda: context.get_remaining_time_in_millis() / 1000, reply_to)
+    jobs.work(store(), event, context.get_remaining_time_in_millis() / 1000, reply_to)

@@ -5,9 +5,12 @@ import json
 import uuid
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import httpx2
 import pytest
+
+from postroom.storage.items import Vendor
 
 pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="another's emulator is not patched")
 
@@ -82,3 +85,23 @@ def test_functions_share_one_copy_of_a_layer(stack, function):
 def test_only_pages_on_this_machine_may_call_it(stack, origin, status):
     url = f"{stack.api_url}/"
     assert httpx2.get(url, headers={"Origin": origin}, trust_env=False).status_code == status
+
+
+def test_a_large_index_is_paged_as_a_small_one_is(stack):
+    table, team = stack.store.table, f"test-{uuid.uuid4().hex}"
+    rows = [Vendor(team=team, names={f"{number % 300:03}": ""}) for number in range(600)]
+    table.put_many(rows)
+
+    def listed(**how):
+        listing, cursor, found = replace(Vendor.by_name(team), **how), None, []
+        while not found or cursor:
+            page = table.page(listing, cursor, 50)
+            found, cursor = found + [each.gsi1sk for each in page.items], page.next
+        return found
+
+    order = sorted(row.gsi1sk for row in rows)
+    assert (listed(), listed(newest_first=True)) == (order, order[::-1])
+    assert listed(prefix="1") == order[200:400]
+    assert listed(start=order[7], end=order[207], newest_first=True) == order[207:6:-1]
+    table.delete_many(rows[:1])
+    assert listed() == [each for each in order if each != rows[0].gsi1sk]

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 import simplejson
@@ -11,7 +12,7 @@ _BYTES = "\0bytes"
 
 def loads(text: str | bytes) -> Any:
     """Raises `ValueError` for anything that is not JSON, NaN and Infinity included."""
-    return simplejson.loads(text, use_decimal=True)
+    return _PLAIN.decode(text)
 
 
 def dumps(
@@ -37,7 +38,7 @@ def pack(value: object, *, sort_keys: bool = False) -> bytes:
 
 
 def unpack(content: bytes) -> Any:
-    return simplejson.loads(content, use_decimal=True, object_hook=_unpacked)
+    return _PACKED.decode(content.decode())
 
 
 def _packed(value: object) -> Any:
@@ -50,3 +51,8 @@ def _packed(value: object) -> Any:
 
 def _unpacked(value: dict[Any, Any]) -> Any:
     return base64.b64decode(value[_BYTES]) if _BYTES in value else value
+
+
+# Making a decoder takes longer than reading most of a row's attributes.
+_PLAIN = simplejson.JSONDecoder(parse_float=Decimal)
+_PACKED = simplejson.JSONDecoder(parse_float=Decimal, object_hook=_unpacked)

@@ -1,9 +1,10 @@
 """Answering one event: who is calling, what they sent, and what a failure looks like."""
 
 import base64
+import gc
 import math
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from aws_lambda_powertools import Logger
@@ -22,6 +23,8 @@ from postroom.teams.provider import ProviderFailed
 from postroom.teams.tokens import Unauthorized
 
 logger = Logger()
+# A page of rows is some 50,000 objects that soon go. By default, looking among them for cycles is a fifth of a total.
+gc.set_threshold(200_000)
 
 STATUSES: dict[type[Exception], int] = {
     Unauthorized: 401,
@@ -44,11 +47,10 @@ def is_for_api(event: Mapping[str, Any]) -> bool:
     return f"{event['rawPath']}/".startswith("/api/")
 
 
-def handle(
-    event: Mapping[str, Any], store: Store, seconds_left: Callable[[], float] = lambda: math.inf
-) -> dict[str, Any]:
+def handle(event: Mapping[str, Any], store: Store, seconds: float = math.inf) -> dict[str, Any]:
+    """What cannot be read in `seconds` goes on as a job."""
     call = Call(store, APIGatewayProxyEventV2({**event, "rawPath": event["rawPath"].rstrip("/")}))
-    return reply_to(jobs.in_time(call, seconds_left))
+    return reply_to(jobs.in_time(call, seconds))
 
 
 def reply_to(call: Call) -> dict[str, Any]:

@@ -25,6 +25,7 @@ from postroom.storage.table import Put, Update
 from postroom.teams.access import Principal, require
 
 FUNCTION = "jobs"
+SECONDS_VARIABLE = "POSTROOM_API_SECONDS"  # how long a request may take
 LIFE = timedelta(minutes=15)  # from its last report, or its end
 # Of a function's time, what is kept for the work after the last look at the clock.
 SPARE_SECONDS, SPARE_SECONDS_IF_ASYNC, SPARE_SECONDS_OF_A_JOB = 8, 20, 60
@@ -51,12 +52,12 @@ UNDER_WAY: dict[int, Any] = {
 }
 
 
-def in_time(call: Call, seconds_left: Callable[[], float]) -> Call:
+def in_time(call: Call, seconds: float) -> Call:
     """The call, with the pace of a request."""
-    spare = SPARE_SECONDS_IF_ASYNC if _is_async(call) else SPARE_SECONDS
+    deadline = time.monotonic() + seconds - (SPARE_SECONDS_IF_ASYNC if _is_async(call) else SPARE_SECONDS)
 
     def pace(_: int) -> None:
-        if seconds_left() < spare:
+        if time.monotonic() > deadline:
             raise OutOfTime
 
     return replace(call, pace=pace)
@@ -67,6 +68,7 @@ def start(call: Call) -> Response[str]:
     job = Job(
         team=who.team, path=event.path, member_id=who.member_id, role=who.role, ttl=store.clock() + LIFE
     )
+    job.scopes, job.makers = who.scope_list, sorted(who.makers)
     store.table.write(Put(job))
     # Without the headers, which hold the token.
     request = {name: event.get(name) for name in ("rawPath", "rawQueryString", "queryStringParameters")}
@@ -96,7 +98,7 @@ def follow(call: Call, id: str) -> Response[str] | dict[str, Any]:
 def work(
     store: Store,
     order: Mapping[str, Any],
-    seconds_left: Callable[[], float],
+    seconds: float,
     reply_to: Callable[[Call], dict[str, Any]],
 ) -> None:
     """Answers the request that `start` sent. Safe to repeat."""
@@ -104,6 +106,7 @@ def work(
     if not job or job.is_done:
         return
     found, reported = 0, time.monotonic()
+    deadline = reported + seconds - SPARE_SECONDS_OF_A_JOB
 
     def report(*actions: Any) -> None:
         store.table.write(
@@ -116,11 +119,12 @@ def work(
         if time.monotonic() >= reported + REPORT_SECONDS:
             reported = time.monotonic()
             report()
-            if seconds_left() < SPARE_SECONDS_OF_A_JOB:
-                raise LimitExceeded("that takes longer than a job may; ask for a shorter span of dates")
+        if time.monotonic() > deadline:
+            raise LimitExceeded("that takes longer than a job may; ask for a shorter span of dates")
 
-    reader = Principal(job.team, job.member_id, job.role, frozenset({"files:read"}))
-    reply = reply_to(Call(store, APIGatewayProxyEventV2(order["request"]), pace, reader))
+    scopes = None if job.scopes is None else frozenset(job.scopes)
+    asker = Principal(job.team, job.member_id, job.role, scopes, frozenset(job.makers))
+    reply = reply_to(Call(store, APIGatewayProxyEventV2(order["request"]), pace, asker))
     objects.answers(store, job.team).put(job.id, json.dumps(reply).encode())
     report(Job.is_done.set(True))
 

@@ -25,7 +25,11 @@ declare global {
     query?: Operation<R>["parameters"]["query"];
     body?: Partial<Json<NonNullable<Operation<R>["requestBody"]>>>;
   };
-  type Answered<R extends Route> = Json<Responses<R>[keyof Responses<R> & (200 | 201 | 202 | 204)]>;
+  /** A job's progress never comes back, since `request` follows the job. */
+  type Answered<R extends Route> = Exclude<
+    Json<Responses<R>[keyof Responses<R> & (200 | 201 | 202 | 204)]>,
+    { job: string }
+  >;
 
   /** What a screen is given. */
   type Visit = { id?: string; query: URLSearchParams; signal: AbortSignal };

@@ -189,6 +189,7 @@ if __name__ == "__main__":
     unpack_layers_once()
     download_versions()
     encode_listed_keys()
+    sibling("ministack_pages.py")["page_large_indexes"]()
     sibling("ministack_guard.py")["require_key"]()
     refuse_other_sites()
     sandbox_stored_pages()

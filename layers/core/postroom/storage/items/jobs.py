@@ -4,7 +4,7 @@ import secrets
 
 from pynamodb.attributes import BooleanAttribute, UnicodeAttribute
 
-from postroom.storage.items.base import Item, Key, Whole
+from postroom.storage.items.base import Item, Json, Key, Whole
 
 
 class Job(Item, discriminator="job"):
@@ -13,7 +13,9 @@ class Job(Item, discriminator="job"):
     id = UnicodeAttribute(default_for_new=lambda: secrets.token_hex(16))
     path = UnicodeAttribute()
     member_id = UnicodeAttribute()
-    role = UnicodeAttribute()  # when they asked
+    role = UnicodeAttribute()  # these three as they were for the request
+    scopes = Json[list[str] | None](null=True)
+    makers = Json[list[str]](default=list)
     records = Whole(default=0)  # that it has found for them so far
     is_done = BooleanAttribute(default=False)
 

@@ -1,5 +1,6 @@
 // The HTTP API, and who is signed in to it.
 
+import { lasting } from "./feedback.js";
 import { parse } from "./json.js";
 
 // Local stacks share an origin, and differ in their path.
@@ -7,6 +8,7 @@ const STORED = `postroom-session:${location.pathname}`;
 const PAUSES = [0.5, 1, 2, 4, 8];
 // The gateway's throttle answers 429, and has done nothing. The function's arrives as a 5xx, like a fault.
 const PASSING = [429, 500, 502, 503, 504];
+const JOB_PAUSE = 2;
 const HARMLESS_TWICE = /^\/(uploads|explain|payments\/preview|sessions|sign-in-codes)$|\/(cancel|backfill)$/;
 
 export class ApiError extends Error {
@@ -38,13 +40,35 @@ export async function patiently(statuses, send) {
   return send();
 }
 
-export async function request(method, path, { query = {}, body, token = session.token() } = {}) {
+/** A GET that goes on as a job is followed to its end, with its progress on the screen. */
+export async function request(method, path, options) {
+  let response = await requestOnce(method, path, options);
+  if (method !== "GET" || response.status !== 202) return response;
+  const note = lasting();
+  try {
+    while (response.status === 202) {
+      const { job, records } = await response.json();
+      note.textContent = `Working: ${records.toLocaleString("en")} records so far…`;
+      await pause(JOB_PAUSE);
+      response = await requestOnce(method, path, { ...options, query: { job } });
+    }
+    return response;
+  } finally {
+    note.remove();
+  }
+}
+
+async function requestOnce(method, path, { query = {}, body, token = session.token() } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
   const repeatable = method !== "POST" || body?.idempotency_key || HARMLESS_TWICE.test(path);
   const response = await patiently(repeatable ? PASSING : [429], () =>
     reach(`api${path}${search.size ? `?${search}` : ""}`, {
       method,
-      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+      headers: {
+        "Content-Type": "application/json",
+        Prefer: "respond-async",
+        ...(token && { Authorization: `Bearer ${token}` }),
+      },
       body: body && JSON.stringify(body),
     }),
   );

@@ -16,6 +16,9 @@ export function say(text, tone = "good") {
   setTimeout(() => message.remove(), tone === "bad" ? 12_000 : 5_000);
 }
 
+/** A message that stays until it is removed. */
+export const lasting = () => document.getElementById("messages").appendChild(h("p.message"));
+
 /** An event handler that does `work` once at a time, and reports its failure. The control keeps the focus. */
 export function guarded(work, report = (error) => say(error.message, "bad")) {
   return async (event) => {

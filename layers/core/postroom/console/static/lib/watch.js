@@ -4,17 +4,21 @@ import { say } from "./feedback.js";
 
 const BUSY_SECONDS = 2;
 const IDLE_SECONDS = 15;
+// A look that took long, such as sorting every record, is repeated only after this many times as long.
+const REST = 10;
 
 /** Has everything on screen look again now. */
 export const changed = () => dispatchEvent(new Event("changed"));
 
 /** Calls `refresh` now, and again until `signal` aborts. It answers true while it expects a change soon. */
 export async function watch(signal, refresh, idleSeconds = IDLE_SECONDS) {
+  let began = performance.now();
   let busy = await refresh();
   let [timer, looking, again, failed, looks] = [0, false, false, false, 0];
 
   function schedule() {
-    const seconds = busy && !failed ? Math.min(BUSY_SECONDS + looks++ / 4, idleSeconds) : idleSeconds;
+    const idle = Math.max(idleSeconds, failed ? 0 : (REST * (performance.now() - began)) / 1000);
+    const seconds = busy && !failed ? Math.min(BUSY_SECONDS + looks++ / 4, idleSeconds) : idle;
     timer = setTimeout(look, again ? 0 : seconds * 1000);
   }
 
@@ -22,7 +26,7 @@ export async function watch(signal, refresh, idleSeconds = IDLE_SECONDS) {
     again = looking;
     if (looking || signal.aborted || document.hidden) return;
     clearTimeout(timer);
-    looking = true;
+    [looking, began] = [true, performance.now()];
     try {
       const was = busy;
       busy = await refresh();

@@ -26,7 +26,11 @@ export function askToExport(filters, what) {
   const choice = select(FORMATS, "xlsx");
   formDialog(`Export ${what}`, field("Format", choice), "Export", async () => {
     const [format, rows] = choice.value === "lines" ? ["csv", "line_items"] : [choice.value, undefined];
-    const response = await send("GET /records/export", { query: { ...filters, format, rows } });
+    const redirect = /** @type {never} */ ("false"); // a query leaves out what is false
+    const response = await send("GET /records/export", { query: { ...filters, format, rows, redirect } });
+    // A large file comes as its address.
+    if (response.headers.get("Content-Type") === "application/json")
+      return h("a", { href: (await response.json()).url }).click();
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: `invoices.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -1,0 +1,196 @@
+"""Ten times the records, and ten times the vendors. `benchmarks.books` runs it; so does `python -m benchmarks.scale`.
+
+The API's handler runs in this process, with no limit on its time, against a bare emulator in another. So "CPU" is
+Postroom's own, as a function would spend it. "Wall" includes the emulator's, which says nothing about DynamoDB.
+"""
+
+import base64
+import csv
+import io
+import json
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import openpyxl  # type: ignore[import-untyped]
+
+from postroom import jsondata
+from postroom.local.emulator import ministack
+from postroom.storage.bulk import Raw
+from postroom.storage.items import DocumentRow, RecordRow, digest
+from postroom.storage.items.records import records_of
+from postroom.storage.store import Store
+from postroom.storage.table import batched
+from postroom.teams import bootstrap
+from tests.api_caller import Caller
+from tests.integration.conftest import OUTPUTS, create_storage
+from tests.integration.office import Books
+
+RECORDS, VENDORS = (12_000, 120_000), (500, 5_000)
+AIM = 12
+NAMES = 400  # of vendors, among the records
+
+
+@dataclass
+class Cost:
+    calls: int = 0
+    items: int = 0
+    cpu: float = 0
+    wall: float = 0
+
+    def __str__(self) -> str:
+        return (
+            f"{self.calls:>6,} calls {self.items:>8,} items {self.cpu:6.2f} CPU s ({self.wall:5.1f} s wall)"
+        )
+
+
+@contextmanager
+def counted(store: Store) -> Iterator[Cost]:
+    """The calls to DynamoDB, and the items that it bills for reading."""
+    read: list[int] = []
+
+    def count(parsed: dict[str, Any], **_: object) -> None:
+        found = sum(map(len, parsed.get("Responses", {}).values())) + ("Item" in parsed)
+        read.append(parsed.get("ScannedCount", found))
+
+    events, cost = store.client("dynamodb").meta.events, Cost()
+    events.register("after-call", count)
+    cpu, wall = time.process_time(), time.perf_counter()
+    yield cost
+    cost.cpu, cost.wall = time.process_time() - cpu, time.perf_counter() - wall
+    cost.calls, cost.items = len(read), sum(read)
+    events.unregister("after-call", count)
+
+
+def total_of(number: int) -> Decimal:
+    return Decimal(100 + number * 7919 % 99_900).scaleb(-2)
+
+
+def copies(store: Store, team: str, key: str, numbers: range) -> Iterator[Raw]:
+    """Rows like those of the invoice at `key`, over ten years, each with its own number and total."""
+    source = store.table.get(DocumentRow.at_key(team, key))
+    record = source and store.table.get(RecordRow.at(team, f"{source.id}-main"))
+    assert source and record
+    document, row = source.serialize(), record.serialize()
+
+    def like(raw: Raw, **texts: str) -> Raw:
+        return raw | {name: {"S": text} for name, text in texts.items()}
+
+    for number in numbers:
+        id = digest(team, key := f"copies/{number}.pdf")
+        day, vendor = (date(2021, 1, 1) + timedelta(number % 3650)).isoformat(), f"vendor {number % NAMES}"
+        own = {"invoice_number": f"C-{number}", "date": day, "vendor": vendor, "total": total_of(number)}
+        said = {"fields": jsondata.dumps(record.fields | own), "vendor": vendor, "date": day, "key": key}
+        order = dict.fromkeys(("gsi1sk", "gsi2sk"), f"{day}#{id}-main")
+        yield like(document, pk=DocumentRow.at(team, id).pk, id=id, key=key, gsi1sk=key)
+        yield like(row, pk=records_of(team, id), document_id=id, vendor_id=digest(vendor), **said, **order)
+
+
+def fill(store: Store, rows: Iterator[Raw]) -> None:
+    """Straight into the table. Each request's body is swapped in, since botocore would take minutes to spell them."""
+    client, event = store.client("dynamodb"), "before-call.dynamodb.BatchWriteItem"
+    for batch in batched(({"PutRequest": {"Item": row}} for row in rows), 25):
+        body = json.dumps({"RequestItems": {store.table_name: batch}}).encode()
+        client.meta.events.register(event, swap := lambda params, body=body, **_: params.update(body=body))
+        client.batch_write_item(RequestItems={store.table_name: [{}]})
+        client.meta.events.unregister(event, swap)
+
+
+def exported(caller: Caller, **query: str) -> bytes:
+    reply, store = caller.send("GET", "/records/export", prefix="copies/", **query), caller.store
+    if reply.status == 200:
+        return bytes(reply.content)
+    key = unquote(urlsplit(reply.headers["Location"]).path).partition(f"/{store.work_bucket}/")[2]
+    return bytes(store.s3.get_object(Bucket=store.work_bucket, Key=key)["Body"].read())
+
+
+def amounts_in(content: bytes, format: str) -> list[Decimal]:
+    if format == "csv":
+        return [Decimal(row["_amount"]) for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig")))]
+    rows = openpyxl.load_workbook(io.BytesIO(content), read_only=True)["Documents"].values
+    column = next(rows).index("_amount")
+    return [Decimal(str(row[column])) for row in rows]
+
+
+def record_costs(caller: Caller, count: int) -> dict[str, Cost]:
+    """Each answer is checked against what was put in."""
+    costs, amounts = {}, sorted(map(total_of, range(count)))
+    with counted(caller.store) as costs["Totals by vendor"]:
+        totals = caller.items("/records/totals", prefix="copies/")
+    assert [sum(each[name] for each in totals) for name in ("count", "total", "owed")] == [
+        count,
+        *[sum(amounts)] * 2,
+    ]
+    with counted(caller.store) as costs["Export as CSV"]:
+        content = exported(caller, format="csv")
+    assert sorted(amounts_in(content, "csv")) == amounts
+    with counted(caller.store) as costs["The first of the ten years as a workbook"]:
+        content = exported(caller, format="xlsx", to="2021-12-31")
+    assert sorted(amounts_in(content, "xlsx")) == sorted(total_of(n) for n in range(count) if n % 3650 < 365)
+    with counted(caller.store) as costs["Sorted by total, first page"]:
+        first = caller.get("/records", sort="-total", prefix="copies/")
+    with counted(caller.store) as costs["Sorted by total, next page"]:
+        second = caller.get("/records", sort="-total", prefix="copies/", cursor=first["next"])
+    assert [each["amount"] for each in first["items"] + second["items"]] == amounts[:-201:-1]
+    with counted(caller.store) as costs["By date, a page of 50"]:
+        assert len(caller.get("/records", limit=50)["items"]) == 50
+    return costs
+
+
+def vendor_costs(caller: Caller, count: int) -> dict[str, Cost]:
+    costs, listed = (
+        {},
+        "\n".join(["Name,No", *(f"Supplier {number:05} Ltd,{number}" for number in range(count))]),
+    )
+    content, start = base64.b64encode(listed.encode()).decode(), 0
+    with counted(caller.store) as costs["Importing them"]:
+        while start is not None:
+            start = caller.post("/vendors/import", content=content, start=start)["next"]
+    with counted(caller.store) as costs["A page of 100"]:
+        assert len(caller.get("/vendors")["items"]) == 100
+    with counted(caller.store) as costs["Listing them all"]:
+        assert [int(each["number"]) for each in caller.items("/vendors", limit=200)] == list(range(count))
+    return costs
+
+
+def compare(what: str, sizes: tuple[int, int], costs_at: Callable[[int], dict[str, Cost]]) -> None:
+    few, many = map(costs_at, sizes)
+    print(f"{sizes[0]:,} {what}, then {sizes[1]:,}; the aim is at most {AIM}×", flush=True)
+    for name in few:
+        ratios = {
+            each: getattr(many[name], each) / getattr(few[name], each) for each in ("calls", "items", "cpu")
+        }
+        shown = ", ".join(f"{each} {ratio:.1f}×" for each, ratio in ratios.items())
+        print(f"  {name}: {shown}: {'met' if max(ratios.values()) <= AIM else 'NOT MET'}")
+        print(f"    {few[name]}\n    {many[name]}", flush=True)
+
+
+def main(folder: Path) -> None:
+    with ministack(folder / "emulator.log") as emulator:
+        store = Store.from_outputs(OUTPUTS, emulator.session(), emulator.url)
+        create_storage(store)
+
+        def new_team(name: str) -> Caller:
+            return Caller.of(store, bootstrap.create_team(store, name))
+
+        compare("vendors", VENDORS, lambda count: vendor_costs(new_team(f"team-{count}"), count))
+        Books(caller := new_team("acme")).enter("a.txt")
+
+        def grown_to(count: int) -> dict[str, Cost]:
+            numbers = range(RECORDS[0] if count > RECORDS[0] else 0, count)
+            fill(store, copies(store, "acme", "inbox/a.txt", numbers))
+            return record_costs(caller, count)
+
+        compare("records", RECORDS, grown_to)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
