@@ -1,19 +1,18 @@
 """Ten times the records, and ten times the vendors. `benchmarks.books` runs it; so does `python -m benchmarks.scale`.
 
-The API's handler runs in this process, with no limit on its time, against a bare emulator in another. So "CPU" is
-Postroom's own, as a function would spend it. "Wall" includes the emulator's, which says nothing about DynamoDB.
+The API's handler runs in this process, with no limit on its time. The table is a bare emulator's in another process,
+but for the records, which `many_records` serves. So the CPU seconds are Postroom's own, as a function would spend them.
+They leave out the wait for DynamoDB, which the calls and items stand for.
 """
 
 import base64
 import csv
 import io
-import json
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -21,21 +20,17 @@ from urllib.parse import unquote, urlsplit
 
 import openpyxl  # type: ignore[import-untyped]
 
-from postroom import jsondata
+from benchmarks.many_records import DAYS, ManyRecords, total_of
 from postroom.local.emulator import ministack
-from postroom.storage.bulk import Raw
-from postroom.storage.items import DocumentRow, RecordRow, digest
-from postroom.storage.items.records import records_of
+from postroom.storage.items import new_id
 from postroom.storage.store import Store
-from postroom.storage.table import batched
 from postroom.teams import bootstrap
 from tests.api_caller import Caller
 from tests.integration.conftest import OUTPUTS, create_storage
 from tests.integration.office import Books
 
-RECORDS, VENDORS = (12_000, 120_000), (500, 5_000)
+RECORDS, VENDORS = (12_000, 120_000), (300, 3_000)
 AIM = 12
-NAMES = 400  # of vendors, among the records
 
 
 @dataclass
@@ -43,12 +38,9 @@ class Cost:
     calls: int = 0
     items: int = 0
     cpu: float = 0
-    wall: float = 0
 
     def __str__(self) -> str:
-        return (
-            f"{self.calls:>6,} calls {self.items:>8,} items {self.cpu:6.2f} CPU s ({self.wall:5.1f} s wall)"
-        )
+        return f"{self.calls:>6,} calls {self.items:>8,} items {self.cpu:6.2f} CPU s"
 
 
 @contextmanager
@@ -62,49 +54,15 @@ def counted(store: Store) -> Iterator[Cost]:
 
     events, cost = store.client("dynamodb").meta.events, Cost()
     events.register("after-call", count)
-    cpu, wall = time.process_time(), time.perf_counter()
+    began = time.process_time()
     yield cost
-    cost.cpu, cost.wall = time.process_time() - cpu, time.perf_counter() - wall
+    cost.cpu = time.process_time() - began
     cost.calls, cost.items = len(read), sum(read)
     events.unregister("after-call", count)
 
 
-def total_of(number: int) -> Decimal:
-    return Decimal(100 + number * 7919 % 99_900).scaleb(-2)
-
-
-def copies(store: Store, team: str, key: str, numbers: range) -> Iterator[Raw]:
-    """Rows like those of the invoice at `key`, over ten years, each with its own number and total."""
-    source = store.table.get(DocumentRow.at_key(team, key))
-    record = source and store.table.get(RecordRow.at(team, f"{source.id}-main"))
-    assert source and record
-    document, row = source.serialize(), record.serialize()
-
-    def like(raw: Raw, **texts: str) -> Raw:
-        return raw | {name: {"S": text} for name, text in texts.items()}
-
-    for number in numbers:
-        id = digest(team, key := f"copies/{number}.pdf")
-        day, vendor = (date(2021, 1, 1) + timedelta(number % 3650)).isoformat(), f"vendor {number % NAMES}"
-        own = {"invoice_number": f"C-{number}", "date": day, "vendor": vendor, "total": total_of(number)}
-        said = {"fields": jsondata.dumps(record.fields | own), "vendor": vendor, "date": day, "key": key}
-        order = dict.fromkeys(("gsi1sk", "gsi2sk"), f"{day}#{id}-main")
-        yield like(document, pk=DocumentRow.at(team, id).pk, id=id, key=key, gsi1sk=key)
-        yield like(row, pk=records_of(team, id), document_id=id, vendor_id=digest(vendor), **said, **order)
-
-
-def fill(store: Store, rows: Iterator[Raw]) -> None:
-    """Straight into the table. Each request's body is swapped in, since botocore would take minutes to spell them."""
-    client, event = store.client("dynamodb"), "before-call.dynamodb.BatchWriteItem"
-    for batch in batched(({"PutRequest": {"Item": row}} for row in rows), 25):
-        body = json.dumps({"RequestItems": {store.table_name: batch}}).encode()
-        client.meta.events.register(event, swap := lambda params, body=body, **_: params.update(body=body))
-        client.batch_write_item(RequestItems={store.table_name: [{}]})
-        client.meta.events.unregister(event, swap)
-
-
 def exported(caller: Caller, **query: str) -> bytes:
-    reply, store = caller.send("GET", "/records/export", prefix="copies/", **query), caller.store
+    reply, store = caller.send("GET", "/records/export", **query), caller.store
     if reply.status == 200:
         return bytes(reply.content)
     key = unquote(urlsplit(reply.headers["Location"]).path).partition(f"/{store.work_bucket}/")[2]
@@ -123,7 +81,7 @@ def record_costs(caller: Caller, count: int) -> dict[str, Cost]:
     """Each answer is checked against what was put in."""
     costs, amounts = {}, sorted(map(total_of, range(count)))
     with counted(caller.store) as costs["Totals by vendor"]:
-        totals = caller.items("/records/totals", prefix="copies/")
+        totals = caller.items("/records/totals")
     assert [sum(each[name] for each in totals) for name in ("count", "total", "owed")] == [
         count,
         *[sum(amounts)] * 2,
@@ -133,11 +91,11 @@ def record_costs(caller: Caller, count: int) -> dict[str, Cost]:
     assert sorted(amounts_in(content, "csv")) == amounts
     with counted(caller.store) as costs["The first of the ten years as a workbook"]:
         content = exported(caller, format="xlsx", to="2021-12-31")
-    assert sorted(amounts_in(content, "xlsx")) == sorted(total_of(n) for n in range(count) if n % 3650 < 365)
+    assert sorted(amounts_in(content, "xlsx")) == sorted(total_of(n) for n in range(count) if n % DAYS < 365)
     with counted(caller.store) as costs["Sorted by total, first page"]:
-        first = caller.get("/records", sort="-total", prefix="copies/")
+        first = caller.get("/records", sort="-total")
     with counted(caller.store) as costs["Sorted by total, next page"]:
-        second = caller.get("/records", sort="-total", prefix="copies/", cursor=first["next"])
+        second = caller.get("/records", sort="-total", cursor=first["next"])
     assert [each["amount"] for each in first["items"] + second["items"]] == amounts[:-201:-1]
     with counted(caller.store) as costs["By date, a page of 50"]:
         assert len(caller.get("/records", limit=50)["items"]) == 50
@@ -161,7 +119,9 @@ def vendor_costs(caller: Caller, count: int) -> dict[str, Cost]:
 
 
 def compare(what: str, sizes: tuple[int, int], costs_at: Callable[[int], dict[str, Cost]]) -> None:
-    few, many = map(costs_at, sizes)
+    # The smaller goes before and after, since a shared machine's speed drifts.
+    before, many, after = map(costs_at, (*sizes, sizes[0]))
+    few = {name: replace(cost, cpu=(cost.cpu + after[name].cpu) / 2) for name, cost in before.items()}
     print(f"{sizes[0]:,} {what}, then {sizes[1]:,}; the aim is at most {AIM}×", flush=True)
     for name in few:
         ratios = {
@@ -180,15 +140,15 @@ def main(folder: Path) -> None:
         def new_team(name: str) -> Caller:
             return Caller.of(store, bootstrap.create_team(store, name))
 
-        compare("vendors", VENDORS, lambda count: vendor_costs(new_team(f"team-{count}"), count))
+        compare("vendors", VENDORS, lambda count: vendor_costs(new_team(new_id()), count))
         Books(caller := new_team("acme")).enter("a.txt")
 
-        def grown_to(count: int) -> dict[str, Cost]:
-            numbers = range(RECORDS[0] if count > RECORDS[0] else 0, count)
-            fill(store, copies(store, "acme", "inbox/a.txt", numbers))
-            return record_costs(caller, count)
+        def among(count: int) -> dict[str, Cost]:
+            own = replace(store)  # with a client of its own
+            ManyRecords(own, "acme", "inbox/a.txt", count)
+            return record_costs(Caller(own, caller.token), count)
 
-        compare("records", RECORDS, grown_to)
+        compare("records", RECORDS, among)
 
 
 if __name__ == "__main__":

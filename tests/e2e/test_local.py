@@ -10,6 +10,7 @@ from botocore.exceptions import ClientError
 
 from postroom.local.emulator import ministack
 from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_local
+from tests.e2e.test_jobs import answered_here
 from tests.integration.office import COMPANY, DUTCH, invoice
 from tests.receiver import Receiver
 
@@ -116,9 +117,11 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         with pytest.raises(ClientError, match="AccessDenied"):
             admin.get_object(**place)
         keep_the_books(team, run.document_id)
+        job = answered_here(team, "/records/totals", seconds=0).headers["Location"]
+        assert team.api.get(f"/records/totals{job}", follow_redirects=True).json()["items"]
         team.api.delete(f"/documents/{run.document_id}").raise_for_status()
         assert key not in team.versions()
         reuse_a_name(team)
         assert "AccessDenied" not in "".join(
-            map(stack.log, ["trigger", "dispatch", "api", "search", "webhooks"])
+            map(stack.log, ["trigger", "dispatch", "api", "jobs", "search", "webhooks"])
         )

@@ -15,6 +15,7 @@ import pytest
 from functions.jobs.handler import handler
 from postroom.api import app, files, jobs
 from postroom.cli.remote import client
+from postroom.invoices import workbook
 from postroom.operations import sweeper
 from postroom.payables import vendor_book
 from postroom.records import queries
@@ -27,6 +28,7 @@ from tests import api_caller
 from tests.integration.office import DUTCH, VENDOR
 from tests.integration.pipeline import CONTEXT
 from tests.integration.test_faults import Crash
+from tests.integration.test_register import sheets
 
 ASYNC = {"Prefer": "respond-async"}
 JOB_CONTEXT = SimpleNamespace(**vars(CONTEXT), get_remaining_time_in_millis=lambda: 900_000)
@@ -95,6 +97,14 @@ def test_a_record_whose_date_moves_on_meanwhile_counts_once(year, owner, store):
     assert next(records).row.key == "inbox/1.txt"
     year.correct("1.txt", date="2026-12-01")
     assert [each.row.key for each in records] == [f"inbox/{name}.txt" for name in (*"234567", "credit")]
+
+
+def test_only_totals_by_status_wait_for_a_new_policy(year, olive, monkeypatch):
+    whole = olive.get("/records/totals")
+    monkeypatch.setattr(sweeper, "catch_up", partial(sweeper.catch_up, seconds=-1))
+    olive.patch("/policy", approval_above=500)
+    assert olive.get("/records/totals") == whole
+    assert olive.send("GET", "/records/totals", status="ready").status == 409
 
 
 def test_too_many_records_are_refused(year, olive, monkeypatch):
@@ -207,6 +217,14 @@ def test_a_large_file_is_fetched_from_the_bucket(year, olive, store, monkeypatch
     assert (
         sum(float(row["_amount"]) for row in csv.DictReader(io.StringIO(whole.decode("utf-8-sig")))) == 3300
     )
+
+
+def test_rows_that_do_not_fit_a_sheet_go_on_in_another(year, olive, monkeypatch):
+    whole = sheets(olive.send("GET", "/records/export", format="xlsx").content)
+    monkeypatch.setattr(workbook, "MAX_ROWS", 5)
+    parts = sheets(olive.send("GET", "/records/export", format="xlsx").content)
+    assert "Lines" not in parts and len(parts["Lines 1 of 2"]) == 5
+    assert parts["Lines 1 of 2"] + parts["Lines 2 of 2"] == whole["Lines"]
 
 
 def test_markup_in_a_workbook_stays_text(books, olive):

@@ -1,10 +1,12 @@
 """The register as a workbook: documents, their lines, totals by vendor, and what is unresolved."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
+from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -114,17 +116,26 @@ class _Sheets:
             for column, value in row.items():
                 widths[column] = max(widths.get(column, 0), len(str(value or "")))
         columns = list(dict.fromkeys([*(each for each in _LEADING if each in widths), *widths]))
-        if count > MAX_ROWS or len(columns) > MAX_COLUMNS:
+        if len(columns) > MAX_COLUMNS:
             raise LimitExceeded(f"the sheet {name} would be larger than Excel allows; export less at a time")
+        # Where there are several, none has the plain name, so that none is taken for the whole.
+        rest, sheets = iter(rows()), math.ceil(count / MAX_ROWS) or 1
+        for number in range(1, sheets + 1):
+            title = name if sheets == 1 else f"{name} {number} of {sheets}"
+            self._fill(title, {column: widths[column] for column in columns}, islice(rest, MAX_ROWS))
+
+    def _fill(self, name: str, columns: dict[str, int], rows: Iterable[Row]) -> None:
+        """`columns` has the length of each one's longest value."""
         sheet = self._book.add_worksheet(name)
         for across, column in enumerate(columns):
             sheet.write_string(0, across, column, self._head)
-            sheet.set_column(across, across, min(60, max(widths[column], len(column)) + 4))
-        for down, row in enumerate(rows(), 1):
+            sheet.set_column(across, across, min(60, max(columns[column], len(column)) + 4))
+        down = 0
+        for down, row in enumerate(rows, 1):
             for across, column in enumerate(columns):
                 self._write(sheet, down, across, row.get(column))
         sheet.freeze_panes(1, 1)
-        sheet.autofilter(0, 0, count, len(columns) - 1)
+        sheet.autofilter(0, 0, down, len(columns) - 1)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
 

@@ -15,6 +15,7 @@ from postroom.storage.store import Store
 
 CATCH_UP_SECONDS = 40
 REQUEST_SECONDS = 10  # what an API request gives to the long jobs; the sweeper does the rest
+RECORDS_BEHIND = "records are being brought up to date after an upgrade or a change of policy; try again"
 
 
 @dataclass
@@ -48,20 +49,25 @@ def catch_up(store: Store, name: str, seconds: float = REQUEST_SECONDS) -> bool:
 
 
 def require_caught_up(store: Store, name: str) -> None:
-    if not catch_up(store, name):
-        raise Conflict(
-            "records are being brought up to date after an upgrade or a change of policy; try again"
-        )
+    _require(store, name, lambda team: not _next_job(team), RECORDS_BEHIND)
+
+
+def require_migrated(store: Store, name: str) -> None:
+    """For what reads no list by status, and so need not wait until a new policy has reached every record."""
+    _require(store, name, lambda team: team.is_migrated and team.has_fingerprints, RECORDS_BEHIND)
 
 
 def require_vendor_order(store: Store, name: str) -> None:
-    """As `require_caught_up`, but the list of vendors need not wait for the records."""
+    behind = "the vendors are being put in order after an upgrade; try again"
+    _require(store, name, lambda team: team.has_vendor_order, behind)
 
-    def is_missing() -> bool:
-        return bool((team := store.table.get(Team.at(name))) and not team.has_vendor_order)
 
-    if is_missing() and not catch_up(store, name) and is_missing():
-        raise Conflict("the vendors are being put in order after an upgrade; try again")
+def _require(store: Store, name: str, is_ready: Callable[[Team], object], otherwise: str) -> None:
+    def is_behind() -> bool:
+        return bool((team := store.table.get(Team.at(name))) and not is_ready(team))
+
+    if is_behind() and not catch_up(store, name) and is_behind():
+        raise Conflict(otherwise)
 
 
 def _next_job(team: Team) -> Callable[[Store, Team], None] | None:

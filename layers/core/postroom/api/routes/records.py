@@ -54,7 +54,8 @@ class Filters(BaseModel):
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
     def prepared(self, call: Call) -> queries.RecordFilter:
-        (sweeper.require_caught_up if self.whole else sweeper.catch_up)(call.store, call.who.team)
+        wait = sweeper.require_caught_up if self.status or self.attention else sweeper.require_migrated
+        (wait if self.whole else sweeper.catch_up)(call.store, call.who.team)
         days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
         return queries.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
 
