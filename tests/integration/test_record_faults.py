@@ -18,6 +18,7 @@ def test_a_failure_at_each_write_of_a_run_leaves_one_revision_and_one_event(
 ):
     world, failed = World(pipeline), []
     olive.delete(f"/triggers/{world.trigger.id}")
+    pipeline.set_team(webhooks=1)
     olive.upload("inbox/a.txt", invoice())
     [execution] = pipeline.running
     while execution.status == "RUNNING":
@@ -37,7 +38,7 @@ def test_a_failure_at_each_write_of_a_run_leaves_one_revision_and_one_event(
     record = office.record("a.txt")
     assert (record["status"], record["revision"], record["flags"]) == ("ready", 1, [])
     assert len(pipeline.versions("inbox/a.txt.extracted.json")) == len(olive.items("/vendors")) == 1
-    events = [each.event for each in pipeline.table.all(OutboxRow.of("acme", "search"))]
+    events = [each.event for each in pipeline.table.all(OutboxRow.of("acme", "webhooks"))]
     assert events.count("record.created") == 1 and any(each[2] == "TransactWriteItems" for each in failed)
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from postroom.payables import claims
 from tests import samples
 from tests.integration.office import (
     DUTCH,
@@ -196,3 +197,26 @@ def test_a_reissue_that_names_what_was_cancelled_is_paid_in_whatever_order_they_
 
     assert amounts(books.pay()) == {"HL-1-2": 120}
     assert holding(books.enter("copy.txt", "HL-1/2026")) != []
+
+
+def test_a_crowd_of_copies_is_not_read_for_each_and_one_that_is_let_go_still_holds_the_next(
+    books, olive, pipeline, monkeypatch
+):
+    monkeypatch.setattr(claims, "CROWD", 3)
+    first, read = books.enter("0.txt"), []
+    pipeline.store.client("dynamodb").meta.events.register(
+        "before-parameter-build.dynamodb.BatchGetItem",
+        lambda params, **_: read.append(len(params["RequestItems"]["postroom"]["Keys"])),
+    )
+
+    def items_read_for(name):
+        read.clear()
+        assert holding(books.enter(name)) == ["duplicate"]
+        return sum(read)
+
+    counts = [items_read_for(f"{number}.txt") for number in range(1, 7)]
+    assert counts[-1] == counts[-3]
+
+    olive.delete(f"/documents/{first['document_id']}")
+    books.decide("6.txt", "accept")
+    assert (books.record("6.txt")["status"], holding(books.enter("7.txt"))) == ("ready", ["duplicate"])

@@ -10,6 +10,8 @@ from postroom import jsondata
 from postroom.engine.stages import Try
 from postroom.inference import Inference
 from postroom.runs.manifests import manifest_of
+from postroom.search.backends import index_of
+from postroom.search.indexer import health
 from postroom.storage.items import GlossaryTerm, OutboxRow, Team
 from postroom.storage.table import Put, Update
 from postroom.teams.bootstrap import EXAMPLE_INPUT
@@ -146,6 +148,25 @@ def test_a_step_cannot_change_the_schema_of_a_later_run(run):
 
     results = [run(invoice(), Inference({}), workflow) for workflow in (Meddling, ProcessUpload)]
     assert ["iban" in result.data for result in results] == [False, True]
+
+
+def test_an_upload_is_indexed_once_when_its_run_ends(upload, olive, pipeline):
+    olive.upload("first.txt")
+    pipeline.wake("search")
+    execution = upload(INVOICE)
+    execution.advance_to("form")
+    pipeline.deliver()
+
+    pipeline.wake("search")
+    index = index_of(pipeline.store, "acme")
+    assert (pipeline.document("inbox/a").id in index.ids(), health(pipeline.store, "acme").missing) == (
+        False,
+        0,
+    )
+
+    pipeline.settle()
+    pipeline.wake("search")
+    assert [hit["key"] for hit in olive.items("/search", q="Wrenfield")] == ["inbox/a"]
 
 
 @pytest.mark.parametrize("first", ["term", "correction", "the model's", "an earlier release's"])

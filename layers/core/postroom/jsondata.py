@@ -37,6 +37,12 @@ def pack(value: object, *, sort_keys: bool = False) -> bytes:
     return encoder.encode(value).encode()
 
 
+def spread_out(value: object) -> str:
+    """What `pack` takes, as indented text for a person to read."""
+    options: dict[str, Any] = {"default": _packed, "namedtuple_as_object": False, "encoding": None}
+    return simplejson.dumps(value, ensure_ascii=False, indent=2, **options)
+
+
 def unpack(content: bytes) -> Any:
     text = content.decode()
     return (_PACKED if r"\u0000bytes" in text else _PLAIN).decode(text)

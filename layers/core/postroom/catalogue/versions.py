@@ -123,7 +123,7 @@ def enter_output(document: DocumentRow, ticket: Ticket, head: Head) -> tuple[Ver
         # If a person has written since the claim, only the output's event can tell who was last.
         if document.run_id or document.sequencer == ticket.after:
             document.show(version)
-    news = OutboxRow.for_search(ticket.team, "version.added", document.id, can_wait=True)
+    news = OutboxRow.for_search(ticket.team, "output.added", document.id, after_run=ticket.run_id)
     return version, [Put(version, ABSENT), _spend(ticket, version), Put(news)]
 
 

@@ -191,8 +191,7 @@ class FolderHost:
         return self._write_json(suffix, jsondata.loads(self._kept[name]))
 
     def _write_json(self, suffix: str, value: object) -> str:
-        plain = jsondata.loads(jsondata.pack(value))
-        return self._write(suffix, f"{jsondata.dumps(plain, indent=2)}\n".encode(errors="backslashreplace"))
+        return self._write(suffix, f"{jsondata.spread_out(value)}\n".encode(errors="backslashreplace"))
 
     def _write(self, suffix: str, content: bytes) -> str:
         """Writes a file beside the outputs, whole or not at all, and gives its name."""

@@ -130,8 +130,9 @@ def _catalogue(
     if document.version_id == version.version_id:
         document.content_type = version.content_type
     if not version.run_id or document.version_id != shown:  # an output's commit has told of it
-        will_run = bool(version.triggers and version.writer and not version.refusal)
-        writes.append(Put(OutboxRow.for_search(change.team, "version.added", document.id, can_wait=will_run)))
+        due = version.triggers if version.writer and not version.refusal else []
+        run_id = next((fires.fire_id_of(change.team, id, change.key, change.version_id) for id in due), None)
+        writes.append(Put(OutboxRow.for_search(change.team, "version.added", document.id, after_run=run_id)))
     return document, version, who, [*writes, revised(document)]
 
 

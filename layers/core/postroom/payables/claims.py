@@ -12,6 +12,7 @@ from postroom.storage.store import Store
 from postroom.storage.table import Write, next_edition
 
 MAX_FINGERPRINTS = 10  # their claims must fit in one transaction
+CROWD = 10  # records in a claim: each is read whenever another copy comes
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,15 @@ class Claims:
         refs = (ref for id in ids for ref in self.by_id[id].record_ids if self._holds(ref, id))
         return [self.rows[ref] for ref in dict.fromkeys(refs)]
 
+    def due_for(self, row: RecordRow) -> list[str]:
+        """The claims that must list the row. A held copy holds no other, so it stays out of a crowd of them."""
+        ids = wanted_by(row)
+        crowded = {id for id in ids if row.is_held_copy and len(self.by_id[id].record_ids) >= CROWD}
+        return [id for id in ids if id not in crowded]
+
     def joined_by(self, row: RecordRow) -> list[Write]:
         """Lists the row in its claims. Of two copies that arrive at once, only one can write them."""
-        ids = wanted_by(row)
+        ids = self.due_for(row)
         for claim in (self.by_id[id] for id in ids):
             claim.record_ids = list(
                 dict.fromkeys([*(each.ref for each in self.holders([claim.id])), row.ref])

@@ -78,7 +78,7 @@ def screen(store: Store, record: Record) -> list[Write]:
         return []
     if is_credit(row.fields):
         balances.note_credited(store, row)
-    is_listed = set(claims.wanted_by(row)) <= set(row.claims) and row.flags == flags
+    is_listed = set(history.claims.due_for(row)) <= set(row.claims) and row.flags == flags
     writes = [] if is_listed else history.claims.joined_by(row)
     if known.party.name and Record(row, record.source, record.team).status in ("ready", "awaiting_approval"):
         row.vendor_id, learned = vendors.learn(known, row.ref)

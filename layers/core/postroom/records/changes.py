@@ -36,7 +36,7 @@ class Change:
     lessons: list[Put] = field(default_factory=list)  # that it teaches
     version_id: str = ""  # the one that the change is about; by default the source's current one
     version: Version | None = None  # its row, if that has been read already
-    is_by_run: bool = False  # then the search index waits for that run's end
+    is_by_run: bool = False  # then that run's end tells the search index
     _revisions: list[RevisionRow] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -155,7 +155,7 @@ class Change:
         told: dict[str, object] = {"record_id": row.id, "revision": row.revision, "status": row.status}
         told["ref"], told["flags"] = row.ref, sorted({flag.code for flag in record.holding})
         event = "record.created" if created else event
-        events = OutboxRow.telling(self.team, event, row.document_id, can_wait=self.is_by_run, **told)
+        events = OutboxRow.telling(self.team, event, row.document_id, to_search=not self.is_by_run, **told)
         return [next_edition(row), *map(Put, [pointer, *self._revisions, *events]), *kind().listed(record)]
 
 

@@ -1,7 +1,7 @@
 """Keeping a team's index in step with its documents. Any of it may be cut short, repeated or done twice at once."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from postroom.catalogue import texts
@@ -48,7 +48,8 @@ def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding
     done: set[str] = set()
 
     def take(events: list[OutboxRow]) -> None:
-        _update(store, team, index, ids := {event.document_id for event in events})
+        if ids := _due(store, team, events):
+            _update(store, team, index, ids)
         done.update(ids)
         if any(event.event in ("document.deleted", "version.deleted") for event in events):
             index.erase_leftovers()
@@ -66,6 +67,23 @@ def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding
             continue
         if not (walking and _walk_on(store, state, index, done) and rebuilding):
             return
+
+
+def _due(store: Store, team: str, events: list[OutboxRow]) -> set[str]:
+    """The events' documents, but for uploads whose run has yet to end, which is another event.
+
+    To index those twice would mean writing their segments again, all through a burst.
+    """
+    uploads = [event for event in events if event.after_run and event.event == "version.added"]
+    ids = {event.document_id for event in events if event not in uploads}
+    runs = {event.document_id: event.after_run for event in uploads if event.document_id not in ids}
+    return ids | (runs.keys() - _in_a_run(store, team, runs))
+
+
+def _in_a_run(store: Store, team: str, runs: Mapping[str, str | None]) -> set[str]:
+    """The documents whose run, given by its id, is queued or running."""
+    found = store.table.get_many(Run.at(team, id or "") for id in runs.values())
+    return {document_id for document_id, run in zip(runs, found, strict=True) if run and not run.finished}
 
 
 def _walk_on(store: Store, state: IndexState, index: Index, done: set[str]) -> bool:
@@ -104,7 +122,7 @@ class Health:
 
 
 def health(store: Store, team: str) -> Health:
-    """Compares the index with the table, leaving out the changes that still wait in the outbox."""
+    """Compares the index with the table, leaving out the changes that wait in the outbox or for a run."""
     index = index_of(store, team)
     if not is_complete(store, team, index):
         return Health(complete=False)
@@ -116,8 +134,10 @@ def health(store: Store, team: str) -> Health:
         indexed = index.ids()
     except IndexDamaged as error:
         return Health(damage=str(error))
-    documents = {document.id: document.created_at for document in store.table.all(DocumentRow.of(team))}
+    documents = {document.id: document for document in store.table.all(DocumentRow.of(team))}
     waiting |= {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))}
-    missing = [id for id in documents.keys() - indexed - waiting if documents[id] < began]
+    absent = (documents[id] for id in documents.keys() - indexed - waiting)
+    runs = {each.id: each.latest_run_id for each in absent if each.created_at < began}
+    missing = runs.keys() - _in_a_run(store, team, runs)
     surplus = indexed - documents.keys() - waiting
     return Health(len(indexed), len(missing), len(surplus - documents_by_id(store, team, surplus).keys()))

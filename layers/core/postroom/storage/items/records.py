@@ -261,23 +261,24 @@ class OutboxRow(Item, discriminator="outbox"):
     event = UnicodeAttribute()
     document_id = UnicodeAttribute()
     detail = Json[dict[str, Any]](default=dict)
-    # It wakes nobody, since a run's end will. The minute's sweep takes it at the latest.
-    can_wait = BooleanAttribute(default=False)
+    # With a run's id it wakes nobody, since that run's end will. The minute's sweep takes it at the latest.
+    after_run = UnicodeAttribute(null=True)
 
     @classmethod
     def telling(
-        cls, team: Team, event: str, document_id: str, *, can_wait: bool = False, **detail: object
+        cls, team: Team, event: str, document_id: str, *, to_search: bool = True, **detail: object
     ) -> list["OutboxRow"]:
-        """An event for each consumer. Only the search index's `can_wait`."""
         told: dict[str, Any] = {"id": new_id(), "event": event, "document_id": document_id, "detail": detail}
-        hooks = [cls(team=team.team, consumer="webhooks", **told)] if team.webhooks else []
-        return [cls(team=team.team, consumer="search", can_wait=can_wait, **told), *hooks]
+        consumers = {"search": to_search, "webhooks": team.webhooks}
+        return [cls(team=team.team, consumer=name, **told) for name, is_told in consumers.items() if is_told]
 
     @classmethod
-    def for_search(cls, team: str, event: str, document_id: str, *, can_wait: bool = False) -> "OutboxRow":
+    def for_search(
+        cls, team: str, event: str, document_id: str, *, after_run: str | None = None
+    ) -> "OutboxRow":
         """An event for the search index alone."""
         told = {"id": new_id(), "event": event, "document_id": document_id}
-        return cls(team=team, consumer="search", can_wait=can_wait, **told)  # type: ignore[arg-type]
+        return cls(team=team, consumer="search", after_run=after_run, **told)  # type: ignore[arg-type]
 
     @staticmethod
     def of(team: str, consumer: str) -> Listing["OutboxRow"]:
@@ -285,5 +286,5 @@ class OutboxRow(Item, discriminator="outbox"):
 
     def place(self) -> Key["OutboxRow"]:
         # The stream carries keys alone, and wakes a consumer for those that begin with the year.
-        order = f"{'later#' if self.can_wait else ''}{stamp(self.created_at)}#{self.id}"
+        order = f"{'later#' if self.after_run else ''}{stamp(self.created_at)}#{self.id}"
         return Key(self.of(self.team, self.consumer).partition, order)

@@ -50,6 +50,8 @@ class Passage(_InLane):
 class Reading(_InLane):
     """A lane's answer for one chunk or, once merged, for the document, with where it came from."""
 
+    passed_by_reference = ("lane", "places")
+
     data: Any = Field(repr=False)
     media_type: Literal["application/json"] = "application/json"
     module: str
@@ -74,6 +76,7 @@ class Fields(Entity):
     """A lane's accepted data, for the steps that follow."""
 
     id_from = ("lane",)
+    passed_by_reference = ("json_schema",)
 
     lane: str = ""  # empty for the main one
     data: dict[str, Any]

@@ -17,14 +17,14 @@ from postroom.workflows.extraction.entities import Passage, Reading
 from postroom.workflows.extraction.judging import verdict_on, with_unprinted
 from postroom.workflows.extraction.lanes import MAX_ATTEMPTS, Lane, LaneOptions, load_references
 from postroom.workflows.extraction.readers import Readers
-from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, Stage
+from postroom.workflows.extraction.validators import PartialGrounding, PartialSchema, ReadingStep
 
 if TYPE_CHECKING:
     from postroom.extraction.model_reader import ModelReader
 
 
-class ModelStage(Stage):
-    """A stage that may ask a model."""
+class ModelStep(ReadingStep):
+    """A step that may ask a model."""
 
     workload = "io"
 
@@ -53,7 +53,7 @@ class ModelStage(Stage):
         )
 
 
-class ExtractFields(ModelStage):
+class ExtractFields(ModelStep):
     """Reads one chunk's fields, with the reader that was chosen for its lane."""
 
     kind: Literal["extract_fields"] = "extract_fields"

@@ -21,16 +21,16 @@ from postroom.extraction.checks.strictness import CheckName
 from postroom.inference import ModelRefused
 from postroom.inference.client import MAX_TOKENS
 from postroom.workflows.extraction.entities import Fields, Reading, passage_id
-from postroom.workflows.extraction.extract_step import ModelStage
+from postroom.workflows.extraction.extract_step import ModelStep
 from postroom.workflows.extraction.forecast import PROMPT_TOKENS
 from postroom.workflows.extraction.judging import second_reader, verdict_on, with_unprinted
 from postroom.workflows.extraction.lanes import MAIN, MAX_ATTEMPTS, MAX_LANES, MAX_REFERENCE_CHARACTERS, Lane
 from postroom.workflows.extraction.readers import Readers
-from postroom.workflows.extraction.validators import Evidence, Stage
+from postroom.workflows.extraction.validators import Evidence, ReadingStep
 from postroom.workflows.reading import SourceText
 
 
-class Merge(Stage):
+class Merge(ReadingStep):
     """Joins one lane's readings, in chunk order. A subclass says how, in `join`."""
 
     group_by = "lane_name"
@@ -112,7 +112,7 @@ class MergeInOrder(Merge):
         return data
 
 
-class MergeByModel(Merge, ModelStage):
+class MergeByModel(Merge, ModelStep):
     """Joins lists in chunk order, and has the model settle single values on which the chunks disagree."""
 
     kind: Literal["merge_by_model"] = "merge_by_model"
@@ -142,7 +142,7 @@ class MergeByModel(Merge, ModelStage):
         return Estimate(merged, calls, sent, calls * Span(0, MAX_TOKENS), self.profile.lower())
 
 
-class Normalize(Stage):
+class Normalize(ReadingStep):
     """Tidies a lane's answer, and leaves out its doubtful details. Its validators have the last word."""
 
     kind: Literal["normalize"] = "normalize"

@@ -105,7 +105,7 @@ class Evidence(Validator):
             yield Enrichment(name=reading.lane.named("suggestions"), value=reading.suggestions)
 
 
-class Stage(Module):
+class ReadingStep(Module):
     """A step of extraction whose answer is a `Reading`."""
 
     host = "doc_extract_fields"
