@@ -18,7 +18,7 @@ from postroom.teams.bootstrap import EXAMPLE_INPUT
 from postroom.workflows.extraction import ExtractFields
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
-from tests.e2e.harness import FAMILY, INVOICE, ROOT
+from tests.e2e.harness import FAMILY, INVOICE
 from tests.integration.conftest import create_state_machine
 from tests.integration.office import invoice
 from tests.integration.test_extraction import LONG, LONG_PDF, PAGE_BY_PAGE
@@ -115,12 +115,16 @@ def test_a_run_that_an_earlier_releases_state_machine_drives_starts_again_from_i
     assert office.record("a")["revision"] == 1
 
 
+class OurOwn(ProcessUpload):
+    pass
+
+
 def test_a_function_that_dies_in_its_first_step_still_leaves_a_record_for_a_person(
     office, olive, pipeline, monkeypatch
 ):
-    monkeypatch.setenv("POSTROOM_WORKFLOWS", f"{ROOT}/examples/checked_orders.py:Orders")
-    create_state_machine(pipeline.store, "orders")
-    olive.patch(f"/triggers/{office.trigger.id}", workflow="orders")
+    monkeypatch.setenv("POSTROOM_WORKFLOWS", f"{__name__}:OurOwn")
+    create_state_machine(pipeline.store, "our-own")
+    olive.patch(f"/triggers/{office.trigger.id}", workflow="our-own")
     olive.upload("inbox/a", INVOICE)
     [execution] = pipeline.running
     pipeline.before("PutObject", lambda: crash("PutObject"))
