@@ -213,3 +213,12 @@ def test_the_check_counts_what_the_index_lacks_and_what_it_should_not_have(pipel
     assert pipeline.wake("search", check).items() >= {"missing": 1, "surplus": 1}.items()
     pipeline.table.write(Delete(IndexState.at("acme")))
     assert find("txt") == ["b.txt"]
+
+
+def test_a_filter_is_held_against_the_record_and_not_only_the_index(office, olive, find):
+    office.receive("a.txt")
+    assert find("notebooks", to="2026-03-31") == ["inbox/a.txt"]
+
+    office.correct("a.txt", date="2026-04-01")
+
+    assert olive.items("/search", q="notebooks", to="2026-03-31") == []

@@ -122,6 +122,16 @@ class Walker:
             for step, value in reversed(members(field.value)):
                 waiting.append(self.child(field, step, value))
 
+    def objects(self, data: Any) -> Iterator[Field]:
+        """Of `fields`, the objects. It spares looking up the schemas of all the plain values."""
+        waiting = [self.root(data)]
+        while waiting:
+            field = waiting.pop()
+            if isinstance(field.value, dict):
+                yield field
+            inner = (each for each in reversed(members(field.value)) if isinstance(each[1], (dict, list)))
+            waiting += (self.child(field, *each) for each in inner)
+
     def _fits(self, schema: Any, value: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))
 

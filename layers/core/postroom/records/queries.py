@@ -65,9 +65,9 @@ class RecordFilter:
         )
 
     def admits(self, record: Record) -> bool:
-        """The rest, for a record whose row is admitted."""
         return (
-            (self.status is None or self.status == record.status)
+            self.admits_row(record.row)
+            and (self.status is None or self.status == record.status)
             and (self.flag is None or any(flag.code == self.flag for flag in record.flags))
             and (not self.attention or record.wants_attention)
         )

@@ -23,7 +23,7 @@ def schema_problems(data: Any, schema: Schema, *, check_ibans: bool = True) -> l
     if outsized := list(_outsized(data)):
         return outsized
     problems = [] if plainly_meets(data, schema) else _broken_rules(data, schema, check_ibans)
-    problems += (problem for field in Walker(schema).fields(data) for problem in _undeclared(field))
+    problems += (problem for field in Walker(schema).objects(data) for problem in _undeclared(field))
     return list(dict.fromkeys(problems))
 
 
@@ -43,13 +43,16 @@ def without_nulls(data: Any, schema: Schema) -> Any:
 
     def cleaned(field: Field) -> Any:
         if isinstance(field.value, list):
-            return [cleaned(walker.child(field, *item)) for item in members(field.value)]
+            return [member_of(field, *item) for item in members(field.value)]
         if not isinstance(field.value, dict):
             return field.value
         kept = {key: value for key, value in field.value.items() if value not in (None, "")}
-        kept = {key: cleaned(walker.child(field, key, value)) for key, value in kept.items()}
+        kept = {key: member_of(field, key, value) for key, value in kept.items()}
         needed = (key for key in field.each("required") if key not in kept)
         return kept | {key: None for key in needed if walker.accepts_null(field, key)}
+
+    def member_of(field: Field, step: str | int, value: Any) -> Any:
+        return cleaned(walker.child(field, step, value)) if isinstance(value, (dict, list)) else value
 
     return cleaned(walker.root(data))
 

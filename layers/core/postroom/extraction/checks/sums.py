@@ -95,9 +95,8 @@ class Tally(NamedTuple):
 
 def tallies(data: Any, schema: Schema) -> Iterator[list[Tally]]:
     """The alternatives of each check that applies."""
-    for field in Walker(schema).fields(data):
-        declared = field.each("x-checks") if isinstance(field.value, dict) else ()
-        for check in map(Check.model_validate, declared):
+    for field in Walker(schema).objects(data):
+        for check in map(Check.model_validate, field.each("x-checks")):
             if _applies(check, field.value):
                 yield [_tally(each, field.value, field.path) for each in check.alternatives]
 

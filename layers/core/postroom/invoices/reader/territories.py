@@ -1,4 +1,4 @@
-"""The folded names of countries and regions. They are Babel's, which takes a twentieth of a start to load them."""
+"""The folded names of countries and regions, from the Unicode CLDR. Babel has them too, but is slow to load them."""
 
 from functools import cache
 from importlib.resources import files
