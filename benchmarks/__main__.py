@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("command_line", "pdf_text", "docx_fill", "pdf_form", "splitting", "search", "books", "stack")
+NAMES = ("command_line", "pdf_text", "docx_fill", "pdf_form", "splitting", "search", "books", "scale", "stack")
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:

@@ -1,4 +1,4 @@
-"""Export and backup on the local stack, and then `scale`: `python -m benchmarks.books`."""
+"""Export and backup on the local stack: `python -m benchmarks.books`."""
 
 import io
 import os
@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from benchmarks import scale
 from postroom.cli.remote.client import Client
 from postroom.cli.remote.common import AT_ONCE
 from tests.e2e.harness import POSTROOM, postroom_local
@@ -58,7 +57,6 @@ def main(folder: Path) -> None:
         print(
             f"Exporting 1,000: {ours:.1f} s; fetching a file for each: {theirs:.1f} s; {ours / theirs:.2f}×"
         )
-    scale.main(folder)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Ten times the records, and ten times the vendors. `benchmarks.books` runs it; so does `python -m benchmarks.scale`.
+"""Ten times the records, and ten times the vendors: `python -m benchmarks.scale`.
 
 The API's handler runs in this process, with no limit on its time. The table is a bare emulator's in another process,
 but for the records, which `many_records` serves. So the CPU seconds are Postroom's own, as a function would spend them.
