@@ -3,7 +3,17 @@
 import subprocess
 import sys
 
-NAMES = ("command_line", "pdf_text", "docx_fill", "pdf_form", "splitting", "search", "books", "scale", "stack")
+NAMES = (
+    "command_line",
+    "pdf_text",
+    "docx_fill",
+    "pdf_form",
+    "splitting",
+    "search",
+    "books",
+    "scale",
+    "stack",
+)
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or NAMES:
