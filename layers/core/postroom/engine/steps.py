@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from postroom.engine import pool
@@ -35,7 +36,7 @@ class StepCall:
     handoff: Handoff
     facts: Facts
 
-    @property
+    @cached_property
     def module(self) -> Module:
         return self.workflow.module_of(self.step)
 

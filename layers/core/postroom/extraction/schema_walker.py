@@ -113,24 +113,19 @@ class Walker:
             return False
         return all(self._fits(sub, None) for sub in declared)
 
-    def fields(self, data: Any) -> Iterator[Field]:
-        """Every value, containers included, each before what it contains."""
+    def fields(self, data: Any, only: type | tuple[type, ...] = object) -> Iterator[Field]:
+        """Every value, containers included, each before what it contains. It follows `only` these types."""
         waiting = [self.root(data)]
         while waiting:
             field = waiting.pop()
             yield field
             for step, value in reversed(members(field.value)):
-                waiting.append(self.child(field, step, value))
+                if isinstance(value, only):
+                    waiting.append(self.child(field, step, value))
 
     def objects(self, data: Any) -> Iterator[Field]:
         """Of `fields`, the objects. It spares looking up the schemas of all the plain values."""
-        waiting = [self.root(data)]
-        while waiting:
-            field = waiting.pop()
-            if isinstance(field.value, dict):
-                yield field
-            inner = (each for each in reversed(members(field.value)) if isinstance(each[1], (dict, list)))
-            waiting += (self.child(field, *each) for each in inner)
+        return (field for field in self.fields(data, (dict, list)) if isinstance(field.value, dict))
 
     def _fits(self, schema: Any, value: Any) -> bool:
         return bool(self._validator.evolve(schema=schema).is_valid(value))

@@ -77,8 +77,7 @@ def receive(store: Store, change: Change) -> Receipt:
     due = [trigger for trigger in triggers if trigger.id in version.triggers]
     fired = []
     if due and document.id == version.document_id:
-        budget = queue.Budget(team, usage.tokens if usage else 0, now)
-        room_in = team if not repeated and queue.has_room(store, budget) else None
+        room_in = team if not repeated and queue.has_room(store, queue.Budget(team, usage, now)) else None
         fired = _fire(store, due, document, version, who or _writer_of(store, version), room_in)
     return Receipt("repeated" if repeated else "refused" if version.refusal else "catalogued", fired)
 

@@ -28,8 +28,12 @@ MAX_AT_ONCE = 100
 @dataclass(frozen=True)
 class Budget:
     team: Team
-    used: int  # today, by UTC
+    usage: DailyUsage | None  # today's, by UTC
     now: datetime
+
+    @property
+    def used(self) -> int:
+        return self.usage.tokens if self.usage else 0
 
     @property
     def remaining(self) -> int:
@@ -59,7 +63,7 @@ def budget(store: Store, team: str) -> Budget:
     found, usage = store.table.get_many([Team.at(team), DailyUsage.at(team, now.date())])
     if not found:
         raise NotFound(f"there is no team {team}")
-    return Budget(found, usage.tokens if usage else 0, now)
+    return Budget(found, usage, now)
 
 
 def dispatch(store: Store, team: str) -> None:

@@ -134,10 +134,14 @@ def health(store: Store, team: str) -> Health:
         indexed = index.ids()
     except IndexDamaged as error:
         return Health(damage=str(error))
-    documents = {document.id: document for document in store.table.all(DocumentRow.of(team))}
+    documents = {
+        each.id: (each.created_at, each.latest_run_id) for each in store.table.all(DocumentRow.of(team))
+    }
     waiting |= {each.document_id for each in store.table.all(OutboxRow.of(team, CONSUMER))}
-    absent = (documents[id] for id in documents.keys() - indexed - waiting)
-    runs = {each.id: each.latest_run_id for each in absent if each.created_at < began}
+    absent = documents.keys() - indexed - waiting
+    runs = {
+        id: run_id for id, (created_at, run_id) in documents.items() if id in absent and created_at < began
+    }
     missing = runs.keys() - _in_a_run(store, team, runs)
     surplus = indexed - documents.keys() - waiting
     return Health(len(indexed), len(missing), len(surplus - documents_by_id(store, team, surplus).keys()))
