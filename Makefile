@@ -16,7 +16,7 @@ NPX := PATH="$(CURDIR)/$(BIN):$$PATH" npx --no --
 # Tests start the `postroom` command many times, and without bytecode each start compiles the library.
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
-.PHONY: install demo test test-slow lint lint-console bench pin
+.PHONY: install demo test test-slow lint lint-console bench weights pin
 
 install: .venv/.installed
 
@@ -57,6 +57,11 @@ node_modules: package-lock.json | install
 bench: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.txt --group bench
 	$(BIN)/python -m benchmarks
+
+# FOLDERS are those of labelled documents: see docs/author/invoice-reader.md.
+weights: install
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.txt --group training
+	OMP_NUM_THREADS=1 $(BIN)/python -m training.fit $(FOLDERS)
 
 # A layer takes its versions from requirements.txt, so what is tested is what is deployed.
 pin:

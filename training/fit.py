@@ -1,111 +1,127 @@
-"""Fits the weights that rank candidates: `python -m training.fit [FOLDER ...]`.
+"""Fits the reader's networks and calibrates them: `python -m training.fit [FOLDER ...]`.
 
-For each field, a document's candidates and "none of them" share one softmax. Labelled folders add to the generated
-layouts; the third of their layouts that is set aside is never used.
+It learns from generated pages, from the written ones in this folder, and from the labelled documents in the given
+folders that `fitted_on.toml` lists, less the third that is set aside.
+
+How likely a field's best value must be is set on layouts left out of the fit. Each network is fitted on all folds
+but one in turn, and judged on that one.
 """
 
 import argparse
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.resources import files
+from multiprocessing import Pool
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logit
 
-from postroom.invoices.reader.candidates import CODES, DAYS, PARTIES, Candidates
-from postroom.invoices.reader.cells import Layout
-from postroom.invoices.reader.ranker import Candidate, Weights
-from training.corpus import Sample, is_same, samples
+from training import corpus, examples
+from training.examples import OUTPUTS, ROLES, Example
 from training.layouts import invoice
+from training.network import Array, Fit, Plan
 from training.tills import receipt
 
 SHIPPED = Path(str(files("postroom.invoices.reader").joinpath("weights.json")))
-STEPS, STEP, DECAY = 400, 0.08, 0.3
-REAL = 10  # a real document counts as this many generated ones
+FOLDS, GENERATED, LABELS = 5, 5000, 150_000
+# A currency has few features, and any one of them may decide.
+PLANS = {"currencies": Plan(hidden=8, decay=2e-4, dropped=0)}
+# How often a document is drawn, by where it is from.
+GENERATED_SHARE, WRITTEN_SHARE, PUBLIC_SHARE = 1, 10, 20
+# Of the values that are only just accepted, the share that is right. Most are far likelier.
+RIGHT, RIGHT_OF_A_TOTAL = 0.88, 0.92
+LEAST_SURE, MOST_SURE = 0.85, 0.95
+Verdicts = list[tuple[float, bool]]  # the chance of the best value, and whether it is right
 
 
-class Choice(NamedTuple):
-    options: list[list[str]]  # each candidate's features
-    right: list[int]  # empty if the document does not give the field
-    counts_as: int
+class Document(NamedTuple):
+    examples: dict[str, Example]  # by network
+    share: int
+    fold: int | None = None  # a generated one is always fitted on
 
 
-def choices(
-    documents: Iterable[Sample], fields: Iterable[str], weights: Weights | None
-) -> Iterator[tuple[str, Choice]]:
-    for sample in documents:
-        if sample.truth.get("document_type") not in (None, "invoice", "credit_note"):
-            continue
-        found = Candidates(sample.text, Layout(sample.text, sample.locale), weights=weights)
-        for field in (field for field in fields if field in sample.truth):
-            true, candidates = sample.truth[field], found.of(field)
-            right = [at for at, each in enumerate(candidates) if _is_right(field, each, true)]
-            # That a labelled value is no candidate says nothing against those that are: OCR may have spoilt it.
-            if right or not true:
-                yield (
-                    field,
-                    Choice(
-                        [["bias", *sorted(each.features)] for each in candidates],
-                        right,
-                        1 if sample.is_invented else REAL,
-                    ),
-                )
+def generated(seed: int) -> Document:
+    return Document(examples.of_a_document(invoice(seed) if seed % 7 else receipt(seed)), GENERATED_SHARE)
 
 
-def _is_right(field: str, candidate: Candidate, true: object) -> bool:
-    if field in DAYS:
-        return true in [day.isoformat() for day in candidate.value]
-    return is_same(field, candidate.value, true)
+def labelled(share: int, sample: corpus.Sample) -> Document:
+    return Document(examples.of_a_document(sample), share, sample.layout_hash // 3 % FOLDS)
 
 
-def fit_field(examples: list[Choice]) -> dict[str, float]:
-    """Adam on the likelihood of the right candidates, with every weight drawn towards zero."""
-    options = [
-        (number, at, option) for number, each in enumerate(examples) for at, option in enumerate(each.options)
-    ]
-    names = sorted({feature for *_, option in options for feature in option})
-    columns = {name: column for column, name in enumerate(names)}
-    row, column = np.array([(row, columns[f]) for row, (*_, option) in enumerate(options) for f in option]).T
-    example = np.array([number for number, *_ in options])
-    is_right = np.array([at in examples[number].right for number, at, _ in options])
-    counts_as = np.array([examples[number].counts_as for number in example])
-    weights, pace, spread = np.zeros((3, len(names)))
-    for _ in range(STEPS):
-        odds = np.exp(np.bincount(row, weights[column]))
-        whole, rightly = (np.bincount(example, each)[example] for each in (odds, odds * is_right))
-        error = counts_as * (odds / (1 + whole) - odds * is_right / (rightly + 1e-30))
-        slope = np.bincount(column, error[row]) + DECAY * weights
-        pace, spread = 0.9 * pace + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
-        weights -= STEP * pace / (np.sqrt(spread) + 1e-3)
-    return {
-        name: round(float(each), 2) for name, each in zip(names, weights, strict=True) if abs(each) >= 0.05
+def sure_from(verdicts: Verdicts, right: float) -> float:
+    """The chance at which that share of answers was right, by a logistic curve through the verdicts."""
+    chances, were_right = np.array([each for each in verdicts if each[0] > 0.5] or [(0.5, False)]).T
+    scores, signs = logit(np.minimum(chances, 0.995)), 2 * were_right - 1
+    line = minimize(
+        lambda own: -log_expit(signs * (own[0] * scores + own[1])).sum() + (own[0] - 1) ** 2, [1, 0]
+    ).x
+    return round(float(np.clip(expit((logit(right) - line[1]) / line[0]), LEAST_SURE, MOST_SURE)), 2)
+
+
+def _verdicts(example: Example, outputs: list[str], odds: Array) -> Iterator[tuple[str, tuple[float, bool]]]:
+    for at, name in enumerate(outputs):
+        by_value = defaultdict[str, float](float)
+        for value, own in zip(example.values, odds[:, at], strict=True):
+            by_value[value] += float(own)
+        best = max(by_value, key=by_value.__getitem__)
+        if name in example.right:
+            is_right = any(example.values[each] == best for each in example.right[name])
+            yield name, (by_value[best] / (1 + sum(by_value.values())), is_right)
+
+
+def fit_network(documents: Sequence[Document], name: str) -> tuple[dict[str, Any], dict[str, float]]:
+    """The network, and how sure it must be of each output."""
+    own, outputs = [each for each in documents if name in each.examples], OUTPUTS[name]
+    fit = Fit(outputs, [each.examples[name] for each in own], PLANS.get(name, Plan()))
+    verdicts = {field: Verdicts() for field in outputs}
+    for fold in range(FOLDS):
+        weights = fit.fit(np.array([each.share * (each.fold != fold) for each in own]))
+        for at, left_out in ((at, each) for at, each in enumerate(own) if each.fold == fold):
+            for field, verdict in _verdicts(left_out.examples[name], outputs, fit.odds(weights, at)):
+                verdicts[field].append(verdict)
+    network = fit.stored(fit.fit(np.array([each.share for each in own])))
+    return network, {
+        field: sure_from(verdicts[field], RIGHT_OF_A_TOTAL if field == "total" else RIGHT)
+        for field in outputs
     }
 
 
-def fit(documents: list[Sample]) -> dict[str, dict[str, float]]:
-    """A date's features depend on the invoice's number, which is therefore fitted first."""
-    weights: dict[str, dict[str, float]] = {}
-    for fields in ((*CODES, *PARTIES), DAYS):
-        examples = defaultdict(list)
-        for field, choice in choices(documents, fields, weights):
-            examples[field].append(choice)
-        for field, own in examples.items():
-            weights[field] = {"bias": 0} | fit_field(own)
-    return weights
+def fit_roles() -> dict[str, Any]:
+    plan = Plan(hidden=16, steps=4000, batch=256, decay=1e-4, are_rivals=True)
+    fit = Fit(ROLES, list(map(examples.of_a_label, range(LABELS))), plan)
+    return fit.stored(fit.fit(np.ones(LABELS, np.float32)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--generated", type=int, default=2400)
     parser.add_argument("--cache", type=Path, help="a folder of your own for the documents' texts")
     options = parser.parse_args()
-    real = [sample for each, sample in samples(options.folders, options.cache) if not each.is_set_aside]
-    made = [*map(invoice, range(options.generated)), *map(receipt, range(options.generated // 6))]
-    fitted_on = {"generated": len(made), "labelled": len(real)}
-    SHIPPED.write_text(json.dumps({"fitted_on": fitted_on, "weights": fit(made + real)}, indent=0) + "\n")
+    written = list(corpus.written())
+    public = list(filter(corpus.may_be_fitted_on, corpus.samples(options.folders, options.cache)))
+
+    # The other networks' features rest on this one, which the reader loads from the file.
+    networks, sure = {"roles": fit_roles()}, dict[str, float]()
+    weights = json.loads(SHIPPED.read_bytes())
+    SHIPPED.write_text(json.dumps(weights | {"networks": weights["networks"] | networks}))
+
+    with Pool() as pool:
+        documents = pool.map(generated, range(GENERATED), 50)
+        documents += pool.map(partial(labelled, WRITTEN_SHARE), written, 10)
+        documents += pool.map(partial(labelled, PUBLIC_SHARE), public, 10)
+        fits = pool.map(partial(fit_network, documents), OUTPUTS, 1)
+    for name, (network, own) in zip(OUTPUTS, fits, strict=True):
+        networks[name], sure = network, sure | own
+    fitted_on = {"generated": GENERATED, "written": len(written), "public": len(public)}
+    SHIPPED.write_text(
+        json.dumps({"fitted_on": fitted_on, "sure": sure, "networks": networks}, indent=0) + "\n"
+    )
+    print(fitted_on, sure)
 
 
 if __name__ == "__main__":

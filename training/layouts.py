@@ -1,171 +1,75 @@
-"""Invented invoices in varied layouts and thirteen languages. The same seed gives the same invoice.
+"""Invented invoices in varied layouts and thirteen languages. The same seed gives the same invoice."""
 
-A truth of None means that the page does not give the field, so the reader must not.
-"""
-
-import random
 import re
-import tomllib
-from datetime import date, timedelta
-from decimal import Decimal
-from functools import cache
-from pathlib import Path
-from typing import Any
-
-from babel import Locale
-from babel.dates import format_date
-from babel.numbers import format_currency, format_decimal, get_territory_currencies
-from faker import Faker
+from datetime import timedelta
 
 from training.corpus import Sample
+from training.invented import WORDING, Invented, faker
 from training.page import Page
+from training.sums import Sums
 
-WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
 LEFT, MIDDLE, RIGHT = 50, 330, 550
 Pairs = list[tuple[str, str]]
 
 
-@cache
-def faker(locale: str) -> Faker:
-    return Faker(locale)
-
-
-class Invoice:
+class Invoice(Invented):
     def __init__(self, seed: int) -> None:
-        self.random = random.Random(seed)
-        self.language = self.random.choice([*WORDING, *["en"] * 6, "de", "de", "fr"])
-        self.locale = self.say("locales")
-        self.fake = faker(self.locale)
-        self.fake.seed_instance(seed)
-        self.locale = self.locale.replace("no_", "nb_")
-        self.currency = get_territory_currencies(Locale.parse(self.locale).territory or "")[0]
+        super().__init__(seed)
         self.page = Page(self.random.uniform(8, 10), self.random.uniform(1.2, 1.6))
-        self.kind = self.random.choices(["invoice", "credit_note", "other_paper"], [86, 9, 5])[0]
-        self.issued = date(2020, 1, 1) + timedelta(self.random.randrange(2500))
-        self.date_style = self.random.choice(
-            ["short", "medium", "long", "yyyy-MM-dd", "d MMM yyyy"][: 5 if self.language == "en" else 4]
-        )
-        self.seller, self.buyer = self.company(), self.company()
-        self.truth: dict[str, Any] = dict.fromkeys(
-            ("vendor", "buyer", "invoice_number", "date", "due_date", "order_reference", "payment_reference")
-        )
-        self.closing: list[str] = []
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    def say(self, meaning: str) -> str:
-        said: str = self.random.choice(
-            WORDING[self.language].get(meaning, WORDING["en"].get(meaning, "")).split("|")
-        )
-        if re.search(r"{(person|n|currency)}", said):
-            return said.format(
-                person=self.person(), n=self.random.randint(10**4, 10**8), currency=self.currency
-            )
-        return said
-
-    def person(self) -> str:
-        return f"{self.fake.first_name()} {self.fake.last_name()}"
-
-    def company(self) -> str:
-        stem, trade, form = self.fake.last_name(), self.say("trades"), self.say("forms")
-        names = [
-            f"{stem} {trade} {form}",
-            f"{stem} {form}",
-            f"{stem} & {self.fake.last_name()} {form}",
-            f"{stem} {trade}",
-            self.person(),
-            stem,
-        ]
-        name = self.random.choices(names, [5, 3, 1, 3, 2, 1])[0]
-        return name.upper() if self.chance(0.1) else name
-
-    def address(self) -> list[str]:
-        lines: list[str] = self.fake.address().split("\n")
-        if self.chance(0.1):
-            lines = [self.fake.street_address().split("\n")[0], self.fake.city()]
-        if self.chance(0.15):
-            return [", ".join(lines)[:52]]
-        return lines + ([Locale.parse(self.locale).territory_name or ""] if self.chance(0.25) else [])
-
-    def contacts(self, name: str, share: float) -> list[str]:
-        own = re.sub(r"[^a-z]", "", "".join(name.lower().split()[: self.random.choice([1, 2])]))
-        domain = f"{own if self.chance(0.7) else self.fake.domain_word()}.example"
-        lines = [
-            f"{self.say('phone') if self.chance(0.7) else ''} {self.fake.phone_number()}",
-            f"office@{domain}",
-        ]
-        return [line for line in lines if self.chance(share)] + [f"www.{domain}"] * self.chance(
-            share**2 * 0.7
-        )
-
-    def vat_id(self) -> str:
-        return f"{self.say('vat_id')} {self.locale[-2:]}{self.random.randrange(10**8, 10**9)}"
-
-    def code(self) -> str:
-        shape = self.random.choice(
-            [
-                "#",
-                "###",
-                "####",
-                "######",
-                "########",
-                "2026-###",
-                "INV-####",
-                "RE-2026-####",
-                "?#####",
-                "??/##/####",
-                "##/2026",
-                "FV ##/2026",
-                "?##??###-000#",
-            ]
-        )
-        return str(self.fake.bothify(shape, letters="ACFKMRTX"))
-
-    def day(self, offset: int) -> str:
-        return format_date(self.issued + timedelta(offset), self.date_style, self.locale).replace(
-            "\u202f", " "
-        )
+        self.kind = self.random.choices(["invoice", "credit_note", "other"], [77, 9, 14])[0]
+        self.sums = Sums(self, sign=-1 if self.kind == "credit_note" and self.chance(0.5) else 1)
+        self.closing = list(self.sums.notes)
 
     def sample(self, seed: int) -> Sample:
         y = self.head()
         y = self.table(y + self.random.uniform(15, 40))
         self.foot(y + 25)
         self.truth["document_type"] = self.kind
-        text = self.page.text(boxes=self.chance(0.85) or not self.truth["vendor"])  # a logo takes a page
-        return Sample(f"generated-{seed}", text, self.truth, self.locale)
+        has_boxes = self.chance(0.85) or not self.truth["vendor"]  # a logo takes a page
+        text = self.page.text(self.random if has_boxes and self.chance(0.2) else None, boxes=has_boxes)
+        return Sample(f"generated-{seed}", text, self.truth, self.locale if self.is_local else None)
+
+    def title(self) -> str:
+        if self.kind == "other":
+            return self.pick(self.words(), self.words(3).upper(), "", *[self.say("other_paper")] * 4)
+        return "" if self.kind == "invoice" and self.chance(0.07) else self.say(self.kind)
 
     def details(self) -> tuple[str, Pairs]:
         """The title, and the labelled values of the head."""
-        truth, title, pairs = self.truth, self.say(self.kind), []
+        truth, title, pairs = self.truth, self.title(), []
         is_credit = self.kind == "credit_note"
-        own = WORDING[self.language]
-        if self.chance(0.93):
+        own, is_plain = WORDING[self.language], self.chance(0.2)  # a credit note may use an invoice's labels
+        if self.chance(0.93) or not title:
             truth["invoice_number"] = number = self.code()
-            if self.chance(0.3) or (is_credit and "credit_number" not in own):
-                title += self.random.choice(
-                    [" {}", " #{}", " No. {}", " {}", "\n#{}", "\n{}", "\nNr. {}"]
-                ).format(number)
+            if title and (self.chance(0.3) or (is_credit and "credit_number" not in own)):
+                title += self.pick(" {}", " #{}", " No. {}", " {}", "\n#{}", "\n{}", "\nNr. {}").format(
+                    number
+                )
+            elif not title and self.kind == "invoice":
+                pairs.append((f"{self.say('invoice')} {self.pick('No.', '#', 'Nr.')}", number))
+            elif self.kind == "other":
+                pairs.append(
+                    (self.pick(f"{title} No.", "Number", "No.", *[self.say("number")] * bool(title)), number)
+                )
             else:
-                pairs.append((self.say("credit_number" if is_credit else "number"), number))
-        if is_credit and "cited" in own and self.chance(0.6):
+                pairs.append((self.say("credit_number" if is_credit and not is_plain else "number"), number))
+        if is_credit and "cited" in own and not is_plain and self.chance(0.6):
             label = self.say("cited")
             if truth["invoice_number"] or not re.search("No|nummer", label):
                 pairs += [(label, self.code()), *[(self.say("cited_date"), self.day(-20))] * self.chance(0.4)]
         if self.chance(0.94):
             truth["date"] = self.issued.isoformat()
-            if "dated" in own and title[-1].isdigit() and self.chance(0.5):
+            if "dated" in own and title[-1:].isdigit() and self.chance(0.5):
                 title += f" {self.say('dated')} {self.day(0)}"
             elif self.chance(0.1):
-                pairs.append(("", self.random.choice(["", f"{self.fake.city()}, "]) + self.day(0)))
+                pairs.append(("", self.pick("", f"{self.fake.city()}, ") + self.day(0)))
             else:
-                pairs.append(
-                    (self.random.choice(["Date", "Datum"]) if is_credit else self.say("date"), self.day(0))
-                )
+                is_bare = self.kind != "invoice" and not is_plain
+                pairs.append((self.pick("Date", "Datum") if is_bare else self.say("date"), self.day(0)))
         return title, pairs + self.other_details()
 
     def other_details(self) -> Pairs:
-        pairs, wait = [], self.random.choice([0, 7, 14, 30, 30])
+        pairs, wait = [], self.pick(0, 7, 14, 30, 30)
         if self.chance(0.6):
             self.truth["due_date"] = (self.issued + timedelta(wait)).isoformat()
             if self.chance(0.2):
@@ -186,6 +90,8 @@ class Invoice:
             (self.say("other_date"), self.day(self.random.randint(-30, 20))) for _ in range(self.chance(0.4))
         ]
         pairs += [(self.say("period"), f"{self.day(-31)} - {self.day(-1)}")] * self.chance(0.12)
+        pairs += [(self.say("left"), self.sums.amount(self.sums.due, is_last=True))] * self.chance(0.1)
+        pairs += [(self.words(), self.pick(self.code(), self.day(-9)))] * self.chance(0.15)
         terms = [
             (each[0], each[2])
             for _ in range(self.random.randrange(2))
@@ -196,7 +102,7 @@ class Invoice:
         return pairs + terms
 
     def put_details(self, x: float, y: float, pairs: Pairs, style: str) -> float:
-        page, colon = self.page, self.random.choice(["", ":", ":", " :"])
+        page, colon = self.page, self.pick("", ":", ":", " :")
         if self.chance(0.4):
             self.random.shuffle(pairs)
         for index, (label, value) in enumerate(pairs):
@@ -216,7 +122,7 @@ class Invoice:
         lines = [
             self.buyer,
             *[self.say("attention")] * self.chance(0.25),
-            *self.address(),
+            *self.address(abroad=self.chance(0.15)),
             *self.contacts(self.buyer, 0.3 if labelled else 0.04),
         ]
         lines += [self.vat_id()] * self.chance(0.2)
@@ -228,7 +134,7 @@ class Invoice:
         if label and self.chance(0.15):
             self.page.put(x, y, label.rstrip(": ") + ":")
             return self.page.block(x + 12 + 4.8 * len(label), y, lines)
-        y = self.page.put(x, y, label) + self.random.choice([0, 0, 5]) if label else y
+        y = self.page.put(x, y, label) + self.pick(0, 0, 5) if label else y
         return self.page.block(x, y, lines)
 
     def seller_lines(self) -> list[str]:
@@ -238,7 +144,7 @@ class Invoice:
 
     def letterhead(self, y: float, *, reachable: bool) -> tuple[float, float]:
         """Where it ends, and the side that it leaves free."""
-        x, align = self.random.choice([(LEFT, 0), (LEFT, 0), (RIGHT, 1), (380, 0), (300, 0.5)])
+        x, align = self.pick((LEFT, 0), (LEFT, 0), (RIGHT, 1), (380, 0), (300, 0.5))
         name, *rest = self.seller_lines()
         rest += self.contacts(name, 1)[:1] * reachable  # a bare address that stands alone is the buyer's
         shape = self.random.choices(["block", "name", "line", "logo"], [11, 4, 2, 2])[0]
@@ -246,16 +152,12 @@ class Invoice:
             headline = " ".join(
                 faker("en_US").catch_phrase().split()[-2:]
             ).title()  # a slogan, or an unknown title
-            y = self.page.put(x, y, headline, self.random.choice([1, 1.5]), align)
+            y = self.page.put(x, y, headline, self.pick(1, 1.5), align)
         if shape == "logo":
             y = self.page.put(x, y, name.split()[0], 2, align) + 8
-        y = self.page.put(
-            x, y, name, self.random.choice([1, 1, 1.2, 1.6, 2]) if shape != "logo" else 1, align
-        )
+        y = self.page.put(x, y, name, self.pick(1, 1, 1.2, 1.6, 2) if shape != "logo" else 1, align)
         if self.chance(0.07):
-            y = self.page.put(
-                x, y, self.random.choice([self.person(), faker("en_US").catch_phrase()]), 1, align
-            )
+            y = self.page.put(x, y, self.pick(self.person(), faker("en_US").catch_phrase()), 1, align)
         rest = [] if shape == "name" else [" · ".join(rest[:3])[:70]] if shape == "line" else rest
         return self.page.block(
             x, y, rest, 1, align
@@ -264,19 +166,20 @@ class Invoice:
     def head(self) -> float:
         page, (title, pairs) = self.page, self.details()
         scale = self.random.choice([1, 1.3, 1.6, 2, 2.5] if len(title) < 22 else [1, 1.4])
-        style = self.random.choice(["inline", "inline", "columns", "flush", "stacked", "wide"])
+        scale = max(scale, 1.6) if self.kind == "other" and self.chance(0.7) else scale
+        style = self.pick("inline", "inline", "columns", "flush", "stacked", "wide")
         plan = self.random.choices(
-            ["letterhead", "window", "labelled", "beside", "logo"], [40, 24, 18, 10, 8]
+            ["letterhead", "window", "labelled", "beside", "logo"], [40, 24, 16, 8, 14]
         )[0]
         y, titled = self.random.uniform(25, 75), False
         is_left_out = plan == "letterhead" and self.chance(0.15)  # the buyer
 
         def put_title(x: float, y: float) -> float:
             first, *more = title.split("\n")
-            return page.block(x, page.put(x, y, first, scale), more) + self.random.choice([2, 12])
+            return page.block(x, page.put(x, y, first, scale), more) + self.pick(2, 12)
 
         if plan in ("labelled", "beside") or (plan != "window" and self.chance(0.25)):
-            y, titled = put_title(self.random.choice([LEFT, 250, MIDDLE]), y) + 10, True
+            y, titled = put_title(self.pick(LEFT, 250, MIDDLE), y) + 10, True
         if plan == "letterhead" or (plan == "window" and self.chance(0.6)):
             end, free = self.letterhead(y, reachable=is_left_out)
             if free and not titled and len(title) < 18 and self.chance(0.5):
@@ -284,7 +187,7 @@ class Invoice:
             y = end + self.random.uniform(15, 35)
         if plan in ("labelled", "beside"):
             if style != "wide" and self.chance(0.5):
-                y, pairs = self.put_details(self.random.choice([LEFT, MIDDLE]), y, pairs, style) + 20, []
+                y, pairs = self.put_details(self.pick(LEFT, MIDDLE), y, pairs, style) + 20, []
             labelled = plan == "labelled" or self.chance(0.7)
             one, other = (
                 self.random.sample([LEFT, MIDDLE], 2) if labelled or self.chance(0.6) else (LEFT, MIDDLE)
@@ -300,12 +203,10 @@ class Invoice:
                 if plan != "letterhead"
                 else y
             )
-            x = self.random.choice([LEFT, LEFT, LEFT, MIDDLE])
+            x = self.pick(LEFT, LEFT, LEFT, MIDDLE)
             if plan == "window" and self.chance(0.75):
                 self.truth["vendor"] = self.seller
-                line = self.random.choice([" · ", " - ", ", ", " | "]).join(
-                    [self.seller, *self.address()[:2]]
-                )
+                line = self.pick(" · ", " - ", ", ", " | ").join([self.seller, *self.address()[:2]])
                 y = page.put(x, y, line, 0.7) + self.random.uniform(0, 12)
             end = (
                 y
@@ -323,50 +224,33 @@ class Invoice:
         return self.put_details(LEFT, y, pairs, style)
 
     def table(self, y: float) -> float:
-        page, truth = self.page, self.truth
+        page, sums = self.page, self.sums
 
-        def money(amount: Decimal) -> str:
-            return format_currency(amount, self.currency, locale=self.locale).replace("\u202f", " ")
+        def rows(y: float, cells: list[list[str]], edges: tuple[int, ...]) -> float:
+            for row in cells:
+                for at, (x, cell) in enumerate(zip(edges, row, strict=False)):
+                    page.put(x, y, cell, align=at > 0)
+                y += page.pitch + 3
+            return y + 8 * bool(cells)
 
-        def row(y: float, cells: list[str]) -> float:
-            for x, cell in zip((LEFT, 340, 445, RIGHT), cells, strict=True):
-                page.put(x, y, cell, align=x > LEFT)
-            return y + page.pitch + 3
-
-        y, net = row(y, self.say("columns").split(";")), Decimal(0)
-        for _ in range(self.random.randint(1, 4)):
-            count, price = self.random.randint(1, 9), Decimal(self.random.randint(300, 90_000)).scaleb(-2)
-            cells = [
-                format_decimal(each, "#,##0.00", self.locale).replace("\u202f", " ")
-                for each in (price, count * price)
-            ]
-            y, net = (
-                row(y, [" ".join(faker("en_US").bs().split()[1:]).capitalize(), str(count), *cells]),
-                net + count * price,
+        y, is_grid_first = rows(y, sums.lines, (LEFT, 340, 445, RIGHT)), self.chance(0.4)
+        y = rows(y, sums.grid * is_grid_first, (250, 390, 470, RIGHT))
+        if len(sums.ladder) < 5 and self.chance(0.12):  # side by side, under their labels
+            edges = (-1, 160, 290, 420, RIGHT)
+            blanks = [""] * (5 - len(sums.ladder))
+            y = rows(
+                y,
+                [[*blanks, *(cell[:24] for cell in each)] for each in zip(*sums.ladder, strict=True)],
+                edges,
             )
-        rate = self.random.choice([5, 7, 10, 19, 20, 21, 23, 25])
-        tax = (net * rate / 100).quantize(Decimal("0.01"))
-        truth |= {"total": net + tax, "tax": tax, "currency": self.currency}
-        rows = [
-            (self.say("subtotal"), net),
-            (self.say("tax").format(rate), tax),
-            (self.say("total"), net + tax),
-        ]
-        if self.chance(0.12):
-            truth["amount_due"] = net + tax - tax * 2
-            rows += [
-                (self.say("paid"), tax * self.random.choice([2, -2])),
-                (self.say("left"), truth["amount_due"]),
-            ]
-        for label, amount in rows:
-            page.put(MIDDLE, y + 10, label)
-            y = page.put(RIGHT, y + 10, money(amount), align=1) - 8
-        return y
+        else:
+            y = rows(y, sums.ladder, (self.pick(MIDDLE, MIDDLE, 280, LEFT), RIGHT))
+        return rows(y, sums.grid * (not is_grid_first), (LEFT, 190, 270, 350))
 
     def foot(self, y: float) -> None:
         page, bank = (
             self.page,
-            f"{self.fake.last_name()} {self.random.choice(['Bank', 'Bank AG', 'Bank plc', 'Savings'])}",
+            f"{self.fake.last_name()} {self.pick('Bank', 'Bank AG', 'Bank plc', 'Savings')}",
         )
         lines = [*self.closing, *(self.say("prose") for _ in range(self.random.randrange(3)))]
         lines += [self.person()] * self.chance(0.1)
@@ -375,8 +259,10 @@ class Invoice:
             heading = " ".join(self.fake.words(self.random.randint(1, 3))).title()
             y = page.block(LEFT, y, [heading, *self.contacts("", 0.2)]) + 15
         if self.truth["vendor"] and self.chance(0.25):
-            holder = self.seller if self.chance(0.75) else self.random.choice([self.person, self.company])()
+            holder = self.seller if self.chance(0.75) else self.pick(self.person, self.company)()
             page.block(LEFT, y, [bank, f"{self.say('payee')}: {holder}", f"IBAN {faker('de_DE').iban()}"])
+        elif self.truth["vendor"] and self.chance(0.08):  # a factor
+            page.put(LEFT, y, f"{self.say('payee')}: {self.company()}")
         if self.chance(0.08):
             page.put(RIGHT, 825, f"Powered by {self.fake.last_name()} Inc.", 0.7, 1)
         if self.chance(0.45):
@@ -392,11 +278,9 @@ class Invoice:
                 for index, column in enumerate(columns):
                     page.block(LEFT + 135 * index, 775, [line[:34] for line in column], 0.75)
             else:
-                parts = [self.seller, *self.address()[: self.random.choice([0, 2, 2])], own[0]]
-                page.put(300, 790, self.random.choice([" · ", " - ", ", ", " | "]).join(parts), 0.8, 0.5)
+                parts = [self.seller, *self.address()[: self.pick(0, 2, 2)], own[0]]
+                page.put(300, 790, self.pick(" · ", " - ", ", ", " | ").join(parts), 0.8, 0.5)
 
 
 def invoice(seed: int) -> Sample:
-    faker("en_US").seed_instance(seed)
-    faker("de_DE").seed_instance(seed)
     return Invoice(seed).sample(seed)

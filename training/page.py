@@ -1,12 +1,20 @@
 """A page on which the generator sets text, read into rows as a PDF's words are."""
 
 from collections.abc import Sequence
+from random import Random
 
 from postroom.formats.readers.reading_order import arrange
 from postroom.formats.readers.text_builder import Draft
 from postroom.formats.text import Text, Word
 
 WIDTH, HEIGHT = 595, 842
+
+
+def _scanned(word: Word, random: Random) -> Word:
+    if not word.text.isalpha() or random.random() > 0.04:
+        return word._replace(confidence=1 - random.random() ** 8 / 5 - 0.001)
+    at = random.randrange(len(word.text))
+    return word._replace(text=word.text[:at] + random.choice("lieonrc") + word.text[at + 1 :], confidence=0.6)
 
 
 class Page:
@@ -29,12 +37,12 @@ class Page:
             y = self.put(x, y, line, scale, align)
         return y
 
-    def text(self, *, scanned: bool = False, boxes: bool = True) -> Text:
-        """With no boxes, it is plain text whose columns are kept by spaces."""
-        words = [word._replace(confidence=0.999) for word in self.words] if scanned else self.words
+    def text(self, scanner: Random | None = None, *, boxes: bool = True) -> Text:
+        """A scanner's chance spoils some letters. With no boxes, it is plain text whose columns are kept by spaces."""
+        words = [_scanned(word, scanner) for word in self.words] if scanner else self.words
         draft, lines = Draft(), arrange(words)
         if boxes:
-            draft.start_page(self.width, HEIGHT, ocr=scanned)
+            draft.start_page(self.width, HEIGHT, ocr=bool(scanner))
             draft.add_lines(lines)
             return draft.finish("pdf")
         for line in lines:

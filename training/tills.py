@@ -1,21 +1,21 @@
 """Invented till receipts, as OCR gives them."""
 
-from decimal import Decimal
-
 from training.corpus import Sample
-from training.layouts import Invoice
+from training.invented import Invented
 from training.page import Page
+from training.sums import Sums
 
-WIDTH = 260
+WIDTH = 330
 
 
 def receipt(seed: int) -> Sample:
-    shop = Invoice(seed + 1_000_000)
+    shop = Invented(seed + 1_000_000)
     page, chance, choice = Page(9, 1.3, WIDTH), shop.chance, shop.random.choice
     name = shop.seller.upper() if chance(0.7) else shop.seller
     truth = {
         "vendor": name if chance(0.93) else None,
         "date": shop.issued.isoformat(),
+        "document_type": "invoice",
         "buyer": None,
         "due_date": None,
     }
@@ -48,12 +48,12 @@ def receipt(seed: int) -> Sample:
     ]
     is_early = chance(0.7)
     y = page.block(10, y, lines + [stamp] * is_early) + 8
-    prices = [Decimal(shop.random.randint(80, 2500)).scaleb(-2) for _ in range(shop.random.randint(1, 4))]
-    total = sum(prices, Decimal(0))
-    rows = [(shop.fake.last_name().upper(), price) for price in prices]
-    for label, amount in [*rows, ("TOTAL", total), ("CASH", Decimal("100.00")), ("CHANGE", 100 - total)]:
-        page.put(10, y, label)
-        y = page.put(WIDTH - 10, y, str(amount), align=1)
+    sums = Sums(shop, is_till=True)
+    for label, *figures in [*sums.lines, *sums.ladder, *sums.grid]:
+        page.put(10, y, label[:26])
+        for at, figure in enumerate(reversed(figures)):
+            page.put(WIDTH - 10 - 55 * at, y, figure, align=1)
+        y += page.pitch
     offer = [f"{choice(['Offer valid until', 'Points expire', 'Return by'])} {shop.day(30)}"] * chance(0.2)
     page.block(
         10,
@@ -65,4 +65,4 @@ def receipt(seed: int) -> Sample:
             choice(["Please Come Again", "Goods Sold Are Not Returnable"]),
         ],
     )
-    return Sample(f"till-{seed}", page.text(scanned=True), truth | {"total": total}, shop.locale)
+    return Sample(f"till-{seed}", page.text(shop.random), truth | {"total": shop.truth["total"]}, shop.locale)

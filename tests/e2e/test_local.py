@@ -122,6 +122,7 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         team.api.delete(f"/documents/{run.document_id}").raise_for_status()
         assert key not in team.versions()
         reuse_a_name(team)
+        assert len(team.api.get("/lessons").json()["items"]) == 2, "one from a person, and one from a run"
         assert "AccessDenied" not in "".join(
             map(stack.log, ["trigger", "dispatch", "api", "jobs", "search", "webhooks"])
         )

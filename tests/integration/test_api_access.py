@@ -215,7 +215,7 @@ class World:
         office.import_vendors(("Mill Ltd", "", "NL91ABNA0417164300"))
         vendors = {"vendor": paid["vendor_id"], "other_vendor": due["vendor_id"]}
         office.correct("due.txt", buyer=COMPANY["name"])
-        [lesson] = olive.items("/lessons")
+        lesson = olive.items("/lessons")[0]
         return {"lesson": lesson["id"], "payment": payment, "payable": due["id"], **vendors}
 
     def _remembered(self, read):

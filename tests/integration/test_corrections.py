@@ -145,11 +145,7 @@ def test_a_new_version_starts_afresh_even_from_the_step_functions_console(office
     pipeline.start_in_console({"team": "acme", "run": corrected["id"]}, "process-upload")
     pipeline.settle()
     record = office.record("a.txt")
-    assert (record["status"], record["fields"]["total"], office.extracted("a.txt")["vendor"]) == (
-        "ready",
-        360,
-        VENDOR,
-    )
+    assert (record["status"], record["fields"]["total"], record["corrected_by"]) == ("ready", 360, None)
 
 
 def test_a_refusal_needs_attention_until_a_person_settles_it(office, olive, pipeline):

@@ -349,7 +349,7 @@ class TestReaders:
         model.script(answer())
         cheap_first = {"readers": ["builtin", "model"]}
         assert (run(PDF, extract=cheap_first).manifest.reader, model.requests) == ("builtin", [])
-        unlabelled = samples.pdf([line.replace("Invoice number", "Sorszam") for line in LINES])
+        unlabelled = samples.pdf([line.replace("Invoice number", "Kwit") for line in LINES])
         result = run(unlabelled, extract=cheap_first)
         assert (result.manifest.reader, result.data) == ("model", answer())
 

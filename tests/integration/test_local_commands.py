@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from postroom.cli import main
-from tests.integration.office import invoice
+from tests import samples
+from tests.integration.office import invoice, invoice_lines
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 INVOICE = EXAMPLES / "invoice.pdf"
@@ -52,6 +53,22 @@ def test_the_whole_chain_needs_no_model_and_does_what_explain_said(postroom, tmp
         [step[key] for key in columns] for step in manifest["steps"]
     ]
     assert said["forecast"]["model_calls"] == {"low": 0, "high": 0}
+
+
+def test_a_run_is_told_of_the_company_and_its_vendors(postroom, tmp_path):
+    lines = [
+        "Brindle Foods Ltd\t\tLarkspur Tooling Ltd",
+        "9 Linnet Street\t\t4 Foundry Road",
+        "Wexcombe 45402\t\tEastmere 40213",
+    ]
+    (tmp_path / "a.pdf").write_bytes(samples.pdf([*lines, *invoice_lines(currency="", iban=None)[1:]]))
+    (tmp_path / "vendors.csv").write_bytes("Name;Währung\r\nLarkspur Tooling Ltd;chf\r\n".encode("cp1252"))
+    assert postroom("run", "a.pdf").returncode
+    done = postroom("run", "a.pdf", "--company", "Brindle Foods", "--vendors", "vendors.csv")
+    read = json.loads((tmp_path / "out/a.pdf.extracted.json").read_text())
+    assert (done.returncode, read["vendor"], read["currency"]) == (0, "Larkspur Tooling Ltd", "CHF")
+    missing = postroom("run", "a.pdf", "--vendors", "none.csv")
+    assert (missing.returncode, "none.csv" in missing.stderr) == (1, True)
 
 
 def test_outputs_already_written_stay_when_a_step_fails(postroom, tmp_path):

@@ -15,7 +15,7 @@ from postroom.engine import run_file
 from postroom.workflows.extraction import ExtractFields, load_schema
 from postroom.workflows.process_upload import ProcessUpload
 from tests import samples
-from tests.integration.office import DUTCH, FIELDS, GERMAN, VENDOR, holding, invoice_lines
+from tests.integration.office import DUTCH, FIELDS, GERMAN, VENDOR, invoice_lines
 
 STRING = {"type": "string"}
 ORDER = {
@@ -137,7 +137,8 @@ def test_a_refusal_keeps_the_rest_and_the_runners_up(run):
     ]
     assert saved["rejected"]["total"] == 120
     [doubt] = [place for place in saved["rejected.evidence"] if place["path"] == "$.invoice_number"]
-    assert [each["value"] for each in doubt["runners_up"]] == ["HL-1", "HL-2"]
+    assert doubt["value"] == saved["rejected"]["invoice_number"] and doubt["box"]
+    assert {each["value"] for each in (doubt, *doubt["runners_up"])} == {"HL-1", "HL-2"}
 
 
 def test_a_schema_of_ones_own_is_read_by_its_labels(run):
@@ -191,46 +192,6 @@ def test_a_models_answer_is_completed_by_the_terms_and_checked_for_misplaced_val
     saved, _, manifest = run([*invoice_lines(), more])
     assert saved["extracted"].get("due_date") == due_date
     assert [flag.field for flag in manifest.flags] == ([flagged] if flagged else [])
-
-
-def hungarian(number, day, net):
-    return samples.pdf(
-        [
-            "Tisza Nyomda Kft",
-            "Számla",
-            f"Sorszám:\t{number}",
-            f"Vevőkód:\t{number}9",
-            f"Kelte:\t2026-03-{day}",
-            "Teljesítés:\t2026-02-27",
-            f"Adóalap\t\t{net}.00 EUR",
-            f"Áfa 27%\t\t{Decimal(net) * Decimal('0.27')} EUR",
-            f"Fizetendő\t\t{Decimal(net) * Decimal('1.27')} EUR",
-        ]
-    )
-
-
-def test_one_correction_teaches_a_vendors_labels_until_it_is_forgotten(office, olive):
-    mia = olive.add("Mia")
-    assert holding(office.receive("a.pdf", hungarian("TN-41", 14, 100), visibility="private"))
-    taught = {
-        "vendor": "Tisza Nyomda Kft",
-        "invoice_number": "TN-41",
-        "date": "2026-03-14",
-        "currency": "EUR",
-    }
-    office.correct("a.pdf", **taught, subtotal=100, tax=27, total=127)
-
-    second = office.receive("b.pdf", hungarian("TN-52", 20, 300), by=mia)
-    assert second["status"] == "ready"
-    assert (
-        second["fields"].items()
-        >= (taught | {"invoice_number": "TN-52", "date": "2026-03-20", "total": 381}).items()
-    )
-    [lesson] = olive.items("/lessons")
-    assert (lesson["vendor"], mia.items("/lessons")) == ("Tisza Nyomda Kft", [])
-
-    olive.delete(f"/lessons/{lesson['id']}")
-    assert office.receive("c.pdf", hungarian("TN-63", 25, 200))["status"] == "needs_review"
 
 
 def test_the_example_adds_a_reader_and_a_later_step(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from postroom import jsondata
 from postroom.storage.items import OutboxRow
+from postroom.storage.items.lessons import PartyLessons
 from tests.integration.office import VENDOR, invoice
 from tests.integration.test_faults import World, crash, lose_the_reply
 
@@ -38,6 +39,7 @@ def test_a_failure_at_each_write_of_a_run_leaves_one_revision_and_one_event(
     record = office.record("a.txt")
     assert (record["status"], record["revision"], record["flags"]) == ("ready", 1, [])
     assert len(pipeline.versions("inbox/a.txt.extracted.json")) == len(olive.items("/vendors")) == 1
+    assert [len(each.taught) for each in pipeline.table.all(PartyLessons.of("acme"))] == [1]
     events = [each.event for each in pipeline.table.all(OutboxRow.of("acme", "webhooks"))]
     assert events.count("record.created") == 1 and any(each[2] == "TransactWriteItems" for each in failed)
 

@@ -11,14 +11,15 @@ from postroom import jsondata
 from postroom.engine.parcel import unpack_entity
 from postroom.operations.backup import restorer
 from postroom.operations.migrations.step_results import migrate_results
+from postroom.runs.manifests import manifest_of
 from postroom.storage import objects
 from postroom.workflows.registry import find_workflow
 from tests.api_caller import ROOT
 from tests.bank import read_payment_file
 from tests.integration.conftest import create_state_machine
 from tests.integration.office import DUTCH, GERMAN, VENDOR, Office, holding, invoice
-from tests.integration.test_reader import hungarian
 from tests.released import stored
+from tests.released.invoices import hungarian
 
 RELEASED = ROOT / "tests/released/99758e9"
 STATE = json.loads(gzip.decompress((RELEASED / "state.json.gz").read_bytes()))
@@ -75,7 +76,6 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     assert read_payment_file(pipeline.content(payment["key"])).transfers == [(VENDOR, GERMAN, 120, "HL-1")]
     assert office.record("taught.pdf")["corrected_by_name"] == "Max"
     assert holding(office.receive("again.txt", invoice("HL-1") + b"\n")) == ["duplicate"]
-    assert office.receive("next.pdf", hungarian("TN-52", 20, 300))["status"] == "ready", "by the lesson"
     assert (
         office.receive("known.txt", invoice("QB-2", 60, "Quill and Barrow Ltd", DUTCH))["status"] == "ready"
     )
@@ -85,6 +85,15 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     assert office.pay("known.txt", confirm_accounts=[]).status == 201, "its account was imported"
     assert GERMAN in office.pay("approved.txt", confirm_accounts=[]).json["message"], "this one was only seen"
     assert office.pay("approved.txt").json["total"] == 2400
+
+
+@pytest.mark.parametrize("source", ["state", "backup"])
+def test_its_lessons_are_learned_again_from_their_records(office, olive, pipeline):
+    pipeline.sweep()
+    record = office.receive("next.pdf", hungarian("TN-52", 20, 300))
+    assert (record["status"], record["fields"]["invoice_number"]) == ("ready", "TN-52")
+    run = next(each for each in office.pipeline.runs if each.id == record["run_id"])
+    assert any(step.notes.get("taught") for step in manifest_of(olive.store, run).steps)
 
 
 def test_every_stored_step_result_is_read(office, pipeline):

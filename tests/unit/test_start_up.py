@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from decimal import Decimal
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -12,13 +13,15 @@ from babel.core import get_global
 from babel.dates import get_month_names
 from hypothesis import given
 from hypothesis import strategies as st
+from packaging.utils import canonicalize_name
 
 from postroom.extraction.plain_schemas import plainly_meets
 from postroom.extraction.schema_validator import validator_of
 from postroom.formats.printed import Convention, find_dates, fold
 from postroom.formats.printed.currencies import CODES
-from postroom.invoices.reader.territories import territories
+from postroom.invoices.reader.countries import territories
 from postroom.workflows.extraction import load_schema
+from stacks.bundles import pins_of
 from tests import samples
 from tests.integration.office import invoice_lines
 
@@ -88,3 +91,21 @@ def test_a_keyword_that_is_not_plain_is_left_to_the_library():
     assert plainly_meets(WHOLE, SCHEMA)
     assert not plainly_meets(WHOLE, SCHEMA | {"maxProperties": 1})
     assert not plainly_meets("a", {"type": "string", "format": "email"})
+
+
+def test_a_lesson_is_learned_with_the_core_layer_alone():
+    """The trigger and the sweeper save records, and have no other layer."""
+    lines = invoice_lines()
+    code = (
+        "import sys; from postroom.formats.text import PageInfo, Text, Unit;"
+        "from postroom.invoices.knowledge.learning import learn;"
+        f"text = Text('text', tuple(Unit(*each) for each in enumerate({lines})), (PageInfo(1),));"
+        "assert learn(text, {'vendor': 'Hollow', 'total': 120}, 'payable', True); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    packages = packages_distributions()
+    used = {canonicalize_name(each) for name in loaded.split() for each in packages.get(name, ())}
+    assert (
+        used & {pin.split("==")[0] for pin in {*pins_of("documents"), *pins_of("ocr")} - {*pins_of("core")}}
+        == set()
+    )

@@ -6,10 +6,9 @@ from importlib.resources import files
 import pytest
 
 from postroom import jsondata
-from postroom.errors import Rejected
 from postroom.extraction.checks.review import Review
 from postroom.formats.readers import read
-from postroom.invoices.reader import read_invoice
+from postroom.invoices.reader import examine, read_invoice
 from tests.unit.extraction.invoices import first_problems
 from tests.unit.invoices.layouts import Invoice, Large
 
@@ -17,8 +16,10 @@ SCHEMA = jsondata.loads(files("postroom.workflows").joinpath("schemas/invoice.js
 
 
 def answer_to(content, locale=None):
+    """With the draft's guesses."""
     text = read(content)
-    answer = read_invoice(text, locale)
+    findings = examine(text, locale)
+    answer = findings.fields | findings.guesses
     assert first_problems(Review(answer, SCHEMA, text, "builtin")) == []
     return labelled(answer)
 
@@ -33,6 +34,11 @@ def labelled(answer):
 def test_a_pdf_is_read_whole(seed):
     invoice = Invoice(seed)
     assert answer_to(invoice.pdf(), invoice.locale) == invoice.truth
+
+
+def test_nine_in_ten_need_no_person():
+    invoices = map(Invoice, range(60))
+    assert sum(bool(examine(read(each.pdf()), each.locale).problems) for each in invoices) <= 6
 
 
 @pytest.mark.parametrize("format", ["text", "csv", "html", "xlsx", "docx"])
@@ -71,14 +77,9 @@ def test_with_any_one_row_missing_nothing_given_is_wrong(seed):
     invoice = Invoice(seed, lines=3)
     plain = [row for row in invoice.rows if row and not any(isinstance(text, Large) for text in row.values())]
     invoice.rows.remove(invoice.random.choice(plain))
-    try:
-        answer = read_invoice(read(invoice.pdf()), invoice.locale)
-    except Rejected as refusal:
-        answer = refusal.answer
-        if (
-            "total" not in answer
-        ):  # such a draft has the taxes and lines that are printed, which need not be all
-            answer = {name: value for name, value in answer.items() if name not in ("tax", "line_items")}
+    answer = examine(read(invoice.pdf()), invoice.locale).fields
+    if "total" not in answer:  # such a draft has the taxes and lines that are printed, which need not be all
+        answer = {name: value for name, value in answer.items() if name not in ("tax", "line_items")}
     answer = labelled(answer)
     amounts = [[item["amount"] for item in each.pop("line_items", [])] for each in (answer, invoice.truth)]
     assert amounts[0] in ([], amounts[1])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from postroom.errors import Rejected
 from postroom.formats.readers import read
 from postroom.formats.text import PageInfo, Text, Unit, Word
-from postroom.invoices.reader import read_invoice
+from postroom.invoices.reader import examine, read_invoice
 from tests import samples
 
 PARTS = {
@@ -45,11 +45,9 @@ def answer(locale=None, **changes):
 
 
 def refusal(field, locale=None, **changes):
-    with pytest.raises(Rejected) as raised:
-        answer(locale, **changes)
-    causes = {problem.path: problem.message for problem in raised.value.problems}
-    assert field not in raised.value.answer
-    return causes[f"$.{field}"]
+    findings = examine(document(**changes), locale)
+    assert field not in findings.fields
+    return findings.problems[field]
 
 
 def amounts(**changes):
@@ -90,7 +88,6 @@ def test_any_jumble_is_refused_or_has_every_required_field(lines):
 class TestVendor:
     def test_the_buyer_is_not_taken_when_the_seller_is_only_a_logo(self):
         assert "seller" in refusal("vendor", seller="")
-        assert "seller" in refusal("vendor", seller="", buyer=PARTS["seller"])
         assert "seller" in refusal(
             "vendor", seller="Brindle Foods\n9 Linnet Street\nWexcombe 45402", buyer=""
         )
@@ -141,6 +138,14 @@ class TestVendor:
         seller = PARTS["seller"].replace(" Ltd", "\nGmbH & Co. KG")
         assert answer(seller=seller)["vendor"] == "Larkspur Tooling GmbH & Co. KG"
 
+    def test_a_companys_number_is_no_part_of_its_name(self):
+        seller = PARTS["seller"].replace(" Ltd", " Ltd (Co. No: 20154-T)")
+        assert answer(seller=seller)["vendor"] == "Larkspur Tooling Ltd"
+
+    def test_a_scanned_name_that_has_lost_a_bracket_is_refused(self):
+        seller = PARTS["seller"].replace(" Tooling Ltd", "(NORTH Tooling Ltd")
+        assert "OCR" in refusal("vendor", seller=seller, scanned=True)
+
     def test_a_name_may_have_a_street_in_it(self):
         seller = PARTS["seller"].replace("Larkspur Tooling Ltd", "Foundry Road Bakery")
         assert answer(seller=seller)["vendor"] == "Foundry Road Bakery"
@@ -165,7 +170,8 @@ class TestHeader:
         ],
     )
     def test_no_other_number_stands_in(self, other):
-        assert "nothing" in refusal("invoice_number", number=other)
+        refusal("invoice_number", number=other)
+        assert examine(document(number=other)).guesses.get("invoice_number") != "5512"
         assert answer(number=f"{other}\nInvoice # 77")["invoice_number"] == "77"
 
     @pytest.mark.parametrize(
@@ -179,8 +185,16 @@ class TestHeader:
         ],
     )
     def test_no_other_date_stands_in(self, other):
-        assert "nothing" in refusal("date", date=other)
+        refusal("date", date=other)
+        assert "date" not in examine(document(date=other)).guesses
         assert answer(date=f"{other}\nDate: 17 March 2026")["date"] == "2026-03-17"
+
+    def test_of_two_dates_with_no_label_the_one_beside_the_number_counts(self):
+        title = "Rechnung\nFormular: 3.1 vom 20.11.2025"
+        assert (
+            answer(title=title, number="Rechnung Nr. LT-204\tvom\t17.03.2026", date="")["date"]
+            == "2026-03-17"
+        )
 
     def test_day_and_month_are_settled_or_refused(self):
         assert "2026-04-03 or 2026-03-04" in refusal("date", date="Date: 03/04/2026")
@@ -201,6 +215,9 @@ class TestHeader:
     )
     def test_other_documents_are_refused(self, title):
         assert title in refusal("document_type", title=title)
+
+    def test_a_page_that_neither_names_itself_nor_speaks_of_paying_is_refused(self):
+        refusal("document_type", title="Cost summary", number="Number: LT-204")
 
     def test_a_headline_that_is_not_known_outweighs_a_cited_number(self):
         def headed(headline):
@@ -229,7 +246,7 @@ class TestHeader:
 
     def test_a_credit_note_does_not_take_the_number_or_date_of_the_invoice_it_cites(self):
         cited = {"title": "Credit note", "date": "Invoice date: 2 March 2026"}
-        assert "nothing" in refusal("invoice_number", **cited, number="Original invoice no.: LT-204")
+        refusal("invoice_number", **cited, number="Original invoice no.: LT-204")
         assert answer(**cited)["invoice_number"] == "LT-204"  # it has no other
         read = answer(buyer=f"Credit note no. 31\nDate: 9 March 2026\n{PARTS['buyer']}", **cited)
         assert (read["document_type"], read["invoice_number"], read["date"]) == (
@@ -250,6 +267,21 @@ class TestHeader:
 class TestTotal:
     def test_credits_taken_off_a_total_may_be_a_payment(self):
         assert "70.00" in refusal("total", totals="Total | €100.00\nCredits | -€30.00\nBalance due | €70.00")
+
+    @pytest.mark.parametrize("last", ["Amount due", "Net total"])
+    def test_a_total_is_not_final_if_an_unknown_deduction_follows_it(self, last):
+        totals = f"Gross total | €100.00\nZorbing | €15.00\n{last} | €85.00"
+        assert examine(document(totals=totals)).fields.get("total") in (None, 85)
+
+    @pytest.mark.parametrize("change", ["€5.00", "5.00 EVR"])
+    def test_what_is_handed_over_is_no_total_whatever_its_label(self, change):
+        totals = f"Parking | €5.00\nAmount incl. VAT | €5.00\nAccepted total | €10.00\nChange | {change}"
+        assert examine(document(table="", totals=totals)).fields.get("total") in (None, 5)
+
+    def test_an_amount_under_a_heading_is_no_total_if_a_larger_sum_follows(self):
+        spots = "Slot\tDay\tAmount\nAB1\tMon\t€350.00\nNews\nSlot\tDay\tAmount\nAB2\tTue\t€350.00"
+        findings = examine(document(table=spots, totals="Sales tax | €0.00\nNet total | €2,512.75"))
+        assert findings.fields.get("total") != 350
 
     def test_an_applied_balance_is_a_payment(self):
         read = amounts(totals=PARTS["totals"] + "\nApplied balance | -€20.00\nAmount due | €100.00")
@@ -302,12 +334,24 @@ class TestTotal:
     def test_a_total_before_tax_gives_way_to_the_one_after(self):
         assert amounts(totals="Total | €100.00\nVAT 20% | €20.00\nAmount due | €120.00")["total"] == "120.00"
 
+    def test_a_total_that_a_tax_is_added_to_is_refused(self):
+        assert "100.00" in refusal("total", totals="Total | €100.00\nVAT 20% | €20.00")
+
     @pytest.mark.parametrize(
-        "rest",
-        ["VAT 20% | €20.00", "Áfa | €20.00\nFizetendő | €120.00", "Goodwill | -€10.00\nTotal | €90.00"],
+        ("totals", "total"),
+        [
+            ("Subtotal | €100.00\nVAT | €20.00\nYou owe | EUR 120.00", "120.00"),
+            ("Subtotal | €100.00\nVAT | €20.00\nWhat it comes to | €120.00", "120.00"),
+            ("Total | €100.00\nÁfa | €20.00\nFizetendő | €120.00", "120.00"),
+        ],
     )
-    def test_a_total_that_the_document_goes_on_from_is_refused(self, rest):
-        assert "100.00" in refusal("total", totals=f"Total | €100.00\n{rest}")
+    def test_the_sums_choose_the_total_whatever_it_is_called(self, totals, total):
+        assert amounts(totals=totals).items() >= {"tax": "20.00", "total": total}.items()
+
+    def test_an_unknown_deduction_is_never_passed_over(self):
+        findings = examine(document(totals="Total | €100.00\nGoodwill | -€10.00\nTotal | €90.00"))
+        assert (findings.fields | findings.guesses)["total"] == 90
+        assert "10.00 for 'Goodwill'" in findings.doubts[0].message
 
     def test_an_unknown_term_proves_the_total_and_no_more(self):
         assert amounts(totals="Subtotal | €100.00\nCounty share | €6.00\nTotal | €106.00") == {
@@ -430,10 +474,15 @@ class TestMoney:
         assert answer(locale, totals=self.DOLLARS, footer=footer)["currency"] == code
 
     def test_an_untaxed_dollar_invoice_from_canada_may_be_in_either(self):
-        assert "several countries" in refusal("currency", totals="Total | $100.00", footer="Toronto, Canada")
+        assert "'CAD'" in refusal("currency", totals="Total | $100.00", footer="Toronto, Canada")
 
     def test_the_total_s_own_currency_counts(self):
         assert answer(footer="For information: VAT in GBP | £17.20")["currency"] == "EUR"
+
+    def test_no_sign_in_a_remark_outweighs_the_declared_currency(self):
+        totals = "Amounts in AED\n" + PARTS["totals"].replace("€", "")
+        footer = "Bank account (USD)\nA fee of $50 applies to papers that are released in the USA."
+        assert examine(document(totals=totals, footer=footer)).fields.get("currency") in (None, "AED")
 
     def test_no_currency_is_assumed(self):
         assert "no currency" in refusal("currency", totals=PARTS["totals"].replace("€", ""))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from postroom.engine.manifest import Failure, Manifest
 from postroom.engine.pool import cores
+from postroom.engine.records import Records
 from postroom.engine.runner import run_file
 from postroom.engine.sources import Source
 from postroom.engine.workflow import Workflow
@@ -23,16 +24,16 @@ _FOR_PDFS = (
 )
 
 # Set before the workers are forked, so that neither needs to be pickled.
-_job: tuple[Workflow, Path, InProcessMemory]
+_job: tuple[Workflow, Path, InProcessMemory, Records | None]
 
 
 def run_with_parts(
-    workflow: Workflow, sources: Sequence[Source], out: Path
+    workflow: Workflow, sources: Sequence[Source], out: Path, records: Records | None = None
 ) -> Iterator[tuple[Source, Manifest]]:
     """Runs the files, then their parts, then the parts of those."""
     while sources:
         parts: list[Source] = []
-        for source, manifest in run_files(workflow, sources, out):
+        for source, manifest in run_files(workflow, sources, out, records):
             yield source, manifest
             parts += [
                 Source(out / source.folder / part.key, source.folder, WHOLE if part.is_whole else "")
@@ -41,10 +42,12 @@ def run_with_parts(
         sources = parts
 
 
-def run_files(workflow: Workflow, sources: Sequence[Source], out: Path) -> Iterator[tuple[Source, Manifest]]:
+def run_files(
+    workflow: Workflow, sources: Sequence[Source], out: Path, records: Records | None = None
+) -> Iterator[tuple[Source, Manifest]]:
     """Runs the files, and yields each with its manifest, in order. One bad file does not stop the rest."""
     global _job
-    _job = (workflow, out, InProcessMemory())
+    _job = (workflow, out, InProcessMemory(), records)
     if len(sources) == 1:
         yield sources[0], _run(sources[0])
         return
@@ -82,9 +85,11 @@ def _import_for_workers(sources: Sequence[Source]) -> None:
 
 
 def _run(source: Source) -> Manifest:
-    workflow, out, memory = _job
+    workflow, out, memory, records = _job
     try:
-        return run_file(workflow, source.path, out / source.folder, memory=memory, pages=source.pages)
+        return run_file(
+            workflow, source.path, out / source.folder, memory=memory, pages=source.pages, records=records
+        )
     except PostroomError as error:
         return _failed(source, error.code, str(error))
 

@@ -13,6 +13,7 @@ from postroom.engine.entity import Enrichment, File, Output, Part
 from postroom.engine.host import NodeRow, Scope
 from postroom.engine.manifest import FORMAT_VERSION, Manifest, Published, StepRecord, build_manifest
 from postroom.engine.outcome import Outcome
+from postroom.engine.records import Records
 from postroom.errors import Conflict, InvalidInput, LimitExceeded, NotFound
 from postroom.formats import limits
 from postroom.formats.text import Text
@@ -72,6 +73,7 @@ class FolderHost:
         memory: TranslationMemory | None = None,
         token_ceiling: int = DEFAULT_TOKEN_CEILING,
         pages: str = "",
+        records: Records | None = None,
     ) -> None:
         self.scope = Scope(
             run_id=secrets.token_hex(16),
@@ -81,7 +83,7 @@ class FolderHost:
             source=File(key=source.name, title=source.name),
             document_id=str(source.resolve()),
         )
-        self.inference = inference
+        self.inference, self.records = inference, records or Records()
         self.memory = memory or InProcessMemory()
         self._source, self._out, self._ceiling = source, out, token_ceiling
         self._pages = pages

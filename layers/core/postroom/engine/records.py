@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from postroom.engine.manifest import Work
+
+if TYPE_CHECKING:
+    from postroom.extraction.rule_readers import Recall
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,9 @@ class KnownRecord:
 class Records:
     """`ctx.records` where no records are stored, as in `postroom run`. The stack's host has a subclass."""
 
+    def __init__(self, recall: "Recall | None" = None) -> None:
+        self.recall = recall  # what the team knows that bears on a page; None if it knows nothing
+
     def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
         """Other documents' records that the run's principal may read, newest first. See `RecordFilter`."""
         return []
@@ -46,10 +52,6 @@ class Records:
     def correction(self, lane: str) -> Correction | None:
         """A person's correction of the lane's fields for this version of the source, if there is one."""
         return None
-
-    def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
-        """What corrections have taught the built-in reader of these parties' layouts."""
-        return []
 
     def keep(self, answers: Mapping[str, Answered], so_far: Work) -> dict[str, dict[str, Any]]:
         """Make each lane's answer its record's revision, with the flags that the run has raised `so_far`.

@@ -15,6 +15,7 @@ from postroom.engine.host import Host
 from postroom.engine.manifest import Manifest
 from postroom.engine.plan import RETRIES, Step
 from postroom.engine.pool import side_by_side
+from postroom.engine.records import Records
 from postroom.engine.stages import Try, run_batch, run_stage
 from postroom.engine.steps import local_width
 from postroom.engine.workflow import Workflow
@@ -34,13 +35,20 @@ def run_file(
     memory: TranslationMemory | None = None,
     sleep: Sleep = time.sleep,
     pages: str = "",
+    records: Records | None = None,
 ) -> Manifest:
     """Run a workflow on one file, writing into the folder `out`. The manifest says how it ended.
 
     A file of several documents gives its `parts`, each to be run in turn. `pages` divides it by hand.
     """
     host = FolderHost(
-        Path(source), Path(out), workflow.name, inference or Inference.from_environment(), memory, pages=pages
+        Path(source),
+        Path(out),
+        workflow.name,
+        inference or Inference.from_environment(),
+        memory,
+        pages=pages,
+        records=records,
     )
     with suppress(*RETRIED, StepFailed, SpendCapReached):  # each is in the records
         follow(workflow, host, sleep)

@@ -1,7 +1,7 @@
 """The readers that need no model: what one must offer, and the register of those that ship."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -22,6 +22,18 @@ REGISTERED = {
     "builtin": "postroom.invoices.readers:PageReader",
 }
 EINVOICES_IN_FILE = "postroom.invoices.einvoice.carried:carried_by"  # a `CarriedBy`, for splitting
+
+
+class Known(NamedTuple):
+    """What a team knows that bears on a page. The company and each party have `names`, `vat_ids` and `accounts`."""
+
+    company: Data = {}
+    parties: Sequence[Data] = ()
+    lessons: Sequence[Data] = ()
+
+
+# Looks that up by marks: the page's names, ids, contacts and layout.
+Recall = Callable[[list[str]], Known]
 
 
 class Lane(Protocol):
@@ -52,9 +64,10 @@ class ModelHelp(NamedTuple):
 
 
 class Placed(Data):
-    """Fields, with the places from which they were read."""
+    """Fields, with the places from which they were read, and what settled those that the page leaves open."""
 
     places: list[Data]
+    settled: dict[str, str]
 
 
 @dataclass
@@ -66,7 +79,7 @@ class RuleReader(ABC):
     locale: str | None
     shipped: Data
     xml: Callable[[], bytes | None]  # the e-invoice that the file is or carries
-    lessons: Callable[[list[str]], list[Data]]
+    recall: Recall | None
 
     @staticmethod
     @abstractmethod

@@ -1,6 +1,7 @@
 """Telling that two spellings are one company or one account."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -59,6 +60,21 @@ class Party:
             "name": "".join(name_words(self.name)),
         }
         return {kind: f"{kind}:{value}" for kind, value in marks.items() if value}
+
+
+def marks_of(company: Mapping[str, Iterable[str]]) -> set[str]:
+    """The marks of all its `names`, `vat_ids` and `accounts`."""
+    kinds = {"names": "name", "vat_ids": "vat_id", "accounts": "iban"}
+    parties = (Party(**{detail: each}) for many, detail in kinds.items() for each in company.get(many, ()))
+    return {mark for party in parties for mark in party.marks.values()}
+
+
+def is_mark(mark: str) -> bool:
+    return mark.startswith(("vat:", "iban:", "name:"))
+
+
+def name_marks(*names: str) -> set[str]:
+    return marks_of({"names": names})
 
 
 def checked_iban(typed: str) -> str:

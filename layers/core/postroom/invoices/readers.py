@@ -1,7 +1,7 @@
 """The e-invoice reader and the built-in reader, as extraction calls them."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import schema_problems, without_nulls
@@ -20,8 +20,8 @@ from postroom.formats.text import Text
 from postroom.inference import ModelFailed
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
-from postroom.invoices.reader import Findings, Lesson, examine, read_invoice
-from postroom.invoices.reader.cells import Layout
+from postroom.invoices.knowledge.lessons import PAYABLE, kind_of
+from postroom.invoices.reader import Findings, examine, read_invoice
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
 
 
@@ -36,25 +36,26 @@ class PageReader(RuleReader):
         )
         # A model reads a team's own properties better than their labels can.
         if foreign and own and has_labels and not has_model:
-            from postroom.invoices.reader.labelled_fields import first_needing_a_model
+            from postroom.invoices.labelled_fields import first_needing_a_model
 
             foreign = first_needing_a_model(schema, own)
         return foreign and f"only a model can read {foreign}"
 
     def faults(self, lane: Lane, has_model: bool) -> list[Problem]:
         try:
-            data = _fitted(self._answer(lane, self._found(lane)), lane)
+            data = self._answer(lane, self._found(lane))
         except Rejected as rejection:
             return list(rejection.problems)
         standards, annotations = Standards(locale=self.locale), annotated(lane.json_schema, self.shipped)
         review = Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations)
+        review.opinion = Opinion.settling(data, data.settled)
         return Verdict(review).every_refusal()
 
     @property
     def opinion(self) -> Opinion:
-        from postroom.invoices.reader.open_questions import ReadersOpinion
+        from postroom.invoices.open_questions import ReadersOpinion
 
-        return ReadersOpinion(self.text, lambda: self.findings, self.locale)
+        return ReadersOpinion(self.text, lambda: self.findings)
 
     def complete(self, lane: Lane, data: Data) -> Data:
         walker = Walker(lane.json_schema)
@@ -67,48 +68,68 @@ class PageReader(RuleReader):
         return completed
 
     def compare(self, lane: Lane, data: Data) -> None:
-        from postroom.invoices.reader.second_opinion import disagreements
+        from postroom.invoices.second_opinion import disagreements
 
         for doubt in disagreements(data, self.findings) if {"vendor", "total"} <= data.keys() else ():
             self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
 
     @cached_property
     def findings(self) -> Findings:
-        return examine(self.text, self.locale, lambda ids: [Lesson(**each) for each in self.lessons(ids)])
+        return self._examined(PAYABLE)
+
+    def _examined(self, kind: str) -> Findings:
+        if not self.recall:
+            return examine(self.text, self.locale)
+        from postroom.invoices.knowledge.team import TeamKnowledge
+
+        return examine(self.text, self.locale, partial(TeamKnowledge, recall=self.recall, kind=kind))
 
     def read(self, lane: Lane, model: ModelHelp | None = None) -> Placed:
         found = self._found(lane)
-        if found.taught:
+        if found.knowledge and found.knowledge.is_taught:
             self.report.note(lane.named("taught"), True)
         for doubt in found.doubts:
             self.report.flag(doubt.code, doubt.message, holds=doubt.holds, field=doubt.field, lane=lane.name)
         data = self._answer(lane, found)
+        for name, by in data.settled.items():
+            message = f"The page leaves {name} open. {data[name]} was settled by {by}."
+            self.report.flag("settled", message, holds=False, field=name, lane=lane.name)
         self._say_what_is_left_out(lane, found)
         return data
 
     def _found(self, lane: Lane) -> Findings:
-        if not first_foreign_field(lane.json_schema, self.shipped):
-            return self.findings
-        from postroom.invoices.reader.custom_schema import for_schema
+        schema = lane.json_schema
+        kind = kind_of(str(schema.get("title", "")), bool(schema.get("x-payable")))
+        found = self.findings if kind == PAYABLE or not self.recall else self._examined(kind)
+        if not first_foreign_field(schema, self.shipped):
+            return found
+        from postroom.invoices.custom_schema import for_schema
 
-        return for_schema(self.findings, Layout(self.text, self.locale), lane.json_schema, self.shipped)
+        return for_schema(found, schema, self.shipped)
 
     def _answer(self, lane: Lane, found: Findings) -> Placed:
         # A receipt need have no number, and a team's own property may be absent.
         optional = {"invoice_number", "currency"} | (found.problems.keys() - self.shipped["properties"])
-        if "document_type" in self.findings.problems and found is not self.findings:
+        is_own = bool(first_foreign_field(lane.json_schema, self.shipped))
+        if is_own and not found.is_invoice:
             optional |= found.problems.keys()
         data = Placed(_fitted(found.fields, lane))
-        data.places = found.evidence()
+        data.places, data.settled = (
+            found.evidence(),
+            {name: by for name, by in found.settled.items() if name in data},
+        )
         optional = optional if data else set()  # nothing at all is no answer
         try:
             found.answer(spared=optional - set(Walker(lane.json_schema).root().each("required")))
         except Rejected as rejection:
-            is_no_invoice = found is self.findings and "document_type" in found.problems
-            other = is_no_invoice and NOT_TO_PAY.get(classify(self.text))
+            other = not (is_own or found.is_invoice) and NOT_TO_PAY.get(classify(self.text))
             # Nothing is missing from it, and a model would find no invoice either.
             whole = [Problem("", f"no invoice was read from it, as it is {other}")]
-            raise Rejected(whole if other else rejection.problems, dict(data), data.places) from None
+            raise Rejected(
+                whole if other else rejection.problems,
+                _fitted(found.fields | found.guesses, lane),
+                data.places,
+            ) from None
         return data
 
     def _say_what_is_left_out(self, lane: Lane, found: Findings) -> None:

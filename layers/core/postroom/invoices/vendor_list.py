@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from postroom.errors import InvalidInput
 from postroom.extraction.field_values import folded
+from postroom.formats.printed import find_currencies
 from postroom.formats.readers import sheets
 from postroom.formats.readers.sheet import Cell
 from postroom.invoices.identity import Party, checked_iban, compact
@@ -32,6 +33,9 @@ _HEADINGS = {
         rf"(.* )?iban ?{_NUMBER}? ?\d*|bank ?account ?{_NUMBER}?|bankverbindung|(bank)?rekening ?{_NUMBER}?"
     ],
     "number": [f"{_WHO} ?{_NUMBER}|{_NUMBER} {_WHO}", f"konto|{_NUMBER}"],
+    "currency": [
+        rf"({_WHO} |default |invoice )?(currency|wahrung|waehrung|wkz|devise|valuta|moneda)( ?code)?"
+    ],
     "country": ["eu land"],  # DATEV keeps it apart from the rest of the VAT id
 }
 
@@ -43,6 +47,7 @@ class ListedVendor:
     number: str = ""
     accounts: list[str] = field(default_factory=list)
     has_accounts: bool = True  # False if its sheet has no column for them
+    currency: str = ""
 
     @property
     def parties(self) -> list[Party]:
@@ -75,8 +80,8 @@ def read_vendor_list(content: bytes) -> VendorList:
                 kind: [row[at] for at in places if at < len(row) and row[at]]
                 for kind, places in columns.items()
             }
-            name, vat_id, code, country = (
-                next(iter(cells[each]), "") for each in ("name", "vat_id", "number", "country")
+            name, vat_id, code, country, currency = (
+                next(iter(cells[each]), "") for each in ("name", "vat_id", "number", "country", "currency")
             )
             if not name or row == rows[start]:
                 warnings += [f"Row {number} has no name, and was left out."] if any(row) and not name else []
@@ -88,6 +93,11 @@ def read_vendor_list(content: bytes) -> VendorList:
                 (folded(name), vat_id),
                 ListedVendor(name[:200], vat_id, code[:200], [], bool(columns["iban"])),
             )
+            # Beside an amount, a code that is also a word counts too.
+            codes = [each.value for each in find_currencies(f"{currency.upper()} 0.00") if each.value]
+            vendor.currency = codes[0] if codes else vendor.currency
+            if currency and not codes:
+                warnings.append(f"Row {number} has the currency {currency[:20]!r}, which is no clear code.")
             for account in (
                 each for cell in cells["iban"] for each in re.split(r"\s*[,;|\n]\s*", cell) if each
             ):

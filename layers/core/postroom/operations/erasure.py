@@ -5,6 +5,7 @@ from typing import Any
 
 from postroom.errors import Conflict, NotFound
 from postroom.payables import vendor_book
+from postroom.records import lesson_book
 from postroom.storage import bulk, objects
 from postroom.storage.items import AuditEntry, DocumentRow, Item, Member, OutboxRow
 from postroom.storage.items.lessons import VendorLessons
@@ -76,6 +77,7 @@ def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
     # A record that has moved was corrected under the id that it had then.
     former_ids = {first_id(ref) for ref in homes if is_erased(ref)}
     gone = vendor_book.forget(store, team, is_erased)
+    lesson_book.erase(store, team, is_erased)
     for row in rows:
         if isinstance(row, VendorLessons) and is_erased(row.record_id):
             store.table.write(Delete(row.place()))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from postroom.errors import Conflict
-from postroom.operations.migrations import fingerprints, records_from_runs, vendor_order
+from postroom.operations.migrations import fingerprints, records_from_runs, relearning, vendor_order
 from postroom.payables import payments
 from postroom.records import policy_walk
 from postroom.runs import queue
@@ -77,6 +77,8 @@ def _next_job(team: Team) -> Callable[[Store, Team], None] | None:
         return records_from_runs.migrate_page
     if not team.has_fingerprints:
         return fingerprints.migrate_page
+    if not team.has_relearned:
+        return relearning.migrate_page
     return None if team.policy_cursor is None else policy_walk.restate_page
 
 

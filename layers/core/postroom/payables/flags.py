@@ -1,6 +1,7 @@
 """Flags that follow from an invoice's record as it stands, with no look at the team's history."""
 
 from decimal import Decimal
+from typing import Any
 
 from postroom.extraction.field_values import Fields, number_in, text_in
 from postroom.invoices.amounts import ZERO, amount_due, is_credit
@@ -63,10 +64,13 @@ def _taken_off(fields: Fields) -> Decimal:
     return (number_in(fields, "total") or ZERO) - due
 
 
+def names_of(company: dict[str, Any]) -> list[str]:
+    return [name for name in (company.get("name"), *company.get("other_names", [])) if name]
+
+
 def not_addressed_to_us(record: Record) -> list[RecordFlag]:
     company, fields = record.team.company, record.row.fields
-    names = [name for name in (company.get("name"), *company.get("other_names", [])) if name]
-    if not names:
+    if not (names := names_of(company)):
         return []
     ours = [Party(name, compact(company.get("vat_id") or "")) for name in names]
     vendor = Party(text_in(fields, "vendor"), Party.vendor_of(fields).vat_id)

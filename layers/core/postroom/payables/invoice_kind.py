@@ -1,16 +1,17 @@
 """The invoice's rules, as `records.kind` asks for them."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 
 from postroom.extraction.field_values import Fields, text_in
+from postroom.extraction.rule_readers import Known
 from postroom.formats.text import Text
 from postroom.invoices.amounts import signed
 from postroom.invoices.fingerprints import Fingerprint, is_same_document
-from postroom.payables import accounts, approval, balances, claims, flags, screening
-from postroom.records.kind import Kind, Lessons, Summary
+from postroom.invoices.identity import compact, is_mark
+from postroom.payables import accounts, approval, balances, claims, flags, screening, vendors
+from postroom.records.kind import Kind, Learned, Summary
 from postroom.records.status import Record
-from postroom.storage.items import RecordFlag, RecordRow
+from postroom.storage.items import RecordFlag, RecordRow, Team
 from postroom.storage.store import Store
 
 
@@ -47,15 +48,38 @@ class InvoiceKind:
             else []
         )
 
-    def learn(
-        self, text: Text, fields: Fields, known: Callable[[str], Lessons]
-    ) -> tuple[str, Lessons] | None:
-        from postroom.invoices.reader import learn
+    def learn(self, text: Text, row: RecordRow, fields: Fields) -> Learned | None:
+        from postroom.invoices.knowledge.learning import learn
+        from postroom.invoices.knowledge.lessons import Lesson, kind_of
 
-        if not (lesson := learn(text, dict(fields))):
+        if not (learned := learn(text, fields, kind_of(row.title, row.is_payable), bool(row.corrected_by))):
             return None
-        others = [each for each in known(lesson.vendor) if not lesson.fits(set(each["layout"]))]
-        return lesson.vendor, [asdict(lesson), *others]
+        id, marks, lesson = learned
+        return Learned(id, marks, asdict(lesson), lambda other: lesson.is_like(Lesson(**other)))
+
+    def reread(self, text: Text, changes: Fields) -> Fields:
+        from postroom.invoices.rereading import amounts_around
+
+        return amounts_around(text, changes["total"]) if "total" in changes else {}
+
+    def known(self, store: Store, team: Team, marks: list[str]) -> Known:
+        company = team.company
+        ours = {
+            "names": flags.names_of(company),
+            "vat_ids": [compact(company.get("vat_id", ""))],
+            "accounts": [company.get("iban", "")],
+        }
+        found = {
+            each.id: each
+            for theirs in vendors.having(store, team.team, filter(is_mark, marks)).values()
+            for each in theirs
+        }
+        details = ("names", "vat_ids", "accounts")
+        parties = (
+            {name: list(getattr(each, name)) for name in details} | {"currency": each.currency}
+            for each in found.values()
+        )
+        return Known(ours, [each for each in parties if each["names"]])
 
 
 KIND: Kind = InvoiceKind()

@@ -99,6 +99,7 @@ def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
             )
             setattr(gone, name, {})
         kept.imported, kept.number = kept.imported or gone.imported, kept.number or gone.number
+        kept.currency = kept.currency or gone.currency
         kept.withdrawn = sorted({*kept.withdrawn, *gone.withdrawn} - set(kept.confirmed))
         gone.merged_into = kept.id
         audit = audited(who, "vendor.merged", kept.id, other_id=gone.id)
@@ -180,6 +181,7 @@ def _enter(
             mark: write for each in known for mark, write in vendors.add_party(each, vendor, IMPORT).items()
         }
         vendor.imported, vendor.number = True, listed.number or vendor.number
+        vendor.currency = listed.currency or vendor.currency
         if listed.has_accounts:
             _withdraw_others(vendor, by_mark)
         if vendor.serialize(null_check=False) == before:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from postroom.extraction.field_values import folded
+from postroom.invoices import identity
 from postroom.invoices.identity import Party, differ_in_legal_form
 from postroom.storage.items import digest
 from postroom.storage.items.vendors import Vendor, VendorMark
@@ -67,25 +68,25 @@ class Recognition:
 
 def marks_of(vendor: Vendor) -> set[str]:
     """The marks of all its names, VAT ids and accounts."""
-    parties = [
-        *(Party(name=name) for name in vendor.names),
-        *(Party(vat_id=id) for id in vendor.vat_ids),
-        *(Party(iban=iban) for iban in vendor.accounts),
-    ]
-    return {mark for party in parties for mark in party.marks.values()}
+    return identity.marks_of(vendor.attribute_values)
 
 
 def look_up(store: Store, team: str, parties: Sequence[Party]) -> list[dict[str, list[Vendor]]]:
     """Each party's `Recognition.found`."""
-    marks = list({mark for party in parties for mark in party.marks.values()})
+    found = having(store, team, {mark for party in parties for mark in party.marks.values()})
+    return [{kind: found[mark] for kind, mark in party.marks.items() if mark in found} for party in parties]
+
+
+def having(store: Store, team: str, marks: Iterable[str]) -> dict[str, list[Vendor]]:
+    """For each mark that is known, the vendors that have had it."""
+    marks = list(marks)
     rows = store.table.get_many(VendorMark.at_mark(team, mark) for mark in marks)
     ids = {mark: [row.vendor_id, *sorted(row.others)] for mark, row in zip(marks, rows, strict=True) if row}
     vendors = by_id(store, team, {id for each in ids.values() for id in each})
-    having = {
+    return {
         mark: list({vendors[id].id: vendors[id] for id in each if id in vendors}.values())
         for mark, each in ids.items()
     }
-    return [{kind: having[mark] for kind, mark in party.marks.items() if mark in having} for party in parties]
 
 
 def by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Vendor]:

@@ -10,6 +10,7 @@ from postroom.catalogue.downloads import have_same_bytes
 from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import NotFound
 from postroom.extraction.field_values import folded
+from postroom.records import lessons
 from postroom.records.kind import kind
 from postroom.records.revision_content import Content
 from postroom.records.status import Record
@@ -33,7 +34,6 @@ class Change:
     source: DocumentRow
     row: RecordRow
     audit: Put | None = None  # of a correction
-    lessons: list[Put] = field(default_factory=list)  # that it teaches
     version_id: str = ""  # the one that the change is about; by default the source's current one
     version: Version | None = None  # its row, if that has been read already
     is_by_run: bool = False  # then that run's end tells the search index
@@ -131,12 +131,13 @@ class Change:
         """What `save` writes. Call it once. Unless `screened`, it reads nothing, and history's flags stay."""
         row, source = self.row, self.source
         checked = kind().screen(self.store, self.record) if screened else []
+        taught = lessons.kept_true(self.store, self.record) if screened else []
         # Either way a delete or a new version of the source, in the meantime, stops the change.
         on_source: Write = ConditionCheck(source.place(), DocumentRow.revision == source.revision)
         if self._revisions or row.is_locked:  # a delete under way must find out that it is paid
             source.revisions = source.revisions | {row.lane: row.revision}
             on_source = revised(source)
-        return [*self.own_writes(event), on_source, *checked, *self.lessons, *filter(None, [self.audit])]
+        return [*self.own_writes(event), on_source, *checked, *taught, *filter(None, [self.audit])]
 
     def own_writes(self, event: str) -> list[Write]:
         """Those of `writes` that store the record itself, and tell of it."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,13 +11,15 @@ from postroom import jsondata
 from postroom.catalogue.downloads import read_content
 from postroom.catalogue.lookups import document_at
 from postroom.errors import InvalidInput, NotFound, Rejected
-from postroom.records import decisions, lessons
+from postroom.extraction.field_values import Fields
+from postroom.records import decisions
 from postroom.records.changes import Change
+from postroom.records.kind import kind
+from postroom.records.lessons import text_of
 from postroom.records.queries import get_record
 from postroom.records.revision_content import Content, content_of, differences, evidence_of
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag
-from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import tries
 from postroom.teams.access import Principal
@@ -81,9 +84,8 @@ def correct(
         decisions.require_revision(store, change.record, revision)
         decisions.require_open(change.record)
         before = content_of(store, change.row)
-        fields = {name: value for name, value in {**before.fields, **changes}.items() if value is not None}
         try:
-            checked = check(store, who, fields, before.schema)
+            checked = _corrected(change, who, before, changes)
         except Rejected as refusal:
             raise InvalidInput(str(refusal).replace("$.", "")) from None
         if checked.content.fields == before.fields and not change.row.draft:
@@ -92,6 +94,26 @@ def correct(
         if save(change, who):
             break
     return change.record
+
+
+def _corrected(change: Change, who: Principal, before: Content, changes: Fields) -> Checked:
+    """Where a change breaks the sums of the built-in reader's draft, its other guesses are read again."""
+
+    def with_changes(given: Fields) -> Checked:
+        fields = {name: value for name, value in {**before.fields, **given}.items() if value is not None}
+        return check(change.store, who, fields, before.schema)
+
+    typed = with_changes(changes)
+    is_guessed = change.row.draft and change.row.reader == "builtin"
+    if typed.flags and is_guessed and (text := text_of(change.store, change.record)):
+        new = {
+            name: value for name, value in typed.content.fields.items() if value != before.fields.get(name)
+        }
+        own = {name: value for name, value in changes.items() if name in new or value is None}
+        with suppress(Rejected):  # a team's own schema may lack one of them
+            if not (reread := with_changes({**kind().reread(text, new), **own})).flags:
+                return reread
+    return typed
 
 
 def accept(store: Store, who: Principal, id: str, revision: int, save: Save) -> Record:
@@ -136,8 +158,6 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
         reader="asserted",
         corrected_by=who.member_id,
     )
-    if row.lane == MAIN:
-        change.lessons = lessons.taught_by(store, change.record, fields)
     if len(jsondata.pack(changes)) > MAX_AUDITED_BYTES:
         changes = [{"field": name} for name in sorted(touched)[:100]]  # the record's history has the values
     change.audit = audited(

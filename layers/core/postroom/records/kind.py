@@ -8,15 +8,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from postroom.extraction.field_values import Fields
+    from postroom.extraction.rule_readers import Known
     from postroom.formats.text import Text
     from postroom.records.status import Record
-    from postroom.storage.items import RecordFlag, RecordRow
+    from postroom.storage.items import RecordFlag, RecordRow, Team
     from postroom.storage.store import Store
     from postroom.storage.table import Write
 
 # By name, so that no entry point can forget to register it and so save a record unchecked.
 REGISTERED = "postroom.payables.invoice_kind:KIND"
-Lessons = list[dict[str, Any]]
+
+
+class Learned(NamedTuple):
+    id: str  # of its party
+    marks: list[str]  # by which a page finds it
+    lesson: dict[str, Any]  # with `by_person`, and `cues` by field
+    is_like: Callable[[dict[str, Any]], bool]  # whether another lesson says as much
 
 
 class Summary(NamedTuple):
@@ -52,10 +59,14 @@ class Kind(Protocol):
     def saved(self, store: "Store", row: "RecordRow") -> None:
         """Brings the records that depend on this one up to date. A crash may skip it, so paying must not rely on it."""
 
-    def learn(
-        self, text: "Text", fields: "Fields", known: Callable[[str], Lessons]
-    ) -> tuple[str, Lessons] | None:
-        """What corrected fields teach: the id of their party, and its lessons with the new one first."""
+    def learn(self, text: "Text", row: "RecordRow", fields: "Fields") -> Learned | None:
+        """What an accepted record's fields show of its document."""
+
+    def reread(self, text: "Text", changes: "Fields") -> "Fields":
+        """The changes to a draft's other guesses that follow from a person's. None removes a field."""
+
+    def known(self, store: "Store", team: "Team", marks: list[str]) -> "Known":
+        """The team's own company, and the parties that have these marks."""
 
 
 @cache

@@ -1,56 +1,102 @@
-"""The team's lessons: where each party prints its fields, as corrections have shown."""
+"""The team's lessons: where each layout prints its fields, as accepted records have shown.
+
+A record teaches in the transaction that accepts it, and takes its lesson back in the one that holds or dismisses it.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
 from postroom.catalogue import texts
-from postroom.catalogue.lookups import readable
-from postroom.errors import NotFound
-from postroom.records.kind import kind
-from postroom.records.queries import records_by_id
+from postroom.formats.text import Text
+from postroom.records.kind import Learned, kind
+from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
-from postroom.storage.items.lessons import VendorLessons
-from postroom.storage.pagination import Found, Window, gather
+from postroom.storage.items import RecordRow, digest
+from postroom.storage.items.base import stamp
+from postroom.storage.items.lessons import LessonMark, PartyLessons
 from postroom.storage.store import Store
-from postroom.storage.table import Delete, Put
-from postroom.teams.access import Principal, may, require
-from postroom.teams.audit import audited
+from postroom.storage.table import Delete, Put, Write, next_edition
 
-MAX_LAYOUTS = 5  # of one party
-MAX_PAGES = 20  # a correction is saved within a request
+MAX_LESSONS = 5  # of one party
+MAX_PAGES = 50  # a correction is saved within a request
 
 
-def taught_by(store: Store, record: Record, fields: dict[str, Any]) -> list[Put]:
-    """The write that keeps what a person's fields show of this document's layout, if they show anything."""
+def kept_true(store: Store, record: Record) -> list[Write]:
+    """The writes that make the lessons agree with a record that is being saved. It notes them on the row."""
     row = record.row
-    reading = texts.stored(store, record.source, row.version_id) if kind().summary(fields).party else None
-    if not (reading and reading.text and len(reading.text.pages) <= MAX_PAGES):
+    revision = 0 if record.status in ("needs_review", "dismissed") else row.revision
+    # A newer file under its name says nothing against what it taught.
+    if revision == row.taught_revision or record.outdated:
         return []
-    if not (learned := kind().learn(reading.text, fields, lambda id: recall(store, row.team, [id]))):
+    learned = _learned(store, record) if revision else None
+    ids = list(dict.fromkeys(filter(None, [learned and learned.id, row.lessons_id])))
+    marks = learned.marks if learned else []
+    found = store.table.get_many(
+        [
+            *(PartyLessons.at(row.team, id) for id in ids),
+            *(LessonMark.at_mark(row.team, each) for each in marks),
+        ]
+    )
+    row.taught_revision, row.lessons_id, writes = revision, None, list[Write]()
+    for id, stored in zip(ids, found, strict=False):
+        lessons = stored or PartyLessons(team=row.team, id=id)
+        kept = [each for each in lessons.taught if each["record"] != row.ref]
+        if (
+            learned
+            and id == learned.id
+            and (row.corrected_by or not any(learned.is_like(each["lesson"]) for each in kept))
+        ):
+            row.lessons_id, kept = id, _with(kept, learned, row)
+            writes += _marking(learned, row, found[len(ids) :])
+        writes += replacing(lessons, kept)
+    return writes
+
+
+def replacing(lessons: PartyLessons, taught: list[dict[str, Any]]) -> list[Write]:
+    if taught == lessons.taught:
         return []
-    id, layouts = learned
-    return [Put(VendorLessons(team=row.team, id=id, layouts=layouts[:MAX_LAYOUTS], record_id=row.id))]
+    lessons.taught = taught
+    return [
+        next_edition(lessons) if taught else Delete(lessons.place(), PartyLessons.edition == lessons.edition)
+    ]
 
 
-def recall(store: Store, team: str, parties: Iterable[str]) -> list[dict[str, Any]]:
-    rows = store.table.get_many(VendorLessons.at(team, id) for id in dict.fromkeys(parties))
-    return [lesson for row in rows if row for lesson in row.layouts]
+def recall(store: Store, team: str, marks: Iterable[str], version_id: str) -> list[dict[str, Any]]:
+    """The lessons to which these marks lead, the newest first. A file that is read again is not its own teacher."""
+    pointers = store.table.get_many(LessonMark.at_mark(team, each) for each in marks)
+    rows = store.table.get_many({PartyLessons.at(team, each.lessons_id) for each in pointers if each})
+    taught = [each for row in rows if row for each in row.taught if each["version_id"] != version_id]
+    taught.sort(key=lambda each: (each["at"], each["record"]), reverse=True)
+    return [each["lesson"] for each in taught]
 
 
-def list_lessons(store: Store, who: Principal, window: Window) -> Found[tuple[VendorLessons, str | None]]:
-    """The lessons, each with its party's name. Only admins see one whose record they cannot read."""
-    require(who, "files:read", None, store.clock())
-    found = gather(store, VendorLessons.of(who.team), window)
-    records = records_by_id(store, who.team, [each.record_id for each in found.items]).values()
-    seen = {each.id for each in readable(store, who, [record.source for record in records])}
-    names = {each.row.id: kind().summary(each.row.fields).party for each in records if each.source.id in seen}
-    sees_all = may(who, "workflows:write", None, store.clock())
-    shown = [(each, names.get(each.record_id)) for each in found.items if sees_all or each.record_id in names]
-    return Found(shown, found.position)
+def text_of(store: Store, record: Record) -> Text | None:
+    """The document's text, if it is short enough to be read again."""
+    reading = texts.stored(store, record.source, record.row.version_id)
+    return reading.text if reading and reading.text and len(reading.text.pages) <= MAX_PAGES else None
 
 
-def forget(store: Store, who: Principal, id: str) -> None:
-    require(who, "workflows:write", None, store.clock())
-    if not (row := store.table.get(VendorLessons.at(who.team, id))):
-        raise NotFound("there is no such lesson")
-    store.table.write(Delete(row.place()), audited(who, "lesson.forgotten", id))
+def _learned(store: Store, record: Record) -> Learned | None:
+    text = text_of(store, record)
+    return kind().learn(text, record.row, fields_of(store, record.row)) if text else None
+
+
+def _with(taught: list[dict[str, Any]], learned: Learned, row: RecordRow) -> list[dict[str, Any]]:
+    """Where there is no room, a reader's lesson makes way before a person's."""
+    at = stamp(row.revised_at or row.created_at)
+    new = {"record": row.ref, "version_id": row.version_id, "at": at, "lesson": learned.lesson}
+    by_worth = sorted(
+        [new, *taught], key=lambda each: (each["lesson"]["by_person"], each["at"]), reverse=True
+    )
+    return sorted(by_worth[:MAX_LESSONS], key=lambda each: each["at"], reverse=True)
+
+
+def _marking(learned: Learned, row: RecordRow, known: list[LessonMark | None]) -> list[Write]:
+    """A reader's lesson takes no mark from a person's."""
+    by_person = bool(row.corrected_by)
+    return [
+        Put(LessonMark(team=row.team, id=digest(mark), lessons_id=learned.id, by_person=by_person))
+        for mark, was in zip(learned.marks, known, strict=True)
+        if not was
+        or ((was.lessons_id, was.by_person) != (learned.id, by_person) and by_person >= was.by_person)
+    ]

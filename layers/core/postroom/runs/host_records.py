@@ -7,8 +7,10 @@ from postroom.catalogue.publisher import rank_of
 from postroom.engine.manifest import Work
 from postroom.engine.records import Answered, Correction, KnownRecord, Records
 from postroom.errors import Forbidden, InvalidInput
+from postroom.extraction.rule_readers import Known
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change
+from postroom.records.kind import kind
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import earlier_versions, remakes
 from postroom.runs.report import RunNotes, on_record
@@ -23,7 +25,8 @@ from postroom.teams.run_access import Standing, standing
 
 class RunRecords(Records):
     def __init__(self, store: Store, run: Run) -> None:
-        self._store, self._run = store, run
+        super().__init__(self._recall)
+        self._store, self._run, self._known = store, run, dict[tuple[str, ...], Known]()
         self.at_start: Standing | None = None  # of the stage, with the main lane's record as its other row
         self._corrections: dict[str, Correction | None] = {}
 
@@ -70,8 +73,13 @@ class RunRecords(Records):
             content_of(self._store, revision).fields, revision.corrected_by or self._run.principal
         )
 
-    def lessons(self, parties: list[str]) -> list[dict[str, Any]]:
-        return lessons.recall(self._store, self._run.team, parties)
+    def _recall(self, marks: list[str]) -> Known:
+        """A stage's steps each ask, and must get one answer."""
+        if (key := tuple(marks)) not in self._known:
+            team = (self.at_start or standing(self._store, self._run)).team
+            taught = lessons.recall(self._store, team.team, marks, self._run.version_id)
+            self._known[key] = kind().known(self._store, team, marks)._replace(lessons=taught)
+        return self._known[key]
 
     def keep(self, answers: Mapping[str, Answered], so_far: Work) -> dict[str, dict[str, Any]]:
         main = answers[MAIN].fields if MAIN in answers else None

@@ -14,6 +14,7 @@ from postroom import jsondata
 from postroom.engine import Manifest, Workflow
 from postroom.engine.file_batch import run_files
 from postroom.engine.folder_host import read_local
+from postroom.engine.records import Records
 from postroom.engine.sources import Source, find_sources
 from postroom.errors import InvalidInput
 from postroom.extraction.schema_walker import is_number
@@ -70,13 +71,13 @@ class Evaluation:
         return {name: {verdict: counts[name, verdict] for verdict in VERDICTS} for name, _ in counts}
 
 
-def evaluate(workflow: Workflow, folder: Path) -> Evaluation:
+def evaluate(workflow: Workflow, folder: Path, records: Records | None = None) -> Evaluation:
     truths = dict(_labelled(folder))
     if not truths:
         raise InvalidInput(f"{folder} has no labelled document: put NAME{TRUTH} beside NAME.pdf")
     evaluation, started = Evaluation(), time.monotonic()
     with tempfile.TemporaryDirectory() as out:
-        for source, manifest in run_files(workflow, list(truths), Path(out)):
+        for source, manifest in run_files(workflow, list(truths), Path(out), records):
             answer = Path(out, f"{source.name}.extracted.json")
             data = jsondata.loads(answer.read_bytes()) if answer.exists() else None
             evaluation.documents.append(_scored(source, manifest, data, truths[source]))

@@ -1,4 +1,4 @@
-"""What the built-in reader has learned from corrections."""
+"""What the built-in reader has learned from accepted records."""
 
 from datetime import datetime
 
@@ -6,7 +6,7 @@ from pydantic import Field
 
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
-from postroom.records import lessons
+from postroom.records import lesson_book
 from postroom.storage.pagination import Window
 
 
@@ -21,18 +21,18 @@ class Lesson(Answer):
 
 @route("GET", "/lessons")
 def list_lessons(call: Call, window: Window) -> Page[Lesson]:
-    """The vendors whose layout a correction has taught"""
-    found = lessons.list_lessons(call.store, call.who, window)
+    """The vendors whose layouts accepted records have taught"""
+    found = lesson_book.list_lessons(call.store, call.who, window)
     shown = [
         Lesson(
             id=row.id,
-            vendor=vendor,
-            record_id=row.record_id,
-            layouts=len(row.layouts),
-            fields=sorted({name for each in row.layouts for name in each["cues"]}),
+            vendor=party,
+            record_id=record_id,
+            layouts=len(row.taught),
+            fields=sorted({name for each in row.taught for name in each["lesson"]["cues"]} - {"", "vendor"}),
             learned_at=row.created_at,
         )
-        for row, vendor in found.items
+        for row, record_id, party in found.items
     ]
     return Page(items=shown, next=call.next(found))
 
@@ -40,4 +40,4 @@ def list_lessons(call: Call, window: Window) -> Page[Lesson]:
 @route("DELETE", "/lessons/<id>", 204)
 def forget_lesson(call: Call, id: str) -> None:
     """Forget what was learned of one vendor"""
-    lessons.forget(call.store, call.who, id)
+    lesson_book.forget(call.store, call.who, id)

@@ -8,18 +8,23 @@ import typer
 
 from postroom import jsondata
 from postroom.cli import options
+from postroom.cli.flag_groups import with_groups
+from postroom.cli.local.team_flags import TeamFlags
 from postroom.cli.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
     from postroom.workflows.evaluation import Evaluation
 
 
+@with_groups
 def evaluate(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Documents, each with its NAME.truth.json.")],
     workflow: options.WorkflowFlag = "process-upload",
     schema: options.SchemaFlag = None,
     settings: options.SetFlag = None,
     as_json: options.JsonFlag = False,
+    *,
+    team: TeamFlags,
 ) -> None:
     """Score extraction on a folder of labelled documents."""
     from postroom.engine.folder_host import read_local
@@ -28,7 +33,7 @@ def evaluate(
     chosen = options.workflow_class(workflow)
     configured = chosen.configure(options.gather_options(chosen, options.Flags(schema, settings=settings)))
     configured.check(lambda path: read_local(Path(path)))
-    result = evaluation.evaluate(configured, folder)
+    result = evaluation.evaluate(configured, folder, team.records())
     if as_json:
         print_json(
             {"answered": result.answered, "tokens": result.tokens, "fields": result.fields} | asdict(result)

@@ -12,6 +12,7 @@ import typer
 
 from postroom.cli import options
 from postroom.cli.flag_groups import with_groups
+from postroom.cli.local.team_flags import TeamFlags
 from postroom.cli.terminal import complain, say
 from postroom.errors import InvalidInput
 
@@ -28,6 +29,7 @@ def run(
     workflow: options.WorkflowFlag = "process-upload",
     *,
     flags: options.Flags,
+    team: TeamFlags,
     fields: options.FieldsFlag = None,
     out: Annotated[Path, typer.Option(help="The folder for the outputs and manifests.")] = Path("out"),
     register: Annotated[
@@ -43,7 +45,7 @@ def run(
 
     chosen = options.workflow_class(workflow)
     configured = chosen.configure(options.gather_options(chosen, flags, fields))
-    own = [out, register] if register else [out]
+    own, records = [each for each in (out, register, team.vendors) if each], team.records()
     sources = [replace(source, pages=pages) for source in find_sources(files, own)]
     if not sources:
         raise InvalidInput(f"there are no files in {files[0]}")
@@ -54,7 +56,7 @@ def run(
     ended: Counter[str] = Counter()
     runs = []
     with _progress(len(sources)) as advance:
-        for source, manifest in run_with_parts(configured, sources, out):
+        for source, manifest in run_with_parts(configured, sources, out, records):
             runs.append((source, manifest))
             _report(source.path, manifest, out / source.folder, brief=max(len(sources), len(runs)) > 1)
             if manifest.error or not manifest.parts:

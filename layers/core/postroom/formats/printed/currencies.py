@@ -71,7 +71,7 @@ _ALSO_WORDS = frozenset(
     "dhs fr franken ft kc kn kr kuna lei r rp rs sterling tl".split()
 )
 _TOKEN = lazy_pattern(
-    r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -]dollars?\b|\b(?:us|nz|hk) \$"
+    r"\b(?:u\.?s\.?|canadian|australian|new zealand|singapore|hong kong)[ -](?:dollars?|funds)\b|\b(?:us|nz|hk) \$"
     r"|\b(?:pounds? sterling|swiss francs?|schweizer franken|francs suisses)\b|บาท"
     r"|\$(?:us|ca)\b|u\$s|(?<![a-z])[a-z]{1,3}\$|[a-zł]+|лв\b|руб\b|грн\b|[$£¥฿\u20a0-\u20bf円元]"
 )
@@ -88,7 +88,7 @@ def find_currencies(text: str) -> list[Match[str]]:
     for token in _TOKEN.finditer(plain):
         if (word := token[0]).isalpha() and word not in _WORDS and "dollars" not in word:
             continue
-        name, (start, end) = re.sub(r"[ .-]|(?<=dollar)s", "", word), token.span()
+        name, (start, end) = re.sub(r"[ .-]|(?<=dollar)s", "", word).replace("funds", "dollar"), token.span()
         capitals = text[start:end].isupper()
         code = name.removesuffix("$").upper()
         if name in _MEANINGS:

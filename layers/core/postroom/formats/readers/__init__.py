@@ -123,7 +123,7 @@ def sheets(content: bytes) -> list[Sheet]:
         from postroom.formats.readers.xlsx import xlsx_sheets
 
         return xlsx_sheets(content)
-    if format == "csv":
+    if format in ("csv", "text"):  # one column has no separator
         from postroom.formats.readers.csv import csv_sheet
 
         return [csv_sheet(content)]

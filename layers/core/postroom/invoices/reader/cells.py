@@ -21,7 +21,9 @@ _SPACED_CELL = lazy_pattern(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
 _CONTENT = lazy_pattern(r"[\w#$€£¥₹%]")
 _MAIL_HEADER = lazy_pattern(r"(From|To|Cc|Date|Subject|Attachment): ")
 _US_ADDRESS = lazy_pattern(r"\b[A-Z]{2},? \d{5}\b|\bUSA\b|United States")
-_GROUPED_POUNDS = lazy_pattern(r"[£$] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
+_GROUPED_POUNDS = lazy_pattern(r"[£$€¥₹₦₱] ?[1-9]\d{0,2},\d{3}\b")  # settles a document that prints no cents
+_LOOKALIKES = lazy_pattern(r"\d[OoIlSBZ]\d|\d[OoIl]|[Ool]\d")
+_SURE = 0.8
 # The made-up geometry of a format that has none.
 _HEIGHT, _PITCH, _LETTER, _COLUMN = 10, 17, 5, 10_000
 
@@ -40,14 +42,11 @@ class Cell:
     box: Box
     words: tuple[Word, ...]
     unit: int
+    has_digit: bool
 
     @property
     def height(self) -> float:
         return self.box.bottom - self.box.top
-
-    @property
-    def has_digit(self) -> bool:
-        return bool(DIGIT.search(self.plain))
 
     def overlap(self, box: Box) -> float:
         """The width that the cell shares with a box; negative for the gap between them."""
@@ -86,18 +85,20 @@ class Spot(NamedTuple):
     def confidence(self) -> float:
         return min((word.confidence for word in self.words), default=1)
 
+    def may_be_misread(self, *, is_code: bool) -> bool:
+        """Whether OCR is too unsure of a value that no sum checks."""
+        has_lookalike = is_code and self.confidence < 1 and _LOOKALIKES.search(self.text)
+        return self.confidence < _SURE or bool(has_lookalike)
+
 
 def _plain(text: str, words: tuple[Word, ...]) -> str:
     plain = fold(text).replace("\xa0", " ")
-    for word in words:
-        if word.confidence < 1:
-            return respelt(plain)
-    return plain
+    return respelt(plain) if words and min(word.confidence for word in words) < 1 else plain
 
 
 class Layout:
     def __init__(self, text: Text, locale: str | None) -> None:
-        units = _units_of_invoice(text)
+        units, self.locale = _units_of_invoice(text), locale
         self.has_boxes = any(unit.words for unit in units)
         self.scanned = any(page.ocr for page in text.pages)
         self._heights = {page.number: page.height for page in text.pages}
@@ -105,14 +106,18 @@ class Layout:
         self.rows: list[list[Cell]] = []
         for unit in units:
             row = len(self.rows)
-            pieces = [piece for piece in _pieces(unit, row) if _CONTENT.search(piece[0])]
-            cells = [
-                Cell(piece, _plain(piece, words), row, index, unit.page or 1, box, words, unit.id)
-                for index, (piece, box, words) in enumerate(pieces)
-            ]
+            pieces = (piece for piece in _pieces(unit, row) if _CONTENT.search(piece[0]))
+            cells = []
+            for index, (piece, box, words) in enumerate(pieces):
+                plain, page = _plain(piece, words), unit.page or 1
+                cells.append(
+                    Cell(piece, plain, row, index, page, box, words, unit.id, bool(DIGIT.search(plain)))
+                )
             self.rows += [cells] if cells else []
         self.cells = [cell for row in self.rows for cell in row]
         self.text_height = median([cell.height for cell in self.cells] or [0])
+        self._width = max((row[-1].box.right for row in self.rows), default=0) + 1
+        self._tallest = max((cell.height for cell in self.cells), default=0)
         self.string = whole = "\n".join(unit.text for unit in units)
         self._unit_ids = [unit.id for unit in units]
         self._unit_starts = [0, *accumulate(len(unit.text) + 1 for unit in units)]
@@ -144,6 +149,17 @@ class Layout:
     def left(self, cell: Cell) -> Cell | None:
         return self.rows[cell.row][cell.index - 1] if cell.index else None
 
+    def beside(self, cell: Cell) -> Cell | None:
+        """The nearest cell to the left, though a form or a skewed scan may have set it half a line up or down."""
+        box, nearest = cell.box, self.left(cell)
+        rows = self.rows[cell.row - 1 : cell.row] + self.rows[cell.row + 1 : cell.row + 2]
+        for other in (each for row in rows for each in row):
+            shared = min(box.bottom, other.box.bottom) - max(box.top, other.box.top)
+            is_nearer = (nearest.box.right if nearest else 0) < other.box.left and other.box.right < box.left
+            if is_nearer and other.page == cell.page and shared > 0.25 * min(cell.height, other.height):
+                nearest = other
+        return nearest
+
     def below(self, cell: Cell, reach: float = 1.6) -> Cell | None:
         """The next cell down, if the gap is no more than `reach` times the height of the text."""
         return self._within(cell, 1, reach)
@@ -151,8 +167,25 @@ class Layout:
     def above(self, cell: Cell, reach: float = 1.6) -> Cell | None:
         return self._within(cell, -1, reach)
 
+    def part_over(self, heading: Cell, cell: Cell) -> str:
+        """The folded part of a heading that is over the cell, since headings set close together make one cell."""
+        row = self.rows[cell.row]
+        if not heading.words or sum(each.overlap(heading.box) > 0 for each in row) < 2:
+            return heading.plain[:120]
+        own = " ".join(
+            w.text for w in heading.words if max(row, key=lambda each: each.overlap(w.box)) is cell
+        )
+        return heading.plain[at : at + len(own)] if (at := heading.text.rfind(own)) >= 0 else ""
+
     def is_large(self, cell: Cell) -> bool:
         return cell.height > 1.3 * self.text_height
+
+    def is_largest(self, cell: Cell) -> bool:
+        return cell.height >= 0.9 * self._tallest
+
+    def side(self, cell: Cell) -> int:
+        """The third of the text's width in which a cell begins."""
+        return int(3 * cell.box.left / self._width)
 
     def depth(self, cell: Cell) -> float | None:
         """How far down its page a cell is, from 0 to 1."""

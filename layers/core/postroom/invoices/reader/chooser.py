@@ -1,202 +1,160 @@
-"""From candidates to fields. One is given only if it leads clearly; the others are kept as runners-up."""
+"""From candidates to fields. One is given only if it is likely enough; otherwise the draft has the best guess."""
 
-import re
+from collections.abc import Sequence
 from contextlib import suppress
 
-from postroom.formats.printed.terms import find_terms
-from postroom.invoices.amounts import is_credit
-from postroom.invoices.doubt import Doubt
+from postroom.extraction.checks.opinion import Settled
+from postroom.invoices.reader.acceptance import accepted, best_guess, clear, may_be
 from postroom.invoices.reader.amounts import Amounts
-from postroom.invoices.reader.candidates import CODES, PARTIES, Candidates
-from postroom.invoices.reader.cells import Spot, Unclear
-from postroom.invoices.reader.codes_and_dates import settle_order
-from postroom.invoices.reader.currency import find_currency
-from postroom.invoices.reader.document_type import document_type
+from postroom.invoices.reader.cells import Unclear
+from postroom.invoices.reader.codes_and_dates import both_orders, order_by_terms
+from postroom.invoices.reader.countries import currency_by_address, order_by_address
+from postroom.invoices.reader.currency import may_mean
 from postroom.invoices.reader.findings import Findings
-from postroom.invoices.reader.lessons import digest, headline
-from postroom.invoices.reader.parties import Party
-from postroom.invoices.reader.payment import early_payment, give_account, payment_status
-from postroom.invoices.reader.ranker import Candidate, Weights, rank
-from postroom.invoices.reader.tax_ids import find_tax_ids
-from postroom.invoices.reader.totals import Unproven, find_total, labelled_totals
+from postroom.invoices.reader.knowledge import Knowledge
+from postroom.invoices.reader.payment import give_account, give_references, give_terms, payment_status
+from postroom.invoices.reader.ranker import Candidate, Choice, rank, winner
+from postroom.invoices.reader.tax_ids import owned_tax_ids
+from postroom.invoices.reader.titles import document_type, refuse_if_void
+from postroom.invoices.reader.totals import Total
 from postroom.invoices.reader.vocabulary import find
-from postroom.invoices.references import referred_to
-from postroom.invoices.terms import fields_by_terms
-from postroom.patterns import lazy_pattern
-
-_WHAT = {
-    "vendor": "no name is clearly the seller's",
-    "invoice_number": "nothing is labelled as the invoice's number",
-    "date": "nothing is labelled as the date of issue",
-}
-_OCR_LOOKALIKES = lazy_pattern(r"\d[OoIlSBZ]\d|\d[OoIl]|[Ool]\d")
-_SURE, _SURE_OF_A_NAME = 0.8, 0.65  # of OCR, for a value that no sum and no second printing checks
 
 
 class Chooser:
-    def __init__(self, found: Candidates, locale: str | None, weights: Weights | None = None) -> None:
-        self._found, self._layout, self._locale, self._weights = found, found.layout, locale, weights
-        self._findings = Findings(found.text, taught=bool(found.lesson), candidates=found)
+    def __init__(self, known: Knowledge) -> None:
+        self._known, self._found, self._layout = known, known.found, known.found.layout
+        self._findings = Findings(known.found.text, knowledge=known)
         self._fields = self._findings.fields
 
     def read(self) -> Findings:
-        findings, found = self._findings, self._found
-        self._parties()
+        findings, found, layout, known = self._findings, self._found, self._layout, self._known
+        with findings.reading("vendor"):
+            self._vendor()
+        vendor = (self._fields | findings.guesses).get("vendor", "")
+        self._other_parties(self._fields.get("vendor", ""))
         with findings.reading("invoice_number"):
-            self._give("invoice_number")
+            self._give("invoice_number", found.codes)
         for field in ("order_reference", "payment_reference"):
             with suppress(Unclear):
-                self._give(field)
+                self._give(field, found.codes)
         with findings.reading("document_type"):
-            findings.give("document_type", self._document_type())
+            refuse_if_void(layout, found.body)
+            usual = known.usual("document_type", self._fields)
+            findings.give("document_type", document_type(found.titles, found.found_class, vendor, usual))
+            findings.is_invoice = True
+        totals = self._ranking("total", found.totals)
+        with findings.reading("total"):
+            self._amounts(totals)
+        give_account(findings, layout, [each for each in found.ibans if not known.rules_out("iban", each[0])])
+        with findings.reading("currency"):
+            self._currency(found.currencies(totals[0].candidate if totals else None, vendor))
         with findings.reading("date"):
             self._dates()
-        self._amounts()
-        self._references()
-        give_account(findings, self._layout)
-        if status := payment_status(self._layout, self._fields, found.figures, found.is_till):
+        give_references(findings, layout, found.mentions, found.titles)
+        if status := payment_status(layout, self._fields, found.figures, found.is_till):
             findings.give("payment_status", status)
-        self._terms()  # last, since `payable at once` is also printed on what was paid at once
+        # Last, since `payable at once` is also printed on what was paid at once.
+        give_terms(findings, layout, found.days, found.is_till)
         return findings
 
-    def _winner(self, field: str, candidates: list[Candidate] | None = None) -> Candidate:
-        ranking = rank(field, self._found.of(field) if candidates is None else candidates, self._weights)
-        self._findings.offer(
-            field, ((shown, each.spot) for each in ranking.plausible for shown in _shown(each))
-        )
-        if not ranking.rivals:
-            raise Unclear(_WHAT.get(field, ""))
-        if not (best := ranking.winner):
-            values = " or ".join(repr(_shown(each)[0]) for each in ranking.rivals[:3])
-            raise Unclear(f"{'the seller' if field == 'vendor' else 'it'} may be {values}")
-        sure = _SURE_OF_A_NAME if field in PARTIES else _SURE
-        is_mistaken = self._may_be_misread(best.spot) if field in CODES else best.spot.confidence < sure
-        if is_mistaken and "repeated" not in best.features:
-            raise Unclear(f"OCR may have misread {best.spot.text!r}")
-        return best
+    def _ranking(self, field: str, candidates: Sequence[Candidate]) -> list[Choice]:
+        """By a lesson if there is one, else by the page, and by what else is known only if that is not clear."""
+        taught = self._known.taught(field)
+        possible = (each for each in candidates if may_be(field, each))
+        allowed = taught or [each for each in possible if not self._known.rules_out(field, each)]
+        ranking = rank(field, allowed, is_among_them=bool(taught))
+        if not clear(field, ranking) and (favoured := self._known.favour(field, self._fields)):
+            ranking = rank(field, allowed, favoured[0], is_among_them=bool(taught))
+            if (best := winner(field, ranking)) and favoured[0](best) > 1:
+                self._findings.settled[field] = favoured[1]
+        self._findings.offer(field, ranking)
+        return ranking
 
-    def _give(self, field: str, candidates: list[Candidate] | None = None) -> Candidate:
-        best = self._winner(field, candidates)
+    def _accepted(self, field: str, ranking: Sequence[Choice]) -> Candidate:
+        is_known = field in self._findings.settled or bool(self._known.taught(field))
+        try:
+            return accepted(field, ranking, is_known=is_known)
+        except Unclear:
+            self._findings.settled.pop(field, None)
+            if best := best_guess(field, ranking):
+                self._findings.guess(field, best.shown[-self._layout.in_us], best.spot)
+            raise
+
+    def _give(self, field: str, candidates: Sequence[Candidate]) -> None:
+        best = self._accepted(field, self._ranking(field, candidates))
         self._findings.give(field, best.value, best.spot)
-        return best
 
-    def _parties(self) -> None:
-        parties, lesson, chosen = self._found.parties, self._found.lesson, {}
-        for party in parties if lesson else ():
-            party.taught = {"vendor"} if lesson and digest(party.name.key) == lesson.vendor else set()
-        with self._findings.reading("vendor"):
-            head = self._layout.rows[: self._found.body.start]
-            if not lesson and any(find(cell.plain, "agency") for row in head for cell in row):
-                self._findings.offer(
-                    "vendor", ((each.value, each.spot) for each in rank("vendor", parties).plausible)
-                )
-                raise Unclear("the invoice is issued on another's behalf")
-            chosen["vendor"] = self._give(
-                "vendor",
-                [each for each in parties if "name:placeholder" not in each.features or each.name.is_legal],
-            )
+    def _vendor(self) -> None:
+        parties, head = self._found.parties, self._layout.rows[: self._found.body.start]
+        self._findings.offer("vendor", by_page := rank("vendor", parties))
+        if settled := self._known.vendor(clear("vendor", by_page)):
+            spot = next((each.spot for each in parties if each.value == settled.value), None)
+            self._findings.settle("vendor", settled, spot)
+        elif not self._known.is_taught and any(find(cell.plain, "agency") for row in head for cell in row):
+            raise Unclear("the invoice is issued on another's behalf")
+        else:
+            self._give("vendor", parties)
+
+    def _other_parties(self, vendor: str) -> None:
+        """Gives the buyer and the VAT ids. Neither rests on a guess at the vendor, which a person may change."""
+        found = self._found
         with suppress(Unclear):
-            chosen["buyer"] = self._give(
-                "buyer", [each for each in parties if each is not chosen.get("vendor")]
-            )
-        seller, buyer = (each.cells if isinstance(each, Party) else [] for each in map(chosen.get, PARTIES))
-        for field, (number, spot) in find_tax_ids(self._layout, seller, buyer, self._found.body.stop).items():
-            self._findings.give(field, number, spot)
+            self._give("buyer", [each for each in found.parties if each.value != vendor])
+        seller, buyer = (found.lines_of(name) for name in (vendor, self._fields.get("buyer")))
+        owned = owned_tax_ids(self._layout, found.tax_ids, seller, buyer, found.body.stop)
+        for field, (number, spot) in owned.items():
+            if not self._known.rules_out(field, number):
+                self._findings.give(field, number, spot)
 
-    def _document_type(self) -> str:
-        found, lesson = self._found, self._found.lesson
-        head = [cell for cell in found.cells if cell.row < found.body.start]
-        taught = lesson.document_type if lesson and lesson.headline == headline(self._layout) else ""
-        found_class = "receipt" if found.is_till else found.found_class
-        return document_type(
-            self._layout, head, found.title, found_class, self._fields.get("vendor", ""), taught
-        )
+    def _amounts(self, ranking: list[Choice]) -> None:
+        if ranking and isinstance(total := ranking[0].candidate, Total):
+            amounts = Amounts(self._findings, self._known, total)
+            if mismatch := amounts.mismatch():
+                self._findings.guess("total", total.value, total.spot)
+                raise Unclear(mismatch)
+            amounts.give()
+        best = self._accepted("total", ranking)
+        self._findings.give("total", best.value, best.spot)
+
+    def _currency(self, found: list[Candidate]) -> None:
+        """A habit fills a gap, or chooses among what a sign may mean. It never overrules a code."""
+        ranking, usual = self._ranking("currency", found), self._known.usual("currency", self._fields)
+        best = next((each.candidate for each in ranking[:1] if each.chance > 0.05), None)
+        plain = each.value if (each := clear("currency", ranking)) else None
+        if usual and usual.value != plain and (not best or usual.value in may_mean(best)):
+            if best and best.value != usual.value and "word:code" in best.features:
+                raise Unclear(f"the page mentions {best.value}, but {usual.by} give {usual.value}")
+            self._findings.settle("currency", usual, best.spot if best else None)
+        elif not found and (settled := currency_by_address(self._layout, self._fields)):
+            self._findings.settle("currency", settled)
+        else:
+            self._give("currency", found)
+
+    def _days_of_issue(self) -> list[Candidate]:
+        """A bare `of` dates what stands before it, so one beside the invoice's number rules out the others."""
+        days, number = self._found.days, self._findings.spot_of("invoice_number")
+        linked = {each for each in days if "label:link" in each.features}
+        own = {each for each in linked if number and each.spot.cell.row == number.cell.row}
+        return [each for each in days if not own or each in own or each not in linked]
 
     def _dates(self) -> None:
-        issue, due = self._winner("date"), None
+        findings, layout, usual = self._findings, self._layout, self._known.usual("day_first", self._fields)
+        due = None
         with suppress(Unclear):
-            due = self._winner("due_date")
-        issued, deadline = issue.value, due.value if due else ()
-        if due and len(issued) > 1 and (pair := settle_order(self._layout, issued, deadline)):
-            issued, deadline = pair[:1], pair[1:]
-            self._findings.day_first_by_terms = issued[0].day == int(re.split(r"\D", issue.spot.text)[0])
+            due = self._accepted("due_date", self._ranking("due_date", self._found.days))
+        issue = self._accepted("date", self._ranking("date", self._days_of_issue()))
+        # A vendor's habit outranks the run's locale, and neither outranks the page.
+        readings = {each: both_orders(layout, each) if usual else each.value for each in (issue, due) if each}
+        issued, deadline = readings[issue], readings[due] if due else ()
         if len(issued) > 1:
-            raise Unclear(f"it may be {issued[0]} or {issued[1]}, and no locale is set to settle it")
-        self._findings.give("date", issued[0].isoformat(), issue.spot)
+            by_terms = order_by_terms(layout, issued, deadline) if deadline else None
+            order = usual or order_by_address(layout, self._fields, is_alone=True)
+            if not (order := order if by_terms is None else Settled(by_terms, "the due date")):
+                findings.guess("date", issued[layout.in_us].isoformat(), issue.spot)
+                raise Unclear(f"it may be {issued[0]} or {issued[1]}, and no locale is set to settle it")
+            findings.day_first = order
+            findings.settled |= dict.fromkeys(["date", *["due_date"] * (len(deadline) > 1)], order.by)
+            issued, deadline = (each[:1] if order.value else each[-1:] for each in (issued, deadline))
+        findings.give("date", issued[0].isoformat(), issue.spot)
         if due and len(later := [day for day in deadline if day >= issued[0]]) == 1:
-            self._findings.give("due_date", later[0].isoformat(), due.spot)
-
-    def _references(self) -> None:
-        title = self._found.title
-        corrects = is_credit(self._fields) or bool(title and find(title.cell.plain, "corrected"))
-        found = referred_to(self._found.mentions, self._fields.get("invoice_number", ""), corrects=corrects)
-        spots = [self._layout.spot_at(*each.span) for each in found]
-        if any(spot and self._may_be_misread(spot) for spot in spots):
-            message = f"OCR may have misread the invoice that it refers to: {found[0].number!r}."
-            self._findings.doubts.append(Doubt("unclear", message, "refers_to"))
-        elif found:
-            self._findings.give("refers_to", [each.number for each in found])
-
-    def _terms(self) -> None:
-        """Adds what follows from terms in days to what is printed outright, which wins."""
-        terms = [] if self._found.is_till else find_terms(self._layout.string, self._layout.convention)
-        spots = (self._layout.spot_at(*each.span) for each in terms)
-        is_legible = all(spot.confidence >= _SURE for spot in spots if spot)
-        counted = fields_by_terms(terms if is_legible else [], self._fields)
-        day = self._findings.day_by_terms = counted.get("due_date")
-        if day and "due_date" not in self._fields and self._may_be_due(day):
-            self._findings.give("due_date", day)
-        printed, offered = early_payment(self._layout, self._fields), counted.get("early_payment", {})
-        if printed.get("due_date") in (None, offered.get("due_date")):
-            printed = offered | printed
-        if printed:
-            self._findings.give("early_payment", printed)
-
-    def _may_be_due(self, day: str) -> bool:
-        """Whether no other day is labelled as due, though none was clear enough to give."""
-        labelled = [
-            each for each in self._found.days if each.features & {"says:due", "discount"} == {"says:due"}
-        ]
-        return all(day in _shown(each) for each in labelled if "says:early_payment" not in each.features)
-
-    def _may_be_misread(self, spot: Spot) -> bool:
-        return spot.confidence < _SURE or bool(spot.confidence < 1 and _OCR_LOOKALIKES.search(spot.text))
-
-    def _amounts(self) -> None:
-        findings, found = self._findings, self._found
-        totals = labelled_totals(found.figures, self._layout.mentions("no_tax"))
-        if found.is_till or found.is_slip:  # there a net total is net of discounts
-            totals += [
-                each for each in found.figures if find(each.label, "net") and find(each.label, "total")
-            ]
-        amounts, before = Amounts(findings, self._layout, found.figures, found.table), dict(self._fields)
-        findings.offer(
-            "total",
-            (
-                (each.value, each.spot)
-                for each in sorted(totals or found.figures[-3:], key=lambda each: -abs(each.value))
-            ),
-        )
-        with findings.reading("total"):
-            try:
-                amounts.give(find_total(found.figures, totals, found.table, found.is_till), found.is_till)
-            except Unclear as cause:
-                findings.keep_only(before)
-                mismatch = amounts.draft(totals)
-                raise Unclear(mismatch) if mismatch and isinstance(cause, Unproven) else cause from None
-        beside = [
-            each
-            for each in found.figures
-            if each.value == self._fields.get("total") and (each in totals or found.is_till)
-        ] or totals[-1:]
-        with findings.reading("currency"):
-            usual = found.lesson.currency if found.lesson else ""
-            findings.give(
-                "currency",
-                find_currency(self._layout, beside, bool(self._fields.get("tax")), self._locale, usual),
-            )
-
-
-def _shown(candidate: Candidate) -> list[str]:
-    value = candidate.value
-    return [day.isoformat() for day in value] if isinstance(value, tuple) else [value]
+            findings.give("due_date", later[0].isoformat(), due.spot)

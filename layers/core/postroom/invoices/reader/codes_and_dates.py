@@ -5,137 +5,127 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from postroom.formats.printed import Match, find_dates
+from postroom.formats.printed import Convention, Match, find_dates
 from postroom.invoices.reader.cells import DIGIT, Cell, Layout, Spot
 from postroom.invoices.reader.labels import label_features
-from postroom.invoices.reader.ranker import Candidate
+from postroom.invoices.reader.names import has_postcode
+from postroom.invoices.reader.ranker import Candidate, holding
 from postroom.invoices.reader.vocabulary import find, is_only, opening
 from postroom.patterns import lazy_pattern
 
 _CODE = lazy_pattern(
     r"(?<![^\W_°º])(?:(?:[Nn][Oo°º]|N[Rr]|nr)[.°]?(?=\d))?"
-    r"(?P<code>(?:[A-Z]{1,4}(?: | - )(?=\d))?(?=[\w./\\-]{0,40}\d|[A-Z]{1,4} )[^\W_º][\w./\\-]*"
-    r"(?:(?<=\d)(?: ?/ ?\d[\w./-]*| - \d+\b| \d{2,}(?![\w./,:-])))*)"
+    r"(?P<code>(?:[A-Z]{1,4}(?: | - )(?=\d)|F[RST] )?(?=[\w./\\-]{0,40}\d|[A-Z]{1,4} )[^\W_º][\w./\\-]*"
+    r"(?:(?<=\d)(?: ?/ ?\d[\w./-]*| - \d+\b| \d[\dA-Z]+(?![\w./,:-])| [A-Z]$))*)"
 )
-_LABEL_WORDS = (
-    "number",
-    "of_invoice",
-    "invoice",
-    "document",
-    "reference",
-    "payment_reference",
-    "dated",
-    "date",
-)
+_LABEL_WORDS = ("number", "of_invoice", "invoice", "document", "reference", "dated", "date", "tax")
 _SHAPES = {
+    "letters": lazy_pattern("[A-Za-z]"),
     "spaced": lazy_pattern(" "),
     "phone": lazy_pattern(r"^\d{3}\W\d{3}\W\d{4}$"),
+    "dated": lazy_pattern(r"^\d\d?/\d\d?/\d{4}$"),
+    "money": lazy_pattern(r"\d\.\d\d\D?$"),
     "year": lazy_pattern(r"^20\d\d$"),
     "prefix": lazy_pattern(r"(?i)^(inv|re|rg|fa|fv|f)\W?\d"),
 }
+_MAY_BE_A_CODE = lazy_pattern(r"\d+(?:/(?:0\d|1[0-2])/\d{4})?")  # a date, or `Faktura nr 12/04/2025`
+_CENTS = lazy_pattern(r"\d[.,]\d\d\D{0,4}$")
+_AMOUNT = lazy_pattern(r"(?:[A-Z]{1,3} )?(?!20\d\d\.)\d+\.\d\d")
+_COUNT = lazy_pattern(r"\bnet (\d{1,3})\b|\b(\d{1,3}) ?(\w+)")
+_TERMS, _MOST_DAYS = (14, 15, 30, 45, 60), 50
 _LONGEST = 400  # characters of a cell that are searched
 
 
-def find_codes(layout: Layout, cells: list[Cell], kind: str, table_start: int) -> list[Candidate]:
+def find_codes(layout: Layout, cells: list[Cell], kind: str, body: range) -> list[Candidate]:
     found = []
-    for cell in cells:
-        for spot in _codes_in(cell, layout):
-            label, features = label_features(layout, spot, kind)
-            code = spot.text
-            features |= _place(layout, spot, table_start) | {
-                f"after:{_what_follows(layout, spot)}",
-                f"length:{min(len(code), 20).bit_length()}",
-                f"letters:{bool(re.search('[A-Za-z]', code))}",
-            }
-            features |= {name for name, shape in _SHAPES.items() if shape.search(code)}
-            found.append(Candidate(code, spot, features, label))
-    return _with_repeats(found)
+    for spot in (spot for cell in cells if cell.has_digit for spot in _codes_in(cell, layout)):
+        (label, features), code = label_features(layout, spot, kind), spot.text
+        features |= {f"after:{_what_follows(spot)}", f"length:{min(len(code), 20).bit_length()}"}
+        features |= {name for name, shape in _SHAPES.items() if shape.search(code)}
+        features |= holding(postcode=len(code) < 9 and has_postcode(spot.cell.plain))
+        found.append(Candidate(code, spot, features, label))
+    return _placed(layout, found, kind, body)
 
 
 def _codes_in(cell: Cell, layout: Layout) -> Iterator[Spot]:
-    if not cell.has_digit:
-        return
-    text = cell.text[:_LONGEST]
-    for day in find_dates(text, layout.convention):
-        if _is_whole(cell, day) and not text[day.start : day.end].isdigit():
-            text = text[: day.start] + "~" * (day.end - day.start) + text[day.end :]
+    text = cell.text[:_LONGEST].replace("–", "-")
+    for start, end, *_ in _days_in(cell, layout):
+        if not _MAY_BE_A_CODE.fullmatch(text[start:end]) or (layout.in_us and "/" in text):
+            text = text[:start] + "~" * (end - start) + text[end:]
     for match in _CODE.finditer(text):
         start, code = match.start("code"), match["code"].rstrip("./- ")
-        if not DIGIT.search(code):
-            continue
         # In `NO 17` and `No.17` the letters are the label. In `Number: INV 17` they are not.
         word = re.match(r"([^\W\d]+)(?:\. ?| )", code)
         if word and is_only(cell.plain[start : start + word.end(1)], *_LABEL_WORDS):
             above = layout.above(cell)
-            is_labelled = (
-                cell.plain[:start].strip() or cell.index or (above and find(above.plain, "number", "invoice"))
-            )
+            is_labelled = start or cell.index or (above and find(above.plain, "number", "invoice"))
             if not (is_labelled and is_only(word[1].lower(), "of_invoice")):
                 start, code = start + word.end(), code[word.end() :]
         end = start + len(code)
-        is_figure = re.fullmatch(r"(?!20\d\d\.)\d+\.\d\d", code) or re.match(r"[,:]\d| ?%|@", text[end:])
-        if (
-            DIGIT.search(code)
-            and len(code) <= 40
-            and not is_figure
-            and not re.search(r"\d[,:]$", text[:start])
-        ):
+        is_part = re.match(r"[,:]\d| ?%|@", text[end:]) or re.search(r"\d[,:]$", text[:start])
+        if DIGIT.search(code) and len(code) <= 40 and not (is_part or _AMOUNT.fullmatch(code)):
             yield Spot(cell, start, end)
 
 
-def _what_follows(layout: Layout, spot: Spot) -> str:
+def _what_follows(spot: Spot) -> str:
     rest = spot.cell.plain[spot.end :][:80].strip(" .")
-    if not rest:
-        return "nothing"
-    days = find_dates(rest, layout.convention)
-    if days and days[0].start < 16:
-        return "date"
     if re.match(r"(?:\w{1,3}|[/(]) ?\d{1,2}\)?$", rest):
         return "count"  # `Invoice 1 of 2`
-    if rest[0] in "|·•;(-/)":
-        return "separator"
-    return "label" if ":" in rest[:25] or opening(rest, "date", "number") else "words"
+    if not rest or rest[0] in "|·•;(-/":
+        return "separator" if rest else "nothing"
+    return "digits" if DIGIT.search(rest[:20]) else "words"
 
 
-def find_days(layout: Layout, cells: list[Cell], kind: str, table_start: int, number: str) -> list[Candidate]:
-    """Each date as a candidate, valued as its readings. `number` is the invoice's, often beside its date."""
-    found = []
-    for cell in cells:
-        days = find_dates(cell.text[:_LONGEST], layout.convention)
-        for day in filter(lambda day: _is_whole(cell, day), days):
-            spot = Spot(cell, day.start, day.end)
-            label, features = label_features(layout, spot, kind)
-            row = layout.rows[cell.row]
-            before = " ".join(
-                [*(each.text for each in row[max(0, cell.index - 2) : cell.index]), cell.text[: day.start]]
-            )
-            right, above = layout.right(cell), layout.above(cell)
-            after = cell.plain[day.end :][:60] or (right.plain[:9] if right else "")
-            signs = {
-                "period": any(
-                    other is not day and max(other.start - day.end, day.start - other.end) < 8
-                    for other in days
-                ),
-                "by_number": number and re.search(rf"(?<!\w){re.escape(number)}\b\D{{0,16}}$", before),
-                "under_number": number and above and number in above.text.split(),
-                "after_place": re.fullmatch(r"[^\d:]{3,30}, ?(\w{1,4} )?", cell.plain[: day.start]),
-                "timed": re.match(r"\W{0,3}(?:t|a |um )?\d\d?:\d\d", after)
-                or re.search(r"\d:\d\d\D{0,4}$", before),
-                "digits": spot.text.isdigit(),
-                "in_sentence": len(cell.plain.split()) > 8,
-                "discount": find(re.split(r"[,;]", after)[0], "early_payment"),
-                "in_full": opening(after, "in_full"),
-            }
-            # In `Pay by 3 May less 2%, by 23 May in full`, the label is the second date's too.
-            if signs["in_full"] and find(cell.plain[: day.start], "due_date"):
-                features = {"label:due", "says:due", "before:True", "unknown:0"}
-            features |= _place(layout, spot, table_start) | {name for name, holds in signs.items() if holds}
-            found.append(Candidate(_either_way(layout, spot, day), spot, features, label))
-    values = sorted({each.value for each in found})
-    for each in found:
-        order = "only" if len(values) == 1 else "latest" if each.value == values[-1] else "earlier"
-        each.features |= {f"order:{order}", f"{kind == 'receipt'}&{order}"}
-    return _with_repeats(found)
+def find_days(layout: Layout, cells: list[Cell], kind: str, body: range) -> list[Candidate]:
+    """Each date as a candidate, valued as its readings."""
+    printed = ((cell, _days_in(cell, layout)) for cell in cells if cell.has_digit)
+    found = [_as_candidate(layout, cell, day, days, kind) for cell, days in printed for day in days]
+    every = list(dict.fromkeys(day for each in found for day in each.value))[:_MOST_DAYS]
+    for each in (each for each in found if each.value):
+        # Whatever the labels, terms of payment count from the day of issue.
+        waits = ((other - day).days for day in each.value for other in every)
+        each.features |= {f"terms:{wait > 0}" for wait in waits if abs(wait) in _TERMS}
+        each.features.add(f"later:{min(sum(day > max(each.value) for day in every), 3)}")
+    return _placed(layout, found, kind, body)
+
+
+def _as_candidate(
+    layout: Layout, cell: Cell, day: Match[date], days: list[Match[date]], kind: str
+) -> Candidate:
+    spot, row, right = Spot(cell, day.start, day.end), layout.rows[cell.row], layout.right(cell)
+    label, features = label_features(layout, spot, kind)
+    before, after = cell.plain[: day.start], cell.plain[day.end :][:60] or (right.plain[:9] if right else "")
+    # In `Pay by 3 May less 2%, by 23 May in full`, the label is the second date's too.
+    if opening(after, "in_full") and find(before, "due_date"):
+        features = {"label:due", "says:due", "before:True", "unknown:0"}
+    features |= holding(
+        period=any(0 < max(each.start - day.end, day.start - each.end) < 8 for each in days),
+        priced=len(row) > 2 and _CENTS.search(row[-1].text),
+        after_place=re.fullmatch(r"[^\d:]{3,30}, ?(\w{1,4} )?", before),
+        timed=re.match(r"\W{0,3}(?:t|a |um )?\d\d?:\d\d", after) or re.search(r"\d:\d\d\D{0,4}$", before),
+        in_a_row=features & {"label:none", "label:own"}
+        and sum(bool(_days_in(each, layout)) for each in row) > 1,
+        digits=spot.text.isdigit(),
+        in_sentence=len(cell.plain.split()) > 8,
+        discount=find(re.split(r"[,;]", after)[0], "early_payment"),
+    )
+    found = Candidate(day.readings, spot, features, label)
+    # `03.04.2026` is day first, but a US document that does not settle it may mean either.
+    if layout.in_us and layout.convention.day_first is None:
+        found.value = both_orders(layout, found)
+    return found
+
+
+def both_orders(layout: Layout, day: Candidate) -> tuple[date, ...]:
+    """Its readings whatever the locale, the day first before the month first, unless the page shows the order."""
+    orders = (True, False) if Convention.of(layout.string).day_first is None else ()
+    readings = (find_dates(day.spot.text, Convention(day_first=order)) for order in orders)
+    return tuple(dict.fromkeys(each.readings[0] for found in readings for each in found)) or day.value
+
+
+def _days_in(cell: Cell, layout: Layout) -> list[Match[date]]:
+    days = find_dates(cell.text[:_LONGEST], layout.convention)
+    return [each for each in days if _is_whole(cell, each)]
 
 
 def _is_whole(cell: Cell, day: Match[date]) -> bool:
@@ -151,37 +141,33 @@ def _is_whole(cell: Cell, day: Match[date]) -> bool:
     )
 
 
-def _either_way(layout: Layout, spot: Spot, day: Match[date]) -> tuple[date, ...]:
-    """A date's readings. `03.04.2026` is day first, but a US document that does not settle it gets both."""
-    if layout.convention.day_first is not None or not layout.in_us:
-        return day.readings
-    others = find_dates(spot.text, layout.convention._replace(day_first=False))
-    return tuple(dict.fromkeys([*day.readings, *(each for other in others for each in other.readings)]))
+def _placed(layout: Layout, found: list[Candidate], kind: str, body: range) -> list[Candidate]:
+    """Adds where each stands. A bare `No.` or `Date` counts for less where another has the document's own label."""
+    times = Counter(each.value for each in found)
+    is_named = any({"says:own", "unknown:0"} <= each.features for each in found)
+    for each in found:
+        cell, signs = each.spot.cell, each.features
+        signs |= holding(
+            head=cell.row < body.start, top=cell.row < 12, later_page=cell.page > layout.cells[0].page
+        )
+        signs |= holding(
+            large=layout.is_large(cell), alone=each.spot.text == cell.text, first=each is found[0]
+        )
+        signs |= holding(repeated=times[each.value] > 1, only=len(times) == 1)
+        signs |= holding(other_is_own=is_named and "says:own" not in signs) | {kind}
+        signs |= holding(unnamed="label:unknown" in signs and not signs & {"only", "repeated", "after_place"})
+        if {"receipt", "only", "timed"} <= signs:
+            signs.discard("foreign")  # a till prints its clock beside anything
+    return found
 
 
-def _place(layout: Layout, spot: Spot, table_start: int) -> set[str]:
-    cell = spot.cell
-    signs = {"head": cell.row < table_start, "large": layout.is_large(cell), "alone": spot.text == cell.text}
-    return {name for name, holds in signs.items() if holds}
-
-
-def _with_repeats(candidates: list[Candidate]) -> list[Candidate]:
-    times = Counter(each.value for each in candidates)
-    for each in candidates:
-        each.features |= {"repeated"} if times[each.value] > 1 else set()
-    return candidates
-
-
-def settle_order(layout: Layout, issued: tuple[date, ...], due: tuple[date, ...]) -> tuple[date, date] | None:
-    """The issue and due date, if just one order of day and month fits terms like `30 days`, or puts due second."""
-    pairs = [(issued[at], due[at]) for at in (0, -1) if issued[at] <= due[at]]
-    counts = (
-        found
-        for cell in layout.cells
-        for found in re.findall(r"\bnet (\d{1,3})\b|\b(\d{1,3}) ?(\w+)", cell.plain)
-    )
+def order_by_terms(layout: Layout, issued: tuple[date, ...], due: tuple[date, ...]) -> bool | None:
+    """Whether the day is first, if just one order fits terms like `30 days`, or puts the due date second."""
+    waits = {day_first: (due[at] - issued[at]).days for day_first, at in ((True, 0), (False, -1))}
+    waits = {day_first: wait for day_first, wait in waits.items() if wait >= 0}
+    counts = (each for cell in layout.cells for each in _COUNT.findall(cell.plain))
     terms = {int(net or days) for net, days, word in counts if net or is_only(word, "days")}
-    fitting = [pair for pair in pairs if (pair[1] - pair[0]).days in terms]
+    fitting = [day_first for day_first, wait in waits.items() if wait in terms]
     if not terms:
-        fitting = pairs if all((due - issued).days <= 92 for issued, due in pairs) else []
+        fitting = list(waits) if all(wait <= 92 for wait in waits.values()) else []
     return fitting[0] if len(fitting) == 1 else None

@@ -1,88 +1,86 @@
-"""The currency of the total."""
+"""Each currency that a sign or a code on the page may mean, as a candidate for that of the total."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 
-from postroom.formats.printed import find_currencies
-from postroom.invoices.reader.cells import Cell, Layout, Unclear
-from postroom.invoices.reader.countries import country_of, currencies_of
+from postroom.formats.printed import Match, find_currencies
+from postroom.invoices.reader.cells import Cell, Layout, Spot
+from postroom.invoices.reader.countries import country_of
 from postroom.invoices.reader.figures import Figure
+from postroom.invoices.reader.ranker import Candidate, holding
 from postroom.invoices.reader.vocabulary import find, opening
 
-_COUNTRIES = {"CAD", "AUD", "NZD", "SGD", "MXN", "INR", "SEK", "NOK", "DKK"}  # whose signs the vocabulary has
+
+def find_currencies_of(layout: Layout, totals: list[Figure], seller: str, is_taxed: bool) -> list[Candidate]:
+    """`totals` are the printings of the total, and `seller` is the seller's address, folded."""
+    mentions, home, found = list(_mentions(layout, totals)), country_of(layout.locale), dict[str, Candidate]()
+    codes = Counter(match.value for _, match, where in mentions if match.value and where != "word")
+    declared = {match.value for _, match, where in mentions if where == "declared"}
+    beside = {code for _, match, where in mentions if where == "total" for code in match.readings}
+    for cell, match, where in mentions:
+        # A currency's code begins with its country's. `R` may be a tax code as well.
+        near = {code for code in match.readings if layout.mentions(code) or code[:2] in home}
+        how = "sign" if match.ambiguous or cell.text[match.start : match.end] == "R" else "code"
+        likely = declared.intersection(match.readings) or {match.readings[0], *near, *codes}
+        for code in filter(likely.__contains__, match.readings):
+            # Where `$` is the local sign too, an exporter that charges no tax may mean either.
+            is_backed = code in near and (is_taxed or code[:2] in home or "USD" not in match.readings)
+            signs = holding(
+                country=code in near,
+                sellers=find(seller, code),
+                sellers_other=find(seller, *near - {code}),
+                other_country=near - {code} or (layout.mentions("other_dollar") and not layout.in_us),
+                other_code=any(other in codes for other in match.readings if other != code),
+                in_us=layout.in_us,
+                backed=is_backed,
+                unbacked=not (is_backed or code in ("USD", "JPY") or (code in codes and match.ambiguous)),
+            )
+            each = found.setdefault(code, Candidate(code, Spot(cell, match.start, match.end)))
+            each.features |= {f"{where}:{how}", f"={code}", *(signs if how == "sign" else ())}
+    coded = {(code, sign) for code, each in found.items() for sign in each.features if sign.endswith(":code")}
+    for code, each in found.items():
+        each.features |= {f"rival&{sign}" for other, sign in coded if other != code}
+        each.features |= holding(commonest=codes[code] > codes.total() / 2, only=len(found) == 1)
+        each.features |= holding(elsewhere=beside and code not in beside)
+        each.features |= holding(undeclared=declared - {None} and code not in declared | beside)
+    return list(found.values())
 
 
-def find_currency(
-    layout: Layout, totals: list[Figure], taxed: bool, locale: str | None, usual: str = ""
-) -> str:
-    """The currency beside the total, narrowed by the rest of the document where it is only a symbol.
-
-    `usual` is the currency that a person gave this vendor's last invoice.
-    """
-    everywhere = _readings(cell.text for cell in layout.cells if _is_about_money(cell))
-    beside = _readings(text for total in totals for text in _around(layout, total))
-    found = beside or _readings(_declared(layout)) or everywhere
-    if not found:
-        raise Unclear("no currency is printed")
-    codes = set.intersection(*found)
-    if not codes:
-        raise Unclear("the document has amounts in several currencies, and the total names no single one")
-    if codes == {"ZAR"} and not layout.mentions("ZAR"):
-        raise Unclear("the R beside the total may be a tax code or a misread symbol")
-    if len(codes) > 1 and (named := {code for each in everywhere if len(each) == 1 for code in each} & codes):
-        codes = named
-    elif len(codes) > 1:
-        codes = codes & {usual} or _by_country(layout, codes, taxed, locale)
-    if len(codes) != 1:
-        raise Unclear("the currency's symbol is that of several countries, and no code says which")
-    return codes.pop()
+def may_mean(currency: Candidate) -> set[str]:
+    """What it might be instead, if the page has only a sign for it."""
+    if any(f"{where}:code" in currency.features for where in ("total", "amount", "declared", "heading")):
+        return set()
+    return {code for each in find_currencies(f"{currency.spot.text} 0.00") for code in each.readings}
 
 
-def _readings(texts: Iterable[str]) -> list[set[str]]:
-    return [set(currency.readings) for text in texts for currency in find_currencies(text)]
+def _mentions(layout: Layout, totals: list[Figure]) -> Iterator[tuple[Cell, Match[str], str]]:
+    """Each kind of mention once, those beside the total first."""
+    seen: set[object] = set()
+    beside = [cell for each in totals for cell in (each.cell, *_short_neighbours(layout, each))]
+    for at, cell in enumerate([*beside, *layout.cells]):
+        # Beside an amount, a short word such as `kr` is a currency too.
+        is_beside = at < len(beside)
+        for match in find_currencies(f"{cell.text[:400]} 0.00" if is_beside else cell.text[:400]):
+            where = "total" if is_beside else _where(layout, cell, match)
+            key = match.readings, where, cell.text if where == "amount" and len(seen) < 12 else ""
+            if key not in seen:
+                seen.add(key)
+                yield cell, match, where
 
 
-def _is_about_money(cell: Cell) -> bool:
-    """Whether a cell names a currency of amounts, and not a word (`CAD drawings`) or one of several accounts."""
-    if not (currencies := find_currencies(cell.text)):
-        return False
-    before, after = cell.plain[: currencies[0].start], cell.plain[currencies[0].end :]
-    is_by_amount = re.search(r"\d[\s(]*$", before) or re.match(r"[\s$-]*\d", after)
-    is_alone = not re.search(r"[a-z]", before + after)
-    return bool(
-        is_by_amount
-        or is_alone
-        or find(before, "amount_column", "total", "cost_column", "currency", "stated_in")
-    )
+def _short_neighbours(layout: Layout, total: Figure) -> list[Cell]:
+    cell = total.cell
+    near = () if find_currencies(cell.text) else (layout.left(cell), layout.right(cell), layout.below(cell))
+    return [each for each in near if each and (len(each.text) < 5 or each.plain == total.label)]
 
 
-def _around(layout: Layout, total: Figure) -> Iterator[str]:
-    if find_currencies(total.cell.text):
-        yield total.cell.text
-        return
-    left, right = layout.left(total.cell), layout.right(total.cell)
-    if left and (len(left.text) < 5 or left.plain == total.label):
-        yield f"{left.text} 0.00"
-    if right and len(right.text) < 5:
-        yield f"0.00 {right.text}"
-
-
-def _declared(layout: Layout) -> Iterator[str]:
-    for cell in layout.cells:
-        if opening(cell.plain, "currency"):
-            yield " ".join(each.text for each in (cell, layout.right(cell), layout.below(cell)) if each)
-
-
-def _by_country(layout: Layout, codes: set[str], taxed: bool, locale: str | None) -> set[str]:
-    """Narrows a symbol's codes by the country that the document or locale points to. `$` defaults to USD."""
-    hinted = currencies_of(country_of(locale), {}) & codes
-    signs = {code for code in codes & _COUNTRIES if layout.mentions(code)}
-    if "USD" not in codes:
-        return signs or hinted
-    in_us = layout.in_us
-    if signs:
-        # Exporters there often bill in US dollars, but then they charge no local tax.
-        return signs if not in_us and (taxed or signs == hinted) else set()
-    if layout.mentions("other_dollar") and not in_us:
-        return hinted - {"USD"}
-    return {"USD"} if in_us else hinted or {"USD"}
+def _where(layout: Layout, cell: Cell, match: Match[str]) -> str:
+    before, after = cell.plain[: match.start], cell.plain[match.end :]
+    labels = (each for each in (cell, layout.left(cell), layout.above(cell)) if each)
+    if re.search(r"\d[\s(]*$", before) or re.match(r"[\s$-]*\d", after):
+        return "amount"
+    if find(before, "stated_in") or any(opening(each.plain, "currency") for each in labels):
+        return "declared"
+    is_prose = len(cell.text) >= 40 or find(cell.plain, "bank_details") or re.match(r" [a-z]{5}", after)
+    return "word" if is_prose else "heading"

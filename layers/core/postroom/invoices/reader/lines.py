@@ -8,7 +8,8 @@ from typing import Any
 
 from postroom.formats.printed import find_dates, find_numbers, fold
 from postroom.invoices.reader.cells import Cell, Layout
-from postroom.invoices.reader.figures import SUMS, Role, amount_in, role_of, unknown_words
+from postroom.invoices.reader.figures import amount_in
+from postroom.invoices.reader.roles import SUMS, Role, role_of, unknown_words
 from postroom.invoices.reader.table import Column, Line, Lines, column_of
 
 # Gaps between rows, as shares of the text's height.
@@ -79,14 +80,10 @@ def _gap(layout: Layout, row: int) -> float:
 
 def _description(layout: Layout, line: Line, rows: list[int]) -> str:
     def is_text(cell: Cell) -> bool:
-        is_date = any(
-            date.end - date.start == len(cell.text) for date in find_dates(cell.text, layout.convention)
-        )
-        return (
-            bool(re.search(r"[^\W\d]{2}", cell.text))
-            and not is_date
-            and amount_in(cell, layout.convention) is None
-        )
+        days = find_dates(cell.text, layout.convention)
+        is_date = any(day.end - day.start == len(cell.text) for day in days)
+        has_word = bool(re.search(r"[^\W\d]{2}", cell.text))
+        return has_word and not is_date and amount_in(cell, layout.convention) is None
 
     own = line.amount.cell
     if not line.columns:
@@ -96,11 +93,9 @@ def _description(layout: Layout, line: Line, rows: list[int]) -> str:
     texts: dict[Column, list[Cell]] = defaultdict(list)
     for row in rows:
         for cell in filter(is_text, layout.rows[row]):
-            column = column_of(cell, line.columns)
             # A long description runs on under the next heading.
-            column = next(
-                (each for each in named if each.box.left <= cell.box.left + 2 < each.box.right), column
-            )
+            begun = (each for each in named if each.box.left <= cell.box.left + 2 < each.box.right)
+            column = next(begun, column_of(cell, line.columns))
             if column.kind in ("description", "other"):
                 texts[column].append(cell)
     best = max(

@@ -7,13 +7,18 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.formats.printed import find_dates, find_numbers, fold
-from postroom.invoices.doubt import Doubt
+from postroom.formats.printed.terms import find_terms
+from postroom.invoices.amounts import is_credit
 from postroom.invoices.identity import leading_iban
 from postroom.invoices.reader.cells import Cell, Layout, Spot
-from postroom.invoices.reader.figures import Figure, Role, amount_in
+from postroom.invoices.reader.figures import Figure, amount_in
 from postroom.invoices.reader.findings import Findings
+from postroom.invoices.reader.ranker import Candidate, Choice
+from postroom.invoices.reader.roles import Role
 from postroom.invoices.reader.taxes import rates_in
 from postroom.invoices.reader.vocabulary import find, is_only
+from postroom.invoices.references import Mention, referred_to
+from postroom.invoices.terms import fields_by_terms
 from postroom.patterns import lazy_pattern
 
 _IBAN = lazy_pattern(r"(?:\b|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ \xa0]?[A-Z\d]){4,30}")
@@ -35,18 +40,10 @@ def _states(layout: Layout, meaning: str) -> bool:
     """Whether something is said outright, and not as a condition, an offer or an empty box on a form."""
     for cell in layout.cells if layout.mentions(meaning) else ():
         term, right = find(cell.plain, meaning), layout.right(cell)
-        is_label = (
-            term
-            and not cell.plain[term.end :].strip(" :")
-            and (cell.plain.endswith(":") or (right and amount_in(right, layout.convention) is not None))
-        )
-        if (
-            term
-            and not is_label
-            and any(
-                find(each, meaning) and not find(each, "unless", "not") for each in _sentences(layout, cell)
-            )
-        ):
+        has_value = cell.plain.endswith(":") or (right and amount_in(right, layout.convention) is not None)
+        if not term or (has_value and not cell.plain[term.end :].strip(" :")):
+            continue
+        if any(find(each, meaning) and not find(each, "unless", "not") for each in _sentences(layout, cell)):
             return True
     return False
 
@@ -67,101 +64,66 @@ def payment_status(
 def _is_settled(layout: Layout, total: Decimal, figures: list[Figure], is_till: bool) -> bool:
     payments = [each for each in figures if each.role in (Role.PAID, Role.TENDERED) and not each.by_heading]
     if any(abs(each.value) == total and (each.role == Role.PAID or is_till) for each in payments):
-        return not any(
-            each.role == Role.DUE and each.value for each in figures if each.cell.row > payments[-1].cell.row
-        )
+        later = (each for each in figures if each.cell.row > payments[-1].cell.row)
+        return not any(each.role == Role.DUE and each.value for each in later)
     if is_till and any(each.role == Role.CHANGE for each in figures):
         return True
-    for cell in layout.cells if layout.mentions("settled") else ():
-        neighbours = (
-            each for each in (layout.right(cell), layout.below(cell)) if each and not layout.is_large(cell)
-        )
-        is_heading = any(amount_in(each, layout.convention) is not None for each in neighbours)
-        beside = [
-            each for each in (layout.left(cell), layout.above(cell)) if each and is_only(each.plain, "status")
-        ]
-        is_stamp = cell.text.isupper() or layout.is_large(cell) or beside or _has_status_label(cell)
-        if (
-            is_stamp
-            and is_only(cell.plain.rpartition(":")[2], "settled")
-            and not is_heading
-            and cell.plain != "payee"
-        ):
-            return True
-    return not any(each.value for each in payments) and _states(layout, "has_been_paid")
+    is_stamped = layout.mentions("settled") and any(_is_stamp(layout, cell) for cell in layout.cells)
+    return is_stamped or (not any(each.value for each in payments) and _states(layout, "has_been_paid"))
 
 
-def _has_status_label(cell: Cell) -> bool:
-    return is_only(cell.plain.partition(":")[0], "status")
+def _is_stamp(layout: Layout, cell: Cell) -> bool:
+    """Whether a cell says `PAID` of the invoice, and does not head an amount."""
+    if not is_only(cell.plain.rpartition(":")[2], "settled") or cell.plain == "payee":
+        return False
+    before, after = (layout.left(cell), layout.above(cell)), (layout.right(cell), layout.below(cell))
+    is_heading = any(each and amount_in(each, layout.convention) is not None for each in after)
+    labels = [cell.plain.partition(":")[0], *(each.plain for each in before if each)]
+    stands_out = cell.text.isupper() or any(is_only(each, "status") for each in labels)
+    return layout.is_large(cell) or (stands_out and not is_heading)
 
 
-def give_account(findings: Findings, layout: Layout) -> None:
+def give_account(findings: Findings, layout: Layout, printed: list[tuple[str, Spot]]) -> None:
     """Adds the IBAN to the findings: a payment code's, or the seller's only valid one to be paid into."""
-    printed = list(_ibans(layout))
     barred = {number for number, spot in printed if _is_barred(layout, spot)}
     found = {number: spot for number, spot in reversed(printed) if number not in barred}
-    notice = (
-        next(
-            (cell for cell in layout.cells if find(cell.plain, "assigned") and len(cell.plain.split()) > 4),
-            None,
-        )
-        if layout.mentions("assigned")
-        else None
-    )
-    if notice and found:
-        found = {
-            number: spot
-            for number, spot in printed
-            if number in found
-            and 0 <= spot.cell.row - notice.row <= 3
-            and layout.below(notice, reach=3)
-            and _follows(layout, notice, spot.cell)
-        }
-        findings.doubts.append(
-            Doubt("payee", f"Check whom to pay: the invoice says {notice.text[:200]!r}.", "iban")
-        )
+    notices = (cell for cell in layout.cells if find(cell.plain, "assigned") and len(cell.plain.split()) > 4)
+    if found and layout.mentions("assigned") and (notice := next(notices, None)):
+        found = {each: spot for each, spot in printed if each in found and _follows(layout, notice, spot)}
+        findings.doubt("payee", f"Check whom to pay: the invoice says {notice.text[:200]!r}.", "iban")
     coded = {code.iban for code in findings.text.payment_codes}
     if len(coded) == 1 and not coded & barred and (not found or coded <= found.keys()):
         findings.give("iban", number := min(coded), found.get(number))
         if reference := findings.text.payment_codes[0].reference:
             findings.give("payment_reference", reference)
     elif coded and found:
-        findings.doubts.append(
-            Doubt(
-                "differs_from_page",
-                f"The payment code pays {min(coded)}, but the page gives {min(found)}.",
-                "iban",
-            )
-        )
+        message = f"The payment code pays {min(coded)}, but the page gives {min(found)}."
+        findings.doubt("differs_from_page", message, "iban")
     elif len(found) == 1:
         findings.give("iban", *found.popitem())
-    findings.offer("iban", found.items())
+    findings.offer("iban", (Choice(1, Candidate(*each)) for each in found.items()))
     due = findings.fields.get("amount_due", findings.fields.get("total"))
     asked = {code.amount for code in findings.text.payment_codes if code.amount}
     if due and asked and due not in asked and due != sum(asked):
-        findings.doubts.append(
-            Doubt(
-                "differs_from_page",
-                f"The payment code asks for {min(asked):,}, but the page for {due:,}.",
-                "total",
-            )
-        )
+        message = f"The payment code asks for {min(asked):,}, but the page for {due:,}."
+        findings.doubt("differs_from_page", message, "total")
 
 
-def _follows(layout: Layout, notice: Cell, cell: Cell) -> bool:
-    """Whether a cell is in the notice's own paragraph, and is not the usual footer."""
+def _follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
+    """Whether a spot is in the notice's own paragraph, and is not the usual footer."""
+    cell = spot.cell
     is_footer = (layout.depth(cell) or 0) > 0.85 and (layout.depth(notice) or 0) < 0.85
     between = (each for row in layout.rows[notice.row + 1 : cell.row + 1] for each in row)
-    return not is_footer and not any(find(each.plain, "own_details", "tax_number") for each in between)
+    is_near = 0 <= cell.row - notice.row <= 3 and layout.below(notice, reach=3) is not None
+    is_cut_off = is_footer or any(find(each.plain, "own_details", "tax_number") for each in between)
+    return is_near and not is_cut_off
 
 
-def _ibans(layout: Layout) -> Iterator[tuple[str, Spot]]:
+def find_ibans(layout: Layout) -> Iterator[tuple[str, Spot]]:
     for cell in layout.cells:
         for match in _IBAN.finditer(cell.text[:2000]):
-            onward = (
-                (layout.below(cell, reach=0.8), layout.right(cell)) if match.end() == len(cell.text) else ()
-            )
-            for more in ("", *(each.text for each in onward if each)):
+            onward = layout.below(cell, reach=0.8), layout.right(cell)
+            for more in ("", *(each.text for each in onward if each and match.end() == len(cell.text))):
                 if valid := leading_iban(re.sub(r"\s", "", match[0] + more)):
                     own = re.compile(r"\s?".join(valid)).match(cell.text, match.start()) or match
                     yield valid, Spot(cell, *own.span())
@@ -172,11 +134,8 @@ def _is_barred(layout: Layout, spot: Spot) -> bool:
     """Whether an IBAN is not to be used, or the buyer's. If debiting is mentioned, only a footer's is safe."""
     cell = spot.cell
     sentence = _sentences(layout, cell)[len(_SENTENCE_END.findall(cell.plain[: spot.start]))]
-    labels = [
-        each.plain
-        for each in (layout.left(cell), layout.above(cell, reach=0.8))
-        if each and not _IBAN.search(each.text)
-    ]
+    near = layout.left(cell), layout.above(cell, reach=0.8)
+    labels = [each.plain for each in near if each and not _IBAN.search(each.text)]
     if any(find(each, "not_this_account") for each in (sentence, *labels)):
         return True
     in_footer = (layout.depth(cell) or 0) > 0.85
@@ -184,7 +143,7 @@ def _is_barred(layout: Layout, spot: Spot) -> bool:
     return layout.mentions("debiting") and any(find(each.plain, "debiting") for row in rows for each in row)
 
 
-def early_payment(layout: Layout, fields: dict[str, Any]) -> dict[str, Any]:
+def _early_payment(layout: Layout, fields: dict[str, Any]) -> dict[str, Any]:
     """The deadline and the reduced sum of a discount for paying early, as far as they are printed."""
     total: Decimal = fields.get("amount_due", fields.get("total", Decimal()))
     found: dict[str, Any] = {}
@@ -195,26 +154,48 @@ def early_payment(layout: Layout, fields: dict[str, Any]) -> dict[str, Any]:
         text = f"{cell.text[:400]}  {right.text[:40] if right else ''}"
         numbers = [each.value for each in find_numbers(text, layout.convention) if each.value]
         cuts = [*(total * rate / 100 for rate in rates_in(text)), *map(abs, numbers)]
-        for number in numbers:
-            is_named = (
-                right and amount_in(right, layout.convention) == number and find(cell.plain, "total", "due")
-            )
-            if total * Decimal("0.9") <= number < total and (
-                is_named or any(abs(total - cut - number) < Decimal("0.011") for cut in cuts)
-            ):
+        named = right and find(cell.plain, "total", "due") and amount_in(right, layout.convention)
+        for number in (each for each in numbers if total * Decimal("0.9") <= each < total):
+            if number == named or any(abs(total - cut - number) < Decimal("0.011") for cut in cuts):
                 found["amount"] = number
-        issued, due = (
-            date.fromisoformat(fields[name]) if name in fields else None for name in ("date", "due_date")
-        )
-        days = [
-            day.value
-            for clause in re.split(r", |;", text)
-            if find(fold(clause), "early_payment")
-            for day in find_dates(clause, layout.convention)
-            if day.value and issued and issued < day.value != due
-        ]
-        if days and (found or rates_in(text)):
-            found["due_date"] = min(days).isoformat()
+        clauses = (each for each in re.split(r", |;", text) if find(fold(each), "early_payment"))
+        printed = (day.value for clause in clauses for day in find_dates(clause, layout.convention))
+        days = [str(day) for day in printed if day and fields.get("date", str(day)) < str(day)]
+        if (days := [day for day in days if day != fields.get("due_date")]) and (found or rates_in(text)):
+            found["due_date"] = min(days)
         if found:
             break
     return found
+
+
+def give_terms(findings: Findings, layout: Layout, days: list[Candidate], is_till: bool) -> None:
+    """Adds what follows from terms in days to what is printed outright, which wins."""
+    terms, fields = [] if is_till else find_terms(layout.string, layout.convention), findings.fields
+    spots = (layout.spot_at(*each.span) for each in terms)
+    is_legible = not any(spot.may_be_misread(is_code=False) for spot in spots if spot)
+    counted = fields_by_terms(terms if is_legible else [], fields)
+    day = findings.day_by_terms = counted.get("due_date")
+    # Another day may be labelled as due, though none was clear enough to give.
+    offers = {"discount", "says:early_payment"}
+    labelled = (each for each in days if "says:due" in each.features and not each.features & offers)
+    if day and "due_date" not in fields and all(day in map(date.isoformat, each.value) for each in labelled):
+        findings.give("due_date", day)
+    printed, offered = _early_payment(layout, fields), counted.get("early_payment", {})
+    if printed.get("due_date") in (None, offered.get("due_date")):
+        printed = offered | printed
+    if printed:
+        findings.give("early_payment", printed)
+
+
+def give_references(
+    findings: Findings, layout: Layout, mentions: list[Mention], titles: list[Candidate]
+) -> None:
+    """Adds the invoices that it credits or replaces."""
+    plain, fields = (each for each in titles if "colon" not in each.features), findings.fields
+    corrects = is_credit(fields) or any({"says:corrected", "is:invoice"} <= each.features for each in plain)
+    found = referred_to(mentions, fields.get("invoice_number", ""), corrects=corrects)
+    if any((spot := layout.spot_at(*each.span)) and spot.may_be_misread(is_code=True) for each in found):
+        message = f"OCR may have misread the invoice that it refers to: {found[0].number!r}."
+        findings.doubt("unclear", message, "refers_to")
+    elif found:
+        findings.give("refers_to", [each.number for each in found])

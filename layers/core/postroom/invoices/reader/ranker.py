@@ -1,30 +1,20 @@
-"""Ranks candidates with one linear model, for every field that is not computed. `training/` fits its weights."""
+"""Gives each candidate for a field its probability, by small networks that `training/` fits."""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import repeat
+from math import exp
+from operator import mul
 from typing import Any, NamedTuple
 
 from postroom.invoices.reader.cells import Spot
 
-# A score is the log of the odds against the document's not giving the field at all.
-ENOUGH, LEAD = 2.0, 2.5
-TAUGHT = 30.0  # a person's word outranks whatever was fitted
-_WORTH_SHOWING = -7.0
-# With one of these a value is plainly something else, however well it scores.
-_RULED_OUT = {
-    "invoice_number": {"says:cited", "earlier", "after:count"},
-    "date": {"period", "earlier", "context:earlier:order"},
-    "due_date": {"discount"},
-    "vendor": {"over_company"},
-}
-# A narrow lead is enough for the one name that the sender's web address spells.
-_SETTLES = {"website", "far_mail"}
-
-Weights = Mapping[str, Mapping[str, float]]
+STEP = 1 / 32  # a weight is stored as a signed byte of these
 
 
 @dataclass(eq=False)
@@ -33,58 +23,81 @@ class Candidate:
     spot: Spot
     features: set[str] = field(default_factory=set)
     label: str = ""  # folded
-    taught: set[str] = field(default_factory=set)  # the fields that a person found under this label
-
-
-class Ranking(NamedTuple):
-    """A field's candidates with their scores: each value once, the best first."""
-
-    scored: list[tuple[float, Candidate]]
 
     @property
-    def plausible(self) -> list[Candidate]:
-        return [candidate for score, candidate in self.scored[:4] if score > _WORTH_SHOWING]
-
-    @property
-    def rivals(self) -> list[Candidate]:
-        """The best, and those that it does not lead clearly. Two values under one label are rivals anywhere."""
-        if not self.scored or self.scored[0][0] < ENOUGH:
-            return []
-        top, best = self.scored[0]
-        return [
-            each
-            for score, each in self.scored
-            if top - score < LEAD
-            or (
-                score > 0
-                and each.label == best.label
-                and not each.features & {"label:none", "label:link"}
-                and each.label
-            )
-        ]
-
-    @property
-    def winner(self) -> Candidate | None:
-        rivals = self.rivals
-        proven = [each for each in rivals if each.features & _SETTLES]
-        return rivals[0] if len(rivals) == 1 or (rivals and proven == rivals[:1]) else None
+    def shown(self) -> list[Any]:
+        """As a field would have it. A date may have two readings."""
+        return [day.isoformat() for day in self.value] if isinstance(self.value, tuple) else [self.value]
 
 
-def rank(name: str, candidates: Iterable[Candidate], weights: Weights | None = None) -> Ranking:
-    own = (weights or _shipped())[name]
-    best: dict[Any, tuple[float, Candidate]] = {}
-    for each in candidates:
-        score = own["bias"] + sum(map(own.get, each.features, repeat(0)))
-        if not _RULED_OUT.get(name, set()).isdisjoint(each.features):
-            score = min(score, -1)
-        if each.taught:
-            score = TAUGHT + score if name in each.taught else -TAUGHT
-        if each.value not in best or score > best[each.value][0]:
-            best[each.value] = score, each
-    return Ranking(sorted(best.values(), key=lambda scored: -scored[0]))
+Favour = Callable[[Candidate], float]  # what the team's knowledge multiplies a candidate's odds by
+
+
+class Choice(NamedTuple):
+    chance: float  # of the value, wherever it is printed
+    candidate: Candidate  # its likeliest printing
+
+
+class Network:
+    """Adds up a row for each feature. A row's first numbers are the outputs' own, and the rest a hidden layer."""
+
+    def __init__(self, outputs: dict[str, list[float]], rows: dict[str, str]) -> None:
+        self._outputs, self._rows = outputs, rows
+        self._row = cache(lambda name: array("b", bytes.fromhex(rows[name])).tolist())
+        self.odds = lru_cache(maxsize=2048)(self._odds)
+
+    def _odds(self, features: frozenset[str]) -> dict[str, float]:
+        """For each output, the odds against there being none."""
+        rows = map(self._row, ["bias", *self._rows.keys() & features])
+        sums = list(map(sum, zip(*rows, strict=True)))
+        hidden = [each if each > 0 else 0 for each in sums[len(self._outputs) :]]
+        return {
+            name: exp(min(STEP * (own + sum(map(mul, hidden, weights))), 50))
+            for own, (name, weights) in zip(sums, self._outputs.items(), strict=False)
+        }
 
 
 @cache
-def _shipped() -> Weights:
-    weights: Weights = json.loads(files(__package__).joinpath("weights.json").read_bytes())["weights"]
+def fitted() -> dict[str, Any]:
+    weights: dict[str, Any] = json.loads(files(__package__).joinpath("weights.json").read_bytes())
     return weights
+
+
+@cache
+def network_for(output: str) -> Network:
+    return _network(next(name for name, each in fitted()["networks"].items() if output in each["outputs"]))
+
+
+@cache
+def _network(name: str) -> Network:
+    return Network(**fitted()["networks"][name])
+
+
+def rank(
+    name: str, candidates: Iterable[Candidate], favour: Favour | None = None, *, is_among_them: bool = False
+) -> list[Choice]:
+    """Each value once, the likeliest first. What their chances leave is that the field is none of them."""
+    odds_of, printings = network_for(name).odds, defaultdict[Any, dict[Candidate, float]](dict)
+    for each in candidates:
+        factor = favour(each) if favour else 1
+        printings[each.value][each] = odds_of(frozenset(each.features))[name] * factor
+    odds = [(sum(each.values()), max(each, key=each.__getitem__)) for each in printings.values()]
+    whole = sum(own for own, _ in odds) + (not is_among_them) or 1
+    return sorted((Choice(own / whole, best) for own, best in odds), key=lambda each: -each.chance)
+
+
+def winner(name: str, ranking: Sequence[Choice]) -> Candidate | None:
+    """The best, if it is as likely as the calibration asks."""
+    return ranking[0].candidate if ranking and ranking[0].chance >= fitted()["sure"][name] else None
+
+
+def holding(prefix: str = "", /, **signs: object) -> set[str]:
+    """The names of the signs that hold, as features."""
+    return {prefix + name for name, holds in signs.items() if holds}
+
+
+@lru_cache(maxsize=2048)
+def letters(plain: str) -> frozenset[str]:
+    """The runs of four letters in a label's last words, from which spellings that no list has are understood."""
+    words = [f"<{word}>" for word in re.findall(r"[^\W\d_]{2,24}", plain)[-4:]]
+    return frozenset(f"~{word[at : at + 4]}" for word in words for at in range(len(word) - 3))

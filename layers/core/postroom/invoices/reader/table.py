@@ -12,7 +12,8 @@ from typing import NamedTuple
 from postroom.formats.printed import fold
 from postroom.formats.text import Box
 from postroom.invoices.reader.cells import Cell, Layout
-from postroom.invoices.reader.figures import SUMS, Figure, Role, amount_in, role_of, unknown_words
+from postroom.invoices.reader.figures import Figure, amount_in
+from postroom.invoices.reader.roles import SUMS, Role, role_of, unknown_words
 from postroom.invoices.reader.vocabulary import find
 
 _MOST_ENDS = 200
@@ -102,11 +103,8 @@ def _headings(layout: Layout, row: int, by_row: dict[int, list[Figure]]) -> tupl
         if 0 <= other < len(layout.rows) and other not in by_row and layout.has_boxes:
             for cell in layout.rows[other]:
                 gap = max(cell.box.top - cells[0].box.bottom, cells[0].box.top - cell.box.bottom)
-                if (
-                    gap < 0.35 * cell.height
-                    and cell.page == cells[0].page
-                    and not re.search(r"\d{3}", cell.text)
-                ):
+                is_close = gap < 0.35 * cell.height and cell.page == cells[0].page
+                if is_close and not re.search(r"\d{3}", cell.text):
                     _add_heading(columns, cell)
     kinds = [column.kind for column in columns]
     is_table = len(set(kinds) - {"other"}) > 1 and {"amount", "cost", "price"} & set(kinds)
@@ -161,27 +159,30 @@ def _read_column(
         # `Tax advice` is a line if it has a quantity, or starts where the lines do.
         may_be_line = not role_of(last.label) & SUMS and not (role and (summed or last.by_heading))
         is_worded = is_alike and not summed and "%" not in last.label and unknown_words(last.label)
+        is_tax_advice = is_worded and role == Role.TAX
         is_counted = _has_quantity(layout, row, columns) and (role != Role.TAX or unknown_words(last.label))
-        if amount and lines and amount.value in (section, total) and find(last.label, "total", "subtotal"):
-            role = Role.SUBTOTAL  # of a section, whatever else its label says
-        elif may_be_line and (is_counted or (is_worded and role == Role.TAX)):
+        is_shorter = lines and len(by_row[row]) < len(by_row[lines[-1].amount.cell.row])
+        is_apart = lines and not is_counted and (is_shorter or not is_alike)
+        is_sum = amount and lines and amount.value in (section, total)
+        if is_sum and (is_apart or find(last.label, "total", "subtotal")):
+            role = role & SUMS or Role.SUBTOTAL  # whatever else its label says
+        elif (is_counted and unknown_words(last.label)) or (may_be_line and (is_counted or is_tax_advice)):
             role, summed = Role.NONE, False
-        if role and lines and len(ends) < _MOST_ENDS:
+        if (role or is_apart) and lines and len(ends) < _MOST_ENDS:
             ends[len(lines)] = total
         if role & (SUMS | Role.TAX):
             summed, section = bool(lines), Decimal(0)
             continue
         # A fee or a discount is a line if it starts where the lines do, and what follows a sum adjusts it.
         is_new_table = bool(lines) and lines[-1].columns is not columns
-        is_adjustment = (
-            role == Role.PAID or (role and not is_alike) or (summed and (role or not is_new_table))
-        )
-        if not amount or is_adjustment:
+        adjusts_a_sum = summed and (role or not is_new_table)
+        if not amount or role == Role.PAID or (role and not is_alike) or adjusts_a_sum:
             continue
         lines.append(Line(amount, columns))
         total, section, summed = total + amount.value, section + amount.value, False
-        if not role and not ends:
+        if not role and (not ends or is_counted):
             table.rows.add(row)
+    ends = ends or ({len(lines): total} if len(lines) > 1 else {})
     table.readings += [Lines(lines, count, total) for count, total in ends.items()]
 
 
@@ -210,10 +211,8 @@ def _starts_alike(layout: Layout, row: int, other: int) -> bool:
 def _role_of_row(last: Figure, columns: tuple[Column, ...]) -> Role:
     if not last.by_heading:
         return last.role
-    is_other_table = last.heading and not any(
-        last.heading in column.title or last.heading.endswith(column.title) for column in columns
-    )
-    return Role.SUBTOTAL if is_other_table and role_of(last.heading) else Role.NONE
+    is_own = any(last.heading in each.title or last.heading.endswith(each.title) for each in columns)
+    return Role.SUBTOTAL if last.heading and not is_own and role_of(last.heading) else Role.NONE
 
 
 def _has_quantity(layout: Layout, row: int, columns: tuple[Column, ...]) -> bool:

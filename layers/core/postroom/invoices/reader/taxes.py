@@ -8,12 +8,13 @@ from itertools import product
 from typing import NamedTuple
 
 from postroom.formats.printed import find_numbers
-from postroom.invoices.reader.cells import Layout, Spot
-from postroom.invoices.reader.figures import Figure, Role
+from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.figures import Figure
+from postroom.invoices.reader.roles import Role
 from postroom.invoices.reader.vocabulary import find
 from postroom.patterns import lazy_pattern
 
-_SLACK = Decimal("0.025")  # tax may have been rounded line by line
+SLACK = Decimal("0.025")  # tax may have been rounded line by line
 _HIGHEST_RATE = 28
 _RATE = lazy_pattern(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
 
@@ -22,6 +23,10 @@ class TaxLine(NamedTuple):
     rate: Decimal
     base: Decimal | None
     tax: Figure
+
+    def as_data(self) -> dict[str, Decimal]:
+        base = {} if self.base is None else {"base": self.base}
+        return {"rate": self.rate, **base, "amount": self.tax.value}
 
 
 def rates_in(text: str) -> list[Decimal]:
@@ -55,44 +60,31 @@ def _in_row(layout: Layout, row: list[Figure], bases: list[Decimal]) -> Iterator
         is_named = tax.role & Role.TAX
         if not (rates or is_named):
             continue
-        numbers = [
-            each.value
-            for text in texts
-            for each in find_numbers(_RATE.sub("", text), layout.convention)
-            if each.value
-        ]
+        found = (each for text in texts for each in find_numbers(_RATE.sub("", text), layout.convention))
+        numbers = [each.value for each in found if each.value]
         # Under a heading, a rate needs no sign.
         bare = [number for number in numbers if 0 < number <= _HIGHEST_RATE] if is_named and not rates else []
-        pairs = product(
-            [rate for rate in rates + bare if 0 < rate <= _HIGHEST_RATE],
-            numbers + (bases if is_named else []),
-        )
-        fitting = [(rate, base) for rate, base in pairs if abs(base * rate / 100 - tax.value) <= _SLACK]
+        possible = [rate for rate in rates + bare if 0 < rate <= _HIGHEST_RATE]
+        pairs = product(possible, numbers + (bases if is_named else []))
+        fitting = [(rate, base) for rate, base in pairs if abs(base * rate / 100 - tax.value) <= SLACK]
+        is_alone = sum(each.label == tax.label for each in row) == 1
         if fitting and (is_named or not tax.label or tax.role or len(row) > 1):
             yield TaxLine(*fitting[0], tax)
-        elif (
-            is_named
-            and not tax.by_heading
-            and len(own := rates_in(tax.label)) == 1
-            and len([each for each in row if each.label == tax.label]) == 1
-        ):
+        elif is_named and is_alone and not tax.by_heading and len(own := rates_in(tax.label)) == 1:
             yield TaxLine(own[0], None, tax)
 
 
 def contained_tax(
     total: Decimal, lines: list[TaxLine], taxes: list[Figure], says_so: bool
-) -> tuple[Decimal, Spot] | None:
+) -> tuple[Decimal, Figure] | None:
     """The tax in a total of gross prices, if the rates bear it out, or if there is only one way to read it."""
     for line in lines:
-        if abs(total * line.rate / (100 + line.rate) - line.tax.value) <= _SLACK:
-            return line.tax.value, line.tax.spot
+        if abs(total * line.rate / (100 + line.rate) - line.tax.value) <= SLACK:
+            return line.tax.value, line.tax
     whole = sum((line.tax.value for line in lines), Decimal(0))
     gross = sum(line.tax.value * (100 + line.rate) / line.rate for line in lines if line.rate)
-    if lines and abs(gross - total) <= sum(_SLACK * 100 / line.rate for line in lines if line.rate):
-        return whole, lines[0].tax.spot
-    values = {tax.value for tax in taxes if not tax.by_heading} | {line.tax.value for line in lines}
-    if says_so and len(values) == 1 and 0 < min(values) / total < Decimal("0.22"):
-        return min(values), next(
-            each for each in (*taxes, *(line.tax for line in lines)) if each.value in values
-        ).spot
-    return None
+    if lines and abs(gross - total) <= sum(SLACK * 100 / line.rate for line in lines if line.rate):
+        return whole, lines[0].tax
+    labelled = [tax for tax in taxes if not tax.by_heading] + [line.tax for line in lines]
+    said = {each.value: each for each in labelled}
+    return said.popitem() if says_so and len(said) == 1 and 0 < min(said) / total < Decimal("0.22") else None

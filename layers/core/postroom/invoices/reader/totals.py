@@ -1,195 +1,180 @@
-"""The total that the other figures prove."""
+"""Every amount as a candidate for the total, with what its labels, its place and the sums say of it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import pairwise
-from typing import NamedTuple
+from functools import cache
+from itertools import accumulate, islice
 
-from postroom.formats.printed import find_currencies
-from postroom.invoices.reader.cells import Spot, Unclear
-from postroom.invoices.reader.figures import SUMS, Figure, Role
-from postroom.invoices.reader.proofs import Proof, find_proofs, merit
+from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.figures import Figure
+from postroom.invoices.reader.proofs import Proof, find_proofs
+from postroom.invoices.reader.ranker import Candidate, holding
+from postroom.invoices.reader.roles import SUMS, Role, label_signs
 from postroom.invoices.reader.table import Table
-from postroom.invoices.reader.vocabulary import find
+from postroom.invoices.reader.taxes import SLACK, rates_in
+from postroom.invoices.reader.vocabulary import find, opening
 
-_SETTLING = Role.PAID | Role.ROUNDING | Role.ASIDE | Role.TENDERED | Role.CHANGE
+_MOST_FIGURES = 80  # of a long document, those whose label has a role, and the last
+_BEARING_OUT = {"less_change", "is_paid", "has_tax", "row_sum", "column_sum"}
+_PAYMENTS = Role.PAID | Role.TENDERED
 
 
-class Unproven(Unclear):
-    """Nothing adds up to a total."""
+@dataclass(eq=False)
+class Total(Candidate):
+    """A feature that begins with `!` speaks against it."""
 
-
-class Total(NamedTuple):
-    figure: Figure
-    proofs: list[
-        Proof
-    ]  # the fullest first; none if only a payment, or the lack of any other amount, bears it out
+    printings: list[Figure] = field(default_factory=list)  # the likeliest first
+    proofs: list[Proof] = field(default_factory=list)  # the fullest first
 
     @property
-    def value(self) -> Decimal:
-        return self.figure.value
+    def is_borne_out(self) -> bool:
+        return bool(self.proofs or self.features & _BEARING_OUT)
+
+    @property
+    def is_only_due(self) -> bool:
+        return all(each.role == Role.DUE for each in self.printings if each.role)
+
+    @property
+    def warnings(self) -> set[str]:
+        return {each for each in self.features if each.startswith("!")}
 
 
-def labelled_totals(figures: list[Figure], tax_free: bool) -> list[Figure]:
-    """The candidates for the total. With `tax_free` (the document disclaims tax), a net total may be one."""
-    return (
-        [each for each in figures if each.role & (Role.TOTAL | Role.DUE)]
-        or [each for each in figures if tax_free and each.role & Role.SUBTOTAL and not each.by_heading]
-        or [each for each in figures if each.role == Role.PAID and find(each.label, "total")]
-        # A design may set the total apart by its size alone, under the tax.
-        or [
-            each
-            for tax, each in pairwise(figures)
-            if tax.role == Role.TAX and not each.label and each.cell.row == tax.cell.row + 1
-        ]
-    )
+class Totals:
+    def __init__(self, layout: Layout, every: list[Figure], table: Table) -> None:
+        self._layout, self._every, self._table = layout, every, table
+        lines = table.rows - {max(table.rows, default=0)}  # the last may be no line
+        outside = (each for each in every if each.cell.row not in lines)
+        kept = set(sorted(outside, key=lambda each: (not each.role, -each.cell.row))[:_MOST_FIGURES])
+        self._figures = [each for each in every if each in kept]
+        self._proofs = sorted(find_proofs(self._figures, table), key=lambda proof: proof.merit, reverse=True)
+        self._money = [each for each in self._figures if each.value and (each.role or not each.is_count)]
+        self._sums = [each for each in self._money if each.role & SUMS]
+        self._with = cache(lambda roles: {each.value for each in self._money if each.role & roles})
+
+    def candidates(self, quoted: list[Figure], page: set[str]) -> Iterator[Total]:
+        """`quoted` are the amounts in sentences, and `page` the features of the whole."""
+        printed: dict[Decimal, list[Figure]] = defaultdict(list)
+        for each in (*self._figures, *quoted[:_MOST_FIGURES]):
+            printed[each.value].append(each)
+        for value, own in printed.items():
+            proofs = [proof for proof in self._proofs if proof.total.value == value]
+            end = max((step.figure.cell.row for proof in proofs[:1] for step in proof.steps), default=0)
+            own.sort(key=lambda each: (*_how_unlike_a_total(each), each.cell.row < end))
+            if proofs or any(each.role or not each.is_count for each in own):
+                total = Total(value, own[0].spot, label=own[0].label, printings=own, proofs=proofs)
+                total.features = page.union(
+                    self._places(total), self._arithmetic(total), self._payments(total)
+                )
+                is_named = any(each.role & SUMS or each in quoted for each in own)
+                total.features |= holding(
+                    "!", unfounded=len(printed) > 1 and not (is_named or total.is_borne_out)
+                )
+                yield total
+
+    def _places(self, total: Total) -> Iterator[str]:
+        value, layout, rows = total.value, self._layout, self._table.rows
+        for each in total.printings[:6]:
+            yield from (f"{'under' if each.by_heading else 'as'}:{role.name}" for role in each.role)
+            yield from (sign for sign in label_signs(each.label or each.heading) if ">" not in sign)
+            yield from holding(
+                large=layout.is_large(each.cell), currency=each.currencies, cents=each.has_cents
+            )
+            yield from holding(head=each.cell.row < min(rows, default=0), in_table=each.cell.row in rows)
+            yield from holding(ends_row=not layout.right(each.cell), bare=not each.label)
+            yield from holding(last=each in self._money[-1:], last_sum=each in self._sums[-1:])
+        for each in (each for each in self._money if abs(each.cell.row - total.spot.cell.row) <= 4):
+            side = "then" if each.cell.row > total.spot.cell.row else "after"
+            role = next(iter(each.role), Role.NONE)
+            if each.value != value:
+                yield f"{side}{'_more' * (abs(each.value) > abs(value))}:{role.name}"
+        yield f"times:{min(len(total.printings), 4)}"
+        for name, others in (("larger", self._money), ("larger_sums", self._sums)):
+            yield f"{name}:{min(len({each.value for each in others if abs(each.value) > abs(value)}), 3)}"
+        yield from holding(
+            "!", faint=layout.scanned and max(each.spot.confidence for each in total.printings) < 0.9
+        )
+        yield from holding("!", zero=not value, negative=value < 0 < max(self._with(SUMS), default=0))
+        is_named = any(each.role & SUMS and not each.by_heading for each in total.printings)
+        later = (each for each in self._sums if each.cell.row > total.spot.cell.row and not each.by_heading)
+        is_less = any(each.has_cents and abs(each.value) > abs(value) + 1 for each in later)
+        yield from holding("!", part=is_less and not is_named)
+        yield from holding("!", capital=find(total.spot.cell.plain, "own_details"))
+
+    def _arithmetic(self, total: Total) -> Iterator[str]:
+        value, is_taxed = total.value, any(proof.sum_of("tax") for proof in total.proofs)
+        for proof in total.proofs[:3]:
+            yield from (f"by:{step.field}{'+-'[step.value * value < 0]}" for step in proof.steps)
+            yield from (f"from:{role.name}" for role in (proof.subtotal.role if proof.subtotal else ()))
+            yield from holding(from_lines=proof.lines, explained=proof.is_explained)
+        for proof in (each for each in self._proofs if each.base == value):
+            yield from (f"!leads:{step.field}{'+-'[step.value * value < 0]}" for step in proof.steps)
+        for tax in (each for each in self._money if each.role & Role.TAX):
+            may_be_added = tax.cell.row > total.spot.cell.row and not (is_taxed or self._with(Role.CHANGE))
+            for rate in rates_in(tax.label):
+                is_in, is_on = (abs(value * rate / whole - tax.value) <= SLACK for whole in (100 + rate, 100))
+                yield from holding(has_tax=is_in) | holding("!", taxed=is_on and may_be_added and not is_in)
+        for figure in (each for each in total.printings[:4] if each in self._money):
+            earlier = self._every[: self._every.index(figure)][:-200:-1]
+            row = (each.value for each in earlier if each.cell.row == figure.cell.row)
+            column = (each.value for each in earlier if each.cell.overlap(figure.cell.box) > 0)
+            for name, run in (("row_sum", row), ("column_sum", column)):
+                yield from [name] * (value in islice(accumulate(filter(None, run)), 1, None))
+        is_net = all(each.role == Role.SUBTOTAL for each in total.printings) and not self._with(_PAYMENTS)
+        yield from holding("!", net=is_net and not (is_taxed or self._layout.mentions("no_tax")))
+        yield from holding("!", unproven=not total.proofs)
+        yield from holding(lines_sum=any(lines.sum == value for lines in self._table.readings))
+
+    def _payments(self, total: Total) -> Iterator[str]:
+        value, others, row = total.value, self._with(SUMS) - {total.value}, total.spot.cell.row
+        paid = set(map(abs, self._with(_PAYMENTS)))
+        paid |= {sum(paid, Decimal(0))} if paid else set()
+        kept = paid | {abs(each.value) for each in self._money if each.is_withheld}
+        earlier = {each - part for each in self._with(Role.EARLIER_BALANCE) for part in paid | {0}} - {0}
+        yield from holding(leaves_due=any(value - each in others for each in kept))
+        yield from holding(with_earlier=any(value + each in others for each in earlier))
+        yield from holding("!", remainder=any(value + each in others for each in kept))
+        yield from holding("!", has_earlier=any(value - each in others for each in earlier))
+        rounding = max((abs(each) for each in self._with(Role.ROUNDING) if abs(each) < 1), default=0)
+        if misses := [abs(value + abs(change) - each) for change in self._with(Role.CHANGE) for each in paid]:
+            yield "less_change" if min(misses) <= rounding else "not_the_change"
+        yield from holding(
+            is_paid=value in paid and not all(each.role & _PAYMENTS for each in total.printings)
+        )
+        yield from holding(is_reversed=value > 0 and any(each.value == -value for each in self._money))
+        yield from holding(rounded=rounding and any(abs(value - each) == rounding for each in others))
+        yield from holding(round=(is_round := value % Decimal("0.05") == 0))
+        is_paid_rounded = any(abs(value - each) == rounding for each in paid) and not self._with(Role.DUE)
+        yield from holding("!", unrounded=rounding and not is_round and is_paid_rounded)
+        yield from self._deductions(total, kept)
+        if not any(proof.is_explained for proof in total.proofs):
+            over = {role for each in self._money if 0 < row - each.cell.row < 3 for role in each.role}
+            yield from holding("!", left=total.is_only_due and over & {Role.PAID, Role.ALLOWANCE})
+            yield from holding("!", owed_before=earlier and Role.EARLIER_BALANCE in over)
+
+    def _deductions(self, total: Total, paid: set[Decimal]) -> Iterator[str]:
+        """Whether a deduction leads from it to a later sum, or to it from an earlier one."""
+        value, row, others = total.value, total.spot.cell.row, self._with(SUMS) - {total.value}
+        under = [each for each in self._money if each.cell.row > row]
+        cuts = {abs(each.value) for each in under if _may_be_a_discount(each)} - paid
+        yield from holding("!", cut=any(value - each.value in cuts for each in under if each.role & SUMS))
+        # `Credits` between a total and a balance may be a payment.
+        is_credited = any(value + abs(each) in self._with(Role.TOTAL) for each in self._with(Role.ALLOWANCE))
+        is_left = is_credited or any(value + each in others for each in paid)
+        yield from holding("!", left=total.is_only_due and is_left)
+        # What stands right over the change was handed over, even if OCR has lost the change's amount.
+        changes = self._with(Role.CHANGE)
+        is_over = any(
+            opening(each.plain, "change") for own in self._layout.rows[row + 1 : row + 2] for each in own
+        )
+        is_lost = is_over and not any(each.role & Role.CHANGE for each in self._every)
+        yield from holding("!", tendered=is_lost or any(value - abs(each) in others for each in changes))
 
 
-def find_total(figures: list[Figure], candidates: list[Figure], table: Table, is_till: bool) -> Total:
-    proofs: dict[Decimal, list[Proof]] = defaultdict(list)
-    for proof in find_proofs(figures, candidates, table):
-        proofs[proof.total.value].append(proof)
-    paid = _handed_over(figures) if is_till else None
-    if paid or (paid := _only_amount(figures, table) if not proofs else None):
-        return Total(paid, sorted(proofs[paid.value], key=merit, reverse=True))
-    if not candidates:
-        raise Unclear("no amount is labelled as the total")
-    if not proofs:
-        raise Unproven("the lines, subtotal and tax do not add up to any amount labelled as the total")
-    total = _final(_without_remainders(proofs))
-    printed = [figure for figure in candidates if figure.value == total]
-    _check_nothing_follows(printed, figures)
-    found = sorted(proofs[total], key=merit, reverse=True)
-    last_step = max((step.figure.cell.row for step in found[0].steps), default=0)
-    return Total(
-        max(
-            printed,
-            key=lambda each: (
-                not each.by_heading,
-                bool(each.role & Role.TOTAL),
-                each.cell.row >= max(last_step, found[0].start),
-            ),
-        ),
-        found,
-    )
+def _may_be_a_discount(figure: Figure) -> bool:
+    return figure.role in (Role.NONE, Role.ALLOWANCE, Role.CHARGE) and bool(figure.label)
 
 
-def _handed_over(figures: list[Figure]) -> Figure | None:
-    """A till receipt's total: the figure that equals the money handed over, less the change."""
-    tenders = [each for each in figures if each.role in (Role.TENDERED, Role.PAID) and each.value]
-    changes = {abs(each.value) for each in figures if each.role == Role.CHANGE}
-    roundings = {each.value for each in figures if each.role & Role.ROUNDING and 0 < abs(each.value) < 1}
-    paid = {abs(tender.value) - change for tender in tenders for change in changes or {Decimal(0)}}
-    sums = [each for each in figures if each.role & SUMS and not each.by_heading and each.value > 0]
-    # A rounded total may have no label, or share the rounding's.
-    rounded = {each.value + sign * rounding for each in sums for rounding in roundings for sign in (1, -1)}
-    sums += [each for each in figures if each.value in rounded and each.role in (Role.NONE, Role.ROUNDING)]
-    found = [each for each in sums if each.value in paid]
-    if changes and not found:  # the sum has no label, or is printed only as it was before rounding
-        found = [
-            each for each in figures if each.value in paid and not each.role & _SETTLING and each.value > 0
-        ] or [
-            each
-            for each in sums
-            if each.role == Role.TOTAL and any(abs(each.value - one) in map(abs, roundings) for one in paid)
-        ]
-    if len({each.value for each in found}) != 1:
-        return None
-    # One of two payments may equal a subtotal.
-    largest = max(each.value for each in sums + found)
-    if not changes and largest > found[0].value + 1 and not found[-1].role & (Role.TOTAL | Role.DUE):
-        return None
-    if len({each.value for each in tenders}) > 1 and sum(each.value for each in tenders) - sum(changes) in {
-        each.value for each in sums
-    }:
-        return None
-    return max(reversed(found), key=lambda each: bool(each.role & (Role.TOTAL | Role.DUE)))
-
-
-def _only_amount(figures: list[Figure], table: Table) -> Figure | None:
-    """The total of a document that has no other amount. OCR must have read it twice, or be sure of it."""
-    money = [
-        each
-        for each in figures
-        if each.value and (each.has_cents or each.role or find_currencies(each.cell.text))
-    ]
-    if len({each.value for each in money}) != 1 or any(
-        lines.sum != money[0].value for lines in table.readings
-    ):
-        return None
-    named = [
-        each
-        for each in money
-        if each.role & (Role.TOTAL | Role.DUE) or (each.by_heading and each.role & SUMS)
-    ]
-    return named[-1] if named and (len(money) > 1 or Spot(named[0].cell).confidence > 0.95) else None
-
-
-def _without_remainders(proofs: dict[Decimal, list[Proof]]) -> dict[Decimal, list[Proof]]:
-    """Leaves out a sum that is only another total less what is withheld."""
-
-    def is_remainder(proof: Proof) -> bool:
-        withheld = sum(step.value for step in proof.steps if step.figure.is_withheld)
-        return bool(withheld) and proof.total.value - withheld in proofs
-
-    return {value: found for value, found in proofs.items() if not any(map(is_remainder, found))} or proofs
-
-
-def _final(proofs: dict[Decimal, list[Proof]]) -> Decimal:
-    """Of the proven totals, the one that is not just a stage on the way to another."""
-    labelled = {value for value, found in proofs.items() if any(not each.total.by_heading for each in found)}
-    left = labelled or set(proofs)
-    counts = {value: max(each.lines.count if each.lines else 0 for each in proofs[value]) for value in left}
-    # The total of a section rests on only the first of the lines.
-    left = {value for value in left if counts[value] in (0, max(counts.values()))}
-    for value in sorted(left):
-        is_total = any(proof.total.role & Role.TOTAL for proof in proofs[value])
-        for proof in proofs[value]:
-            if proof.base == value or proof.base not in proofs:
-                continue
-            was_taxed = any(earlier.sum_of("tax") for earlier in proofs[proof.base])
-            # What is only taken off a total, on the way to an amount due, may be a payment.
-            may_be_paid = proof.sum_of("allowances") and not proof.sum_of("tax")
-            if not is_total and all(step.field == "rounding" for step in proof.steps):
-                left = left - {value}
-            elif is_total or not (was_taxed or may_be_paid):
-                left = left - {proof.base}
-    if len(left) != 1:
-        shown = " and ".join(map(str, sorted(left or proofs)[-3:]))
-        raise Unclear(f"{shown} each add up as a total")
-    return left.pop()
-
-
-def _check_nothing_follows(printed: list[Figure], figures: list[Figure]) -> None:
-    """Raises `Unclear` if another figure, perhaps with an unknown label, may make the total a subtotal."""
-    total, last = printed[-1].value, printed[-1].cell
-    if any(figure.role & Role.EARLIER_BALANCE and figure.value for figure in figures):
-        if any(figure.role & Role.TOTAL for figure in printed):
-            return
-        raise Unclear("the amount due may include an earlier balance")
-    own = currencies_of(printed[-1])
-    after = [figure for figure in figures if last.row < figure.cell.row <= last.row + 8]
-    is_rounded = any(figure.role & Role.ROUNDING and figure.value for figure in after)
-    if is_rounded and not any(figure.role & Role.DUE for figure in after):
-        raise Unclear(f"{total} adds up as the total, but a rounding follows it")
-    changes = {
-        abs(each.value) for each in after if each.value and not (each.role & _SETTLING or each.is_withheld)
-    }
-    per_row = Counter(figure.cell.row for figure in after)
-    for figure in after + [figure for figure in figures if figure.role == Role.DUE]:
-        is_converted = own and (other := currencies_of(figure)) and not own & other
-        if (
-            figure.role & (_SETTLING | Role.SUBTOTAL)
-            or is_converted
-            or find(figure.label, "own_details", "count")
-        ):
-            continue
-        is_more = (figure.role or figure.has_cents) and abs(figure.value) >= abs(total) + 1
-        is_lone_total = figure.role == Role.TOTAL and not figure.by_heading and per_row[figure.cell.row] == 1
-        if is_more or (is_lone_total and figure.value and abs(total - figure.value) in changes):
-            raise Unclear(f"{total} adds up as the total, but {figure.value} may be the final amount")
-
-
-def currencies_of(figure: Figure) -> set[str]:
-    found = find_currencies(f"{figure.label.upper()} {figure.cell.text}")
-    return {code for currency in found for code in currency.readings}
+def _how_unlike_a_total(figure: Figure) -> tuple[bool, ...]:
+    return not figure.role & SUMS, figure.by_heading, not figure.role & Role.TOTAL

@@ -4,7 +4,6 @@ import re
 import tomllib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
 from string import ascii_lowercase
@@ -22,18 +21,8 @@ _LONGEST_TEXT = 2000
 _LINKS = ("", "s", "n", "en", "e")  # between the parts of a compound, as in Rechnung-s-nummer
 # Their words are short or are names, so they would turn up inside any long word.
 _NOT_IN_COMPOUNDS = frozenset(
-    {
-        "legal_form",
-        "particle",
-        "conjunction",
-        "honorific",
-        "before_date",
-        "dated",
-        "link",
-        "filler",
-        "unless",
-        "not_the_number",
-    }
+    {"legal_form", "particle", "conjunction", "honorific", "before_date", "dated", "link", "filler", "unless"}
+    | {"not_the_number", "offer"}
 )
 
 
@@ -49,13 +38,13 @@ _NO_TERM = Term(0, 0, "")
 class Gist(NamedTuple):
     meanings: frozenset[str]
     unknown: int  # how many words have none of them
+    in_order: tuple[str, ...]
 
 
 @lru_cache(maxsize=8192)
 def terms(plain: str) -> tuple[Term, ...]:
     """Every phrase in a text, by its start and the longest first. Phrases may overlap."""
-    words, found = list(_WORD.finditer(plain)), []
-    phrases = _phrases()
+    words, found, phrases = list(_WORD.finditer(plain)), [], _phrases()
     for at, first in enumerate(words):
         (start, end), joined = first.span(), first[0]
         for left, right, meaning in _in_word(joined):
@@ -73,6 +62,7 @@ def terms(plain: str) -> tuple[Term, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=8192)
 def find(plain: str, *meanings: str) -> Term | None:
     """The first phrase with one of these meanings."""
     for term in terms(plain[:_LONGEST_TEXT]):
@@ -90,15 +80,13 @@ def opening(plain: str, *meanings: str) -> Term | None:
 @lru_cache(maxsize=8192)
 def gist(plain: str, among: frozenset[str]) -> Gist:
     """A label's meanings and unknown words. A phrase hides those inside it: `tax invoice` is not about tax."""
-    meanings, covered, last = set(), bytearray(len(plain)), _NO_TERM
+    meanings, covered, last = [], bytearray(len(plain)), _NO_TERM
     for term in terms(plain):
         if term.meaning in among and (term.end > last.end or term[:2] == last[:2]):
-            meanings.add(term.meaning)
+            meanings.append(term.meaning)
             covered[term.start : term.end], last = b"\1" * (term.end - term.start), term
-    if not meanings:
-        return Gist(frozenset(), len(_LONG_WORD.findall(plain)))
     unknown = [not (covered[word.start()] and covered[word.end() - 1]) for word in _LONG_WORD.finditer(plain)]
-    return Gist(frozenset(meanings), sum(unknown))
+    return Gist(frozenset(meanings), sum(unknown), tuple(meanings))
 
 
 def is_only(plain: str, *meanings: str) -> bool:
@@ -137,10 +125,7 @@ def _in_word(word: str) -> tuple[tuple[int, int, str], ...]:
     if not (parts := _parts(word, 0, depth=4)):
         return tuple((0, len(word), meaning) for meaning in _meanings(word))
     whole = [(0, len(word), meaning) for meaning in _phrases().get(word, ())]
-    return (
-        *whole,
-        *((start, end, meaning) for start, end in parts for meaning in _meanings(word[start:end])),
-    )
+    return *whole, *((start, end, each) for start, end in parts for each in _meanings(word[start:end]))
 
 
 def _parts(word: str, start: int, depth: int) -> list[tuple[int, int]]:
@@ -183,14 +168,9 @@ def _stems() -> list[tuple[str, frozenset[str]]]:
 def _phrases() -> dict[str, frozenset[str]]:
     """The meanings of each phrase, keyed by the phrase without spaces or punctuation."""
     meanings = defaultdict(set)
-    for meaning, phrases in _tables():
-        for phrase in phrases:
+    tables = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    for meaning, languages in tables.items():
+        for phrase in re.sub(r"[^\w#№*,]", "", fold(",".join(languages.values()))).split(","):
             meanings[phrase].add(meaning)
             meanings[phrase.strip("*")].add(meaning)
     return {phrase: frozenset(found) for phrase, found in meanings.items()}
-
-
-def _tables() -> Iterator[tuple[str, list[str]]]:
-    tables = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
-    for meaning, languages in tables.items():
-        yield meaning, re.sub(r"[^\w#№*,]", "", fold(",".join(languages.values()))).split(",")

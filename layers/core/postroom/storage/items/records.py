@@ -133,6 +133,9 @@ class RecordRow(Revised, discriminator="record"):
     )  # all that it has had, hidden; the present one last
     marks = Json[list[str]](default=list)  # what a row from before fingerprints has of its vendor
 
+    taught_revision = Whole(default=0)  # the one from which the lessons have learned, if any
+    lessons_id = UnicodeAttribute(null=True)  # where its lesson stands, if it had anything new to teach
+
     # For the indexes. What is shown is worked out afresh, in `records.status`.
     status = UnicodeAttribute(default="")
     date = UnicodeAttribute(default="")

@@ -49,6 +49,7 @@ class Team(Item, discriminator="team"):
     # And for `migrations.vendor_order`.
     has_vendor_order = BooleanAttribute(null=True, default_for_new=True)
     vendor_cursor = UnicodeAttribute(null=True)
+    has_relearned = BooleanAttribute(null=True, default_for_new=True)  # `migrations.relearning` is done
 
     @staticmethod
     def at(team: str) -> Key["Team"]:

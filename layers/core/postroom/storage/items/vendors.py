@@ -21,6 +21,7 @@ class Vendor(Item, discriminator="vendor"):
     withdrawn = Json[list[str]](default=list)  # the accounts that an import has taken away
     imported = BooleanAttribute(default=False)
     number = UnicodeAttribute(default="")  # in the accounting system
+    currency = UnicodeAttribute(default="")  # as the imported list has it
     merged_into = UnicodeAttribute(null=True)
 
     @property

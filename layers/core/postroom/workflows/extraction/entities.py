@@ -58,6 +58,7 @@ class Reading(_InLane):
     standards: Standards = Standards()
     warnings: tuple[str, ...] = ()
     places: list[dict[str, Any]] = Field([], repr=False)  # where the reader says that it read its values
+    settled: dict[str, str] = Field({}, repr=False)  # for a field that the page leaves open, what decided it
     checks: tuple[CheckName, ...] = ()  # those that it has passed, though with details that may be doubtful
     suggestions: dict[str, Any] = Field({}, repr=False)  # the details that were left out, by their paths
     # Why the model gave no data for this chunk. Only the merge has the whole text for a successor to read.

@@ -129,6 +129,7 @@ class ExtractFields(ModelStep):
             standards=self._standards(passage.lane),
             warnings=tuple(ctx.said.warnings),
             places=getattr(data, "places", []),
+            settled=getattr(data, "settled", {}),
         )
         if passage.count > 1:
             return reading

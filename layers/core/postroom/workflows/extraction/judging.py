@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from postroom.engine import RuntimeContext
+from postroom.extraction.checks.opinion import Opinion
 from postroom.extraction.checks.strictness import CheckName
 from postroom.extraction.rule_readers import RuleReader
 from postroom.formats.text import Text
@@ -30,6 +31,8 @@ def verdict_on(ctx: RuntimeContext, reading: Reading, text: Text, checks: Sequen
         )
         if reading.reader == "model":
             review.opinion = second_reader(ctx, reading, text).opinion
+        elif reading.settled:
+            review.opinion = Opinion.settling(reading.data, reading.settled)
         verdict = Verdict(review, checks)
     elif reading.data not in (verdict.review.data, verdict.published):
         verdict = verdict.on(reading.data)

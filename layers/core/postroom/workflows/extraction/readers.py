@@ -21,7 +21,7 @@ class Readers(dict[str, RuleReader]):
 
     def __missing__(self, name: str) -> RuleReader:
         reader = registered(name)(
-            self.ctx, self.text, self.locale, self.shipped, self.xml, self.ctx.records.lessons
+            self.ctx, self.text, self.locale, self.shipped, self.xml, self.ctx.records.recall
         )
         return self.setdefault(name, reader)
 

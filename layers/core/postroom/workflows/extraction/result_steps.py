@@ -52,9 +52,14 @@ class Merge(ReadingStep):
             for index in range(first.count):
                 ctx.excuse(passage_id(first.lane_name, index))
             said = tuple(ctx.said.warnings)
-            return first.revised(
-                data, self.kind, reader=reader, index=0, count=1, covers=(), warnings=said, failure=""
-            )
+            whole = {
+                "index": 0,
+                "count": 1,
+                "covers": (),
+                "failure": "",
+                "settled": getattr(data, "settled", {}),
+            }
+            return first.revised(data, self.kind, reader=reader, warnings=said, **whole)
         self._account_for_missing(ctx, readings)
         data = first.data
         if first.count > 1:

@@ -98,6 +98,8 @@ class Evidence(Validator):
                 f"Part of {place['quote']!r}, which gives {field}, cannot be made out. Check it on the page."
             )
             ctx.flag("unclear", message, field=field.partition("[")[0], lane=reading.lane_name)
+        sources = {f"$.{name}": {"settled_by": by} for name, by in reading.settled.items()}
+        places = [place | sources.get(place["path"], {}) for place in places]
         if reading.reader == "asserted":
             places = [place | {"asserted_by": reading.asserted_by or ctx.scope.principal} for place in places]
         yield Enrichment(name=reading.lane.named("fields"), value=places)

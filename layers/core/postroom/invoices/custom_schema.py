@@ -2,23 +2,21 @@
 
 from postroom.extraction.schema import first_foreign_field
 from postroom.extraction.schema_walker import Schema, Walker
-from postroom.invoices.reader.cells import Layout
+from postroom.invoices.labelled_fields import LabelledReader
+from postroom.invoices.reader.cells import Unclear
 from postroom.invoices.reader.findings import Findings
-from postroom.invoices.reader.labelled_fields import LabelledReader
 
 # What the invoice reader finds by its sums, and so on any paper with a priced table.
 _PRICED = ("currency", "line_items", "subtotal", "tax", "total")
 
 
-def for_schema(invoice: Findings, layout: Layout, schema: Schema, known: Schema) -> Findings:
+def for_schema(invoice: Findings, schema: Schema, known: Schema) -> Findings:
     """Findings for `schema`, with a problem for each property not found. `known` is the invoice's schema."""
-    walker, is_invoice = Walker(schema), "document_type" not in invoice.problems
+    walker, is_invoice = Walker(schema), invoice.is_invoice
     root = walker.root()
     names = list(dict.fromkeys(root.each("properties")))
-    found = invoice.copy()
-    found.problems, found.doubts = {}, invoice.doubts if is_invoice else []
-    found.keep_only(name for name in names if name in known["properties"] and is_invoice)
-    reader = LabelledReader(found, layout, schema)
+    found = invoice.only([name for name in names if name in known["properties"] and is_invoice])
+    found.doubts = invoice.doubts if is_invoice else []
     for name in names:
         if name in known["properties"] and is_invoice:
             if name in invoice.problems:
@@ -40,6 +38,9 @@ def for_schema(invoice: Findings, layout: Layout, schema: Schema, known: Schema)
         with found.reading(name):
             if twin in _PRICED and twin in invoice.fields:
                 found.give(name, invoice.fields[twin], invoice.spot_of(twin))
+                found.settled |= {name: invoice.settled[twin]} if twin in invoice.settled else {}
+            elif invoice.knowledge:
+                LabelledReader(found, invoice.knowledge, schema).give(name)
             else:
-                reader.give(name)
+                raise Unclear(invoice.problems["total"])
     return found

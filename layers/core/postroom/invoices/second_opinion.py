@@ -8,14 +8,14 @@ from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.identity import compact, name_words
 from postroom.invoices.reader.findings import Findings
+from postroom.invoices.reader.names import name_in
+from postroom.invoices.reader.ranker import rank
 
 _CALLED = {"vendor": "vendor", "total": "total", "iban": "account"}
-_SELLERS_PLACES = {"footer", "top", "large", "website", "registered"}
-_OTHERS_PLACES = ("label:buyer", "label:attention", "under_sender", "name:third_party", "inside:third")
 
 
 def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doubt]:
-    if "document_type" in findings.problems:
+    if not findings.is_invoice:
         return
     for name, called in _CALLED.items():
         theirs, ours = given.get(name), findings.fields.get(name)
@@ -33,6 +33,12 @@ def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doub
 def _misplaced(given: Mapping[str, Any], findings: Findings) -> Iterator[tuple[str, str]]:
     """Fields whose values are in the document or follow from it, and so pass the validators, but are not these."""
     ours, number = findings.fields, given.get("invoice_number")
+    parties = findings.knowledge.found.parties if findings.knowledge and "vendor" not in ours else []
+    if any(
+        chance > 0.5 and _agree("vendor", given["vendor"], each.value)
+        for chance, each in rank("buyer", parties)
+    ):
+        yield "vendor", "the built-in reader reads that as the buyer"
     if number in ours.get("refers_to", ()):
         yield "invoice_number", "that is the invoice that it refers to"
     if given.get("refers_to") and not (is_credit(given) or "refers_to" in ours):
@@ -55,13 +61,16 @@ def _may_be(name: str, given: Mapping[str, Any], findings: Findings) -> bool:
         goes_on = given.get("allowances") and given.get("subtotal") == ours["total"]
         return bool(goes_on and not any(map(ours.get, ("early_payment", "amount_due", "tax"))))
     is_swapped = "buyer" in given and _agree("vendor", given["buyer"], ours.get("vendor", ""))
-    if name != "vendor" or is_swapped or not findings.candidates:
+    if name != "vendor" or is_swapped or not findings.knowledge:
         return False
+    # A brand's line is among its company's.
+    found = findings.knowledge.found
+    fair = (
+        each for chance, each in rank("vendor", found.parties) if chance > 0.01 or "footer" in each.features
+    )
+    blocks = (found.lines_of(each.value)[:12] for each in fair if "label:buyer:0" not in each.features)
     return any(
-        _agree(name, given[name], party.value)
-        and party.features & _SELLERS_PLACES
-        and not any(sign.startswith(_OTHERS_PLACES) for sign in party.features)
-        for party in findings.candidates.parties
+        _agree(name, given[name], cell.text) for block in blocks for cell in block if name_in(cell.text)
     )
 
 

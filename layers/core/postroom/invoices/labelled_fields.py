@@ -9,9 +9,11 @@ from typing import Any
 
 from postroom.extraction.schema_walker import Field, Schema, Walker, json_path
 from postroom.formats.printed import find_dates, find_numbers, fold
-from postroom.invoices.reader.cells import Cell, Layout, Spot, Unclear
+from postroom.invoices.reader.cells import Cell, Spot, Unclear
 from postroom.invoices.reader.figures import amount_in
 from postroom.invoices.reader.findings import Findings
+from postroom.invoices.reader.knowledge import Knowledge
+from postroom.invoices.reader.ranker import Candidate, Choice
 from postroom.patterns import lazy_pattern
 
 _SPELLINGS = {
@@ -66,8 +68,9 @@ def _labels(field: Field) -> set[str]:
 
 
 class LabelledReader:
-    def __init__(self, findings: Findings, layout: Layout, schema: Schema) -> None:
-        self._findings, self._layout, self._walker = findings, layout, Walker(schema)
+    def __init__(self, findings: Findings, known: Knowledge, schema: Schema) -> None:
+        self._findings, self._known, self._layout = findings, known, known.found.layout
+        self._walker = Walker(schema)
         self._root = self._walker.root()
 
     def give(self, name: str) -> None:
@@ -81,18 +84,23 @@ class LabelledReader:
             raise Unclear("only a model can read it")
 
     def _give_single(self, name: str, field: Field) -> None:
-        spots = list(self._labelled(field))
+        spots = [each.spot for each in self._known.at_cues(name)] or list(self._labelled(field))
+        if not spots and (party := self._known.typed(name)):
+            return self._findings.settle(name, party)
         found = {value: spot for spot in spots[::-1] if (value := self._value(field, spot)) is not None}
-        self._findings.offer(name, found.items())
+        self._findings.offer(name, (Choice(1, Candidate(*each)) for each in found.items()))
         if not found:
             unfit = f"{spots[0].text!r} stands by its label, and cannot be read as one" if spots else ""
             raise Unclear(unfit or f"nothing is labelled {(field.says('title') or name.replace('_', ' '))!r}")
         if len(found) > 1:
+            self._findings.guess(name, *next(reversed(found.items())))
             raise Unclear(f"it may be {' or '.join(repr(spot.text) for spot in list(found.values())[:3])}")
         [(value, spot)] = found.items()
+        if typed := self._known.typed(name, str(value)):
+            return self._findings.settle(name, typed, spot)
         if isinstance(value, str) and _RUNS_ON.search(name.lower()):
             value = " ".join([value, *self._lines_under(spot.cell)])
-        self._findings.give(name, value, spot)
+        return self._findings.give(name, value, spot)
 
     def _labelled(self, field: Field) -> Iterator[Spot]:
         labels = _labels(field)
@@ -161,8 +169,7 @@ class LabelledReader:
         required, items, columns = set(item.each("required")), [], dict[Cell, Field | None]()
         for row in self._layout.rows:
             headed = {
-                cell: next((each for each in fields if _key(cell.text) in _labels(each)), None)
-                for cell in row
+                cell: next((each for each in fields if self._heads(cell, name, each)), None) for cell in row
             }
             named = {each.path[-1] for each in headed.values() if each}
             if len(named) > 1 and required <= named:
@@ -179,6 +186,9 @@ class LabelledReader:
         if not items:
             raise Unclear("no table has its items' names as headings")
         self._findings.give(name, items)
+
+    def _heads(self, cell: Cell, name: str, field: Field) -> bool:
+        return _key(cell.text) in _labels(field) or self._known.heads(cell, f"{name}.{field.path[-1]}")
 
     def _item(self, row: list[Cell], columns: dict[Cell, Field | None]) -> dict[str, Any]:
         if re.match(r"(sub)?total\b|summe\b", row[0].plain):
