@@ -58,7 +58,7 @@ bench: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint requirements.txt --group bench
 	$(BIN)/python -m benchmarks
 
-# FOLDERS are those of labelled documents: see docs/author/invoice-reader.md.
+# FOLDERS are those of labelled documents: see docs/contributor/README.md.
 weights: install
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.txt --group training
 	OMP_NUM_THREADS=1 $(BIN)/python -m training.fit $(FOLDERS)

@@ -11,6 +11,7 @@ from tests.unit.invoices.taught import knowing, read_with
 SELLER, US, VAT_ID = "Larkspur Tooling Ltd", "Brindle Foods Ltd", "DE136695976"
 SIDE_BY_SIDE = [f"{US}\t\t{SELLER}", "9 Linnet Street\t\t4 Foundry Road", "Wexcombe 45402\t\tEastmere 40213"]
 LETTERHEAD = [SELLER, "4 Foundry Road, Eastmere 40213", f"Bill to: {US}"]
+RECORD = {"vendor": SELLER, "invoice_number": "LT-204", "date": "2026-03-17", "currency": "EUR", "total": 120}
 
 
 def invoice(head=LETTERHEAD, *more, number="Invoice No.: LT-204", date="17 March 2026", sign="€"):
@@ -74,14 +75,7 @@ def test_a_usual_currency_settles_only_what_the_page_leaves_open(sign, code):
 
 
 def test_a_vendors_order_of_dates_outranks_the_locale_but_not_the_page():
-    record = {
-        "vendor": SELLER,
-        "invoice_number": "LT-204",
-        "date": "2026-03-17",
-        "currency": "EUR",
-        "total": 120,
-    }
-    team = knowing((invoice(date="03/17/2026"), record), by_person=False)
+    team = knowing((invoice(date="03/17/2026"), RECORD), by_person=False)
     open_order = read_with(team, invoice(date="03/04/2026"), "en-GB")
     assert (open_order.fields["date"], "date" in open_order.settled) == ("2026-03-04", True)
     shown = invoice(LETTERHEAD, "Due date: 17/04/2026", date="03/04/2026")
@@ -89,16 +83,9 @@ def test_a_vendors_order_of_dates_outranks_the_locale_but_not_the_page():
 
 
 def test_a_vendors_shape_of_numbers_chooses_between_two():
-    record = {
-        "vendor": SELLER,
-        "invoice_number": "LT-204",
-        "date": "2026-03-17",
-        "currency": "EUR",
-        "total": 120,
-    }
     unclear = invoice(number="Ref: 88120\t\tNumber: LT-377\tNo.: 5512")
     assert "invoice_number" in given(unclear).problems
-    assert read_with(knowing((invoice(), record)), unclear).fields["invoice_number"] == "LT-377"
+    assert read_with(knowing((invoice(), RECORD)), unclear).fields["invoice_number"] == "LT-377"
 
 
 @pytest.mark.parametrize("lines", [[f"Carrier: {SELLER}"], ["VAT No. GB980780684", f"IBAN {GERMAN}"]])

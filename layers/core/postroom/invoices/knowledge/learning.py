@@ -14,7 +14,6 @@ from postroom.invoices.identity import Party, compact, name_marks, name_words
 from postroom.invoices.knowledge.lessons import PAYABLE, Lesson, digest, hidden, layout_marks, shape
 from postroom.invoices.knowledge.page import Among, Page, cue_of
 from postroom.invoices.knowledge.team import AMONG, ROLES, TeamKnowledge
-from postroom.invoices.reader import MOST_COLUMNS
 from postroom.invoices.reader.candidates import Candidates
 from postroom.invoices.reader.cells import Layout, Spot
 from postroom.invoices.reader.chooser import Chooser
@@ -41,7 +40,7 @@ class _Lenient(TeamKnowledge):
 def learn(text: Text, fields: Fields, kind: str, by_person: bool) -> tuple[str, list[str], Lesson] | None:
     """The id of its party, the marks by which a page finds the lesson, and the lesson."""
     layout = Layout(text, None)
-    if not layout.cells or any(len(row) > MOST_COLUMNS for row in layout.rows):
+    if not layout.cells or layout.is_too_wide:
         return None
     known = _Lenient(Candidates(text, layout), None, kind)
     page, skipped = known.page, _NOT_BY_LABEL if kind == PAYABLE else {"iban"}
@@ -50,6 +49,7 @@ def learn(text: Text, fields: Fields, kind: str, by_person: bool) -> tuple[str, 
     party = next(named, "")
     name = text_in(own, party)[:_LONGEST_NAME]
     printed, contacts = _printed_names(page, name), sorted(page.contacts, reverse=True)
+    possible = (each.value for chance, each in page.rankings["vendor"] if chance > 0.02)
     cues = dict(_cues(page, own, may_take_out=by_person and kind == PAYABLE))
     lesson = Lesson(
         kind,
@@ -58,7 +58,7 @@ def learn(text: Text, fields: Fields, kind: str, by_person: bool) -> tuple[str, 
         cues={field: list(dict.fromkeys(found))[:_MOST_CUES] for field, found in cues.items() if found},
         party={party: name} if name else {},
         issuer=sorted(map(hidden, printed or [*contacts[:20], *page.addresses[: bool(contacts)]])),
-        names=list(map(hidden, [*printed, *(name for chance, name in page.ranking if chance > 0.02)])),
+        names=list(map(hidden, [*printed, *possible])),
         vat_ids=sorted(map(hidden, page.vat_ids)),
         spellings=dict(_spellings(page, own)),
         titles=page.titles,

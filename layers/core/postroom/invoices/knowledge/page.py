@@ -12,7 +12,7 @@ from postroom.invoices.reader.candidates import Candidates
 from postroom.invoices.reader.cells import Cell, Spot
 from postroom.invoices.reader.figures import Figure
 from postroom.invoices.reader.names import has_postcode
-from postroom.invoices.reader.ranker import Candidate, rank
+from postroom.invoices.reader.ranker import Candidate, Choice, rank
 from postroom.invoices.reader.roles import role_of
 from postroom.patterns import lazy_pattern
 
@@ -44,15 +44,18 @@ class Page:
         return dict(list(labels.items())[:_MOST_LABELS])
 
     @cached_property
-    def ranking(self) -> list[tuple[float, str]]:
-        """Each name with its chance of being the seller's, by the page alone."""
-        return [(chance, each.value) for chance, each in rank("vendor", self.found.parties)]
+    def rankings(self) -> dict[str, list[Choice]]:
+        """The names as the vendor's and as the buyer's, by the page alone."""
+        return {role: rank(role, self.found.parties) for role in ("vendor", "buyer")}
+
+    def likely(self, role: str) -> Candidate | None:
+        return next((each for chance, each in self.rankings[role] if chance > 0.5), None)
 
     @cached_property
     def sellers(self) -> list[str]:
         """The names that are not plainly the buyer's, the likeliest seller's first."""
-        buyers = {each.value for chance, each in rank("buyer", self.found.parties) if chance > 0.7}
-        return [name for _, name in self.ranking if name not in buyers]
+        buyers = {each.value for chance, each in self.rankings["buyer"] if chance > 0.7}
+        return [each.value for _, each in self.rankings["vendor"] if each.value not in buyers]
 
     @cached_property
     def _buyers_lines(self) -> set[Cell]:

@@ -13,7 +13,7 @@ from postroom.invoices.reader.candidates import Candidates
 from postroom.invoices.reader.cells import Cell, Unclear
 from postroom.invoices.reader.knowledge import Habit, Knowledge
 from postroom.invoices.reader.proofs import FIELDS
-from postroom.invoices.reader.ranker import Candidate, Favour, rank
+from postroom.invoices.reader.ranker import Candidate, Favour
 from postroom.invoices.reader.roles import Role
 
 EARLIER, LISTED = "the vendor's earlier records", "the team's vendors"
@@ -32,10 +32,8 @@ _FAVOUR = 30  # what each thing that is known of a candidate multiplies its odds
 
 def _marks(page: Page, kind: str) -> list[str]:
     lone = [each.value for each in page.found.parties if "lone" in each.features]
-    names, contacts = (
-        (lone + page.sellers)[:_MOST_NAMES],
-        sorted(page.contacts, reverse=True)[:_MOST_CONTACTS],
-    )
+    names = (lone + page.sellers)[:_MOST_NAMES]
+    contacts = sorted(page.contacts, reverse=True)[:_MOST_CONTACTS]
     return sorted({f"kind:{kind}", *name_marks(*names), *contacts, *layout_marks(page.labels, _LAYOUT_MARKS)})
 
 
@@ -59,25 +57,26 @@ class TeamKnowledge(Knowledge):
         self._lessons = [Lesson(**each) for each in known.lessons]
         self._lessons.sort(key=lambda each: not each.by_person)
         own = (each for each in self._lessons if each.kind == kind)
-        fitting = [each for each in own if each.fit(page.labels, same_issuer=self._is_of(each))]
-        self.issuer = next(filter(self._is_of, fitting), None)
-        self._fitting = sorted(fitting, key=lambda each: (not each.by_person, not self._is_of(each)))
+        told = ((each, self._is_of(each)) for each in own)
+        fitting = [(each, is_of) for each, is_of in told if each.fit(page.labels, same_issuer=is_of)]
+        fitting.sort(key=lambda pair: (not pair[0].by_person, not pair[1]))
+        self._fitting = [each for each, _ in fitting]
+        self.issuer = next((each for each, is_of in fitting if is_of), None)
         self.lesson = next(iter(self._fitting), None)
         if self.lesson:
             self.take(self.lesson)
 
     def _is_of(self, lesson: Lesson) -> bool:
         """Whether the page has all of an issuer's signs, and neither another likely seller nor another VAT id."""
-        has_signs = lesson.issuer and self.page.signs.issuperset(lesson.issuer)
-        likely = {hidden(name) for chance, name in self.page.ranking if chance > 0.5}
-        return bool(has_signs) and likely.issubset(lesson.names) and not self._has_other_id(lesson.vat_ids)
+        if not (lesson.issuer and self.page.signs.issuperset(lesson.issuer)):
+            return False
+        seller = self.page.likely("vendor")
+        return (not seller or hidden(seller.value) in lesson.names) and not self._has_other_id(lesson.vat_ids)
 
     def _has_other_id(self, theirs: Iterable[str]) -> bool:
         """Whether the page has another VAT id in place of one of these, which are hidden."""
-        own, known = (
-            set(map(hidden, self.page.vat_ids - self._ours)),
-            set(theirs) - set(map(hidden, self._ours)),
-        )
+        own = set(map(hidden, self.page.vat_ids - self._ours))
+        known = set(theirs) - set(map(hidden, self._ours))
         return bool(own - known and known - own)
 
     def take(self, lesson: Lesson) -> None:
@@ -119,9 +118,10 @@ class TeamKnowledge(Knowledge):
         return bool(self.lesson and digest(cell.plain) in self.lesson.cues.get(column, ()))
 
     def typed(self, field: str, printed: str | None = None) -> Settled | None:
-        spelt = self.lesson and printed and self.lesson.spellings.get(hidden(f"{field} {printed}"))
         is_issuers = self.issuer and (printed is None or hidden(printed) in self.issuer.names)
-        value = (self.issuer and is_issuers and self.issuer.party.get(field)) or spelt
+        value = self.issuer.party.get(field) if self.issuer and is_issuers else None
+        if not value and self.lesson and printed:
+            value = self.lesson.spellings.get(hidden(f"{field} {printed}"))
         return Settled(value, EARLIER) if value else None
 
     def rules_out(self, field: str, value: Candidate | str) -> bool:
@@ -161,14 +161,11 @@ class TeamKnowledge(Knowledge):
         if (issuer := self.issuer) and (name := issuer.party.get("vendor")):
             is_as_printed = clear and (not issuer.by_person or compact(clear.value) == compact(name))
             return None if is_as_printed else Settled(name, EARLIER)
-        seller, buyer = self._likely("vendor"), self._likely("buyer")
+        seller, buyer = self.page.likely("vendor"), self.page.likely("buyer")
         is_ours = seller and self.rules_out("vendor", seller)
         if seller and is_ours and (clear or (buyer and not self.rules_out("vendor", buyer))):
             raise Unclear(f"its seller is {seller.value} itself, so it may be an outgoing invoice")
         return None if clear else self._by_id(None if is_ours else seller)
-
-    def _likely(self, role: str) -> Candidate | None:
-        return next((each for chance, each in rank(role, self.found.parties) if chance > 0.5), None)
 
     def _by_id(self, seller: Candidate | None) -> Settled | None:
         """An account may be a factor's, or a parent's. The seller then has a name on the page."""

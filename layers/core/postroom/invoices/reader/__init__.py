@@ -9,14 +9,12 @@ from typing import Any
 
 from postroom.formats.text import Text
 from postroom.invoices.reader.candidates import Candidates
-from postroom.invoices.reader.cells import Layout
+from postroom.invoices.reader.cells import MOST_COLUMNS, Layout
 from postroom.invoices.reader.chooser import Chooser
 from postroom.invoices.reader.findings import Findings
 from postroom.invoices.reader.knowledge import Knowledge
 
 __all__ = ["Findings", "examine", "read_invoice"]
-
-MOST_COLUMNS = 60  # a cell's neighbours are searched for, which takes the square of a row's width
 
 
 def read_invoice(text: Text, locale: str | None = None) -> dict[str, Any]:
@@ -29,6 +27,6 @@ def examine(
 ) -> Findings:
     """Reads all that it can, without raising for an unclear field."""
     layout = Layout(text, locale)
-    if any(len(row) > MOST_COLUMNS for row in layout.rows):
+    if layout.is_too_wide:
         return Findings(text, problems={"total": f"a row has over {MOST_COLUMNS} cells, unlike an invoice's"})
     return Chooser(knowing(Candidates(text, layout))).read()

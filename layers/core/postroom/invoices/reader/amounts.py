@@ -13,12 +13,12 @@ from postroom.invoices.reader.lines import line_items
 from postroom.invoices.reader.proofs import FIELDS
 from postroom.invoices.reader.roles import SUMS, Role
 from postroom.invoices.reader.table import Lines
-from postroom.invoices.reader.taxes import TaxLine, contained_tax, find_tax_lines
+from postroom.invoices.reader.taxes import HIGHEST_SHARE, TaxLine, contained_tax, find_tax_lines
 from postroom.invoices.reader.totals import Total
 from postroom.invoices.reader.vocabulary import find
 
 _MOST_PAYMENTS = 8
-_ZERO, _HIGHEST_SHARE_OF_TAX = Decimal(0), Decimal("0.22")
+_ZERO = Decimal(0)
 _ADDED = Role.EARLIER_BALANCE | Role.ROUNDING  # on the way from the total to what is due
 
 
@@ -222,7 +222,7 @@ class Amounts:
         """Whether an amount with no known label is too large for a tax, or is added after one to what is due."""
         follows_tax = self._figure.role == Role.DUE and any(step.field == "tax" for step in self._steps)
         total: Decimal = self._total.value
-        return added * total > (0 if follows_tax else _HIGHEST_SHARE_OF_TAX) * total**2
+        return added * total > (0 if follows_tax else HIGHEST_SHARE) * total**2
 
     def _around(self) -> Iterator[Figure]:
         """The labelled amounts in the total's column, from the lines to the sum to pay, and deductions under it."""

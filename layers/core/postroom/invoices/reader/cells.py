@@ -15,6 +15,7 @@ from postroom.invoices.reader.vocabulary import respelt, terms
 from postroom.patterns import lazy_pattern
 
 DIGIT = lazy_pattern(r"\d")
+MOST_COLUMNS = 60  # a cell's neighbours are searched for, which takes the square of a row's width
 
 _LEADER = lazy_pattern(r"[._·…]{4,}|[-=*]{4,}")
 _SPACED_CELL = lazy_pattern(r"[^\s|]+(?:[ \xa0\u202f][^\s|]+)*")
@@ -115,6 +116,7 @@ class Layout:
                 )
             self.rows += [cells] if cells else []
         self.cells = [cell for row in self.rows for cell in row]
+        self.is_too_wide = any(len(row) > MOST_COLUMNS for row in self.rows)
         self.text_height = median([cell.height for cell in self.cells] or [0])
         self._width = max((row[-1].box.right for row in self.rows), default=0) + 1
         self._tallest = max((cell.height for cell in self.cells), default=0)

@@ -15,7 +15,7 @@ from postroom.invoices.reader.vocabulary import find
 from postroom.patterns import lazy_pattern
 
 SLACK = Decimal("0.025")  # tax may have been rounded line by line
-_HIGHEST_RATE = 28
+_HIGHEST_RATE, HIGHEST_SHARE = 28, Decimal("0.22")  # in percent of the net amount; of the gross one
 _RATE = lazy_pattern(r"(?<![\d.,])(\d\d?(?:[.,]\d{1,3})?) ?%")
 
 
@@ -87,4 +87,4 @@ def contained_tax(
         return whole, lines[0].tax
     labelled = [tax for tax in taxes if not tax.by_heading] + [line.tax for line in lines]
     said = {each.value: each for each in labelled}
-    return said.popitem() if says_so and len(said) == 1 and 0 < min(said) / total < Decimal("0.22") else None
+    return said.popitem() if says_so and len(said) == 1 and 0 < min(said) / total < HIGHEST_SHARE else None
