@@ -12,6 +12,7 @@ from postroom.errors import Rejected
 from postroom.formats.readers import read
 from postroom.formats.text import PageInfo, Text, Unit, Word
 from postroom.invoices.reader import examine, read_invoice
+from postroom.invoices.rereading import amounts_around
 from tests import samples
 
 PARTS = {
@@ -65,6 +66,11 @@ def test_a_refusal_names_the_field_and_keeps_the_rest():
 def test_an_empty_document_is_refused():
     with pytest.raises(Rejected, match=r"\$\.total"):
         read_invoice(Text("text", ()))
+
+
+def test_a_very_wide_sheet_is_not_read_again_around_a_total():
+    assert amounts_around(document(), 120)["tax"] == 20
+    assert amounts_around(document(footer="\t".join(["Note"] * 61)), 120) == {}
 
 
 def test_a_very_wide_sheet_is_refused():

@@ -23,7 +23,9 @@ _AROUND = (
 
 def amounts_around(text: Text, value: object) -> Fields:
     """With None for each that has no part in that total. Empty unless the page prints it and leaves no doubt."""
-    found, findings = Candidates(text, Layout(text, None)), Findings(text)
+    if (layout := Layout(text, None)).is_too_wide:
+        return {}
+    found, findings = Candidates(text, layout), Findings(text)
     if not (total := next((each for each in found.totals if each.value == value), None)):
         return {}
     amounts = Amounts(findings, Knowledge(found), total)
