@@ -1,12 +1,17 @@
 """What a Lambda's calls share: its logger, metrics and clients."""
 
+import os
 import traceback
 from functools import cache
 
 from aws_lambda_powertools import Logger, Metrics
 from botocore.exceptions import ClientError
 
+from postroom import scratch
 from postroom.storage.store import Store
+
+if "AWS_LAMBDA_FUNCTION_NAME" in os.environ:
+    scratch.take_over()
 
 logger = Logger()
 metrics = Metrics()

@@ -1,30 +1,36 @@
 """Libraries that a Lambda carries as an archive, because unzipped they would pass its 250 MB."""
 
+import hashlib
 import shutil
 import sys
-import tempfile
-import threading
+import zipfile
 from functools import cache
 from pathlib import Path
 
+from postroom import scratch
+
 SUFFIX = ".packed.zip"
-
-_one_at_a_time = threading.Lock()
-
-
-def unpack(layer: str) -> Path:
-    """Makes the layer's libraries importable, and returns their folder. Outside a Lambda they are installed."""
-    with _one_at_a_time:
-        folder = _unpacked(layer)
-    return Path(folder.name if folder else sys.prefix)
 
 
 @cache
-def _unpacked(layer: str) -> tempfile.TemporaryDirectory[str] | None:
+def unpack(layer: str) -> Path:
+    """Makes the layer's libraries importable, and returns their folder. Outside a Lambda they are installed."""
     for root in filter(None, sys.path):
         if (archive := Path(root, layer + SUFFIX)).is_file():
-            folder = tempfile.TemporaryDirectory(prefix=f"{layer}-")
-            shutil.unpack_archive(archive, folder.name)
-            sys.path.append(folder.name)
-            return folder  # the cache keeps it for as long as the process lives
-    return None
+            folder = _unpacked(layer, archive)
+            sys.path.append(str(folder))
+            return folder
+    return Path(sys.prefix)
+
+
+def _unpacked(layer: str, path: Path) -> Path:
+    """The archive's one copy on this disk, which an earlier process may have made. It is named only once whole."""
+    (copies := scratch.lasting() / layer).mkdir(exist_ok=True)
+    with zipfile.ZipFile(path) as archive, scratch.locked(copies):
+        listed = repr([(member.filename, member.CRC) for member in archive.infolist()])
+        folder, partial = copies / hashlib.sha256(listed.encode()).hexdigest()[:16], copies / "partial"
+        if not folder.exists():
+            shutil.rmtree(partial, ignore_errors=True)
+            archive.extractall(partial)
+            partial.rename(folder)
+    return folder

@@ -58,8 +58,10 @@ class Shelf:
 
     def add(self, segment: Segment, packed: bytes) -> None:
         try:
-            with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-                archive.extractall(self._folder)
+            # Unpacked aside, so that a damaged one or a full disk leaves no file that nobody knows of.
+            with zipfile.ZipFile(io.BytesIO(packed)) as archive, tempfile.TemporaryDirectory() as aside:
+                for path in [Path(archive.extract(name, aside)) for name in archive.namelist()]:
+                    path.replace(self._folder / path.name)
                 self._files[segment] = archive.namelist()
         except zipfile.BadZipFile:
             raise IndexDamaged("a part of the search index is damaged") from None
