@@ -43,6 +43,7 @@ class Functions(Construct):
         self._layers: dict[str, tuple[Bundle, lambda_.LayerVersion]] = {}
         self.made: dict[str, lambda_.Function] = {}
         self.role_arns: list[str] = []
+        self.opensearch_role_arns: list[str] = []
         self.machine_prefix = self._states_arn("stateMachine")
         self.key = self._key_secret("ModelKey", "The Anthropic") if settings.needs_key else None
         self.transcription_key = None
@@ -170,6 +171,7 @@ class Functions(Construct):
 
     def _allow_opensearch(self, function: lambda_.Function, role: iam.Role, it: OpenSearchSettings) -> None:
         function.add_environment(OPENSEARCH_VARIABLE, it.url)
+        self.opensearch_role_arns.append(role.role_arn)
         if it.domain:
             domain = f"arn:{Aws.PARTITION}:es:{Aws.REGION}:{Aws.ACCOUNT_ID}:domain/{it.domain}"
             actions = [f"ESHttp{method}" for method in ("Get", "Post", "Put", "Delete")]

@@ -54,6 +54,7 @@ class PostroomStack(Stack):
             "TriggerFunction": intake.trigger.function_name,
             "FailureQueueUrl": intake.failures.queue_url,
             "AlarmTopic": monitoring.topic.topic_arn,
+            **({"OpenSearchRoles": ",".join(arns)} if (arns := functions.opensearch_role_arns) else {}),
             **({"KeySecret": functions.key.secret_arn} if functions.key else {}),
             **({"TranscriptionSecret": key.secret_arn} if (key := functions.transcription_key) else {}),
             **({"SignInSecret": api.sign_in_secret.secret_arn} if api.sign_in_secret else {}),

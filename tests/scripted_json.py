@@ -1,4 +1,4 @@
-"""A loopback server whose answers to a POST a function gives."""
+"""A loopback server whose answers a function gives."""
 
 import json
 import threading
@@ -13,12 +13,14 @@ def json_server(answer):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             status, data = answer(
-                self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"]))
+                self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0))
             )
             self.send_response(status)
             self.send_header("Content-Length", str(len(body := json.dumps(data).encode())))
             self.end_headers()
             self.wfile.write(body)
+
+        do_PUT = do_DELETE = do_POST
 
         def log_message(self, *_):
             pass

@@ -10,6 +10,7 @@ from functions import delivery
 from functions.runtime import Unhandled, count, logger, metrics, store
 from postroom.search import indexer, remote_embedder
 from postroom.search.backends import index_of
+from postroom.search.index import SearchUnavailable
 
 TIDY_AT_MINUTE = 0
 
@@ -24,6 +25,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
         if event["action"] in ("embed", "nearest"):
             return remote_embedder.answer(store(), event)
         return _answer(event["action"], event["team"])
+    except SearchUnavailable:
+        raise  # it tells the operator what to do
     except Exception as error:
         raise Unhandled([error]) from None
 

@@ -13,10 +13,11 @@ from postroom.catalogue import uploads
 from postroom.cli.operator import upkeep
 from postroom.cli.operator.deployed import Deployed
 from postroom.cli.stack_commands import add_stack_commands
-from postroom.search.backends import index_of
+from postroom.search.backends import OPENSEARCH_VARIABLE, index_of
 from postroom.storage import objects
 from postroom.teams.access import Principal
 from tests.integration.pipeline import sample
+from tests.scripted_json import json_server
 
 FUNCTION = "postroom-trigger"
 
@@ -63,6 +64,11 @@ def notify(store, events):
 def postroom(*arguments):
     add_stack_commands(app := typer.Typer())
     return CliRunner().invoke(app, arguments, catch_exceptions=False)
+
+
+def findings(check):
+    found = json.loads(postroom("doctor", "--json").stdout)["findings"]
+    return [each for each in found if each["check"] == f"acme: {check}"]
 
 
 def send(stack, body):
@@ -154,3 +160,18 @@ def test_an_index_that_lacks_a_document_is_found_and_rebuilt(stack, pipeline, ol
     assert "acme: the index is rebuilt" in postroom("reindex").stdout
     assert [hit["key"] for hit in olive.items("/search", q="toner")] == ["archive/toner.txt"]
     assert postroom("doctor").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [("security_exception", "OpenSearchRoles"), ("cluster_block_exception", "403 (cluster_block_exception)")],
+)
+def test_a_403_of_opensearch_says_what_to_do(stack, olive, monkeypatch, kind, said):
+    olive.upload("a.txt")
+    with json_server(lambda *_: (403, {"error": {"type": kind, "reason": "a secret"}})) as url:
+        monkeypatch.setenv(OPENSEARCH_VARIABLE, url)
+        [finding] = findings("search")
+        refusal = olive.send("GET", "/search", q="toner").json["message"]
+
+    assert (finding["level"], said in finding["detail"], said in refusal) == ("problem", True, True)
+    assert "secret" not in finding["detail"] + refusal

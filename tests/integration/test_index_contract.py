@@ -1,9 +1,11 @@
 """What every kind of index does. `TEST_OPENSEARCH_URL=http://127.0.0.1:9200` adds a real OpenSearch."""
 
+import json
 import os
 import random
 from decimal import Decimal
 
+import httpx2
 import pytest
 
 from postroom.records.queries import RecordFilter
@@ -12,6 +14,7 @@ from postroom.search.index import Entry
 from postroom.search.opensearch_index import OpenSearchIndex
 from postroom.search.query_parser import ORIGINAL, Question, tag
 from postroom.search.snippets import Highlighter
+from tests.scripted_json import json_server
 
 OPENSEARCH = os.getenv("TEST_OPENSEARCH_URL")
 
@@ -190,3 +193,40 @@ def test_pages_of_hits_follow_one_another(index):
     ids = [each.id for start in (0, 10, 20) for each in index.search(clause, start, 10)]
 
     assert len(ids) == len(set(ids)) == 25
+
+
+@pytest.mark.skipif(not OPENSEARCH, reason="TEST_OPENSEARCH_URL names no OpenSearch")
+@pytest.mark.parametrize(("zones", "replicas"), [("a", "0-1"), ("a,b", "0-1"), ("a,b,c", "0-2")])
+def test_a_cluster_that_balances_its_zones_takes_the_index(store, zones, replicas):
+    """The node needs `node.attr.zone: a`."""
+    balancing = {"balance": True, "attributes": "zone", "force.zone.values": zones}
+    settings = {f"cluster.routing.allocation.awareness.{name}": value for name, value in balancing.items()}
+    with httpx2.Client(base_url=OPENSEARCH, trust_env=False) as cluster:
+        cluster.put("/_cluster/settings", json={"transient": settings}).raise_for_status()
+        try:
+            (index := OpenSearchIndex(store, "acme", OPENSEARCH)).clear()
+            add(index, entry("a", "toner"))
+            [made] = cluster.get(f"/{store.table_name}.acme/_settings").json().values()
+            assert (found(index, "toner"), made["settings"]["index"]["auto_expand_replicas"]) == (
+                ["a"],
+                replicas,
+            )
+        finally:
+            cluster.put("/_cluster/settings", json={"transient": dict.fromkeys(settings)})
+
+
+def test_a_domain_with_standby_gets_a_copy_for_each_zone(store):
+    made = []
+
+    def standby(path, headers, body):
+        replicas = json.loads(body)["settings"]["auto_expand_replicas"] if body else None
+        if replicas and (int(replicas[2:]) + 1) % 3:
+            reason = "expected max cap on auto expand to be a multiple of total awareness attributes [3];"
+            return 400, {"error": {"type": "illegal_argument_exception", "reason": reason}}
+        made.append(replicas)
+        return 200, {}
+
+    with json_server(standby) as url:
+        OpenSearchIndex(store, "acme", url).clear()
+
+    assert made == [None, "0-2"]

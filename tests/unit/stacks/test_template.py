@@ -50,7 +50,7 @@ class EmptyBundler:
 
 class Template:
     def __init__(self, template):
-        self.resources = template["Resources"]
+        self.resources, self.outputs = template["Resources"], template["Outputs"]
 
     def all(self, kind):
         return [each["Properties"] for each in self.resources.values() if each["Type"] == f"AWS::{kind}"]
@@ -145,6 +145,13 @@ def test_bedrock_has_no_key_and_one_model(prod):
 def test_only_a_stack_with_a_provider_has_its_layer_and_only_the_api_its_secret(dev, prod):
     assert prod.layers("api") - dev.layers("api") == {"signin"}
     assert prod.who_may("secretsmanager:GetSecretValue") == {"api"}
+
+
+def test_the_roles_that_opensearch_must_let_in_are_an_output(dev, prod):
+    listed = json.dumps(prod.outputs["OpenSearchRoles"])
+    named = {name for name, function in prod.functions().items() if json.dumps(function["Role"]) in listed}
+    assert named == prod.who_may("es:ESHttpPost") == {"api", "search"}
+    assert "OpenSearchRoles" not in dev.outputs
 
 
 def test_a_current_bedrock_model_gets_the_right_to_its_own_endpoint(prod):

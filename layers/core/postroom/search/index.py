@@ -19,6 +19,12 @@ class IndexDamaged(PostroomError):
     code = "index_damaged"
 
 
+class SearchUnavailable(PostroomError):
+    """The index's server gives no answer. The message never quotes a document."""
+
+    code = "search_unavailable"
+
+
 @dataclass(frozen=True)
 class Entry:
     """One document in the index. The last four fields come from its records, and only pre-filter the hits."""

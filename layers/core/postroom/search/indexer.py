@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from postroom.catalogue import texts
@@ -9,7 +10,8 @@ from postroom.catalogue.lookups import documents_by_id
 from postroom.records import outbox
 from postroom.search.backends import index_of
 from postroom.search.entries import entries_of
-from postroom.search.index import Entry, Index, IndexDamaged
+from postroom.search.index import Entry, Index, IndexDamaged, Phrase
+from postroom.search.query_parser import ORIGINAL
 from postroom.storage import functions
 from postroom.storage.items import DocumentRow, OutboxRow, Run
 from postroom.storage.items.search import IndexState
@@ -125,6 +127,10 @@ def health(store: Store, team: str) -> Health:
     """Compares the index with the table, leaving out the changes that wait in the outbox or for a run."""
     index = index_of(store, team)
     if not is_complete(store, team, index):
+        with suppress(
+            IndexDamaged
+        ):  # a server that refuses us must not pass for an index that is being built
+            index.search(Phrase("tags", (ORIGINAL,)), 0, 1)
         return Health(complete=False)
     if not store.table.get(IndexState.at(team)):
         return Health()  # a team without documents needs none yet

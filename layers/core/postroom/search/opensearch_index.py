@@ -26,6 +26,7 @@ from postroom.search.index import (
     Entry,
     IndexDamaged,
     Phrase,
+    SearchUnavailable,
 )
 from postroom.storage.store import Store
 
@@ -34,9 +35,16 @@ AMAZON = re.compile(r"\.([a-z0-9-]+)\.(?:es\.amazonaws\.com(?:\.cn)?|on\.aws)$")
 TIMEOUT_SECONDS = 20
 BULK_BYTES = 5_000_000  # the smallest instances take 10 MB
 IDS_A_PAGE = 5_000
+COPIES = 2  # of an index, where the cluster has the nodes for them
+# A cluster that balances its zones, as Amazon's with standby do, takes only as many copies as it has zones.
+ZONES = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
+NOT_ALLOWED = (
+    "OpenSearch answered 403, so an operator must let in the roles of the stack's output OpenSearchRoles: "
+    "with fine-grained access control, map them as backend roles in the cluster; "
+    "otherwise check the setting `opensearch.domain` and the domain's access policy"
+)
 SETTINGS = {
     "number_of_shards": 1,
-    "auto_expand_replicas": "0-1",
     "gc_deletes": "20m",  # for longer than a function can run, a removal outranks an earlier update
     "merge.policy.expunge_deletes_allowed": 0,
 }
@@ -51,8 +59,10 @@ MAPPINGS = {
 }
 
 
-class SearchUnavailable(PostroomError):
-    code = "search_unavailable"
+class _Unbalanced(SearchUnavailable):
+    def __init__(self, zones: int) -> None:
+        super().__init__(f"OpenSearch takes only a multiple of {zones} copies of an index")
+        self.zones = zones
 
 
 class OpenSearchIndex:
@@ -95,7 +105,14 @@ class OpenSearchIndex:
 
     def clear(self) -> None:
         self._send("DELETE", f"{self._index}?ignore_unavailable=true")
-        made = {"settings": SETTINGS, "mappings": MAPPINGS, "aliases": {self._alias: {}}}
+        try:
+            self._create(COPIES)
+        except _Unbalanced as refusal:
+            self._create(refusal.zones)
+
+    def _create(self, copies: int) -> None:
+        settings = SETTINGS | {"auto_expand_replicas": f"0-{copies - 1}"}
+        made = {"settings": settings, "mappings": MAPPINGS, "aliases": {self._alias: {}}}
         self._send("PUT", self._index, json.dumps(made))
 
     def _hits(self, asked: dict[str, Any]) -> list[Any]:
@@ -135,6 +152,11 @@ def _failure(status: int, error: object) -> PostroomError:
     """The error for a failed request. OpenSearch's own message is left out, since it may quote a document."""
     if status == 404 and "index_not_found_exception" in str(error):
         return IndexDamaged("the search index is missing from OpenSearch")
+    if status == 400 and (zones := ZONES.search(str(error))):
+        return _Unbalanced(int(zones[1]))
+    # A full disk's block is a 403 too.
+    if status == 403 and "cluster_block_exception" not in str(error):
+        return SearchUnavailable(NOT_ALLOWED)
     kind = re.search(r"\w+_exception", str(error))
     return SearchUnavailable(f"OpenSearch answered {status}" + (f" ({kind[0]})" if kind else ""))
 
