@@ -12,6 +12,9 @@ class PaymentFile:
     debtor: str
     total: Decimal
     transfers: list  # each one's name, account, amount and reference
+    issuers: list  # of each one's reference; "" for one that names none, None for plain text
+    on_behalf_of: list
+    address: list
 
 
 def read_payment_file(content):
@@ -37,4 +40,8 @@ def read_payment_file(content):
             len(transfers),
             total,
         )
-    return PaymentFile(text(root, "DbtrAcct//IBAN"), total, transfers)
+    each = root.findall(".//CdtTrfTxInf", root.nsmap)
+    issuers = [(text(one, "Issr") or "") if text(one, "Strd//Cd") == "SCOR" else None for one in each]
+    vendors = [text(one, "UltmtCdtr/Nm") for one in each]
+    address = [part.text for part in root.iterfind(".//Dbtr/PstlAdr/*", root.nsmap)]
+    return PaymentFile(text(root, "DbtrAcct//IBAN"), total, transfers, issuers, vendors, address)

@@ -83,7 +83,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         for each in records
         if each.status == "ready" and "iban" not in each.row.fields
     }
-    accounts = {id: vendor.confirmed for id, vendor in vendors.by_id(store, who.team, needed).items()}
+    accounts = {id: vendor.usual_accounts for id, vendor in vendors.by_id(store, who.team, needed).items()}
 
     def show(record: status.Record) -> Record:
         row, its = record.row, owed.get(record.row.ref)

@@ -22,13 +22,14 @@ def name_words(name: str) -> list[str]:
     return (plain.strip() or folded(name)).split()
 
 
+def legal_forms(name: str) -> set[str]:
+    forms = _LEGAL_FORMS.findall(folded(name))
+    return {_SPELLINGS.get(form, form.replace(" ", "")) for form in forms} - _NO_FORM
+
+
 def differ_in_legal_form(name: str, other: str) -> bool:
     """Brandt GmbH is not Brandt BV, though Brandt may be either."""
-    ours, theirs = (
-        {_SPELLINGS.get(form, form.replace(" ", "")) for form in _LEGAL_FORMS.findall(folded(each))}
-        - _NO_FORM
-        for each in (name, other)
-    )
+    ours, theirs = legal_forms(name), legal_forms(other)
     return bool(ours and theirs and not ours & theirs)
 
 
@@ -77,26 +78,36 @@ def name_marks(*names: str) -> set[str]:
     return marks_of({"names": names})
 
 
-def checked_iban(typed: str) -> str:
-    """The IBAN in capitals without spaces; empty if none is given. Raises `ValueError` if it is not valid."""
+def is_iban(code: str) -> bool:
     from stdnum import iban
 
-    if typed and not iban.is_valid(compact(typed), check_country=False):
+    return code.isalnum() and bool(iban.is_valid(code, check_country=False))
+
+
+def checked_iban(typed: str) -> str:
+    """The IBAN in capitals without spaces; empty if none is given. Raises `ValueError` if it is not valid."""
+    if typed and not is_iban(compact(typed)):
         raise ValueError(f"{typed} is no valid IBAN")
     return compact(typed)
 
 
 def leading_iban(code: str) -> str | None:
     """The valid IBAN that the code begins with. On a page, other letters and digits may run on from one."""
-    from stdnum import iban
-
-    starts = (code[:length] for length in range(15, min(len(code), 34) + 1))
-    return next(
-        (each for each in starts if each.isalnum() and iban.is_valid(each, check_country=False)), None
-    )
+    return next(filter(is_iban, (code[:length] for length in range(15, min(len(code), 34) + 1))), None)
 
 
 def checked_bic(typed: str) -> str:
     if typed and not re.fullmatch(r"[A-Z]{6}[A-Z2-9][A-NP-Z0-9]([A-Z0-9]{3})?", compact(typed)):
         raise ValueError(f"{typed} is no valid BIC")
     return compact(typed)
+
+
+def checked_country(typed: str) -> str:
+    """The ISO 3166 code of a country that is given by its code or its English name."""
+    from babel import Locale
+
+    names = {code: name for code, name in Locale("en").territories.items() if code.isalpha()}
+    fitting = (code for code, name in names.items() if compact(typed) in (code, compact(name)))
+    if (code := next(fitting, "")) in ("", "EU", "EZ", "UN", "ZZ") and typed:
+        raise ValueError(f"{typed} is no country's code; give two letters, such as DE or GB")
+    return code

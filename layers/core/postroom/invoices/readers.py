@@ -21,6 +21,8 @@ from postroom.inference import ModelFailed
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.knowledge.lessons import PAYABLE, kind_of
+from postroom.invoices.payment_doubts import payment_doubts
+from postroom.invoices.payment_references import structured
 from postroom.invoices.reader import Findings, examine, read_invoice
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
 
@@ -59,18 +61,29 @@ class PageReader(RuleReader):
 
     def complete(self, lane: Lane, data: Data) -> Data:
         walker = Walker(lane.json_schema)
-        if "due_date" in data or not walker.child(walker.root(), "due_date").says("x-terms"):
-            return data
-        ours, day = self.findings.fields, self.findings.day_by_terms
-        if not day or (ours.get("due_date"), ours["date"]) != (day, data.get("date")) or is_credit(data):
-            return data
-        completed: Data = normalize(data | {"due_date": day}, lane.json_schema)
+        found: Data = {}
+        if "due_date" not in data and walker.child(walker.root(), "due_date").says("x-terms"):
+            found |= self._due_by_terms(data)
+        if "iban" in data and "payment_reference" not in data:
+            found |= _fitted(self._checked_reference(data["iban"]), lane)
+        completed: Data = normalize(data | found, lane.json_schema) if found else data
         return completed
+
+    def _due_by_terms(self, data: Data) -> Data:
+        ours, day = self.findings.fields, self.findings.day_by_terms
+        is_sure = day and (ours.get("due_date"), ours["date"]) == (day, data.get("date"))
+        return {"due_date": day} if is_sure and not is_credit(data) else {}
+
+    def _checked_reference(self, iban: str) -> Data:
+        printed = self.findings.fields.get("payment_reference", "")
+        found = structured(printed, iban) if iban == self.findings.fields.get("iban") else None
+        return {"payment_reference": printed} if found and found.is_valid else {}
 
     def compare(self, lane: Lane, data: Data) -> None:
         from postroom.invoices.second_opinion import disagreements
 
-        for doubt in disagreements(data, self.findings) if {"vendor", "total"} <= data.keys() else ():
+        is_invoice = {"vendor", "total"} <= data.keys()
+        for doubt in (*disagreements(data, self.findings), *payment_doubts(data)) if is_invoice else ():
             self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
 
     @cached_property
@@ -88,7 +101,7 @@ class PageReader(RuleReader):
         found = self._found(lane)
         if found.knowledge and found.knowledge.is_taught:
             self.report.note(lane.named("taught"), True)
-        for doubt in found.doubts:
+        for doubt in (*found.doubts, *payment_doubts(found.fields)):
             self.report.flag(doubt.code, doubt.message, holds=doubt.holds, field=doubt.field, lane=lane.name)
         data = self._answer(lane, found)
         for name, by in data.settled.items():
@@ -182,10 +195,10 @@ class XmlReader(RuleReader):
         from postroom.invoices.einvoice.page_check import differences
 
         read = read_einvoice(self.xml() or b"")
-        for sums in (self.shipped, NET_SUMS):
+        for sums in (self.shipped, {} if read.has_gross_lines else NET_SUMS):
             if problems := sum_problems(read.data, sums, require_operands=False, slack=read.slack):
                 raise Rejected(problems, read.data)
-        doubts = list(read.doubts)
+        doubts = [*read.doubts, *payment_doubts(read.data)]
         # Only the minimal profiles, which have no lines, may leave out the tax or payment that explains a sum.
         if "line_items" in read.data:
             for problem in sum_problems(read.data, self.shipped, slack=read.slack):

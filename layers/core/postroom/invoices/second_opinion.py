@@ -7,6 +7,7 @@ from postroom.extraction.schema_walker import is_number
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.identity import compact, name_words
+from postroom.invoices.payees import payee_of
 from postroom.invoices.reader.findings import Findings
 from postroom.invoices.reader.names import name_in
 from postroom.invoices.reader.ranker import rank
@@ -26,6 +27,12 @@ def disagreements(given: Mapping[str, Any], findings: Findings) -> Iterator[Doub
         ):
             message = f"The model gave the {called} {theirs}, but the built-in reader reads {ours}."
             yield Doubt("readers_disagree", message, name)
+    if not given.get("payee"):
+        yield from (each for each in findings.doubts if each.code == "payee")
+        if payee := payee_of({**findings.fields, "vendor": given["vendor"]}):
+            yield Doubt(
+                "payee", f"Check whom to pay: the model gave no payee, but the page names {payee}.", "iban"
+            )
     for name, cause in _misplaced(given, findings):
         yield Doubt("readers_disagree", f"The model gave {name} as {given[name]}, but {cause}.", name)
 

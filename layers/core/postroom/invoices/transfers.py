@@ -7,15 +7,18 @@ from typing import Self
 from postroom.extraction.field_values import Fields, text_in
 from postroom.invoices.amounts import CENT, is_credit
 from postroom.invoices.identity import checked_iban
+from postroom.invoices.payees import payee_of
+from postroom.invoices.payment_references import RF, Reference, structured
 from postroom.patterns import lazy_pattern
 
 MOST = Decimal("999999999.99")
 MAX_REFERENCE = 140
 # As IBANs begin, by the European Payments Council's list of countries.
-SEPA = lazy_pattern(
-    "AD|AL|AT|BE|BG|CH|CY|CZ|DE|DK|EE|ES|FI|FR|GB|GI|GR|HR|HU|IE|IS|IT|LI|LT|LU|LV|MC|MD|ME|MK|MT|NL|NO|PL|PT|RO|RS|SE"
-    "|SI|SK|SM|VA"
+EEA = lazy_pattern(
+    "AT|BE|BG|CY|CZ|DE|DK|EE|ES|FI|FR|GR|HR|HU|IE|IS|IT|LI|LT|LU|LV|MT|NL|NO|PL|PT|RO|SE|SI|SK"
 )
+_REST_OF_SEPA = lazy_pattern("AD|AL|CH|GB|GI|MC|MD|ME|MK|RS|SM|VA")
+_QR_IBAN = lazy_pattern(r"(?:CH|LI)\d\d3[01]")  # its bank's number is from 30000 to 31999
 _SETTLED = {"paid": "it says that it has been paid", "direct_debit": "it is collected by direct debit"}
 
 
@@ -29,19 +32,30 @@ class Transfer:
     iban: str
     amount: Decimal
     reference: str
+    is_own_number: bool = False  # the reference is only the invoice's number
+    on_behalf_of: str = ""  # the vendor, if `name` is another's
 
     @classmethod
     def of(cls, fields: Fields, amount: Decimal, usual_account: str = "") -> Self:
         """The transfer of `amount`, to the invoice's account or, if it names none, to the usual one."""
-        name, iban, amount = text_in(fields, "vendor"), _account(fields, usual_account), _checked(amount)
-        reference = text_in(fields, "payment_reference") or text_in(fields, "invoice_number")
-        if not name:
+        vendor, payee = text_in(fields, "vendor"), payee_of(fields)
+        iban, amount = _account(fields, "" if payee else usual_account), _checked(amount)
+        asked = text_in(fields, "payment_reference")
+        reference = asked or text_in(fields, "invoice_number")
+        if not vendor:
             raise NotPayable("it names no vendor")
         if not reference:
             raise NotPayable("it has neither a payment reference nor a number")
         if len(reference) > MAX_REFERENCE:
             raise NotPayable(f"its reference is longer than the {MAX_REFERENCE} characters that a bank takes")
-        return cls(name, iban, amount, reference)
+        return cls(payee or vendor, iban, amount, reference, not asked, vendor if payee else "")
+
+    @property
+    def structured(self) -> Reference | None:
+        """The reference, if a SEPA file has a field for it. An invoice's number may pass a national check by chance."""
+        found = structured(self.reference, self.iban)
+        fits = found and found.scheme.issuer is not None and (found.scheme is RF or not self.is_own_number)
+        return found if found and fits and found.is_valid else None
 
 
 def _checked(amount: Decimal) -> Decimal:
@@ -65,6 +79,11 @@ def _account(fields: Fields, usual: str) -> str:
         raise NotPayable(str(error)) from None
     if not iban:
         raise NotPayable("it names no account; correct it to add the IBAN")
-    if not SEPA.match(iban):
+    if not (EEA.match(iban) or _REST_OF_SEPA.match(iban)):
         raise NotPayable(f"the account {iban} is outside SEPA")
+    if _QR_IBAN.match(iban):
+        raise NotPayable(
+            f"the account {iban} is a Swiss QR-IBAN, whose reference a SEPA file cannot carry; "
+            "pay it as a QR-bill at your bank, or ask the vendor for an ordinary IBAN"
+        )
     return iban

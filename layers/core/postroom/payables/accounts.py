@@ -6,6 +6,7 @@ from typing import Literal
 
 from postroom.errors import Conflict
 from postroom.invoices.identity import Party
+from postroom.invoices.payees import payee_of
 from postroom.payables.vendors import Recognition, marks_of
 from postroom.storage.items import RecordFlag, RecordRow, Vendor
 from postroom.storage.store import Store
@@ -31,6 +32,11 @@ class Unconfirmed:
         return next(iter(self.vendor.names), Party.vendor_of(self.rows[0].fields).name)
 
     @property
+    def payee(self) -> str:
+        """Its holder, if that is not the vendor."""
+        return next(filter(None, (payee_of(row.fields) for row in self.rows)), "")
+
+    @property
     def kind(self) -> Literal["first", "changed", "typed"]:
         if any(row.changed_account == self.iban for row in self.rows):
             return "changed"
@@ -50,6 +56,11 @@ def for_another_admin(store: Store, who: Principal, accounts: Sequence[Unconfirm
 
 def is_typed(row: RecordRow) -> bool:
     return Party.vendor_of(row.fields).iban not in ("", row.read_account)
+
+
+def tells_the_vendor(row: RecordRow) -> bool:
+    """Whether a known account says whose invoice it is. A factor has one account for many vendors."""
+    return not (is_typed(row) or payee_of(row.fields) or any(each.code == "payee" for each in row.flags))
 
 
 def is_redirected(row: RecordRow, vendor: Vendor) -> bool:
@@ -99,6 +110,8 @@ def confirm(store: Store, who: Principal, account: Unconfirmed) -> None:
     vendor.accounts = {**vendor.accounts, iban: vendor.accounts.get(iban, account.rows[0].ref)}
     vendor.confirmed_by = vendor.confirmed_by | {iban: who.member_id}
     vendor.withdrawn = [each for each in vendor.withdrawn if each != iban]
+    if account.payee:
+        vendor.held_by_others = sorted({*vendor.held_by_others, iban})
     audit = audited(who, "account.confirmed", vendor.id, name=account.name, iban=iban, kind=account.kind)
     if not store.table.write(next_edition(vendor), audit):
         raise Conflict(f"no file was made, since the vendor of {iban} has just changed; look again")

@@ -6,6 +6,7 @@ from typing import Any
 from postroom.extraction.field_values import Fields, number_in, text_in
 from postroom.invoices.amounts import ZERO, amount_due, is_credit
 from postroom.invoices.identity import Party, compact, name_words
+from postroom.invoices.payment_doubts import PAYEE, REFERENCE, payment_doubts
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag, RecordRow
 
@@ -57,6 +58,13 @@ def above_the_total(row: RecordRow) -> list[RecordFlag]:
     return [
         RecordFlag("sums", f"It asks for more than its total of {total}. No more than that is ever paid.")
     ]
+
+
+def with_payment_doubts(row: RecordRow) -> list[RecordFlag]:
+    """The row's flags, with those that follow from its payee and its reference as they are now."""
+    kept = [each for each in row.flags if (each.code, each.field) not in (PAYEE, REFERENCE)]
+    doubts = payment_doubts(row.fields) if row.is_payable else ()
+    return [*kept, *(RecordFlag(each.code, each.message, field=each.field) for each in doubts)]
 
 
 def _taken_off(fields: Fields) -> Decimal:

@@ -26,7 +26,7 @@ class InvoiceKind:
         accounts.note_who_typed(row, before)
         if not row.draft:
             claims.remember(row)
-        row.flags = list(dict.fromkeys([*row.flags, *flags.settled_before(row, before)]))
+        row.flags = list(dict.fromkeys([*flags.with_payment_doubts(row), *flags.settled_before(row, before)]))
 
     def is_same(self, store: Store, row: RecordRow, fields: Fields) -> bool:
         """An invoice that was cancelled stays, or its credit note would come off the one that is issued anew."""

@@ -10,6 +10,7 @@ from postroom.errors import InvalidInput, NotFound
 from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import CENT, ZERO
 from postroom.invoices.owed import Owed
+from postroom.invoices.payees import payee_of
 from postroom.invoices.transfers import NotPayable, Transfer
 from postroom.payables.accounts import Unconfirmed, is_redirected
 from postroom.payables.balances import Balances
@@ -24,6 +25,12 @@ from postroom.storage.store import Store
 from postroom.teams.access import Principal, require
 
 MAX_NAME = 140
+_ALWAYS = (
+    "name",
+    "iban",
+    "amount",
+    "reference",
+)  # the rest is left out if empty: 500 transfers share one item
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,8 @@ class Plan:
             }
             for ref, amount in line.owed.credits.items()
         ]
-        transfer = asdict(line.transfer) | {"name": line.transfer.name[:MAX_NAME]}
+        transfer = {name: value for name, value in asdict(line.transfer).items() if value or name in _ALWAYS}
+        transfer |= {name: transfer[name][:MAX_NAME] for name in ("name", "on_behalf_of") if name in transfer}
         return transfer | {"discount": line.owed.discount, "credits": credits}
 
 
@@ -106,7 +114,7 @@ def _screened(store: Store, team: str, records: list[Record]) -> tuple[History, 
 
 def _fill(plan: Plan, history: History, balances: Balances) -> None:
     vendors = {ref: known.vendor for ref, known in history.known.items()}
-    accounts = {each.id: each.confirmed for each in vendors.values() if each}
+    accounts = {each.id: each.usual_accounts for each in vendors.values() if each}
     alone, taken = balances.owed(plan.day), list[Record]()
     # Those that name no account come last, since they may take one that an earlier line has confirmed.
     for record in sorted(plan.records.values(), key=lambda each: "iban" not in each.row.fields):
@@ -117,8 +125,9 @@ def _fill(plan: Plan, history: History, balances: Balances) -> None:
             plan.left_out[row.id] = str(reason)
             continue
         taken.append(record)
-        if vendor and iban and not accounts[vendor.id] and Unconfirmed(vendor, iban, [row]).kind == "first":
-            accounts[vendor.id] = [iban]
+        is_own = iban and not payee_of(row.fields)
+        if vendor and is_own and not vendor.confirmed and Unconfirmed(vendor, iban, [row]).kind == "first":
+            accounts[vendor.id] = accounts[vendor.id] or [iban]
     together = balances.owed(plan.day, [record.row.ref for record in taken])
     for record in taken:
         ref, owed = record.row.ref, together[record.row.ref]

@@ -14,12 +14,13 @@ its cancelling.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import date, timedelta
 
 from postroom.catalogue import deletion
 from postroom.catalogue.sealed_files import write_sealed
 from postroom.errors import Conflict, DayHasPassed, NotFound
+from postroom.invoices.banks import DEBTOR
 from postroom.invoices.transfers import Transfer
 from postroom.payables import accounts, payment_locks, vendor_book, vendors
 from postroom.payables.payment_plans import Plan, plan
@@ -57,7 +58,7 @@ def pay(
         made_by=who.member_id,
         created_at=store.clock(),
         day=planned.day.isoformat(),
-        debtor={name: planned.team.company.get(name, "") for name in ("name", "iban", "bic")},
+        debtor={name: planned.team.company.get(name, "") for name in DEBTOR},
         transfers={line.record.row.ref: planned.stored(line) for line in planned.lines},
     )
     store.table.write(Put(payment, ABSENT))
@@ -207,8 +208,9 @@ def _write_file(store: Store, who: Principal, payment: Payment) -> bool:
     """Step 5. False if the payment has been cancelled meanwhile."""
     from postroom.invoices import sepa
 
+    names = {each.name for each in fields(Transfer)}
     transfers = {
-        _end_to_end_id(ref): Transfer(each["name"], each["iban"], each["amount"], each["reference"])
+        _end_to_end_id(ref): Transfer(**{name: value for name, value in each.items() if name in names})
         for ref, each in payment.transfers.items()
         if each["amount"]
     }

@@ -101,6 +101,7 @@ def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
         kept.imported, kept.number = kept.imported or gone.imported, kept.number or gone.number
         kept.currency = kept.currency or gone.currency
         kept.withdrawn = sorted({*kept.withdrawn, *gone.withdrawn} - set(kept.confirmed))
+        kept.held_by_others, gone.held_by_others = sorted({*kept.held_by_others, *gone.held_by_others}), []
         gone.merged_into = kept.id
         audit = audited(who, "vendor.merged", kept.id, other_id=gone.id)
         if store.table.write(next_edition(kept), next_edition(gone), audit):
@@ -143,6 +144,7 @@ def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str
             vendor.confirmed_by = {
                 iban: by for iban, by in vendor.confirmed_by.items() if iban in vendor.accounts
             }
+            vendor.held_by_others = [iban for iban in vendor.held_by_others if iban in vendor.accounts]
             if store.table.write(next_edition(vendor)):
                 break
     return gone

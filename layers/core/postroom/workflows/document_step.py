@@ -93,16 +93,23 @@ class ReadDocument(ReadText):
             ctx.flag("boundary_in_doubt", _doubt(division.doubts))
         chosen = self._classes.get(name := _class_of(source.text, carried), ForClass())
         ctx.note("class", name)
-        self._flag_what_is_not_to_pay(ctx, name, chosen)
+        if str(chosen.schema_ or self._schema).lower() in _TO_PAY and not self._is_asserted:
+            _flag_what_may_not_be_to_pay(ctx, name, content, source.text)
         source = source.model_copy(update={"for_class": chosen})
         return _without(ctx, source, found.attached) if found and found.attached else source
 
-    def _flag_what_is_not_to_pay(self, ctx: RuntimeContext, name: "DocumentClass", chosen: ForClass) -> None:
-        from postroom.splitting.document_classes import NOT_TO_PAY
 
-        schema = chosen.schema_ or self._schema
-        if name in NOT_TO_PAY and str(schema).lower() in _TO_PAY and not self._is_asserted:
-            ctx.flag("not_an_invoice", f"This is {NOT_TO_PAY[name]}, not an invoice.")
+def _flag_what_may_not_be_to_pay(
+    ctx: RuntimeContext, name: "DocumentClass", content: bytes, text: Text
+) -> None:
+    from postroom.formats.readers.einvoice import unknown_syntaxes
+    from postroom.splitting.document_classes import NOT_TO_PAY
+
+    if name in NOT_TO_PAY:
+        ctx.flag("not_an_invoice", f"This is {NOT_TO_PAY[name]}, not an invoice.")
+    # In XML a mere code may make it a credit note, or name a factor.
+    for sentence in unknown_syntaxes(content)[:1] if text.format in ("xml", "eml") else ():
+        ctx.flag("unknown_syntax", f"{sentence} It is read as plain text, so check each value.")
 
 
 def _carried_by(content: bytes) -> list["Carried"]:

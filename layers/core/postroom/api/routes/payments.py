@@ -1,5 +1,6 @@
 """Payment files, for admins."""
 
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal
@@ -8,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
+from postroom.invoices.banks import why_refused
 from postroom.invoices.identity import checked_iban
 from postroom.operations import sweeper
 from postroom.payables import accounts, payment_plans, payments
@@ -49,7 +51,8 @@ class Credit(Answer):
 
 class Transfer(Answer):
     record_id: str
-    name: str
+    name: str = Field(description="The account's holder, as the bank is told.")
+    on_behalf_of: str | None = Field(description="The vendor, if another is paid.")
     iban: str
     amount: Decimal = Field(description="After credits and discount.")
     reference: str
@@ -72,6 +75,7 @@ class Account(Answer):
     iban: str
     vendor_id: str
     name: str
+    payee: str | None = Field(description="Its holder, if that is not the vendor.")
     kind: Literal["first", "changed", "typed"]
     known_accounts: list[str] = Field(description="The vendor's others.")
     can_confirm: bool = Field(description="False if it takes an admin who neither uploaded nor typed it.")
@@ -93,6 +97,7 @@ class Preview(Answer):
     unconfirmed: list[Account] = Field(description="Each must be in `confirm_accounts`.")
     left_out: list[LeftOut]
     hindrance: str | None = Field(description="Why the team can pay nothing now.")
+    warnings: list[str] = Field(description="Why a bank might refuse the file.")
 
 
 class Payment(Answer):
@@ -111,6 +116,7 @@ class Payment(Answer):
 class PaymentDetail(Payment):
     transfers: list[Transfer]
     covered: list[Covered]
+    warnings: list[str] = Field(description="Why a bank might refuse the file today.")
 
 
 @route("POST", "/payments/preview")
@@ -137,6 +143,7 @@ def preview_payment(call: Call, body: Selection) -> Preview:
             iban=each.iban,
             vendor_id=each.vendor.id,
             name=each.name,
+            payee=each.payee or None,
             kind=each.kind,
             known_accounts=[iban for iban in each.vendor.accounts if iban != each.iban],
             can_confirm=each not in barred,
@@ -154,6 +161,7 @@ def preview_payment(call: Call, body: Selection) -> Preview:
         unconfirmed=unconfirmed,
         left_out=left_out,
         hindrance=payments.hindrance(plan.team),
+        warnings=_warnings(call, plan.team.company, transfers, plan.day),
     )
 
 
@@ -222,13 +230,22 @@ def _detail(call: Call, payment: items.Payment) -> PaymentDetail:
         ref: row.id for ref, row in rows_by_ref(call.store, payment.team, refs).items()
     }
     lines = [_transfer(ids[ref], each, ids) for ref, each in payment.transfers.items()]
+    day = date.fromisoformat(payment.day)
+    is_waiting = payment.state == items.MADE and day >= call.store.clock().date()
     return PaymentDetail(
         **dict(_shown(call, [payment])[0]),
         transfers=[each for each in lines if each.amount],
         covered=[Covered(**dict(each)) for each in lines if not each.amount],
+        warnings=_warnings(call, payment.debtor, lines, day) if is_waiting else [],
     )
+
+
+def _warnings(call: Call, debtor: Mapping[str, str], transfers: Sequence[Transfer], day: date) -> list[str]:
+    return list(why_refused(debtor, [each.iban for each in transfers], day, call.store.clock().date()))
 
 
 def _transfer(record_id: str, stored: dict[str, Any], ids: dict[str, str]) -> Transfer:
     credits = [Credit(record_id=ids[each["ref"]], **each) for each in stored.get("credits", [])]
-    return Transfer(record_id=record_id, **{"discount": 0, **stored, "credits": credits})
+    return Transfer(
+        record_id=record_id, **{"discount": 0, "on_behalf_of": None, **stored, "credits": credits}
+    )

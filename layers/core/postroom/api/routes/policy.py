@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Label, Name, Request
-from postroom.invoices.identity import checked_bic, checked_iban
+from postroom.invoices.identity import checked_bic, checked_country, checked_iban
 from postroom.operations import sweeper
 from postroom.teams import policy
 
@@ -27,6 +27,14 @@ class Company(Request):
         None, description="What it pays from."
     )
     bic: Annotated[Label, AfterValidator(checked_bic)] | None = None
+    street: Label | None = Field(
+        None, description="With its number. A transfer beyond the EEA carries the address."
+    )
+    postcode: Label | None = None
+    town: Label | None = None
+    country: Annotated[Label, AfterValidator(checked_country)] | None = Field(
+        None, description="Such as `DE`."
+    )
 
 
 class PolicyChange(Request):

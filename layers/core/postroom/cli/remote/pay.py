@@ -90,6 +90,8 @@ def pay(
         if not as_json:
             show_payment(made[-1])
         save_file(client, made[-1], target)
+    for warning in dict.fromkeys(each for payment in made for each in payment["warnings"]):
+        complain(warning, "warning")
     if as_json:
         print_json(made if len(made) > 1 else made[0])
 
@@ -148,8 +150,8 @@ def _show(preview: Any, records: dict[str, Any], as_json: bool) -> None:
         )
     for each in preview["unconfirmed"]:
         complain(f"{_about(each)} is not confirmed yet", "note")
-    if preview["hindrance"]:
-        complain(preview["hindrance"], "warning")
+    for each in filter(None, [preview["hindrance"], *preview["warnings"]]):
+        complain(each, "warning")
 
 
 def _as_shown(transfers: list[Any]) -> dict[str, Any]:
@@ -190,7 +192,8 @@ def _confirmed(preview: Any, typed: list[str]) -> list[str]:
 
 def _about(account: Any) -> str:
     before = f", which had {', '.join(account['known_accounts'])}" if account["known_accounts"] else ""
-    return f"{account['iban']} ({_KINDS[account['kind']]} {account['name']}{before})"
+    holder = f"; held by {account['payee']}" if account["payee"] else ""
+    return f"{account['iban']} ({_KINDS[account['kind']]} {account['name']}{before}{holder})"
 
 
 def _in_files(transfers: list[Any]) -> list[list[Any]]:

@@ -29,7 +29,7 @@ PAYMENT: Columns = {
     "Status": "status",
 }
 TRANSFER: Columns = {
-    "Vendor": "name",
+    "Vendor": lambda transfer: ", for ".join(filter(None, [transfer["name"], transfer["on_behalf_of"]])),
     "Account": "iban",
     "Reference": "reference",
     "Credits": lambda transfer: [f"{each['number']}: {each['amount']:,.2f}" for each in transfer["credits"]],
@@ -53,6 +53,8 @@ def show(payment: IdArgument, out: OutFlag = None, as_json: JsonFlag = False) ->
     found = client.get(f"/payments/{payment}")
     (print_json if as_json else show_payment)(found)
     save_file(client, found, out)
+    for each in found["warnings"]:
+        complain(each, "warning")
 
 
 @app.command()

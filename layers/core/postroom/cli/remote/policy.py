@@ -9,12 +9,14 @@ from postroom.cli.remote.common import Columns, connect, group, show_fields
 from postroom.cli.remote.records import money
 from postroom.cli.terminal import print_json
 
+ADDRESS = ("street", "postcode", "town", "country")
 COLUMNS: Columns = {
     "Company": "name",
     "Other names": "other_names",
     "VAT id": "vat_id",
     "IBAN": "iban",
     "BIC": "bic",
+    "Address": lambda policy: ", ".join(filter(None, map(policy.get, ADDRESS))),
     "Approval above": lambda policy: money(policy["approval_above"], policy["currency"]) or "none is needed",
     "Retention, years": "retention_years",
 }
@@ -39,6 +41,10 @@ def change(
     vat_id: Annotated[str | None, _flag("The company's.")] = None,
     iban: Annotated[str | None, _flag("The account that it pays from.")] = None,
     bic: Annotated[str | None, _flag("Of its bank.")] = None,
+    street: Annotated[str | None, _flag("The company's, with its number.")] = None,
+    postcode: Annotated[str | None, _flag("The company's.")] = None,
+    town: Annotated[str | None, _flag("With --country, what a transfer beyond the EEA needs.")] = None,
+    country: Annotated[str | None, _flag("Two letters, such as DE.")] = None,
     approval_above: Annotated[str | None, _flag("An amount, such as 5000.")] = None,
     currency: Annotated[str | None, _flag("That of --approval-above.")] = None,
     retention_years: Annotated[int | None, _flag("How long an accepted document cannot be deleted.")] = None,
@@ -47,6 +53,7 @@ def change(
     """Change what is named. An empty value removes it."""
     others = other_name and [each for each in other_name if each]
     company = _named(name=name, other_names=others, vat_id=vat_id, iban=iban, bic=bic)
+    company |= _named(street=street, postcode=postcode, town=town, country=country)
     changes = _named(approval_above=approval_above, currency=currency, retention_years=retention_years)
     _show(connect().patch("/policy", {"company": company, **changes}), as_json)
 

@@ -188,9 +188,9 @@ def _unread_attachments(files: list[tuple[str, bytes]]) -> Iterator[str]:
         if sniff(file) != "xml":
             yield f"The PDF's attachment {name} was not read."
             continue
-        from postroom.formats.readers.xml import parse_xml
+        from postroom.formats.readers.einvoice import unknown_syntaxes
 
         try:
-            parse_xml(file)
+            yield from (f"The PDF's attachment {name} was not read. {why}" for why in unknown_syntaxes(file))
         except UnreadableDocument as error:
             yield f"The PDF's attachment {name} was not read. {error}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, cast
 
 from lxml import etree
@@ -73,17 +74,36 @@ def local_name(element: Element) -> str:
 
 
 def _parse(content: bytes) -> Element:
-    # huge_tree admits the large base64 attachments of e-invoices; our own limits stand in for libxml2's.
-    parser = etree.XMLParser(
-        resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True, remove_pis=True
-    )
     try:
-        return etree.fromstring(content, parser)
+        return _tree(content)
     except etree.XMLSyntaxError as error:
         if not re.search("encoding|declaration|Start tag expected|Blank needed", error.msg, re.IGNORECASE):
             raise
     # An editor saved it in another encoding than it declares, or put a blank line before the declaration.
-    return etree.fromstring(re.sub(r"\A\s*<\?xml[^>]*>", "", decode(content)), parser)
+    return _tree(re.sub(r"\A\s*<\?xml[^>]*>", "", decode(content)))
+
+
+def _tree(source: bytes | str) -> Element:
+    """Everything is read by local name, so a namespace that is misspelt or not declared is no fault."""
+    # huge_tree admits the large base64 attachments of e-invoices; our own limits stand in for libxml2's.
+    parser = partial(
+        etree.XMLParser,
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    try:
+        return etree.fromstring(source, strict := parser())
+    except etree.XMLSyntaxError:
+        if any(each.domain_name != "NAMESPACE" for each in strict.error_log.filter_from_errors()):
+            raise
+    root = etree.fromstring(source, parser(recover=True))
+    for element in root.iter("*"):
+        if ":" in (name := local_name(element)):
+            element.tag = name.rpartition(":")[2]
+    return root
 
 
 def read_xml(content: bytes, draft: Draft) -> None:

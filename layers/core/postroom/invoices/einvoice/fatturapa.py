@@ -8,6 +8,7 @@ from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
+from postroom.invoices.einvoice.accounts import add_account
 from postroom.invoices.einvoice.payment import add_status, instalments, last_day
 from postroom.invoices.einvoice.values import (
     Data,
@@ -16,10 +17,13 @@ from postroom.invoices.einvoice.values import (
     by_rate,
     find,
     parsed,
+    self_billed,
+    sum_of,
     texts,
     values,
     wording,
 )
+from postroom.invoices.payees import names_a_holder
 
 _HEAD = "FatturaElettronicaHeader"
 _BODY = "FatturaElettronicaBody"
@@ -34,7 +38,6 @@ _HEADER = {
     "total": f"{_GENERAL}/ImportoTotaleDocumento",
     "order_reference": f"{_BODY}/DatiGenerali/DatiOrdineAcquisto/IdDocumento",
     "payment_reference": f"{_PAYMENT}/CodicePagamento",
-    "iban": f"{_PAYMENT}/IBAN",
 }
 _LINE = {
     "description": "Descrizione NumeroLinea",
@@ -49,7 +52,7 @@ _SELF_ISSUED = {f"TD{number}" for number in (*range(16, 24), 27, 28, 29)}
 _COLLECTED = {"MP09", "MP10", "MP11", "MP12", "MP16", "MP17", "MP19", "MP20", "MP21"}
 
 
-def read_fatturapa(root: Element) -> EInvoice:
+def read(root: Element) -> EInvoice:
     data = _party(root, "vendor", "CedentePrestatore") | _party(root, "buyer", "CessionarioCommittente")
     data |= values(root, _HEADER)
     kind = data.get("document_type")
@@ -63,10 +66,7 @@ def read_fatturapa(root: Element) -> EInvoice:
     add_references(data, linked, wording(root, f"{_GENERAL}/Causale"), corrects=is_credit(data))
     doubts = _add_payment(root, data, withheld)
     if kind in _SELF_ISSUED or texts(root, f"{_HEAD}/SoggettoEmittente") == ["CC"]:
-        message = (
-            f"The e-invoice is self-billed (type {kind}): the buyer issued it. It may not be one to pay."
-        )
-        doubts.append(Doubt("self_billed", message))
+        doubts.append(self_billed(f"type {kind}"))
     # Lines have up to eight decimals, and the summary is rounded for each rate.
     return EInvoice(data, CENT, tuple(doubts), remarks)
 
@@ -81,16 +81,12 @@ def _party(root: Element, name: str, element: str) -> Data:
     return {field: parsed(field, text) for field, text in found.items() if text}
 
 
-def _sum(parent: Element, name: str, paths: str) -> Decimal:
-    return sum((parsed(name, text) for text in texts(parent, paths)), Decimal(0))
-
-
 def _withheld(root: Element) -> tuple[Decimal, tuple[str, ...]]:
     """The tax that the buyer owes to the state and not to the seller, and a remark for each kind."""
     is_split = [each for each in find(root, _SUMMARY) if texts(each, "EsigibilitaIVA") == ["S"]]
     parts = {
-        "withholding tax": _sum(root, "withheld", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
-        "VAT under split payment": sum((_sum(each, "tax", "Imposta") for each in is_split), Decimal(0)),
+        "withholding tax": sum_of(root, "withheld", f"{_GENERAL}/DatiRitenuta/ImportoRitenuta"),
+        "VAT under split payment": sum((sum_of(each, "tax", "Imposta") for each in is_split), Decimal(0)),
     }
     remarks = (
         f"{amount} of {name} is to be paid to the state, not to the seller"
@@ -102,15 +98,15 @@ def _withheld(root: Element) -> tuple[Decimal, tuple[str, ...]]:
 
 def _add_sums(root: Element, data: Data, withheld: Decimal) -> None:
     data["tax_lines"] = by_rate([values(each, _TAX, "$.tax_lines[]") for each in find(root, _SUMMARY)])
-    taxable = _sum(root, "subtotal", f"{_SUMMARY}/ImponibileImporto")
-    funds = _sum(root, "charges", f"{_GENERAL}/DatiCassaPrevidenziale/ImportoContributoCassa")
-    rounded = _sum(root, "rounding", f"{_SUMMARY}/Arrotondamento")
-    rounding = _sum(root, "rounding", f"{_GENERAL}/Arrotondamento")
+    taxable = sum_of(root, "subtotal", f"{_SUMMARY}/ImponibileImporto")
+    funds = sum_of(root, "charges", f"{_GENERAL}/DatiCassaPrevidenziale/ImportoContributoCassa")
+    rounded = sum_of(root, "rounding", f"{_SUMMARY}/Arrotondamento")
+    rounding = sum_of(root, "rounding", f"{_GENERAL}/Arrotondamento")
     data["subtotal"] = taxable - funds - rounded
-    data["tax"] = _sum(root, "tax", f"{_SUMMARY}/Imposta")
+    data["tax"] = sum_of(root, "tax", f"{_SUMMARY}/Imposta")
     gross = taxable + data["tax"] + rounding
     surcharge = _surcharge(root, gross)
-    stamp = _sum(root, "charges", f"{_GENERAL}/DatiBollo/ImportoBollo")
+    stamp = sum_of(root, "charges", f"{_GENERAL}/DatiBollo/ImportoBollo")
     # Issuers differ on whether the total takes in the stamp duty, a discount on the whole and what is withheld.
     ways = [(extra, less) for less in (0, withheld) for extra in (surcharge, surcharge + stamp, 0, stamp)]
     stated = data.get("total", gross + surcharge)
@@ -124,8 +120,8 @@ def _surcharge(root: Element, gross: Decimal) -> Decimal:
     """The surcharge on the whole document; negative for a discount."""
     total = Decimal(0)
     for each in find(root, f"{_GENERAL}/ScontoMaggiorazione"):
-        share = (gross + total) * _sum(each, "allowances", "Percentuale") / 100
-        amount = abs(_sum(each, "allowances", "Importo") or Decimal(f"{share:.2f}"))
+        share = (gross + total) * sum_of(each, "allowances", "Percentuale") / 100
+        amount = abs(sum_of(each, "allowances", "Importo") or Decimal(f"{share:.2f}"))
         total += -amount if texts(each, "Tipo") == ["SC"] else amount
     return total
 
@@ -144,7 +140,7 @@ def _add_payment(root: Element, data: Data, withheld: Decimal) -> list[Doubt]:
     if dates:
         data["due_date"] = max(dates)
     if texts(root, f"{_PAYMENT}/ImportoPagamento"):
-        data["amount_due"] = _sum(root, "amount_due", f"{_PAYMENT}/ImportoPagamento")
+        data["amount_due"] = sum_of(root, "amount_due", f"{_PAYMENT}/ImportoPagamento")
     doubts = instalments(dates)
     if withheld:
         net = data["total"] - withheld
@@ -160,7 +156,8 @@ def _add_payment(root: Element, data: Data, withheld: Decimal) -> list[Doubt]:
         if offer.get("amount") and "amount_due" in data:
             data["early_payment"] = offer | {"amount": data["amount_due"] - offer["amount"]}
     means = set(texts(root, f"{_PAYMENT}/ModalitaPagamento"))
-    if means & _COLLECTED:
-        data.pop("iban", None)  # it is the buyer's, as a rule
+    if not means & _COLLECTED:  # then the account is the buyer's, as a rule
+        holders = [each for each in texts(root, f"{_PAYMENT}/Beneficiario") if names_a_holder(each)]
+        doubts += add_account(data, texts(root, f"{_PAYMENT}/IBAN"), holders)
     add_status(data, is_collected=bool(means & _COLLECTED), is_sent="MP05" in means)
     return doubts

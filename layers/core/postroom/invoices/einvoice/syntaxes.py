@@ -16,6 +16,11 @@ class Syntax(NamedTuple):
     vat_ids: Mapping[str, str]  # a party's tax registrations, of which one may be for VAT
     terms: str
     means: str
+    payments: str
+    account: str  # within one of `payments`, as is `holder`
+    holder: str
+    payee: str
+    seller_names: str  # those that it trades under
     mandate: str
     buyer_account: str
     preceding: str  # the numbers of earlier invoices
@@ -53,7 +58,6 @@ _UBL = Syntax(
         "total": "LegalMonetaryTotal/TaxInclusiveAmount",
         "prepaid": "LegalMonetaryTotal/PrepaidAmount",
         "amount_due": "LegalMonetaryTotal/PayableAmount",
-        "iban": "PaymentMeans/PayeeFinancialAccount/ID",
     },
     tax_lines="TaxTotal/TaxSubtotal",
     vat_ids={
@@ -62,6 +66,11 @@ _UBL = Syntax(
     },
     terms="PaymentTerms",
     means="PaymentMeans/PaymentMeansCode",
+    payments="PaymentMeans",
+    account="PayeeFinancialAccount/ID",
+    holder="PayeeFinancialAccount/Name",
+    payee="PayeeParty/PartyName/Name PayeeParty/PartyLegalEntity/RegistrationName",
+    seller_names="AccountingSupplierParty/Party/PartyName/Name",
     mandate="PaymentMeans/PaymentMandate",
     buyer_account="PaymentMeans/PaymentMandate/PayerFinancialAccount/ID PaymentMeans/PayerFinancialAccount/ID",
     preceding="BillingReference/InvoiceDocumentReference/ID",
@@ -107,7 +116,6 @@ def _cii(document: str, trade: str, header: str, line: str, sums: str, line_sums
             "total": f"{totals}/GrandTotalAmount",
             "prepaid": f"{totals}/TotalPrepaidAmount",
             "amount_due": f"{totals}/DuePayableAmount",
-            "iban": f"{means}/PayeePartyCreditorFinancialAccount/IBANID",
         },
         tax_lines=f"{settlement}/ApplicableTradeTax",
         vat_ids={
@@ -116,6 +124,11 @@ def _cii(document: str, trade: str, header: str, line: str, sums: str, line_sums
         },
         terms=f"{settlement}/SpecifiedTradePaymentTerms",
         means=f"{means}/TypeCode",
+        payments=means,
+        account="PayeePartyCreditorFinancialAccount/IBANID PayeePartyCreditorFinancialAccount/ProprietaryID",
+        holder="PayeePartyCreditorFinancialAccount/AccountName",
+        payee=f"{settlement}/PayeeTradeParty/Name",
+        seller_names=f"{agreement}/SellerTradeParty/SpecifiedLegalOrganization/TradingBusinessName",
         mandate=f"{settlement}/SpecifiedTradePaymentTerms/DirectDebitMandateID",
         buyer_account=f"{means}/PayerPartyDebtorFinancialAccount/IBANID",
         preceding=f"{settlement}/InvoiceReferencedDocument/IssuerAssignedID",

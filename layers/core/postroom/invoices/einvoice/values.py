@@ -28,12 +28,13 @@ class EInvoice(NamedTuple):
     doubts: tuple[Doubt, ...] = ()
     remarks: tuple[str, ...] = ()
     buyer_accounts: tuple[str, ...] = ()
+    has_gross_lines: bool = False
 
 
 def find(parent: Element, paths: str) -> Iterator[Element]:
     """The non-empty elements at `paths`, which go by local name and are split by spaces."""
     for path in paths.split():
-        for element in parent.iterfind("{*}" + path.replace("/", "/{*}")):
+        for element in parent.iterfind("{*}" + path.replace("/", "/{*}").replace("[", "[{*}")):
             if any(each.strip() for each in element.itertext()):
                 yield element
 
@@ -44,6 +45,10 @@ def text_of(element: Element) -> str:
 
 def texts(parent: Element, paths: str) -> list[str]:
     return [text_of(each) for each in find(parent, paths)]
+
+
+def sum_of(parent: Element, name: str, paths: str) -> Decimal:
+    return sum((parsed(name, text) for text in texts(parent, paths)), Decimal(0))
 
 
 def wording(parent: Element, paths: str) -> str:
@@ -88,6 +93,15 @@ def add_references(data: Data, linked: list[str], notes: str, *, corrects: bool)
         each.number for each in referred_to(find_mentions(notes, Convention()), own, corrects=corrects)
     ]:
         data["refers_to"] = list(dict.fromkeys(found))
+
+
+def self_billed(mark: str) -> Doubt:
+    message = f"The e-invoice is self-billed ({mark}): the buyer issued it. It may not be one to pay."
+    return Doubt("self_billed", message)
+
+
+def pro_forma(mark: str) -> Doubt:
+    return Doubt("pro_forma", f"The e-invoice is a pro forma ({mark}): the real invoice is yet to come.")
 
 
 def by_rate(taxes: list[Data]) -> list[Data]:

@@ -23,7 +23,7 @@ from postroom.invoices.reader.vocabulary import find
 
 # The reader finds these of an invoice in other ways. Above all, no lesson may choose an account.
 _NOT_BY_LABEL = {"currency", "document_type", "payment_status", "iban", "buyer", "line_items", "tax_lines"}
-_NOT_BY_LABEL |= {"vendor_vat_id", "buyer_vat_id"}
+_NOT_BY_LABEL |= {"vendor_vat_id", "buyer_vat_id", "payee"}
 _MOST_FIELDS, _MOST_CUES, _LONGEST_NAME, _LAYOUT_MARKS = 100, 8, 200, 4
 
 

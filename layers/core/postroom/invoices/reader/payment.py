@@ -13,7 +13,9 @@ from postroom.invoices.identity import leading_iban
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.figures import Figure, amount_in
 from postroom.invoices.reader.findings import Findings
+from postroom.invoices.reader.payees import assignment_notice, follows, give_payee
 from postroom.invoices.reader.ranker import Candidate, Choice
+from postroom.invoices.reader.references import give_reference
 from postroom.invoices.reader.roles import Role
 from postroom.invoices.reader.taxes import rates_in
 from postroom.invoices.reader.vocabulary import find, is_only
@@ -84,13 +86,12 @@ def _is_stamp(layout: Layout, cell: Cell) -> bool:
 
 
 def give_account(findings: Findings, layout: Layout, printed: list[tuple[str, Spot]]) -> None:
-    """Adds the IBAN to the findings: a payment code's, or the seller's only valid one to be paid into."""
+    """Adds the IBAN (a payment code's, or the only valid one to be paid into), its holder and its reference."""
     barred = {number for number, spot in printed if _is_barred(layout, spot)}
     found = {number: spot for number, spot in reversed(printed) if number not in barred}
-    notices = (cell for cell in layout.cells if find(cell.plain, "assigned") and len(cell.plain.split()) > 4)
-    if found and layout.mentions("assigned") and (notice := next(notices, None)):
-        found = {each: spot for each, spot in printed if each in found and _follows(layout, notice, spot)}
-        findings.doubt("payee", f"Check whom to pay: the invoice says {notice.text[:200]!r}.", "iban")
+    has_accounts = bool(found)
+    if notice := assignment_notice(layout):
+        found = {each: spot for each, spot in printed if each in found and follows(layout, notice, spot)}
     coded = {code.iban for code in findings.text.payment_codes}
     if len(coded) == 1 and not coded & barred and (not found or coded <= found.keys()):
         findings.give("iban", number := min(coded), found.get(number))
@@ -107,16 +108,8 @@ def give_account(findings: Findings, layout: Layout, printed: list[tuple[str, Sp
     if due and asked and due not in asked and due != sum(asked):
         message = f"The payment code asks for {min(asked):,}, but the page for {due:,}."
         findings.doubt("differs_from_page", message, "total")
-
-
-def _follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
-    """Whether a spot is in the notice's own paragraph, and is not the usual footer."""
-    cell = spot.cell
-    is_footer = (layout.depth(cell) or 0) > 0.85 and (layout.depth(notice) or 0) < 0.85
-    between = (each for row in layout.rows[notice.row + 1 : cell.row + 1] for each in row)
-    is_near = 0 <= cell.row - notice.row <= 3 and layout.below(notice, reach=3) is not None
-    is_cut_off = is_footer or any(find(each.plain, "own_details", "tax_number") for each in between)
-    return is_near and not is_cut_off
+    give_payee(findings, layout, notice, has_accounts=has_accounts)
+    give_reference(findings, layout)
 
 
 def find_ibans(layout: Layout) -> Iterator[tuple[str, Spot]]:

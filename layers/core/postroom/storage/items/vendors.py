@@ -19,6 +19,7 @@ class Vendor(Item, discriminator="vendor"):
         default=dict
     )  # for an account, the admin who confirmed it while paying
     withdrawn = Json[list[str]](default=list)  # the accounts that an import has taken away
+    held_by_others = Json[list[str]](default=list)  # those that were confirmed as a payee's
     imported = BooleanAttribute(default=False)
     number = UnicodeAttribute(default="")  # in the accounting system
     currency = UnicodeAttribute(default="")  # as the imported list has it
@@ -28,6 +29,11 @@ class Vendor(Item, discriminator="vendor"):
     def confirmed(self) -> list[str]:
         """The accounts that may be paid."""
         return [iban for iban, source in self.accounts.items() if not source or iban in self.confirmed_by]
+
+    @property
+    def usual_accounts(self) -> list[str]:
+        """Where an invoice that names no account may go. Nothing says whether a factor has that one too."""
+        return self.confirmed if set(self.confirmed).isdisjoint(self.held_by_others) else []
 
     @staticmethod
     def at(team: str, id: str) -> Key["Vendor"]:

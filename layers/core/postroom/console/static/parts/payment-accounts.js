@@ -12,6 +12,9 @@ import { field, input } from "./forms.js";
 const KINDS = { first: "First account", changed: "Changed account", typed: "Account typed by hand" };
 const ADVICE = "Ask the vendor, by a number that you already have.";
 
+/** @param {Account} account */
+const holderOf = ({ name, payee }) => (payee ? `${payee}, and that ${name} wants it paid there` : name);
+
 /** One tick for all first accounts, and one for each other. @param {Account[]} accounts @param {(account: Account) => unknown} leaveOut */
 export function accountTicks(accounts, leaveOut) {
   /** @param {Account[]} some @param {string} label */
@@ -30,7 +33,7 @@ export function accountTicks(accounts, leaveOut) {
   const grave = (/** @type {Account} */ account) =>
     notice("bad", `${KINDS[account.kind]}: ${account.name}`, [
       ADVICE,
-      ticked([account], `I have checked that ${spacedIban(account.iban)} belongs to ${account.name}`),
+      ticked([account], `I have checked that ${spacedIban(account.iban)} belongs to ${holderOf(account)}`),
     ]);
   return [
     accounts.filter(({ kind }) => kind !== "first").map(grave),
@@ -55,11 +58,11 @@ export const forAnotherAdmin = (accounts) =>
   ]);
 
 /** @param {Account} account @param {Node} [action] */
-const accountRow = ({ name, iban, kind, known_accounts, record_ids }, action) =>
+const accountRow = ({ name, payee, iban, kind, known_accounts, record_ids }, action) =>
   item(
     [name, h("div.number", spacedIban(iban))],
     [
-      dotted(KINDS[kind], count(record_ids.length, "invoice")),
+      dotted(KINDS[kind], payee && `held by ${payee}`, count(record_ids.length, "invoice")),
       known_accounts.length > 0 && h("div", `Known before: ${known_accounts.map(spacedIban).join(", ")}`),
     ],
     action,

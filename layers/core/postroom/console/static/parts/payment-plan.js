@@ -19,7 +19,7 @@ export const idsToPay = (records) =>
 
 /** Without the invoices whose account this person cannot confirm. @param {string[]} ids @param {string} day @returns {Promise<Plan>} */
 export async function planFor(ids, day) {
-  const nothing = { total: 0, transfers: [], unconfirmed: [], left_out: [], hindrance: null };
+  const nothing = { total: 0, transfers: [], unconfirmed: [], left_out: [], hindrance: null, warnings: [] };
   if (!ids.length) return { ...nothing, execution_date: day, theirs: [] };
   const preview = await ask("POST /payments/preview", { body: { record_ids: ids, execution_date: day } });
   const theirs = preview.unconfirmed.filter((account) => !account.can_confirm);

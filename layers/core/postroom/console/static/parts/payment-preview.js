@@ -6,7 +6,7 @@ import { money } from "../lib/locale.js";
 import { count } from "../lib/words.js";
 import { accountTicks, forAnotherAdmin } from "./payment-accounts.js";
 import { filesOf, movesMoney } from "./payment-plan.js";
-import { leftOutList, transferRow } from "./transfers.js";
+import { bankWarnings, leftOutList, transferRow } from "./transfers.js";
 
 /** @typedef {import("./payment-plan.js").Plan} Plan */
 
@@ -23,6 +23,7 @@ export function planView(plan, leaveOut) {
   const covered = plan.transfers.filter((each) => !movesMoney(each));
   const [settled, waiting] = [true, false].map((is) => covered.filter((each) => inFiles.has(each) === is));
   return [
+    bankWarnings(plan),
     accountTicks(plan.unconfirmed, leaveOut),
     forAnotherAdmin(plan.theirs),
     section("Transfers", plan.transfers.filter(movesMoney)),

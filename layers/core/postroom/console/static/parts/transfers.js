@@ -6,7 +6,7 @@ import { roughly } from "../lib/json.js";
 import { day, money, spacedIban } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { count } from "../lib/words.js";
-import { dotted, item, link } from "./basics.js";
+import { dotted, item, link, notice } from "./basics.js";
 import { recordHref } from "./records.js";
 
 const MOST_UNFOLDED = 5;
@@ -15,7 +15,8 @@ const MOST_UNFOLDED = 5;
 export const fileTitle = (file) => `${count(Number(file.count), "transfer")} on ${day(file.execution_date)}`;
 
 /** @param {Api<"Transfer"> & { due_date?: string | null }} transfer */
-export function transferRow({ record_id, name, iban, amount, reference, credits, discount, due_date }) {
+export function transferRow(transfer) {
+  const { record_id, name, on_behalf_of, iban, amount, reference, credits, discount, due_date } = transfer;
   const less = [
     ...credits.map((credit) => `${money(credit.amount, "EUR")} of credit note ${credit.number}`),
     ...(roughly(discount) ? [`${money(discount, "EUR")} discount`] : []),
@@ -23,12 +24,16 @@ export function transferRow({ record_id, name, iban, amount, reference, credits,
   return item(
     link(name, recordHref({ id: record_id })),
     [
-      dotted(reference, spacedIban(iban), due_date && `due ${day(due_date)}`),
+      dotted(on_behalf_of && `For ${on_behalf_of}`, reference, spacedIban(iban), due_date && `due ${day(due_date)}`),
       less.length > 0 && h("div", `Less ${less.join(", ")}`),
     ],
     h("strong.number", money(amount, "EUR")),
   );
 }
+
+/** @param {{ warnings: string[] }} file */
+export const bankWarnings = ({ warnings }) =>
+  warnings.map((warning) => notice("warn", "Your bank may refuse this file", warning));
 
 /** Folded away if it is long. @param {Api<"LeftOut">[]} leftOut */
 export function leftOutList(leftOut) {

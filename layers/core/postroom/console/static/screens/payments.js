@@ -17,7 +17,7 @@ import { hindranceNotice } from "../parts/payment-hindrance.js";
 import { MOST_PREVIEWED, idsToPay, movesMoney, planFor } from "../parts/payment-plan.js";
 import { planSummary } from "../parts/payment-preview.js";
 import { invoicesHref } from "../parts/records.js";
-import { fileTitle, leftOutList, transferRow } from "../parts/transfers.js";
+import { bankWarnings, fileTitle, leftOutList, transferRow } from "../parts/transfers.js";
 
 const READY = { status: "ready", lane: "main", sort: "date", whole: true };
 // Each look reads every invoice that is ready.
@@ -93,6 +93,7 @@ async function oneFile(id, signal) {
       ],
     }),
     !file.document_id && notice("quiet", "This file was cancelled", "Its invoices can be paid again."),
+    bankWarnings(file),
     card("Transfers", null, h("ul.list", file.transfers.map(transferRow))),
     file.covered.length > 0 &&
       card("Covered by credit notes", null, h("ul.list", file.covered.map(transferRow))),

@@ -16,6 +16,10 @@ const COMPANY = [
   ["vat_id", "VAT id", ""],
   ["iban", "IBAN", "The account that you pay from."],
   ["bic", "BIC", ""],
+  ["street", "Street and number", "A transfer beyond the EEA carries the address."],
+  ["postcode", "Postcode", ""],
+  ["town", "Town", ""],
+  ["country", "Country", "Two letters, such as DE."],
 ];
 
 /** @param {Visit} visit */
