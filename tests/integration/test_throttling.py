@@ -1,5 +1,6 @@
 """The command, when the API's function or S3 is throttled."""
 
+import io
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -12,6 +13,11 @@ from postroom.errors import PostroomError
 from tests import api_caller
 
 
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(client, "RETRY", client.RETRY.new(backoff_factor=0, backoff_jitter=0))
+
+
 @pytest.fixture
 def api(store, olive, monkeypatch):
     """Every other answer is lost behind a 503, after the request was acted on."""
@@ -22,7 +28,6 @@ def api(store, olive, monkeypatch):
         busy = {"statusCode": 503, "body": '{"message":"Service Unavailable"}'}
         return result | busy if len(calls) % 2 else result
 
-    monkeypatch.setattr(client, "PAUSES", (0, 0))
     with api_caller.serving(store) as url, monkeypatch.context() as patch:
         document = olive.upload("note.txt")
         patch.setattr(api_caller, "handle", flaky)
@@ -45,26 +50,73 @@ def test_what_would_be_made_twice_is_not(api):
     assert [each["prefix"] for each in api.items("/triggers")].count("twice/") == 1
 
 
-def test_a_file_is_sent_again_whole_when_s3_says_slow_down(tmp_path, monkeypatch):
-    received = []
+@pytest.fixture
+def server():
+    """Both the API and S3. It answers with each of `statuses` in turn, and hangs up at a None."""
 
     class Both(BaseHTTPRequestHandler):
         def answer(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            received.extend([body] if self.command == "PUT" else [])
-            self.send_response(503 if len(received) == 1 else 200)
-            self.end_headers()
-            self.wfile.write(jsondata.pack({"id": "u", "url": url, "headers": {}}))
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            server.received.append((self.path, self.headers, body))
+            if status := server.statuses.pop(0):
+                content = jsondata.pack({"id": "u", "url": f"{server.url}/a/../b%2Bc?s=1", "headers": {}})
+                self.send_response(status)
+                self.send_header("Retry-After", "0")
+                self.send_header("Content-Length", len(content) + server.missing_bytes * ("s=1" in self.path))
+                self.end_headers()
+                self.wfile.write(content)
 
-        do_POST = do_PUT = answer
+        do_GET = do_POST = do_PUT = answer
 
-    monkeypatch.setattr(client, "PAUSES", (0,))
-    (file := tmp_path / "a.txt").write_bytes(b"Hello.")
     with HTTPServer(("127.0.0.1", 0), Both) as server:
-        url = f"http://127.0.0.1:{server.server_port}"
+        server.url, server.received, server.missing_bytes = f"http://127.0.0.1:{server.server_port}", [], 0
+        server.client = client.Client(Connection(server.url, "token"))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            client.Client(Connection(url, "token")).upload(file, "a.txt", "text/plain")
-        finally:
-            server.shutdown()
-    assert received == [b"Hello."] * 2
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "sent"),
+    [
+        ("/payments", 503, 1),
+        ("/payments", None, 1),
+        ("/payments", 307, 1),
+        ("/payments", 429, 6),
+        ("/uploads", 503, 6),
+        ("/uploads", None, 1),
+    ],
+)
+def test_how_often_a_request_is_sent(server, path, status, sent):
+    server.statuses = [status] * 9
+    with pytest.raises(PostroomError, match=f"answered {status}" if status else "cannot reach"):
+        server.client.post(path)
+    assert len(server.received) == sent
+
+
+def test_a_file_is_sent_again_whole_only_when_s3_says_slow_down(server, tmp_path):
+    (file := tmp_path / "a.txt").write_bytes(b"Hello.")
+    server.statuses = [200, 503, 500]
+    with pytest.raises(PostroomError, match="answered 500"):
+        server.client.upload(file, "a.txt", "text/plain")
+    assert [body for _, _, body in server.received[1:]] == [b"Hello."] * 2
+
+
+def test_a_download_goes_to_the_very_address_without_the_token_and_must_be_whole(server):
+    server.statuses, server.missing_bytes = [200, 200], 1
+    with pytest.raises(PostroomError, match="IncompleteRead"):
+        server.client.download("id", io.BytesIO())
+    path, headers, _ = server.received[1]
+    assert (path, headers["Authorization"]) == ("/a/../b%2Bc?s=1", None)
+
+
+def test_the_environments_proxy_is_used_for_all_but_this_machine(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url.replace("//", "//mia:a%40b@"))
+    monkeypatch.setenv("no_proxy", "")
+    server.statuses = [200, 200]
+    client.Client(Connection("http://postroom.invalid", "token")).get("/me")
+    server.client.get("/me")
+    assert [(path, headers["Proxy-Authorization"]) for path, headers, _ in server.received] == [
+        ("http://postroom.invalid/api/me", "Basic bWlhOmFAYg=="),
+        ("/api/me", None),
+    ]

@@ -1,30 +1,39 @@
 """The HTTP API, as the commands call it."""
 
-import http.client
-import io
-import random
 import re
 import secrets
 import shutil
 import time
-import urllib.error
-import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
-from typing import IO, Any, TypeVar
-from urllib.parse import quote, urlencode, urlsplit
+from typing import IO, Any
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+import urllib3
 
 from postroom import jsondata
 from postroom.cli.remote.connection import Connection, find_connection
 from postroom.cli.terminal import show_progress
 from postroom.errors import Conflict, DayHasPassed, Forbidden, InvalidInput, NotFound, PostroomError
 
-T = TypeVar("T")
-
 TIMEOUT_SECONDS = 60
-PAUSES = (0.5, 1, 2, 4, 8)
+# Five repeats, over 18 to 26 seconds. Only a status is a reason for one: a request that got no answer may have
+# been acted on, and so may one whose 503 has a Retry-After.
+RETRY = urllib3.Retry(
+    total=None,
+    status=5,
+    connect=False,
+    read=False,
+    other=0,
+    allowed_methods=None,
+    backoff_factor=0.6,
+    backoff_jitter=2,
+    raise_on_status=False,
+    respect_retry_after_header=False,
+)
 PAGE_SIZE = 200
 JOB_PAUSE = 2
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -104,14 +113,14 @@ class Client:
         """Returns the upload's id."""
         ticket = self.post("/uploads", key=key, content_type=content_type, visibility=visibility)
         headers = {**ticket["headers"], "Content-Length": str(file.stat().st_size)}
-        with file.open("rb") as content:
-            request = urllib.request.Request(ticket["url"], content, headers, method="PUT")
-            _send(request, lambda reply: reply.read(), retry=NOT_STORED)
+        with file.open("rb") as content, _send("PUT", ticket["url"], NOT_STORED, headers, content) as reply:
+            reply.read()
         return str(ticket["id"])
 
     def download(self, document_id: str, into: IO[bytes], version: str | None = None) -> None:
         url = self.get(f"/documents/{document_id}/content", redirect=False, version=version)["url"]
-        _send(urllib.request.Request(url), lambda reply: shutil.copyfileobj(reply, into), retry=PASSING)
+        with _send("GET", url, PASSING, {}) as reply:
+            shutil.copyfileobj(reply, into)
 
     def _call(
         self, method: str, path: str, *, query: dict[str, object] | None = None, body: object = None
@@ -125,16 +134,16 @@ class Client:
 
     def _ask(self, method: str, path: str, query: dict[str, object] | None, body: object) -> tuple[int, Any]:
         spelled = urlencode(given(**query or {}), errors="replace")
-        request = urllib.request.Request(
-            f"{self.url}/api{quote(path, safe='/%', errors='replace')}{'?' if spelled else ''}{spelled}",
-            data=None if body is None else jsondata.pack(body),
-            headers={"Content-Type": "application/json", "Prefer": "respond-async"},
-            method=method,
-        )
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        url = f"{self.url}/api{quote(path, safe='/%', errors='replace')}{'?' if spelled else ''}{spelled}"
+        headers = {
+            "Authorization": f"Bearer {self._token}",
+            "Content-Type": "application/json",
+            "Prefer": "respond-async",
+        }
         repeatable = method != "POST" or HARMLESS_TWICE.fullmatch(path) or STARTS_A_RUN.fullmatch(path)
-        retry = PASSING if repeatable else THROTTLED
-        status, content = _send(request, lambda reply: (reply.status, reply.read()), retry=retry)
+        sent = None if body is None else jsondata.pack(body)
+        with _send(method, url, PASSING if repeatable else THROTTLED, headers, sent) as reply:
+            status, content = reply.status, reply.read()
         try:
             return status, jsondata.loads(content) if content else None
         except ValueError:
@@ -145,39 +154,62 @@ def given(**values: object) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
+@contextmanager
 def _send(
-    request: urllib.request.Request, read: Callable[[http.client.HTTPResponse], T], retry: tuple[int, ...]
-) -> T:
-    pauses = iter(PAUSES)
-    while True:
-        try:
-            with _opener(urlsplit(request.full_url).hostname).open(request, timeout=TIMEOUT_SECONDS) as reply:
-                return read(reply)
-        except urllib.error.HTTPError as error:
-            with error:
-                if error.code not in retry or (pause := next(pauses, None)) is None:
-                    raise _refusal(request, error) from None
-            time.sleep(pause * random.uniform(1, 2))
-            if isinstance(request.data, io.IOBase):
-                request.data.seek(0)
-        except BrokenPipeError:
-            raise
-        except (OSError, http.client.HTTPException) as error:
-            raise PostroomError(f"cannot reach {request.host}: {getattr(error, 'reason', error)}") from None
+    method: str,
+    url: str,
+    repeat_after: tuple[int, ...],
+    headers: Mapping[str, str],
+    body: bytes | IO[bytes] | None = None,
+) -> Iterator[urllib3.BaseHTTPResponse]:
+    """Yields a successful answer, unread. Any other is raised as the error that it stands for."""
+    address = urlsplit(url)
+    try:
+        pools = _pools(address.scheme, address.hostname or "")
+        # The pool is given the path as it is. The manager would tidy `..` out of a key, which breaks its signature.
+        is_forwarded = pools.proxy and address.scheme == "http"
+        with pools.connection_from_url(url).urlopen(
+            method,
+            url if is_forwarded else address._replace(scheme="", netloc="").geturl(),
+            body,
+            # A connection that was dropped while idle would fail a request that may not be repeated.
+            {**headers, "Connection": "close"},
+            retries=RETRY.new(status_forcelist=repeat_after),
+            redirect=False,
+            assert_same_host=False,
+            timeout=TIMEOUT_SECONDS,
+            preload_content=False,
+            decode_content=False,
+        ) as reply:
+            if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
+                raise _refusal(address.netloc, reply)
+            yield reply
+    except BrokenPipeError:
+        raise
+    except (OSError, urllib3.exceptions.HTTPError) as error:
+        raise PostroomError(f"cannot reach {address.netloc}: {error.__cause__ or error}") from None
 
 
 @cache
-def _opener(host: str | None) -> urllib.request.OpenerDirector:
-    """A stack on this machine is never reached through a proxy."""
-    return urllib.request.build_opener(urllib.request.ProxyHandler({} if host in LOOPBACK else None))
+def _pools(scheme: str, host: str) -> urllib3.PoolManager:
+    """Through the proxy that the environment names. A stack on this machine is never reached through one."""
+    if host not in LOOPBACK:
+        from urllib.request import getproxies, proxy_bypass
+
+        if (proxy := getproxies().get(scheme)) and not proxy_bypass(host):
+            url = proxy if "://" in proxy else f"http://{proxy}"
+            login = urllib3.util.parse_url(url).auth
+            headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+            return urllib3.ProxyManager(url, proxy_headers=headers)
+    return urllib3.PoolManager()
 
 
-def _refusal(request: urllib.request.Request, error: urllib.error.HTTPError) -> PostroomError:
+def _refusal(host: str, reply: urllib3.BaseHTTPResponse) -> PostroomError:
     try:
-        answer = jsondata.loads(error.read())
+        answer = jsondata.loads(reply.read())
         message, code = str(answer["message"]), answer.get("code")
     except (ValueError, KeyError, TypeError):
-        message, code = f"{request.host} answered {error.code} {error.reason}", None
-    if error.code in PASSING and message in ("Service Unavailable", "Too Many Requests"):
-        message = f"the API is too busy ({error.code}); see whether this was done, then try again"
-    return (DayHasPassed if code == DayHasPassed.code else ERRORS.get(error.code, PostroomError))(message)
+        message, code = f"{host} answered {reply.status} {reply.reason}", None
+    if reply.status in PASSING and message in ("Service Unavailable", "Too Many Requests"):
+        message = f"the API is too busy ({reply.status}); see whether this was done, then try again"
+    return (DayHasPassed if code == DayHasPassed.code else ERRORS.get(reply.status, PostroomError))(message)
