@@ -120,6 +120,7 @@ def _newest_other(store: Store, document: DocumentRow) -> Version | None:
 
 def _buried(document: DocumentRow, sequencer: str) -> Put:
     document.deleted, document.version_id, document.grants = True, None, []
+    document.mail = document.waits = None
     document.deleted_through = max(document.deleted_through, sequencer)
     return revised(document)
 

@@ -18,6 +18,14 @@ KEPT_FOR = timedelta(days=30)
 
 def throw_away(store: Store, who: Principal, id: str, *, with_outputs: bool) -> None:
     document = get_document(store, who, id, "files:delete")
+    audit = audited(who, "document.trashed", id, key=document.key)
+    throw_away_as_read(store, who, document, audit, with_outputs=with_outputs)
+
+
+def throw_away_as_read(
+    store: Store, who: Principal, document: DocumentRow, audit: Put, *, with_outputs: bool
+) -> None:
+    """Refuses a document that has got another version or owner since it was read."""
     if document.sealed:
         raise Conflict("it is a payment file; cancel the payment instead")
     family = [each for each in family_of(store, who, document, with_outputs) if not each.trashed_at]
@@ -30,8 +38,7 @@ def throw_away(store: Store, who: Principal, id: str, *, with_outputs: bool) -> 
         raise Conflict("it is being processed; wait for that run to end, or cancel it")
     # The document goes last, so that a move that was cut short can be made again.
     for each in reversed(family):
-        audit = [audited(who, "document.trashed", id, key=each.key)] if each is document else []
-        _move(store, each, store.clock(), id, *audit)
+        _move(store, each, store.clock(), document.id, *[audit] * (each is document))
 
 
 def bring_back(store: Store, who: Principal, id: str) -> DocumentRow:
@@ -85,7 +92,7 @@ def _move(store: Store, document: DocumentRow, at: datetime | None, root: str | 
         current = store.table.get(document.place())
         if not current or current.id != document.id or current.closed:
             return
-        if at and current.version_id != document.version_id:
+        if at and (current.version_id, current.owner) != (document.version_id, document.owner):
             raise Conflict(f"{current.key} has just changed; look at it again")
         if at:
             require_not_kept(store, current)  # it may just have been paid

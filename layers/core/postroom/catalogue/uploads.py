@@ -15,6 +15,7 @@ URL_LIFE = timedelta(minutes=15)
 # An unspent ticket outlasts the failure queue's 14 days, so that a replayed event still finds its writer.
 TICKET_LIFE = timedelta(days=30)
 SEALED = "this key holds a payment file, which is never replaced"
+WAITING = "this key holds a mail that waits for an admin; choose another key"
 
 
 def issue_upload(
@@ -33,6 +34,8 @@ def issue_upload(
     if document and not document.deleted:
         if not may(who, "files:write", document, now):
             raise Forbidden("this key holds a document that you may not edit; choose another key")
+        if document.waits:
+            raise Forbidden(WAITING)
         if narrows(visibility, document):
             require(who, "files:manage", document, now)
     if document and document.sealed:

@@ -5,7 +5,7 @@ These functions change the copies that they are given, and return the writes tha
 
 from datetime import datetime
 
-from postroom.catalogue.uploads import SEALED, narrows
+from postroom.catalogue.uploads import SEALED, WAITING, narrows
 from postroom.catalogue.writers import Change, Writer
 from postroom.storage.items import AuditEntry, DocumentRow, OutboxRow, Ticket, Version
 from postroom.storage.objects import Head
@@ -41,6 +41,7 @@ def enter_upload(
         refusal=refused,
         writer=writer.who.member_id if writer.who else "",
         scopes=writer.who.scope_list if writer.who else None,
+        makers=writer.ticket.makers if writer.ticket else None,
         unknown_writer=writer.unknown,
         lineage=document.lineage,
     )
@@ -73,6 +74,8 @@ def _successor(deleting: DocumentRow) -> DocumentRow:
 def _objection(writer: Writer, existing: DocumentRow | None, now: datetime) -> str | None:
     if existing and existing.sealed and existing.has_bytes:
         return SEALED
+    if existing and existing.waits:
+        return WAITING
     # What an unknown writer left for the whole team is anyone's to replace.
     if existing and not existing.owner and existing.visibility == "team":
         existing = None
@@ -91,6 +94,8 @@ def _objection(writer: Writer, existing: DocumentRow | None, now: datetime) -> s
 def _accept(document: DocumentRow, version: Version, writer: Writer) -> None:
     # The first known writer owns it. An upload only narrows, since it may be handled after a later one.
     document.owner = document.owner or version.writer
+    if writer.ticket and writer.ticket.mail and not document.has_bytes:
+        document.mail, document.waits = writer.ticket.mail, True
     if writer.visibility and narrows(writer.visibility, document):
         document.visibility = writer.visibility
     if version.sequencer > document.sequencer or not document.has_bytes:
@@ -138,5 +143,5 @@ def sequence_output(document: DocumentRow, version: Version, sequencer: str) -> 
 
 def _spend(ticket: Ticket, version: Version) -> Update:
     # A spent ticket is kept for good: copies of its object carry it along, and must not look forged.
-    actions = [Ticket.version_id.set(version.version_id), Ticket.ttl.remove()]
+    actions = [Ticket.version_id.set(version.version_id), Ticket.ttl.remove(), Ticket.mail.remove()]
     return Update(ticket.place(), actions, Ticket.pk.exists() & Ticket.version_id.does_not_exist())

@@ -36,8 +36,10 @@ def fire(
     who: Principal | None,
     origin: str = "trigger",
     room_in: Team | None = None,
+    *,
+    again: bool = False,
 ) -> Fired | None:
-    """Stores the fire and its run. None if it fired before; a backfill retries one that started no run.
+    """Stores the fire and its run. None if it fired before; with `again`, only if that started a run.
 
     The run is queued, unless it can take a slot of the team that it has `room_in`. Then the caller starts it.
     """
@@ -52,7 +54,7 @@ def fire(
         version_id=version.version_id,
         reason=_hindrance(document, version, who, now),
     )
-    guard = Put(record, Fire.run_id.does_not_exist() if origin == "backfill" else FIRST_FIRE)
+    guard = Put(record, Fire.run_id.does_not_exist() if again else FIRST_FIRE)
     if record.reason or not who:
         return Fired(record) if store.table.write(guard, Put(failure_audit(record, version.writer))) else None
     record.run_id = record.id

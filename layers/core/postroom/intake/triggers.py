@@ -5,6 +5,7 @@ from typing import Any
 
 from postroom.catalogue import lookups
 from postroom.errors import LimitExceeded, NotFound
+from postroom.intake import waiting_mail
 from postroom.intake.fires import fire
 from postroom.intake.trigger_match import matching
 from postroom.runs import queue
@@ -92,7 +93,10 @@ def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: Docu
         matches = matching(store, [trigger], document, version)
     except NotFound:
         return None
-    fired = fire(store, trigger, document, version, who, "backfill") if matches else None
+    if matches and document.waits:
+        fires = waiting_mail.let_in_if_known(store, who, document)
+        return next((each for each in fires if each.trigger_id == trigger.id), None)
+    fired = fire(store, trigger, document, version, who, "backfill", again=True) if matches else None
     return fired.record if fired else None
 
 

@@ -26,6 +26,7 @@ _NAMING = (
     "subject",
     "unknown",
     "unknown_writer",
+    "mail",
 )
 _QUOTING = ("audit", "payment", "lessons", "moved_record")
 
@@ -121,7 +122,12 @@ def erase_member(store: Store, team: str, name: str) -> int:
     if len(former) > 1:
         raise Conflict(f"several former members were called {name!r}; give one of {', '.join(former)}")
     [id] = former
-    names = {each.detail.get(field) for each in entries if each.subject == id for field in ("name", "email")}
+    names = {
+        each.detail.get(field)
+        for each in entries
+        if each.subject == id
+        for field in ("name", "email", "account")
+    }
     own = [*names, *(each.subject for each in senders if each.detail.get("member_id") == id)]
     # An address also stands in the reasons for which mail was refused.
     addresses = {each.lower() for each in own if each and "@" in each[1:]}

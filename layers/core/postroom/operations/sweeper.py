@@ -5,7 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from postroom.errors import Conflict
-from postroom.operations.migrations import fingerprints, records_from_runs, relearning, vendor_order
+from postroom.operations.migrations import (
+    fingerprints,
+    ownerless_mail,
+    records_from_runs,
+    relearning,
+    vendor_order,
+)
 from postroom.payables import payments
 from postroom.records import policy_walk
 from postroom.runs import queue
@@ -62,6 +68,11 @@ def require_vendor_order(store: Store, name: str) -> None:
     _require(store, name, lambda team: team.has_vendor_order, behind)
 
 
+def require_mail_listed(store: Store, name: str) -> None:
+    behind = "the mail that waits is being listed after an upgrade; try again"
+    _require(store, name, lambda team: team.has_mail_listed, behind)
+
+
 def _require(store: Store, name: str, is_ready: Callable[[Team], object], otherwise: str) -> None:
     def is_behind() -> bool:
         return bool((team := store.table.get(Team.at(name))) and not is_ready(team))
@@ -79,6 +90,8 @@ def _next_job(team: Team) -> Callable[[Store, Team], None] | None:
         return fingerprints.migrate_page
     if not team.has_relearned:
         return relearning.migrate_page
+    if not team.has_mail_listed:
+        return ownerless_mail.migrate_page
     return None if team.policy_cursor is None else policy_walk.restate_page
 
 

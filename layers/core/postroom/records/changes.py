@@ -167,7 +167,7 @@ def copy_of(row: RecordRow) -> RecordRow:
 def writers_of(store: Store, source: DocumentRow, version_id: str, known: Version | None = None) -> set[str]:
     """Who wrote the version. A part is also the work of whoever uploaded the file that held it."""
     version = known or store.table.get(Version.at(source.place(), version_id))
-    writers = {version.writer} if version and version.writer else set()
+    writers = {version.writer, *(version.makers or ())} if version and version.writer else set()
     for holder in documents_by_id(store, source.team, [source.source_id] if source.is_part else []).values():
         held_in = version.source_version_id if version else None
         writers |= writers_of(store, holder, held_in or str(holder.version_id))

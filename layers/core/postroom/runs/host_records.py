@@ -9,7 +9,7 @@ from postroom.engine.records import Answered, Correction, KnownRecord, Records
 from postroom.errors import Forbidden, InvalidInput
 from postroom.extraction.rule_readers import Known
 from postroom.records import corrections, lessons, queries
-from postroom.records.changes import Change
+from postroom.records.changes import Change, writers_of
 from postroom.records.kind import kind
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import earlier_versions, remakes
@@ -177,10 +177,18 @@ class RunRecords(Records):
                 reader=answer.reader,
             )
         report.describe(row)
+        if state.source.mail:
+            self._note_who_let_in(change)
         row.payable = payable  # the schema may say otherwise now, though the reading is the same
         if row.revised_at and row.revised_at >= run.created_at:
             remakes.await_checks(change, run.workflow)
         return row.revision, content.fields
+
+    def _note_who_let_in(self, change: Change) -> None:
+        """Running a waiting mail by hand is as good as uploading it, and so is letting it in afterwards."""
+        row, uploaders = change.row, writers_of(self._store, change.source, change.version_id, change.version)
+        row.uploaders = sorted({*row.uploaders, *(uploaders or [self._run.principal])})
+        row.hands = sorted({*row.hands, *row.uploaders})
 
     def _says_the_same(self, change: Change, content: Content, flags: list[RecordFlag]) -> bool:
         """Whether the row already holds this very reading. If so, people's decisions and the outputs stay valid."""

@@ -72,6 +72,8 @@ def refusal(
         if action not in SCOPES:
             return Forbidden(f"{action} takes a token without scopes")
         return Forbidden(f"the token or identity lacks the scope {action}")
+    if action == "workflows:run" and document and document.mail and not document.mail["is_clean"]:
+        return Forbidden("this mail is not known to be free of viruses; ask its sender to send it again")
     needed = _NEEDS.get(action, "view")
     if CAPABILITIES.index(held) < CAPABILITIES.index(needed):
         return Forbidden(f"this takes the right to {needed} the document, and the member may only {held} it")

@@ -16,6 +16,7 @@ from postroom.teams.audit import audited
 ADMINS = ("owner", "admin")
 # How long a lifted limit or a demoted admin still counts. Otherwise one could be lifted just for a payment.
 STILL_BINDS = timedelta(days=7)
+SENDER = re.compile(r"[\w.+-]*@[\w-]+(\.[\w-]+)+")
 
 
 def list_members(store: Store, who: Principal, window: Window) -> Found[Member]:
@@ -94,20 +95,26 @@ def list_identities(store: Store, who: Principal, window: Window) -> Found[Ident
 
 
 def add_identity(
-    store: Store, who: Principal, member_id: str, principal_id: str, name: str, scopes: list[str] | None
+    store: Store,
+    who: Principal,
+    member_id: str,
+    principal_id: str,
+    name: str,
+    scopes: list[str] | None,
+    makers: list[str] | None = None,
 ) -> Identity:
     require_charge_of(store, who, find_member(store, who.team, member_id).role)
     id = Identity.id_of(principal_id)
     if "@" in id:
         id = id.lower()
-        if not re.fullmatch(r"[\w.+-]*@[\w-]+(\.[\w-]+)+", id):
+        if not SENDER.fullmatch(id):
             raise InvalidInput("a sender is an address, or @ and a domain, such as @supplier.example")
     elif principal_id.strip().lower().startswith("arn:") or not re.fullmatch(r"[A-Za-z0-9]{1,128}", id):
         raise InvalidInput(
             "S3 names a writer by its unique id (AIDA… or AROA…), never by its name or ARN: "
             "give the UserId that `aws sts get-caller-identity` prints, or a role's RoleId"
         )
-    identity = Identity(team=who.team, id=id, member_id=member_id, name=name, scopes=scopes)
+    identity = Identity(team=who.team, id=id, member_id=member_id, name=name, scopes=scopes, makers=makers)
     audit = audited(who, "identity.created", id, member_id=member_id, scopes=scopes)
     if not store.table.write(Put(identity, ABSENT), audit):
         raise Conflict(f"{id} is registered already; remove it first")

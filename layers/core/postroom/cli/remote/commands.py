@@ -8,6 +8,7 @@ from postroom.cli.operator import init
 from postroom.cli.remote import (
     documents,
     export,
+    mail,
     pay,
     payments,
     policy,
@@ -32,6 +33,7 @@ PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "put": transfer.put,
         "get": transfer.get,
         "ls": documents.ls,
+        "mail": mail.app,
         "search": search.search,
         "info": documents.info,
         "evidence": documents.evidence,

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from pynamodb.attributes import Attribute, BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
@@ -48,6 +48,19 @@ class Grants(Attribute[list[Grant]]):
         ]
 
 
+class MailFacts(TypedDict):
+    """What was known of a mail that started nothing when it arrived."""
+
+    sender: str  # as its From says; empty unless that names one address
+    subject: str
+    reason: str
+    is_clean: bool  # SES found no virus
+    is_spam: bool
+    is_proven: bool  # it came from the sender's domain
+    via: str  # the domain of its return path, if SPF vouches for that
+    checks: dict[str, str]  # SES's verdicts
+
+
 class DocumentRow(Item, discriminator="document"):
     """One row for each key, ever. Change it through `table.revised`, which refuses a change to a stale copy.
 
@@ -65,6 +78,9 @@ class DocumentRow(Item, discriminator="document"):
     visibility = UnicodeAttribute(default="team")  # private, team or shared
     grants = Grants(default=list)
     sealed = BooleanAttribute(default=False)  # a payment file: it takes no new version and meets no trigger
+
+    mail = Json[MailFacts | None](null=True)  # if it is a mail that had to wait
+    waits = BooleanAttribute(null=True)  # for an admin to let it in
 
     on_hold = BooleanAttribute(default=False)  # a legal hold
     trashed_at = UTCDateTimeAttribute(null=True)
@@ -183,10 +199,15 @@ class DocumentRow(Item, discriminator="document"):
     def in_trash(team: str) -> Listing["DocumentRow"]:
         return Listing(f"trash#{team}", index="gsi1")
 
+    @staticmethod
+    def waiting(team: str) -> Listing["DocumentRow"]:
+        return Listing(f"waiting#{team}", index="gsi2")
+
     def indexed(self) -> list[tuple[Listing[Any], str]]:
         if self.has_bytes and self.trashed_at:
             return [(self.in_trash(self.team), f"{stamp(self.trashed_at)}#{self.id}")]
-        return [(self.of(self.team), self.key)] if self.has_bytes else []
+        waiting = [(self.waiting(self.team), f"{stamp(self.created_at)}#{self.id}")] if self.waits else []
+        return [(self.of(self.team), self.key), *waiting] if self.has_bytes else []
 
 
 class Version(Item, discriminator="version"):
@@ -203,6 +224,7 @@ class Version(Item, discriminator="version"):
     removed = BooleanAttribute(default=False)  # its bytes were deleted in S3
     writer = UnicodeAttribute(default="")  # a member's id
     scopes = Json[list[str] | None](null=True)
+    makers = Json[list[str] | None](null=True)  # of the token with which the writer let a mail in
     unknown_writer = UnicodeAttribute(null=True)  # why there is no `writer`
     # The triggers that matched when it arrived. One made later does not fire on a repeated event.
     triggers = Json[list[str]](default=list)
@@ -265,6 +287,8 @@ class Ticket(Item, discriminator="ticket"):
     visibility = UnicodeAttribute(null=True)
     version_id = UnicodeAttribute(null=True)  # the version that spent it
     unknown = UnicodeAttribute(null=True)  # why a mail counts as no member's
+    mail = Json[MailFacts | None](null=True)  # of such a mail, until its document has them
+    makers = Json[list[str] | None](null=True)  # of the identity of a mail's sender
 
     # The rest is for outputs.
     document_id = UnicodeAttribute(null=True)

@@ -5,7 +5,7 @@ import re
 import secrets
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UnicodeSetAttribute, UTCDateTimeAttribute
 
@@ -50,6 +50,9 @@ class Team(Item, discriminator="team"):
     has_vendor_order = BooleanAttribute(null=True, default_for_new=True)
     vendor_cursor = UnicodeAttribute(null=True)
     has_relearned = BooleanAttribute(null=True, default_for_new=True)  # `migrations.relearning` is done
+    # And for `migrations.ownerless_mail`.
+    has_mail_listed = BooleanAttribute(null=True, default_for_new=True)
+    mail_cursor = UnicodeAttribute(null=True)
 
     @staticmethod
     def at(team: str) -> Key["Team"]:
@@ -70,6 +73,16 @@ class TeamName(Item, discriminator="team_name"):
         return Key("teams", self.team)
 
 
+class AccountLink(TypedDict):
+    """A link that ties an account at the provider to a member. Only the hash of its code is stored."""
+
+    hash: str
+    expires_at: str
+    role: str  # the member's when it was made; another since then voids it
+    sponsors: list[str]  # it works only while they manage the team
+    makers: list[str]
+
+
 class Member(Item, discriminator="member"):
     id = UnicodeAttribute(default_for_new=new_id)
     name = UnicodeAttribute()
@@ -79,10 +92,16 @@ class Member(Item, discriminator="member"):
     # Their account at the sign-in provider, once they have used it.
     issuer = UnicodeAttribute(null=True)
     subject = UnicodeAttribute(null=True)
+    makers = Json[list[str]](default=list)  # other members who could have chosen that account
+    link = Json[AccountLink | None](null=True)  # until it is used
 
     @property
     def joined(self) -> bool:
         return self.subject is not None
+
+    @property
+    def link_expires_at(self) -> datetime | None:
+        return datetime.fromisoformat(self.link["expires_at"]) if self.link else None
 
     @staticmethod
     def at(team: str, id: str) -> Key["Member"]:
@@ -161,6 +180,7 @@ class Identity(Item, discriminator="identity"):
     member_id = UnicodeAttribute()
     name = UnicodeAttribute(default="")
     scopes = Json[list[str] | None](null=True)
+    makers = Json[list[str] | None](null=True)  # of the token with which its member let the sender in
 
     @staticmethod
     def id_of(principal_id: str) -> str:
