@@ -16,6 +16,7 @@ from postroom.teams import bootstrap
 from postroom.teams.access import SCOPES
 from tests.api_caller import Caller
 from tests.integration.office import COMPANY, FIELDS, invoice
+from tests.integration.postbox import Postbox
 
 READ, RUNS = {"files:read"}, {"files:read", "workflows:read"}
 EVERYONE, STAFF, ADMINS = (
@@ -149,6 +150,12 @@ ON_THE_TEAM = [
     Route("DELETE", "/members/{member}", ADMINS, None),
     Route("POST", "/members/{member}/invitation", ADMINS, None, body={"email": "ben@acme.example"}),
     Route("DELETE", "/members/{member}/invitation", ADMINS, None),
+    Route("POST", "/members/{member}/account-link", ADMINS, None),
+    Route("GET", "/mail", ADMINS, None),
+    Route("GET", "/mail/{mail}", ADMINS, None),
+    Route("POST", "/mail/{mail}/let-in", ADMINS, None),
+    Route("POST", "/mail/{mail}/let-in", ADMINS, None, body={"for_sender": True}),
+    Route("POST", "/mail/{mail}/turn-away", ADMINS, None),
     Route("GET", "/domains", ADMINS, None),
     Route("POST", "/domains", ADMINS, None, body={"domain": "new.example"}),
     Route("DELETE", "/domains/{domain}", ADMINS, None),
@@ -166,9 +173,9 @@ ON_THE_TEAM = [
     Route("GET", "/audit", ADMINS, None),
     Route("PATCH", "/budget", ("owner",), None, body={"concurrency": 2}),
 ]
-# Public, or about the caller alone; test_api_people and test_api_documents have them.
+# Public, or about the caller alone; test_api_people, test_api_documents and test_sign_in have them.
 ELSEWHERE = {"GET /openapi.json", "POST /sessions", "GET /me", "GET /uploads/*"}
-ELSEWHERE |= {"GET /sign-in", "POST /sign-in/start", "POST /sign-in/finish"}  # test_sign_in
+ELSEWHERE |= {"GET /sign-in", *(f"POST /sign-in/{step}" for step in ("start", "link", "finish"))}
 
 
 class Allowed(PostroomError):
@@ -185,6 +192,7 @@ class World:
         self.ids = self._books(office, olive) | {
             "document": document,
             "member": bystander.id,
+            "mail": Postbox(office.pipeline).receive(),
             "run": uploader.post("/runs", document_id=document, fields=FIELDS)["id"],
             "record": f"{document}-main",
             "node": uploader.post(f"/documents/{document}/tree", content="Old")["id"],
@@ -329,6 +337,7 @@ def test_another_teams_owner_finds_nothing_anywhere(world, store):
         "/webhooks",
         "/vendors",
         "/lessons",
+        "/mail",
         "/payments",
     ):
         assert stranger.items(path) == []

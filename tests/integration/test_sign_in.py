@@ -1,13 +1,18 @@
 """Signing in through a real provider on loopback. tests/e2e/test_sign_in.py has the browser."""
 
+import re
 import time
+from types import SimpleNamespace
 
 import pytest
 
-from postroom.teams import bootstrap
+from postroom.operations.erasure import erase_member
+from postroom.storage import bulk
+from postroom.teams import account_links, bootstrap
 from postroom.teams.openid import GOOGLE, account_of
 from tests.api_caller import Caller
 from tests.identity_provider import CLIENT_ID, CLIENT_SECRET, identity_provider
+from tests.integration.faults import each_write_failing
 
 HOME = "https://postroom.acme.example/"
 MIA = "mia@acme.example"
@@ -28,6 +33,8 @@ def provider(running, store, monkeypatch):
         monkeypatch.setenv(name, value)
     running.wrong, running.forged = {}, False
     running.add("mia", MIA, name="Mia  Meyer")
+    for name in ("okta", "other"):
+        running.add(name, f"{name}@acme.example", email_verified=False)
     return running
 
 
@@ -43,11 +50,11 @@ class Door:
     def finish(self, body):
         return self.nobody.send("POST", "/sign-in/finish", body)
 
-    def knock(self, subject="mia"):
-        return self.finish(self.visit(subject))
+    def knock(self, subject="mia", link=None):
+        return self.finish(self.visit(subject) | {"link": link})
 
-    def enter(self, subject="mia"):
-        [only] = self.knock(subject).json["teams"]
+    def enter(self, subject="mia", link=None):
+        [only] = self.knock(subject, link).json["teams"]
         return Caller(self.store, self.nobody.post("/sessions", code=only["code"])["token"])
 
 
@@ -215,3 +222,146 @@ def test_a_stack_without_a_provider_offers_none(store):
     nobody = Caller(store, None)
     assert nobody.get("/sign-in") == {"provider": None}
     assert nobody.send("POST", "/sign-in/start", {"redirect_uri": HOME}).status == 404
+
+
+def link_for(admin, member):
+    return admin.post(f"/members/{member['id']}/account-link")["code"]
+
+
+def test_an_unverified_account_is_told_to_ask_for_a_link_which_ties_it_once(door, olive, mia, store):
+    door.provider.add("okta", MIA, email_verified=False)
+    assert "ask an admin of your team for an account link" in door.knock("okta").json["message"]
+    link = link_for(olive, mia)
+
+    offer = door.nobody.post("/sign-in/link", link=link)
+    assert (offer["team"], offer["member_name"], offer["role"]) == ("acme", "Mia", "member")
+    assert link not in str(list(bulk.scan(store)))
+    assert door.enter("okta", link).get("/me")["id"] == door.enter("okta").get("/me")["id"] == mia["id"]
+    assert [door.knock("other", link).status, door.knock("other").status, door.knock().status] == [
+        401,
+        403,
+        403,
+    ]
+    assert {"member.link_created", "member.joined"} <= {each["action"] for each in olive.items("/audit")}
+
+
+VOIDING = {
+    "expiry": lambda it: it.clock.advance(days=3),
+    "a newer link": lambda it: link_for(it.olive, it.mia),
+    "withdrawal": lambda it: it.olive.delete(f"/members/{it.mia['id']}/invitation"),
+    "removal": lambda it: it.olive.delete(f"/members/{it.mia['id']}"),
+    "promotion": lambda it: it.olive.patch(f"/members/{it.mia['id']}", role="owner"),
+    "its maker's demotion": lambda it: it.olive.patch(f"/members/{it.ada.id}", role="member"),
+    "a sign-in by address": lambda it: it.door.enter(),
+}
+
+
+@pytest.mark.parametrize("cause", VOIDING)
+def test_what_voids_a_link(door, olive, mia, clock, cause):
+    link = link_for(ada := olive.colleague("Ada"), mia)
+    VOIDING[cause](SimpleNamespace(door=door, olive=olive, mia=mia, clock=clock, ada=ada))
+    door.provider.wrong = {"exp": int(time.time()) + 4 * 86400}
+
+    for reply in (door.nobody.send("POST", "/sign-in/link", {"link": link}), door.knock("okta", link)):
+        assert reply.status == 401 and "ask an admin for a new one" in reply.json["message"]
+
+
+def test_a_link_with_another_secret_or_member_ties_nobody(door, olive, mia):
+    link, own = link_for(olive, mia), link_for(olive, {"id": olive.id})
+    for wrong in (link[:-1], link.replace(mia["id"], olive.id), "acme..", "nonsense"):
+        assert door.knock("okta", wrong).status == 401
+    assert door.enter("okta", own).get("/me")["makers"] == []
+
+
+def test_of_two_uses_at_once_one_ties(door, olive, mia, store):
+    link = link_for(olive, mia)
+    waiting = [door.visit("other") | {"link": link}]
+
+    def overtake(**_):
+        if waiting:
+            assert door.finish(waiting.pop()).status == 200
+
+    store.client("dynamodb").meta.events.register("before-call.dynamodb.TransactWriteItems", overtake)
+    assert door.knock("okta", link).status == 401
+    assert [door.knock(each).status for each in ("okta", "other")] == [403, 200]
+
+
+def test_another_browsers_answer_does_not_spend_the_link(door, olive, mia):
+    link, ours = link_for(olive, mia), door.visit("okta")
+    assert door.finish(door.visit("other") | {"verifier": ours["verifier"], "link": link}).status == 401
+    assert door.finish(ours | {"link": link}).status == 200
+
+
+def test_an_account_and_a_member_are_each_tied_once_until_they_are_untied(door, olive, mia):
+    session, ben = door.enter("okta", link_for(olive, mia)), olive.post("/members", name="Ben")
+    bens = link_for(olive, ben)
+    assert "Mia's in this team already" in door.knock("okta", bens).json["message"]
+    assert olive.send("POST", f"/members/{mia['id']}/account-link").status == 409
+
+    olive.delete(f"/members/{mia['id']}/invitation")
+    assert (session.send("GET", "/me").status, door.knock("okta").status) == (401, 403)
+    assert door.enter("okta", bens).get("/me")["id"] == ben["id"]
+
+
+def test_a_removed_members_account_stays_out_and_its_name_can_be_erased(door, olive, mia, store):
+    door.enter("okta", link_for(olive, mia))
+    olive.delete(f"/members/{mia['id']}")
+    assert door.knock("okta").status == 403
+    assert "okta@acme.example" in str(olive.items("/audit"))
+    erase_member(store, "acme", "Mia")
+    assert "okta@acme.example" not in str(list(bulk.scan(store)))
+
+
+def test_an_account_tied_by_the_uploaders_link_is_no_second_person_but_by_the_operators_it_is(
+    door, olive, books, store
+):
+    olive.patch("/policy", approval_above=5)
+    books.enter("own.txt")
+    ada = olive.post("/members", name="Ada", role="admin")
+    first = door.enter("okta", link_for(olive, ada))
+    assert books.decide("own.txt", "approve", first).status == 403
+    # Neither a link that the account makes for itself nor an invitation washes that out.
+    door.enter("other", link_for(first, ada))
+    assert books.decide("own.txt", "approve", door.enter("other")).status == 403
+    for _ in range(2):
+        olive.post(f"/members/{ada['id']}/invitation", email=MIA)
+        assert books.decide("own.txt", "approve", second := door.enter()).status == 403
+
+    link = account_links.create_as_operator(store, bootstrap.member_named(store, "acme", "Ada"))
+    assert books.decide("own.txt", "approve", door.enter("okta", link)).status == 200
+    assert (second.send("GET", "/me").status, door.knock().status) == (401, 403)
+
+
+def test_an_account_that_the_uploader_put_in_the_place_of_a_colleagues_is_no_second_person(
+    door, olive, books
+):
+    olive.patch("/policy", approval_above=5)
+    books.enter("own.txt")
+    ada = olive.post("/members", name="Ada", role="admin", email=MIA)
+    assert door.enter().get("/me")["makers"] == []
+    door.provider.add("second", "olive2@acme.example")
+    olive.delete(f"/members/{ada['id']}/invitation")
+    olive.post(f"/members/{ada['id']}/invitation", email="olive2@acme.example")
+
+    assert books.decide("own.txt", "approve", door.enter("second")).status == 403
+
+
+def test_after_a_failure_at_any_write_the_link_still_works_or_the_account_is_tied(door, olive, store):
+    for number, failing in enumerate(each_write_failing(store)):
+        member, subject = olive.post("/members", name=f"M{number}"), f"s{number}"
+        door.provider.add(subject, MIA, email_verified=False)
+        link = link_for(olive, member)
+        with failing:
+            door.knock(subject, link)
+        door.knock(subject, link)
+        assert door.enter(subject).get("/me")["id"] == member["id"]
+    assert [each["action"] for each in olive.items("/audit")].count("member.joined") == number + 1
+
+
+def test_the_command_prints_a_link_and_shows_who_is_tied(door, postroom):
+    postroom("member add Ada --role admin")
+    printed = postroom("member link Ada")
+    assert "cannot then approve what you upload" in printed and "link not used" in postroom("member list")
+    door.enter("okta", re.search(r"/#link=(\S+)", printed)[1])
+    assert "tied by a link" in postroom("member list")
+    assert "untie that first" in postroom("member link Ada", code=1)

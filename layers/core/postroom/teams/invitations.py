@@ -30,7 +30,7 @@ def invite(store: Store, who: Principal, member_id: str, email: str) -> Member:
         # A mistyped address may be a colleague's, whom it would keep from joining by their domain.
         mistyped = member.email if member.email != address and not member.joined else None
         if store.table.write(
-            _untie(member, address),
+            _untie(who, member, address),
             _take_address(store, member, address),
             *([Delete(Login.at(who.team, Login.id_of_address(mistyped)))] if mistyped else []),
             audited(who, "member.invited", member_id, name=member.name, email=address),
@@ -45,7 +45,7 @@ def withdraw(store: Store, who: Principal, member_id: str) -> None:
     for _ in tries():
         member = _in_charge(store, who, member_id)
         audit = audited(who, "member.uninvited", member_id, name=member.name)
-        if store.table.write(_untie(member, None), audit):
+        if store.table.write(_untie(who, member, None), audit):
             break
     if member.joined:
         end_sessions(store, member)
@@ -79,10 +79,14 @@ def _in_charge(store: Store, who: Principal, member_id: str) -> Member:
     return member
 
 
-def _untie(member: Member, address: str | None) -> Update:
+def _untie(who: Principal, member: Member, address: str | None) -> Update:
     email = Member.email.set(address) if address else Member.email.remove()
     as_read = (Member.email == member.email) if member.email else Member.email.does_not_exist()
-    actions = [email, Member.issuer.remove(), Member.subject.remove()]
+    actions = [email, Member.issuer.remove(), Member.subject.remove(), Member.link.remove()]
+    if member.joined and address != member.email:
+        # Whoever takes a colleague's account away can put one of their own in its place.
+        actions.append(Member.makers.set(sorted({*member.makers, *who.hands} - {member.id})))
+    as_read &= (Member.subject == member.subject) if member.joined else Member.subject.does_not_exist()
     return Update(member.place(), actions, (Member.role == member.role) & as_read)
 
 

@@ -86,7 +86,8 @@ def account_of(claims: dict[str, Any]) -> Account:
     of_organisation = claims["iss"] != GOOGLE or claims.get("hd")
     name = " ".join(str(claims.get("name") or address or "").split())[:200]
     domain = domain_of(address) if address and of_organisation else None
-    return Account(claims["iss"], str(claims["sub"]), name, address, domain)
+    label = str(claims.get("email") or name or claims["sub"])[:254]
+    return Account(claims["iss"], str(claims["sub"]), name, address, domain, label)
 
 
 def _client(provider: Provider, redirect_uri: str, secret: str | None = None) -> OAuth2Session:

@@ -41,3 +41,4 @@ class Account:
     name: str
     address: str | None  # None unless the provider has verified it
     domain: str | None  # the address's, if having it shows that they belong to that organisation
+    label: str  # what it calls itself, verified or not: for showing, never for matching

@@ -19,7 +19,8 @@ def admit(store: Store, account: Account) -> list[Member]:
         return members
     if not account.address:
         raise Forbidden(
-            "your provider has not verified your mail address, so no invitation can be matched to you"
+            "your provider has not verified your mail address, so no invitation can be matched to you; "
+            "ask an admin of your team for an account link, and open that"
         )
     raise Forbidden(f"this account of {account.address} is in no team; ask an admin to invite that address")
 
@@ -56,7 +57,7 @@ def _admit_to(store: Store, team: str, account: Account) -> Member | None:
 
 def _tie(member: Member, account: Account) -> list[Write]:
     untied = Member.issuer.does_not_exist() | (Member.issuer != account.issuer)
-    actions = [Member.issuer.set(account.issuer), Member.subject.set(account.subject)]
+    actions = [Member.issuer.set(account.issuer), Member.subject.set(account.subject), Member.link.remove()]
     return [
         Update(member.place(), actions, (Member.email == account.address) & untied),
         audited(Principal.of(member), "member.joined", member.id, email=account.address),

@@ -100,6 +100,7 @@ def create_sign_in_code(store: Store, by: Bearer, member_id: str) -> tuple[SignI
 def code_for_vouched(store: Store, member: Member) -> str:
     """Makes a sign-in code for a member whom the provider has just verified. No sponsor has seen its secret."""
     code, secret = _new_code(store, member, None)
+    code.makers = member.makers
     store.table.write(Put(code))
     return secret
 
@@ -139,8 +140,12 @@ def _new_code(store: Store, member: Member, access_until: datetime | None) -> tu
 
 
 def _holder(store: Store, credential: Token | SignInCode) -> Member | None:
-    ids = [credential.member_id, *credential.sponsors]
-    member, *sponsors = store.table.get_many(Member.at(credential.team, id) for id in ids)
+    return sponsored_member(store, credential.team, credential.member_id, credential.sponsors)
+
+
+def sponsored_member(store: Store, team: str, id: str, sponsor_ids: list[str]) -> Member | None:
+    """The member, unless they are gone or one of the sponsors no longer manages the team."""
+    member, *sponsors = store.table.get_many(Member.at(team, each) for each in [id, *sponsor_ids])
     return member if all(each and "team:manage" in ROLES[each.role] for each in sponsors) else None
 
 

@@ -20,6 +20,10 @@ class Member(Answer):
     role: Role
     email: str | None = Field(description="The address that they were invited by.")
     joined: bool = Field(description="Whether they are tied to an account at the sign-in provider.")
+    makers: list[str] = Field(
+        description="Members who could have chosen that account, and to whom it is no second person."
+    )
+    link_expires_at: datetime | None = Field(description="Of their account link, until that is used.")
     created_at: datetime
 
 

@@ -10,7 +10,7 @@ from postroom.api.routes.people import Member
 from postroom.api.shapes import Address, Answer, Id, Page, Request, Role
 from postroom.errors import NotFound
 from postroom.storage.pagination import Window
-from postroom.teams import invitations, provider_accounts, tokens
+from postroom.teams import account_links, invitations, provider_accounts, tokens
 from postroom.teams.provider import Provider
 
 
@@ -33,6 +33,7 @@ class SignInFinish(SignInStart):
     code: Annotated[str, StringConstraints(min_length=1, max_length=8000)]
     state: Id
     verifier: Id
+    link: Id | None = Field(None, description="An account link's code. The account is tied to its member.")
 
 
 class TeamCode(Answer):
@@ -46,6 +47,22 @@ class SignInFinished(Answer):
 
 class Invitation(Request):
     email: Address
+
+
+class AccountLink(Answer):
+    code: str = Field(description="The link is the API's address and then /#link=CODE. Shown this once.")
+    expires_at: datetime
+
+
+class OpenedLink(Request):
+    link: Id = Field(description="An account link's code.")
+
+
+class LinkOffer(Answer):
+    team: str
+    member_name: str
+    role: Role
+    provider: str
 
 
 class Domain(Answer):
@@ -76,6 +93,13 @@ def start_sign_in(call: Call, body: SignInStart) -> SignInStarted:
     return SignInStarted(url=url, verifier=verifier)
 
 
+@route("POST", "/sign-in/link", public=True)
+def describe_link(call: Call, body: OpenedLink) -> LinkOffer:
+    """Whom an account link is for, to show before it is used; this does not use it"""
+    provider, member = _provider(), account_links.member_of(call.store, body.link)
+    return LinkOffer(team=member.team, member_name=member.name, role=member.role, provider=provider.name)
+
+
 @route("POST", "/sign-in/finish", public=True)
 def finish_sign_in(call: Call, body: SignInFinish) -> SignInFinished:
     """Exchange the provider's code for a sign-in code for each of the person's teams"""
@@ -83,7 +107,10 @@ def finish_sign_in(call: Call, body: SignInFinish) -> SignInFinished:
     from postroom.teams import openid
 
     account = openid.finish(call.store, provider, body.redirect_uri, body.code, body.state, body.verifier)
-    members = provider_accounts.admit(call.store, account)
+    if body.link:
+        members = [account_links.use(call.store, body.link, account)]
+    else:
+        members = provider_accounts.admit(call.store, account)
     return SignInFinished(
         teams=[TeamCode(team=each.team, code=tokens.code_for_vouched(call.store, each)) for each in members]
     )
@@ -95,9 +122,19 @@ def invite_member(call: Call, id: str, body: Invitation) -> Member:
     return Member.model_validate(invitations.invite(call.store, call.who, id, body.email))
 
 
+@route("POST", "/members/<id>/account-link", 201)
+def create_account_link(call: Call, id: str) -> AccountLink:
+    """Make a link that ties whichever account signs in through it to this member, once
+
+    It needs no verified address, and replaces their earlier link. That account is no second person to the caller.
+    """
+    code, expires_at = account_links.create(call.store, call.who, id)
+    return AccountLink(code=code, expires_at=expires_at)
+
+
 @route("DELETE", "/members/<id>/invitation", 204)
 def withdraw_invitation(call: Call, id: str) -> None:
-    """Stop a member from signing in through the provider"""
+    """Stop a member from signing in through the provider: untie their account, and void their link"""
     invitations.withdraw(call.store, call.who, id)
 
 

@@ -24,6 +24,9 @@ def init(
         str | None,
         typer.Option(help="Only print a token for this member, by name or id, that no colleague has seen."),
     ] = None,
+    as_link: Annotated[
+        bool, typer.Option("--link", help="With --member: print an account link instead of a token.")
+    ] = False,
     *,
     where: StackFlags,
     as_json: JsonFlag = False,
@@ -34,12 +37,19 @@ def init(
     """
     from postroom.cli.remote.client import Client
     from postroom.cli.remote.connection import Connection, save_connection
+    from postroom.teams import account_links
     from postroom.teams.bootstrap import EXAMPLE_PREFIX, create_token, member_named
 
+    if as_link and not member:
+        raise typer.BadParameter("say whose, with --member", param_hint="--link")
     with operated(where, local_by_default=bool(member)) as stack:
         store, api_url = stack.store, stack.api_url
         if member:
-            say(create_token(store, member_named(store, team, member), "postroom init"))
+            found = member_named(store, team, member)
+            if as_link:
+                say(f"{api_url}/#link={account_links.create_as_operator(store, found)}")
+            else:
+                say(create_token(store, found, "postroom init"))
             return
         connection = Connection(api_url, _set_up(store, team, name, _caller(stack)))
     config = save_connection(connection, team)

@@ -86,9 +86,27 @@ def invite_member(
     _say_where_to_sign_in(client)
 
 
+@members.command("link")
+def link_account(member: MemberArgument, as_json: JsonFlag = False) -> None:
+    """Print a link that ties their account at your provider to them, though its address is not verified."""
+    client = connect()
+    found = client.member(member)
+    made = client.post(f"/members/{found['id']}/account-link")
+    url = f"{client.url}/#link={made['code']}"
+    report({"url": url, "expires_at": made["expires_at"]}, as_json, url)
+    complain(f"it works once, for three days; whoever signs in through it becomes {found['name']}", "note")
+    if found["role"] in (Role.owner, Role.admin) and found["id"] != client.get("/me")["id"]:
+        complain(
+            "they cannot then approve what you upload; for that, ask the operator for "
+            f"`postroom init --member {found['id']} --link`",
+            "note",
+        )
+    _check_provider(client)
+
+
 @members.command("uninvite")
 def withdraw_invitation(member: MemberArgument) -> None:
-    """Stop a member from signing in through your provider. They stay in the team."""
+    """Untie a member from your provider, and void their link. They stay in the team."""
     client = connect()
     found = client.member(member)
     client.delete(f"/members/{found['id']}/invitation")
@@ -269,14 +287,22 @@ def audit(limit: LimitFlag = 50, as_json: JsonFlag = False) -> None:
 
 
 def _address(member: Any) -> object:
-    return member["email"] and member["email"] + ("" if member["joined"] else " (invited)")
+    if member["joined"]:
+        return member["email"] or "an account, tied by a link"
+    invited = member["email"] and f"{member['email']} (invited)"
+    return [each for each in (invited, member["link_expires_at"] and "link not used") if each]
 
 
 def _say_where_to_sign_in(client: "Client") -> None:
-    if client.get("/sign-in")["provider"]:
+    if _check_provider(client):
         complain(f"Postroom sends no mail; tell them to sign in at {client.url}/", "note")
-    else:
+
+
+def _check_provider(client: "Client") -> bool:
+    """Whether the stack has one. Warns if not."""
+    if not (provider := client.get("/sign-in")["provider"]):
         complain("this has no effect until the stack has a provider: set `sign_in` in cdk.json", "warning")
+    return bool(provider)
 
 
 def _scopes(credential: Any) -> object:
