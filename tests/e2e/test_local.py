@@ -10,8 +10,10 @@ from botocore.exceptions import ClientError
 
 from postroom.local.emulator import ministack
 from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_local
+from tests.e2e.test_console_mail import waiting_mail
 from tests.e2e.test_jobs import answered_here
 from tests.integration.office import COMPANY, DUTCH, invoice
+from tests.integration.postbox import deliver
 from tests.receiver import Receiver
 
 pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="these start emulators of their own")
@@ -92,6 +94,16 @@ def reuse_a_name(team):
         )
 
 
+def let_mail_in(team):
+    for number in ("M-1", "M-2", "M-3"):
+        deliver(team.store, team.name, INBOX, number)
+    first, second, _ = waiting_mail(team, 3)
+    team.api.post(f"/mail/{first['id']}/turn-away").raise_for_status()
+    done = team.api.post(f"/mail/{second['id']}/let-in", json={"for_sender": True}).raise_for_status().json()
+    assert len(done["also_let_in"]) == 1
+    eventually(lambda: team.api.get(f"/runs/{done['run_id']}").json()["status"] == "succeeded", "its run")
+
+
 def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_needs(tmp_path):
     """The emulator cannot take a deployment while it enforces IAM, so it is restarted."""
     (scratch := tmp_path / "scratch").mkdir()
@@ -123,6 +135,7 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         assert key not in team.versions()
         reuse_a_name(team)
         assert len(team.api.get("/lessons").json()["items"]) == 2, "one from a person, and one from a run"
+        let_mail_in(team)
         assert "AccessDenied" not in "".join(
             map(stack.log, ["trigger", "dispatch", "api", "jobs", "search", "webhooks"])
         )

@@ -5,6 +5,7 @@ import { fill, h } from "./lib/dom.js";
 import { say } from "./lib/feedback.js";
 import { canKeepDigits } from "./lib/json.js";
 import { failure } from "./parts/basics.js";
+import { isComingBack } from "./parts/provider.js";
 import { shell } from "./parts/shell.js";
 
 const app = document.getElementById("app");
@@ -16,6 +17,8 @@ const SCREENS = [
   [/^\/(?:review|attention)$/, "review"],
   [/^\/review\/([\w-]+)$/, "review"],
   [/^\/payments(?:\/([\w-]+))?$/, "payments"],
+  [/^\/mail$/, "mails"],
+  [/^\/mail\/([\w-]+)$/, "mail"],
   [/^\/vendors$/, "vendors"],
   [/^\/search$/, "search"],
   [/^\/trash$/, "trash"],
@@ -31,11 +34,13 @@ let frame;
 let leaving = new AbortController();
 
 async function start() {
-  const code = codeInAddress();
+  const [code, link] = [inAddress("code"), inAddress("link")];
   // Before anything else, so that it is in neither the address bar nor the tab's history.
-  if (code) history.replaceState(null, "", location.pathname);
+  if (code || link) history.replaceState(null, "", location.pathname);
   try {
     if (!canKeepDigits) throw new Error("this browser is too old to keep amounts exact; please update it");
+    // Whoever is signed in stays so until the provider has let another in.
+    if (link || isComingBack()) return await showSignIn(null, link);
     if (code) session.keep((await post("/sessions", { code })).token);
     if (!session.token()) return await askToSignIn();
     session.me = await get("/me");
@@ -51,10 +56,14 @@ async function start() {
   await show(false);
 }
 
-async function askToSignIn(reason) {
+function askToSignIn(reason) {
   session.forget();
+  return showSignIn(reason);
+}
+
+async function showSignIn(reason, link) {
   const { default: signIn } = await import("./screens/sign-in.js");
-  fill(app, signIn(reason));
+  fill(app, signIn(reason, link));
 }
 
 async function show(moveFocus) {
@@ -85,9 +94,9 @@ async function show(moveFocus) {
 const keepPlace = () => history.replaceState({ ...history.state, scrolled: scrollY }, "");
 history.scrollRestoration = "manual";
 
-const codeInAddress = () => location.hash.match(/^#code=(.+)$/)?.[1];
+const inAddress = (name) => new URLSearchParams(location.hash.slice(1)).get(name);
 
-addEventListener("hashchange", () => (codeInAddress() ? location.reload() : frame && show(true)));
+addEventListener("hashchange", () => (inAddress("code") || inAddress("link") ? location.reload() : frame && show(true)));
 addEventListener("session-ended", () => location.reload());
 // Another tab has signed out, or in as someone else.
 addEventListener("storage", (event) => event.key?.endsWith(location.pathname) && location.reload());

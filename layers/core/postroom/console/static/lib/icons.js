@@ -20,6 +20,7 @@ const PATHS = {
   invoice: "M6 3h12v18l-3-2-3 2-3-2-3 2zM9.5 8h5m-5 4h5",
   leave: "M10 4H5v16h5m5-12 4 4-4 4m4-4H9",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
+  mail: "M3 5h18v14H3zm0 2 9 6 9-6",
   minus: "M6 12h12",
   more: "M4 7h16M4 12h16M4 17h16",
   people:

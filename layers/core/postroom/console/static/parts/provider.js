@@ -15,14 +15,19 @@ const STORED = `postroom-sign-in:${location.pathname}`;
 /** @returns {Promise<string | null>} null if the stack has none */
 export const providerName = async () => (await get("/sign-in")).provider;
 
-/** @param {string} name */
-export const providerButton = (name) => button(`Sign in with ${name}`, leave, { look: "primary" });
+/**
+ * @param {string} name
+ * @param {string} [link] an account link's code
+ */
+export const providerButton = (name, link) =>
+  button(`Sign in with ${name}`, () => leave(link), { look: "primary" });
 
 export const isComingBack = () => new URLSearchParams(location.search).has("state");
 
-async function leave() {
+/** @param {string} [link] */
+async function leave(link) {
   const { url, verifier } = await post("/sign-in/start", { redirect_uri: HOME });
-  sessionStorage.setItem(STORED, JSON.stringify({ verifier, wanted: location.hash }));
+  sessionStorage.setItem(STORED, JSON.stringify({ verifier, link, wanted: location.hash }));
   location.assign(url);
 }
 
@@ -45,6 +50,7 @@ export async function comeBack(show) {
     code: answer.get("code"),
     state: answer.get("state"),
     verifier: begun.verifier,
+    link: begun.link,
   });
   const { code } = teams.length > 1 ? await chooseTeam(teams, show) : teams[0];
   session.keep((await post("/sessions", { code })).token);

@@ -6,12 +6,14 @@ import { icon } from "../lib/icons.js";
 import { watch } from "../lib/watch.js";
 import { button, iconButton, loading } from "./basics.js";
 import { searchBox } from "./search-box.js";
+import { waitingMail } from "./waiting-mail.js";
 
 // Each with the permission that it takes to be of use. A phone's bar has the first few, and the rest under More.
 const SECTIONS = [
   ["/invoices", "Invoices", "invoice", "files:read"],
   ["/review", "Review", "alert", "files:write"],
   ["/documents", "Documents", "file", "files:read"],
+  ["/mail", "Mail", "mail", "team:manage"],
   ["/payments", "Payments", "bank", "team:manage"],
   ["/vendors", "Vendors", "shop", "files:read"],
   ["/runs", "Runs", "pulse", "workflows:read"],
@@ -28,8 +30,9 @@ export function shell() {
   const { name, role, team } = session.me;
   const main = h("main", { tabindex: -1 });
   const offered = SECTIONS.filter(([, , , permission]) => may(permission));
+  const mail = may("team:manage") && waitingMail(MOST_COUNTED, RECOUNT_SECONDS);
   const links = offered.map(([path, text, symbol]) =>
-    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/review" && attentionCount()),
+    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/review" && attentionCount(), path === "/mail" && mail.count),
   );
   const unfold = (open) => (more.ariaExpanded = open);
   const more = h(
@@ -62,7 +65,8 @@ export function shell() {
   }
 
   function show(content, moveFocus) {
-    const title = fill(main, content).querySelector("h1");
+    const banner = !location.hash.startsWith("#/mail") && mail?.banner;
+    const title = fill(main, banner, content).querySelector("h1");
     document.title = `${title.textContent} · Postroom`;
     if (moveFocus) title.focus();
   }

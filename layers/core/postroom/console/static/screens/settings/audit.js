@@ -12,6 +12,7 @@ function row({ action, actor, actor_name, subject_name, member_name, created_at,
   const what = action
     .replace("trigger.", "automation ")
     .replace("fire.failed", "automation did not run")
+    .replace("mail.refused", "mail held back")
     .replace(".", " ");
   const details = Object.entries(detail).filter(([name, value]) => value !== null && value !== subject_name && !/_ids?$/.test(name));
   const who = actor_name ?? (actor ? "A former member" : "Postroom");

@@ -46,7 +46,7 @@ function create(members) {
 const askToRemove = (identity) =>
   confirmDialog(
     `Remove ${identity.name || identity.id}?`,
-    "What it uploads from now on starts nothing.",
+    identity.id.includes("@") ? "Their mail will wait for an admin again." : "What it uploads from now on starts nothing.",
     "Remove",
     async () => {
       await remove(`/identities/${encodeURIComponent(identity.id)}`);

@@ -1,5 +1,6 @@
 import { getAll, may, patch, post, remove, session } from "../../lib/api.js";
 import { labelOf } from "../../lib/words.js";
+import { accountButton, accountNote } from "../../parts/account-link.js";
 import { badge, button, card, dotted, iconButton, item } from "../../parts/basics.js";
 import { ROLES, showSecret, withinRank } from "../../parts/credentials.js";
 import { domainsCard } from "../../parts/domains.js";
@@ -8,21 +9,26 @@ import { pagedList } from "../../parts/pages.js";
 import { providerName } from "../../parts/provider.js";
 
 export default async function members({ signal }) {
-  const onPage = ({ items }) => items.sort((a, b) => a.name.localeCompare(b.name));
+  const names = new Map();
+  const onPage = ({ items }) => {
+    items.sort((a, b) => a.name.localeCompare(b.name));
+    for (const { id, name } of items) names.set(id, name);
+  };
   const provider = await providerName();
-  const draw = (member) => row(member, provider);
+  const draw = (member) => row(member, provider, names);
   const list = await pagedList({ signal, path: "/members", draw, onPage, empty: () => null });
   if (!may("team:manage")) return card("Members", null, list.node);
   const add = button("Add member", () => edit(null, provider), { symbol: "plus", look: "primary" });
   return [card("Members", add, list.node), provider && (await domainsCard(provider, signal))];
 }
 
-function row(member, provider) {
+function row(member, provider, names) {
   const isMe = member.id === session.me.id;
   const inCharge = may("team:manage") && withinRank(member.role);
   return item(
     [member.name, " ", isMe && badge("You"), member.email && !member.joined && badge("Invited")],
-    dotted(labelOf(member.role), member.email),
+    dotted(labelOf(member.role), member.email, accountNote(member, names)),
+    provider && inCharge && accountButton(member, provider),
     (inCharge || isMe) && button("Sign-in link", () => showLink(member), { look: "small" }),
     inCharge && iconButton(`Edit ${member.name}`, "edit", () => edit(member, provider)),
     inCharge && !isMe && iconButton(`Remove ${member.name}`, "trash", () => askToRemove(member)),
