@@ -8,6 +8,7 @@ from tests import samples
 from tests.integration.office import holding, invoice, invoice_lines
 from tests.integration.test_faults import lose_the_reply
 from tests.packets import zipped
+from tests.wrapped_files import encrypted, msg, multipart, packed_rtf, part, uuencoded, winmail
 
 pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
 
@@ -118,6 +119,41 @@ def test_parts_are_shared_as_their_file_is_and_a_viewer_changes_no_record(office
     office.run("s.pdf", by=mia, input={"text": {"split": False}})
     assert split(office, id, "all", by=mia).status == 403
     assert olive.items("/records") == before
+
+
+def test_each_invoice_in_a_mails_wrappers_gets_a_record_and_so_does_what_is_not_read(office, olive):
+    rtf = packed_rtf(b"{\\rtf1 %s}" % invoice("HL-3").replace(b"\n", b"\\par "))
+    forwarded = part("text/plain", uuencoded("b.pdf", batch(2)))
+    parts = (part("message/rfc822", forwarded, "base64"), encrypted(b"Secret"))
+    send(
+        office,
+        "winmail.dat",
+        winmail({"a.pdf": batch(1), "Fw": multipart(*parts), "c.msg": msg(None, rtf=rtf)}),
+    )
+
+    assert books(office) == {
+        "winmail.dat.part-a.pdf": ("HL-1", "ready"),
+        "winmail.dat.part-b.pdf": ("HL-2", "ready"),
+        "winmail.dat.part-body.html": ("HL-3", "ready"),
+        "winmail.dat.part-smime.eml": (None, "needs_review"),
+    }
+    assert "It is encrypted" in office.record("winmail.dat.part-smime.eml")["flags"][0]["message"]
+
+
+def test_a_mail_is_held_for_bytes_that_could_be_an_invoice_and_not_for_others(office, olive):
+    one, two = (part("application/pdf", batch(number), "base64", "a.pdf") for number in (1, 2))
+    id = send(office, "plain.eml", multipart(one, before=b"This is a multi-part message."))
+    send(office, "cut.eml", multipart(two, part("text/plain", invoice("HL-3"), name="b.txt"))[:-99])
+
+    assert books(office) == {"plain.eml": ("HL-1", "ready"), "cut.eml": ("HL-2", "needs_review")}
+    assert [each["what"] for each in olive.get(f"/documents/{id}/parts")["set_aside"]] == [
+        "text outside the mail's parts"
+    ]
+    assert set(holding(held := office.record("cut.eml"))) == {"attachment_unread"}
+    assert "b.txt was not read" in str(held["flags"]) and "ends early" in str(held["flags"])
+
+    office.run("cut.eml", input={"text": {"split": False}})
+    assert set(holding(office.record("cut.eml"))) == {"attachment_unread"}
 
 
 def test_a_file_whose_parts_cannot_all_be_published_needs_attention(office, olive):

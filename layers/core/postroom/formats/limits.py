@@ -32,3 +32,7 @@ SIGNATURES = Limit(10, "signatures around one file", "Upload the document that t
 PARTS = Limit(500, "documents")
 ZIP_DEPTH = Limit(5, "levels of ZIP files and mails inside each other", "Unpack it, and upload the files.")
 MAIL_PARTS = Limit(500, "parts in a mail", "Upload the attachments on their own.")
+TNEF_VALUES = Limit(200_000, "values in a winmail.dat", "Upload the attachments on their own.")
+# Unpacked, it is at most eight times as long.
+PACKED_RTF_BYTES = Limit(1_000_000, "bytes for a mail's compressed RTF", "Save it as a PDF.")
+RTF_CODES = Limit(500_000, "codes in a mail's RTF", "Save it as a PDF.")

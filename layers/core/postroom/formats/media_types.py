@@ -38,6 +38,7 @@ MEDIA_TYPES: Mapping[str, str] = {
     "csv": "text/csv",
     "eml": "message/rfc822",
     "msg": "application/vnd.ms-outlook",
+    "tnef": "application/vnd.ms-tnef",
     "p7m": "application/pkcs7-mime",
     "zip": "application/zip",
     "json": "application/json",
@@ -47,6 +48,7 @@ MEDIA_TYPES: Mapping[str, str] = {
 IMAGE_FORMATS = frozenset({"png", "jpeg", "tiff", "gif", "webp", "heic"})
 AUDIO_FORMATS = frozenset({"wav", "mp3", "m4a", "ogg", "flac"})
 
+TNEF_SIGNATURE = b"\x78\x9f\x3e\x22"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _OUTLOOK_STREAM = "__substg1.0_".encode("utf-16-le")
 _SIGNED_DATA = rb"\x30.{1,5}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02"
@@ -64,6 +66,7 @@ _SIGNATURES = {
     "ogg": rb"OggS\x00",
     "flac": rb"fLaC[\x00\x80]",
     "p7m": _SIGNED_DATA,
+    "tnef": TNEF_SIGNATURE,
     "pdf": rb"\s*%PDF-",
     "unknown": _COMPOUND_FILE + rb"|....ftyp|\{\\rtf|%!PS",
 }

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from postroom.errors import LimitExceeded, UnreadableDocument
+from postroom.errors import LimitExceeded, NonRetryableError, UnreadableDocument
 from postroom.formats.media_types import IMAGE_FORMATS, sniff
 from postroom.formats.readers import probe, read, unwrapped
-from postroom.formats.readers.mail import Attachment, Mail
+from postroom.formats.readers.mail import Attachment, Mail, Passage
+from postroom.formats.readers.mail_faults import Fault, Unread, not_read
 from postroom.formats.readers.mail_text import is_logo
 from postroom.formats.text import PageInfo, Text
 from postroom.splitting.containers import Member, Unpacker
 from postroom.splitting.einvoices import Carried, CarriedBy
 from postroom.splitting.headings import PAYABLE
-from postroom.splitting.page_signs import Signs, shows
+from postroom.splitting.page_signs import Signs, amounts_in, shows
 from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import AMOUNT, fold
 
@@ -44,6 +45,23 @@ class _File:
     def words(self) -> str:
         return fold(str(self.text or ""))
 
+    @cached_property
+    def _scanned_words(self) -> str | None:
+        try:
+            return fold(str(read(self.member.content)))
+        except NonRetryableError:
+            return None
+
+    def tells_of(self, invoice: Signs) -> bool:
+        """Whether the file shows the invoice's number, or its total where the number cannot be relied on."""
+        is_scan = not (self.text or self.fault)
+        words = self._scanned_words if is_scan else self.words
+        if words is None:  # its own reading will fail too, and bring a person
+            return True
+        if any(shows(words, number) for number in invoice.numbers):
+            return True
+        return (is_scan or not invoice.numbers) and bool(invoice.totals & amounts_in(words))
+
     @property
     def stem(self) -> str:
         return PurePosixPath(self.member.name.replace("\\", "/")).stem
@@ -65,16 +83,28 @@ def divide_zip(content: bytes, carried_by: CarriedBy) -> Division:
 def divide_mail(content: bytes, carried_by: CarriedBy) -> Division:
     mail, division = Mail(content), Division()
     files = _documents(list(Unpacker().mail(mail)), division, carried_by)
-    if body := _invoice_in_body(mail, files, carried_by):
-        files.insert(0, body)
+    bodies = [_as_file(passage, carried_by) for passage in mail.passages]
+    unread = _account_for_rest(mail, bodies, files, division, carried_by)
+    files = [*(invoices := _invoices_among(bodies, files)), *files]
     readable = [file for file in files if not file.fault]
-    if len(readable) > 1 or any(file.member.is_zipped or len(file.carried) > 1 for file in readable):
+    # As a part, each is a mail of its own, whose run gives the same reason.
+    files += [_File(Member(each.name or "unread", each.as_part().as_bytes())) for each in unread]
+    # Read as a whole, a mail's large picture would be taken for the invoice, and its body for a note.
+    is_hidden = bool(invoices) and any(file.is_inline and not is_logo(file) for file in mail.attachments)
+    if len(readable) > 1 or is_hidden or any(x.member.is_zipped or len(x.carried) > 1 for x in readable):
         division.pieces = _pieces(files)
     else:
-        division.unread = [
-            f"The attachment {x.member.name} was not read. {x.fault}" for x in files if x.fault
-        ]
         division.in_reserve = _pieces(files)
+    return division
+
+
+def whole_mail(content: bytes, carried_by: CarriedBy) -> Division:
+    """What is not read of a mail that is taken as one document."""
+    mail, division = Mail(content), Division()
+    files = [_examined(Member(*file), carried_by) for file in mail.attachments if not is_logo(file)]
+    _account_for_rest(
+        mail, [_as_file(each, carried_by) for each in mail.passages], files, division, carried_by
+    )
     return division
 
 
@@ -101,7 +131,7 @@ def _examined(member: Member, carried_by: CarriedBy) -> _File:
     try:
         file.format = sniff(content := unwrapped(member.content))
         facts = probe(content)
-        if facts.format == "zip":  # one that could not be unpacked
+        if facts.format == "zip":  # one that was not unpacked: this says why, or else reading it does
             list(Unpacker().zip(content))
         file.carried = carried_by(content) if facts.has_einvoice else []
         if not facts.is_scanned or (member.is_inline and file.format in IMAGE_FORMATS):
@@ -155,21 +185,44 @@ def _as_enclosure(file: _File, others: list[_File]) -> str:
     return "" if has_amounts or file.member.is_zipped else "it names no amount"
 
 
-def _invoice_in_body(mail: Mail, files: list[_File], carried_by: CarriedBy) -> _File | None:
-    """The mail's body as a file, if it is an invoice other than those attached, and so no covering note."""
-    if not any(file.text for file in files) or any(not (file.text or file.fault) for file in files):
-        return None
-    for passage in mail.passages:
-        start = "<!doctype html><meta charset=utf-8>" if passage.is_html else ""
-        body = _examined(Member("body", f"{start}{passage.text}".encode(errors="replace")), carried_by)
+def _as_file(passage: Passage, carried_by: CarriedBy) -> _File:
+    start = "<!doctype html><meta charset=utf-8>" if passage.is_html else ""
+    return _examined(Member("body", f"{start}{passage.text}".encode(errors="replace")), carried_by)
+
+
+def _invoices_among(bodies: list[_File], files: list[_File]) -> list[_File]:
+    """The bodies that are invoices other than those attached, and so no covering notes."""
+    invoices: dict[_File, Signs] = {}
+    # Of a note and the invoice that it passes on, the invoice has more amounts.
+    for body in sorted(bodies, key=lambda body: -len(body.signs.amounts) if body.signs else 0):
         signs = body.signs
-        if not (
-            signs and signs.kind in PAYABLE and signs.has_total and signs.numbers and len(signs.amounts) > 1
-        ):
+        if not (signs and _asks_for_money(signs) and signs.numbers and len(signs.amounts) > 1):
             continue
-        if not any(shows(file.words, number) for file in files for number in signs.numbers):
-            return body
-    return None
+        is_repeated = any(signs.numbers & x.numbers and signs.totals & x.amounts for x in invoices.values())
+        if not is_repeated and not any(file.tells_of(signs) for file in files):
+            invoices[body] = signs
+    return [body for body in bodies if body in invoices]
+
+
+def _account_for_rest(
+    mail: Mail, bodies: list[_File], files: list[_File], division: Division, carried_by: CarriedBy
+) -> list[Unread]:
+    """Names in the division all of the mail that is not read. Gives those bytes that are none of `files`."""
+    unread = list(mail.unread)
+    for what, passage in mail.unshown:
+        signs = _as_file(passage, carried_by).signs if AMOUNT.search(passage.text) else None
+        if signs and _asks_for_money(signs) and not any(file.tells_of(signs) for file in (*bodies, *files)):
+            unread.append(Unread("", passage.text.encode(errors="replace"), Fault.UNSHOWN))
+        elif (aside := Aside(what, "mail programs do not show it")) not in division.aside:
+            division.aside.append(aside)
+    division.aside += [Aside(*each) for each in mail.aside]
+    division.unread = [not_read(file.member.name, file.fault) for file in files if file.fault]
+    division.unread += [each.message for each in unread]
+    return unread
+
+
+def _asks_for_money(signs: Signs) -> bool:
+    return signs.kind in PAYABLE and signs.has_total
 
 
 def _pieces(files: list[_File]) -> list[Piece]:

@@ -68,6 +68,10 @@ class ReadDocument(ReadText):
             from postroom.splitting.attachments import divide_mail, divide_zip
 
             division = (divide_zip if format == "zip" else divide_mail)(content, _carried_by)
+        elif format == "eml" and not self.has_values(ctx.records):
+            from postroom.splitting.attachments import whole_mail
+
+            division = whole_mail(content, _carried_by)
         if not division.pieces:
             source = super().run(ctx, file)
             carried = _carried_by(content) if ctx.facts.has_einvoice else []

@@ -11,14 +11,13 @@ from postroom.formats.facts import Facts
 from postroom.formats.media_types import IMAGE_FORMATS, sniff
 from postroom.formats.readers import page_image, probe, read
 from postroom.formats.readers.html import add_html
-from postroom.formats.readers.mail import Attachment, Mail
+from postroom.formats.readers.mail import LOGO_PIXELS, Attachment, Mail
+from postroom.formats.readers.mail_faults import not_read
 from postroom.formats.readers.plain import add_text
 from postroom.formats.readers.text_builder import Draft
 
 if TYPE_CHECKING:
     from postroom.inference import Image
-
-_LOGO_PIXELS = 150_000
 
 
 def read_mail(content: bytes, draft: Draft) -> None:
@@ -28,7 +27,7 @@ def read_mail(content: bytes, draft: Draft) -> None:
         try:
             text = read(file.content)
         except UnreadableDocument as error:
-            draft.warnings.append(f"The attachment {file.name} was not read. {error}")
+            draft.warnings.append(not_read(file.name, str(error)))
         else:
             draft.add(f"Attachment: {file.name}")
             draft.append(text)
@@ -63,10 +62,9 @@ def mail_page(content: bytes, number: int, longest_side: int, turn: float | None
 
 def _with_wording(content: bytes, draft: Draft) -> Mail:
     mail = Mail(content)
-    if mail.is_encrypted:
-        raise UnreadableDocument("The mail is encrypted. Open it, and upload its attachments instead.")
-    if mail.is_cut_short:
-        draft.warnings.append("The mail ends early, so some of it may be missing.")
+    draft.warnings += [each.message for each in mail.unread]
+    if mail.unread and not (mail.has_wording or mail.attachments):
+        raise UnreadableDocument(" ".join(dict.fromkeys(draft.warnings[:5])))
     for passage in mail.passages:
         (add_html if passage.is_html else add_text)(passage.text, draft)
     return mail
@@ -95,5 +93,5 @@ def is_logo(file: Attachment) -> bool:
 
         with suppress(UnreadableDocument):
             width, height = Pictures(file.content).size
-            return width * height < _LOGO_PIXELS
+            return width * height < LOGO_PIXELS
     return False

@@ -1,4 +1,4 @@
-"""Files that only wrap another: a signed `.p7m`, and Outlook's way of saving a mail."""
+"""Files that only wrap another: a signed `.p7m`, and Outlook's ways of saving and sending a mail."""
 
 import base64
 import re
@@ -9,7 +9,7 @@ from postroom.formats.media_types import sniff
 
 
 def unwrapped(content: bytes) -> bytes:
-    """What a `.p7m` signs, a `.msg` as an ordinary mail, and any other file as it is."""
+    """What a `.p7m` signs, a `.msg` or `winmail.dat` as an ordinary mail, and any other file as it is."""
     limits.BYTES.check(len(content))
     signatures = 0
     while (format := sniff(content)) == "p7m":
@@ -17,9 +17,13 @@ def unwrapped(content: bytes) -> bytes:
         limits.SIGNATURES.check(signatures)
         content = _signed_content(content)
     if format == "msg":
-        from postroom.formats.readers.outlook import as_eml
+        from postroom.formats.readers import outlook
 
-        return as_eml(content)
+        return outlook.as_eml(content)
+    if format == "tnef":
+        from postroom.formats.readers import tnef
+
+        return tnef.as_eml(content)
     return content
 
 
