@@ -36,7 +36,7 @@ class PostroomStack(Stack):
         functions = Functions(self, settings, storage, shipment, bundler)
         intake = Intake(self, storage, functions, settings.direct_writer)
         if settings.mail:
-            Mail(self, settings.name, settings.mail, storage, intake.trigger)
+            Mail(self, settings.name, settings.mail, storage, functions)
         workflows = Workflows(self, settings, functions, [each.plan for each in shipment.workflows.values()])
         Delivery(self, "search", storage, functions)
         Delivery(self, "webhooks", storage, functions)

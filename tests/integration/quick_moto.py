@@ -17,7 +17,8 @@ from moto.dynamodb.responses import DynamoHandler
 from moto.s3 import urls as s3_urls
 from moto.s3.models import S3Backend
 
-SERVICES = {"dynamodb", "s3", "stepfunctions", "sqs", "secretsmanager", "awslambda", "cloudformation", "sts"}
+SERVICES = {"dynamodb", "s3", "stepfunctions", "sqs", "secretsmanager", "awslambda", "cloudformation"}
+SERVICES |= {"ses", "sts"}
 ON_ITEMS = {"GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query", "Scan"}
 ON_ITEMS |= {"BatchGetItem", "BatchWriteItem", "TransactWriteItems"}
 

@@ -56,7 +56,9 @@ class Template:
         return [each["Properties"] for each in self.resources.values() if each["Type"] == f"AWS::{kind}"]
 
     def functions(self):
-        return {each["Handler"].split(".")[1]: each for each in self.all("Lambda::Function")}
+        """Those that run the library."""
+        functions = self.all("Lambda::Function")
+        return {each["Handler"].split(".")[1]: each for each in functions if "Layers" in each}
 
     def layers(self, function):
         used = (self.resources[layer["Ref"]] for layer in self.functions()[function]["Layers"])
@@ -192,6 +194,20 @@ def test_the_resources_that_hold_data_keep_their_ids(dev):
         id for id, each in dev.resources.items() if each.get("DeletionPolicy", "").startswith("Retain")
     )
     assert kept == ["StorageDocumentsCD3FCE94", "StorageTableB43FDCE7", "StorageWorkD07184AE"]
+
+
+def test_the_rule_set_is_switched_off_after_its_rule_is_deleted_and_before_it_is_itself(prod):
+    def only(kind):
+        [found] = [(id, each) for id, each in prod.resources.items() if each["Type"] == kind]
+        return found
+
+    (set_id, _), (rule_id, rule) = only("AWS::SES::ReceiptRuleSet"), only("AWS::SES::ReceiptRule")
+    switch_id, switch = only("Custom::ActiveReceiptRuleSet")
+    assert switch_id in rule["DependsOn"]
+    assert switch["Properties"]["RuleSetName"] == {"Ref": set_id}
+    assert (set_id, rule_id) == ("MailRulesA3980166", "MailRulesTeams7A80C3AE"), (
+        "as commit 99758e9 deployed them"
+    )
 
 
 def test_the_api_is_throttled_and_alarms_watch_the_queues_and_runs(dev):
