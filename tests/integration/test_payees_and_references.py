@@ -6,8 +6,11 @@ import pytest
 
 from tests import samples
 from tests.bank import read_payment_file
+from tests.integration.local_run import runner
 from tests.integration.office import COMPANY, DUTCH, GERMAN, VENDOR, holding
 from tests.integration.test_einvoices import run, settled, xml
+from tests.integration.test_verdicts import page
+from tests.unit.extraction.invoices import answer as models_answer
 from tests.unit.extraction.invoices import ubl
 from tests.unit.invoices.test_traps import answer, document, examine
 
@@ -101,6 +104,18 @@ class TestOnThePage:
     def test_a_misprinted_reference_waits(self):
         lines = [unit.text for unit in document(footer=f"IBAN {BELGIAN}\n+++123/4567/89003+++").units]
         assert [each.code for each in run(samples.pdf(lines)).flags] == ["misprinted_reference"]
+
+
+class TestWithAModel:
+    PAGE = page(f"IBAN {BELGIAN}", f"Account holder: {FACTOR}", "Please quote +++123/4567/89002+++")
+
+    @pytest.mark.parametrize("given", [{"payee": FACTOR}, {}], ids=["given", "overlooked"])
+    def test_a_payee_waits_and_a_sound_reference_is_added(self, tmp_path_factory, model, given):
+        model.script(models_answer(iban=BELGIAN, **given))
+        result = runner(tmp_path_factory, model)(self.PAGE)
+        [flag] = result.manifest.flags
+        assert (flag.code, flag.holds, FACTOR in flag.message) == ("payee", True, True)
+        assert result.data["payment_reference"] == "+++123/4567/89002+++"
 
 
 def paid(books, pipeline, *names, **body):
