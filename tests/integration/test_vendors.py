@@ -2,6 +2,7 @@
 
 import base64
 import io
+from datetime import timedelta
 
 import pytest
 import xlsxwriter
@@ -81,6 +82,18 @@ def test_an_imported_account_is_confirmed_until_a_later_list_drops_it(books, oli
         None,
     ]
     assert [each["accounts"] for each in olive.items("/vendors")] == [[DUTCH, GERMAN], []]
+
+
+def test_an_import_withdraws_an_account_once_its_last_day_has_passed(books, olive, store):
+    today = store.clock().date()
+    head = "Konto;Name (Adressattyp Unternehmen);IBAN-Nr. 1;Bankverb 1 Gültig bis;IBAN-Nr. 2"
+
+    for last, accounts in ((today, [GERMAN, DUTCH]), (today - timedelta(days=1), [DUTCH])):
+        done = imported(olive, f"{head}\n70001;{VENDOR};{GERMAN};{last:%d%m%Y};{DUTCH}\n")
+        assert sorted(olive.items("/vendors")[0]["accounts"]) == accounts
+
+    assert done["warnings"] == [f"Row 2: {GERMAN} was valid until {last}, and was left out."]
+    assert holding(books.enter("a.txt")) == ["bank_account_changed"]
 
 
 def test_a_member_sees_nothing_that_only_a_private_invoice_says(books, olive):

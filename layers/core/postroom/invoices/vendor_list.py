@@ -1,43 +1,30 @@
 """A list of vendors, from a CSV or XLSX file as an accounting system saves it."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, datetime
 
 from postroom.errors import InvalidInput
 from postroom.extraction.field_values import folded
 from postroom.formats.printed import find_currencies
 from postroom.formats.readers import sheets
-from postroom.formats.readers.sheet import Cell
-from postroom.invoices.identity import Party, checked_iban, compact
+from postroom.formats.readers.sheet import Sheet
+from postroom.invoices.identity import Party, checked_iban, compact, leading_iban
+from postroom.invoices.vendor_columns import WHO, Columns, find_header
+from postroom.patterns import lazy_pattern
 
 MAX_VENDORS = 20_000
-_WHO = (
-    "(vendor|supplier|creditor|contact|company|business|payee|lieferant(en)?|kreditor(en)?|firma|firmen|unternehmen"
-    "|leveranciers?|crediteur(en)?|relatie|bedrijfs?|fournisseur|societe|proveedor|fornitore)"
+_TOTAL = lazy_pattern(
+    r"((grand |sub ?)?totals?|(gesamt|zwischen|end)?summen?|gesamt(ergebnis)?|insgesamt|anzahl|(sub|eind)?totaal"
+    rf"|(sous )?total( general)?|totale)( \d+| {WHO}s?| (for|fur|voor|pour) .*)*"
 )
-_NAME = "(display )?(name|naam|nom|nombre|nome)"
-_NUMBER = "(no|nr|number|nummer|numero|id|code|#)"
-# Each column's headings, folded, the surest first.
-_HEADINGS = {
-    "name": [
-        f"{_WHO} ?{_NAME}( 1)?|{_NAME} (du |de |del )?{_WHO}|name adressatt?yp unternehmen",
-        "raison sociale|ragione sociale|razon social|denominazione|company|firma",
-        f"{_NAME} ?1?",
-        _WHO,
-    ],
-    "vat_id": [
-        rf"(eu |{_WHO} )?(vat|ust|btw|uid|tva|tax|mwst)( ?reg(istration)?)? ?(id)? ?({_NUMBER}|intra\w*)?"
-        r"|umsatzsteuer.*(id|ident).*|(n|no|numero) (de )?tva.*|(p|partita) ?iva|nif|cif|nip"
-    ],
-    "iban": [
-        rf"(.* )?iban ?{_NUMBER}? ?\d*|bank ?account ?{_NUMBER}?|bankverbindung|(bank)?rekening ?{_NUMBER}?"
-    ],
-    "number": [f"{_WHO} ?{_NUMBER}|{_NUMBER} {_WHO}", f"konto|{_NUMBER}"],
-    "currency": [
-        rf"({_WHO} |default |invoice )?(currency|wahrung|waehrung|wkz|devise|valuta|moneda)( ?code)?"
-    ],
-    "country": ["eu land"],  # DATEV keeps it apart from the rest of the VAT id
-}
+_GROUP = lazy_pattern(r".* \(\d+\)")  # its label and how many it has
+_LIKE_IBAN = lazy_pattern(r"[A-Za-z]{2} ?\d\d[\w \xa0.-]{11,45}")
+_YES = ("true", "1", "wahr", "waar", "vrai", "verdadero", "vero", "yes", "ja", "oui", "si", "x")
+_ROWS_NAMED = 10
 
 
 @dataclass
@@ -60,78 +47,234 @@ class VendorList:
     warnings: list[str]
 
 
-def read_vendor_list(content: bytes) -> VendorList:
-    """Reads the vendors; rows of one name and VAT id are one. A mistyped IBAN refuses the whole file."""
-    vendors: dict[tuple[str, str], ListedVendor] = {}
-    warnings, faults, found = [], [], False
-    for sheet in sheets(content):
-        rows = [[_text(cell) for cell in row] for row in sheet.rows]
-        start, columns = _header(rows)
-        found |= bool(columns)
-        if not columns:
-            warnings += (
-                [f"The sheet {sheet.name} has no column of names, and was left out."] if any(rows) else []
-            )
-            continue
-        if not columns["iban"]:
-            warnings.append("No column is headed IBAN, so no account was imported.")
-        for number, row in enumerate(rows[start + 1 :], start + 2):
-            cells = {
-                kind: [row[at] for at in places if at < len(row) and row[at]]
-                for kind, places in columns.items()
-            }
-            name, vat_id, code, country, currency = (
-                next(iter(cells[each]), "") for each in ("name", "vat_id", "number", "country", "currency")
-            )
-            if not name or row == rows[start]:
-                warnings += [f"Row {number} has no name, and was left out."] if any(row) and not name else []
-                continue
-            name = " ".join(name.split())
-            vat_id = compact(vat_id if compact(vat_id).startswith(country) else country + vat_id)
-            vat_id = vat_id if re.search(r"\d{5}", vat_id) else ""  # not "n/a", nor a rate
-            vendor = vendors.setdefault(
-                (folded(name), vat_id),
-                ListedVendor(name[:200], vat_id, code[:200], [], bool(columns["iban"])),
-            )
-            # Beside an amount, a code that is also a word counts too.
-            codes = [each.value for each in find_currencies(f"{currency.upper()} 0.00") if each.value]
-            vendor.currency = codes[0] if codes else vendor.currency
-            if currency and not codes:
-                warnings.append(f"Row {number} has the currency {currency[:20]!r}, which is no clear code.")
-            for account in (
-                each for cell in cells["iban"] for each in re.split(r"\s*[,;|\n]\s*", cell) if each
-            ):
-                if not re.match(r"[A-Z]{2}\d\d", compact(account)):
-                    warnings.append(f"Row {number}: {account[:50]} is no IBAN, and was left out.")
-                    continue
-                try:
-                    vendor.accounts = list(dict.fromkeys([*vendor.accounts, checked_iban(account)]))
-                except ValueError as error:
-                    faults.append(f"row {number}: {error}")
-    if not found:
+@dataclass(frozen=True)
+class _Row:
+    number: int
+    cells: list[str]
+    columns: Columns
+
+    def at(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
+    def all(self, kind: str) -> list[str]:
+        return [cell for place in self.columns.of(kind) if (cell := self.at(place))]
+
+    def first(self, kind: str) -> str:
+        return next(iter(self.all(kind)), "")
+
+    def denies(self, kind: str) -> bool:
+        """Odoo writes a no as an empty cell."""
+        return any(folded(self.at(place)) not in _YES for place in self.columns.of(kind))
+
+    def beside(self, place: int, kind: str) -> str:
+        """The cell of that kind whose heading has the same number as that of `place`."""
+        number = self.columns.numbers[place]
+        return next((self.at(at) for at in self.columns.of(kind) if self.columns.numbers[at] == number), "")
+
+    @property
+    def name(self) -> str:
+        company, person = self.first("name"), " ".join(self.all("person"))
+        name = person if person and (not company or self.first("addressee") == "1") else company
+        # Odoo guards against formulas with an apostrophe.
+        return re.sub(r"^'(?=[=+-])", "", " ".join(name.split()))
+
+    @property
+    def vendor_number(self) -> str:
+        number = self.first("number")
+        # DATEV's are whole numbers, which a spreadsheet may have formatted.
+        return re.sub(r"[.,]00?$|[.,](?=\d{3})", "", number) if self.columns.is_datev else number
+
+    @property
+    def vat_id(self) -> str:
+        code, country = compact(self.first("vat_id")), compact(self.first("country")).replace("GR", "EL")
+        code = code if code.startswith(country) else country + code
+        return code if re.search(r"\d{5}", code) else ""  # not "n/a", nor a rate
+
+    @property
+    def is_continuation(self) -> bool:
+        """Odoo gives each further account, tag or contact a row that is otherwise empty."""
+        own = ("name", "vat_id", "number", "parent", "is_company", "is_active", "supplier_rank")
+        return self.columns.is_odoo and not any(map(self.all, own))
+
+    @property
+    def is_group_heading(self) -> bool:
+        label, *sums = filter(None, self.cells)
+        return bool(_GROUP.fullmatch(label)) and not re.search(r"[^\W\d]", "".join(sums))
+
+
+def read_vendor_list(content: bytes, today: date | None = None) -> VendorList:
+    """Reads the vendors, with the accounts that hold `today`. A mistyped IBAN or date refuses the whole file."""
+    reader = _Reader(today or date.today())
+    if not sum(map(reader.read, sheets(content))):
         raise InvalidInput("no column of names was found; head one Name, Vendor or Supplier")
-    if faults:
+    if faults := reader.faults:
         raise InvalidInput(f"nothing was imported; {len(faults)} to mend. {'; '.join(faults[:10])}")
-    if len(vendors) > MAX_VENDORS:
+    if len(reader.vendors) > MAX_VENDORS:
         raise InvalidInput(f"the list has over {MAX_VENDORS:,} vendors; import it in parts")
-    return VendorList(list(vendors.values()), warnings)
+    for vendor in reader.vendors.values():
+        vendor.accounts = list(dict.fromkeys(vendor.accounts))
+    return VendorList(list(reader.vendors.values()), [*reader.notes, *reader.warnings])
 
 
-def _header(rows: list[list[str]]) -> tuple[int, dict[str, list[int]]]:
-    """The header row's index and columns. It is the row that names most, as a title too may be "Vendor"."""
-    candidates = [
-        (index, columns) for index, row in enumerate(rows[:30]) if (columns := _columns(row))["name"]
-    ]
-    return max(candidates, key=lambda each: sum(map(bool, each[1].values())), default=(0, {}))
+@dataclass
+class _Reader:
+    today: date
+    vendors: dict[tuple[str, str], ListedVendor] = field(default_factory=dict)  # by name and VAT id
+    # On a whole sheet. They come first, since a long list of warnings is cut.
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+    def read(self, sheet: Sheet) -> bool:
+        """Adds the sheet's vendors. False if it has no column of names."""
+        cells = [["" if cell is None else str(cell).strip() for cell in row] for row in sheet.rows]
+        if not (header := find_header(cells)):
+            self.notes += [f"The sheet {sheet.name} has no column of names, and was left out."] * any(cells)
+            return False
+        start, columns = header
+        numbered = enumerate(cells[start + 1 :], start + 2)
+        rows = [_Row(number, row, columns) for number, row in numbered if any(row) and row != cells[start]]
+        self.notes += _unread_accounts(rows, columns)
+        companies = _Companies(rows)
+        is_grouped = bool(rows) and rows[0].is_group_heading
+        left_out: dict[str, list[int]] = defaultdict(list)
+        for row, *further in _records(rows, is_grouped):
+            if is_grouped and row.is_group_heading:
+                left_out["the heading of a group"] += [each.number for each in (row, *further)]
+            elif not folded(row.name):
+                self.warnings += [f"Row {x.number} has no name, and was left out." for x in (row, *further)]
+            elif what := _as_no_vendor(row, companies, is_last=row is rows[-1]):
+                left_out[what] += [each.number for each in (row, *further)]
+            else:
+                self._add(row, further)
+        self.notes += [f"Left out as {what}: {_listed(numbers)}." for what, numbers in left_out.items()]
+        return True
+
+    def _add(self, row: _Row, further: list[_Row]) -> None:
+        name, number, currency = row.name, row.vendor_number[:200], row.first("currency")
+        vendor = self.vendors.setdefault(
+            (folded(name), row.vat_id), ListedVendor(name[:200], row.vat_id, number, [], False)
+        )
+        vendor.has_accounts |= bool(row.columns.of("iban"))
+        if number and vendor.number and number != vendor.number:
+            self.warnings.append(
+                f"Row {row.number} has the name of vendor {vendor.number}, and was joined to it."
+            )
+        # Beside an amount, a code that is also a word counts too.
+        found = find_currencies(f"{currency.upper()} 0.00") if currency else []
+        codes = [each.value for each in found if each.value]
+        vendor.currency = codes[0] if codes else vendor.currency
+        if currency and not codes:
+            self.warnings.append(
+                f"Row {row.number} has the currency {currency[:20]!r}, which is no clear code."
+            )
+        if not row.all("iban") and (stray := next((each for each in further if each.all("iban")), None)):
+            self.faults.append(
+                f"row {stray.number}: whose account is it? Export the list again, and do not sort it"
+            )
+        for each in (row, *further):
+            try:
+                vendor.accounts += self._accounts(each, row)
+            except ValueError as error:
+                self.faults.append(f"row {each.number}: {error}")
+
+    def _accounts(self, row: _Row, owner: _Row) -> Iterator[str]:
+        for place in row.columns.of("iban"):
+            cell = row.at(place) or row.beside(place, "old_number")
+            # Odoo shows an account with its bank's name behind it.
+            accounts = cell.split(" - ")[:1] if row.columns.is_odoo else re.split(r"[,;|\n]", cell)
+            for account in filter(None, map(str.strip, accounts)):
+                if why := self._why_not(account, place, row, owner):
+                    self.warnings.append(f"Row {row.number}: {account[:50]} {why}, and was left out.")
+                else:
+                    yield checked_iban(account)
+
+    def _why_not(self, account: str, place: int, row: _Row, owner: _Row) -> str:
+        if not re.match(r"[A-Z]{2}\d\d", compact(account)):
+            return "is no IBAN"
+        if (last := _day(row.beside(place, "valid_until"))) and last < self.today:
+            return f"was valid until {last}"
+        if (first := _day(row.beside(place, "valid_from"))) and first > self.today:
+            return f"is valid only from {first}"
+        if (blocked := _day(row.first("blocked_until"))) and blocked >= self.today:
+            return f"is blocked for payments until {blocked}"
+        if owner.denies("is_active"):
+            return "is that of an archived vendor"
+        return "is archived or not trusted in Odoo" if row.denies("is_trusted") else ""
 
 
-def _columns(row: list[str]) -> dict[str, list[int]]:
-    headings = [folded(re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", cell)) for cell in row]
-    return {
-        kind: [at for pattern in patterns for at, each in enumerate(headings) if re.fullmatch(pattern, each)]
-        for kind, patterns in _HEADINGS.items()
-    }
+class _Companies:
+    """Tells Odoo's contacts, who have rows of their own, from the companies that they work for."""
+
+    def __init__(self, rows: list[_Row]) -> None:
+        rows = [row for row in rows if row.columns.is_odoo and not row.denies("is_company")]
+        self._names = {row.name for row in rows}
+        self._vat_ids = {row.vat_id for row in rows} - {""}
+
+    def has_as_contact(self, row: _Row) -> bool:
+        if row.columns.of("is_company") and not row.denies("is_company"):
+            return False
+        if row.columns.of("parent"):
+            return bool(row.all("parent"))
+        # A contact is shown as "Company, Person", and has the company's VAT id.
+        starts = (
+            name[: comma.start()] for name in row.all("name") for comma in re.finditer(", ", name[:200])
+        )
+        return not self._names.isdisjoint(starts) or (
+            row.denies("is_company") and row.vat_id in self._vat_ids
+        )
 
 
-def _text(cell: Cell) -> str:
-    return "" if cell is None else str(cell).strip()
+def _records(rows: list[_Row], is_grouped: bool) -> list[list[_Row]]:
+    """Each row with those that continue it."""
+    records: list[list[_Row]] = []
+    for row in rows:
+        if records and row.is_continuation and not (is_grouped and row.is_group_heading):
+            records[-1].append(row)
+        else:
+            records.append([row])
+    return records
+
+
+def _as_no_vendor(row: _Row, companies: _Companies, *, is_last: bool) -> str:
+    """What the row is, if it is not a vendor."""
+    # A company may be called Total too.
+    has_marks = (
+        row.vat_id or any(map(_LIKE_IBAN.match, row.all("iban"))) or (row.vendor_number and not is_last)
+    )
+    if _TOTAL.fullmatch(folded(row.name)) and not has_marks:
+        return "a total"
+    # DATEV's debtors have numbers that begin with 1 to 6, and its creditors with 7 to 9.
+    if re.fullmatch(r"[1-6]\d{4,8}", row.vendor_number) and row.columns.is_datev:
+        return "a customer"
+    if row.first("supplier_rank") == "0" and row.first("customer_rank") not in ("", "0"):
+        return "a customer"
+    return "a company's contact" if companies.has_as_contact(row) else ""
+
+
+def _unread_accounts(rows: list[_Row], columns: Columns) -> Iterator[str]:
+    if not columns.of("iban"):
+        yield "No column is headed IBAN, so no account was imported."
+    done = set(columns.of("iban"))
+    for row in rows:
+        for place, cell in enumerate(row.cells):
+            if cell and place not in done and _LIKE_IBAN.match(cell) and leading_iban(compact(cell[:50])):
+                done.add(place)
+                heading = "".join(columns.headings[place : place + 1])[:50] or "no heading"
+                yield f"Column {place + 1} ({heading}) has an IBAN in row {row.number}, and was not read."
+
+
+def _day(cell: str) -> date | None:
+    """DATEV writes 01032026. A spreadsheet drops the zero, or makes a date of it."""
+    if not cell:
+        return None
+    for pattern in ("%d%m%Y", "%Y-%m-%d", "%d.%m.%Y"):
+        with suppress(ValueError):
+            if (day := datetime.strptime(cell.zfill(8), pattern).date()).year >= 1900 and len(cell) > 6:
+                return day
+    raise ValueError(f"{cell[:20]} is no date")
+
+
+def _listed(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - _ROWS_NAMED:,} more" if numbers[_ROWS_NAMED:] else ""
+    return f"{'rows' if numbers[1:] else 'row'} {', '.join(map(str, numbers[:_ROWS_NAMED]))}{more}"

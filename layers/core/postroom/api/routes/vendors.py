@@ -81,7 +81,8 @@ def import_vendors(call: Call, body: VendorFile) -> Imported:
     from postroom.invoices.vendor_list import read_vendor_list
 
     require(call.who, "team:manage", None, call.store.clock())
-    deadline, listed = time.monotonic() + IMPORT_SECONDS, read_vendor_list(body.content)
+    deadline = time.monotonic() + IMPORT_SECONDS
+    listed = read_vendor_list(body.content, call.store.clock().date())
     counts = vendor_book.import_vendors(call.store, call.who, listed, body.start, deadline)
     end, warnings = body.start + counts.total(), listed.warnings
     if len(warnings) > MAX_WARNINGS:
