@@ -13,6 +13,7 @@ from postroom.inference.embedder import Embedder, configured_embedder
 from postroom.operations.migrations.records_from_runs import migrate_document
 from postroom.operations.migrations.step_results import migrate_results
 from postroom.runs import tasks
+from postroom.storage.items import Run
 from postroom.storage.objects import run_work
 from postroom.workflows.registry import find_workflow
 
@@ -31,7 +32,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     logger.append_keys(run_id=rows[0].id, team=rows[0].team, step=event["step"], batch=event.get("batch"))
     inference = Inference.from_environment(
         _secret("POSTROOM_KEY_SECRET"),
-        embedder=_embedder(),
+        embedder=_embedder(rows[0]),
         transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
     )
     try:
@@ -53,12 +54,12 @@ def _migrate(rows: Sequence[Any]) -> None:
         migrate_results(run_work(store(), run))
 
 
-def _embedder() -> Embedder | None:
+def _embedder(run: Run) -> Embedder | None:
     if not (configured := configured_embedder()):
         return None
     from postroom.search.remote_embedder import RemoteEmbedder
 
-    return RemoteEmbedder(store(), configured.identity)
+    return RemoteEmbedder(store(), configured.identity, run)
 
 
 def _secret(variable: str) -> Callable[[], str] | None:

@@ -17,6 +17,7 @@ from stacks.settings import Settings
 from stacks.workflows import Workflows
 
 LONGEST_WAIT = Duration.hours(1)
+LONGEST_WAIT_FOR_VECTORS = Duration.days(1)  # a low quota may take hours over a batch
 
 
 class Monitoring(Construct):
@@ -32,14 +33,19 @@ class Monitoring(Construct):
         super().__init__(scope, "Monitoring")
         self.topic = self._topic(settings.alarm_email)
         failures = intake.failures.metric_approximate_number_of_messages_visible()
-        age, missed = (
+        age, missed, words, vectors = (
             cloudwatch.Metric(
                 namespace=METRICS_NAMESPACE,
                 metric_name=name,
                 dimensions_map={"service": settings.name},
                 statistic="Maximum",
             )
-            for name in ("QueueAgeSeconds", "VersionsMissed")
+            for name in (
+                "QueueAgeSeconds",
+                "VersionsMissed",
+                "SearchOutboxAgeSeconds",
+                "VectorBacklogAgeSeconds",
+            )
         )
         machines = workflows.machines
         alarms = [
@@ -57,11 +63,28 @@ class Monitoring(Construct):
                 threshold=LONGEST_WAIT.to_seconds(),
                 silence=cloudwatch.TreatMissingData.BREACHING,
             ),
+            self._alarm(
+                "SearchIndexAge",
+                words,
+                "A change has waited for the index of words for an hour, or the search function has stopped.",
+                threshold=LONGEST_WAIT.to_seconds(),
+                silence=cloudwatch.TreatMissingData.BREACHING,
+            ),
             *(
                 self._alarm(f"FailedRuns-{name}", machine.metric_failed(), f"A run of {name} failed.")
                 for name, machine in machines.items()
             ),
         ]
+        if settings.embedding_model:
+            alarms.append(
+                self._alarm(
+                    "VectorBacklog",
+                    vectors,
+                    "Search by meaning is a day behind, or its function has stopped. Search by words goes on.",
+                    threshold=LONGEST_WAIT_FOR_VECTORS.to_seconds(),
+                    silence=cloudwatch.TreatMissingData.BREACHING,
+                )
+            )
         dashboard = cloudwatch.Dashboard(self, "Dashboard", dashboard_name=f"{settings.name}-{Aws.REGION}")
         dashboard.add_widgets(cloudwatch.AlarmStatusWidget(alarms=alarms, title="Alarms", width=24))
         made = functions.made.items()
@@ -70,6 +93,7 @@ class Monitoring(Construct):
             _graph("Runs failed", (each.metric_failed(label=name) for name, each in machines.items())),
             _graph("Time of a run", (each.metric_time(label=name) for name, each in machines.items())),
             _graph("Oldest waiting run, in seconds", [age]),
+            _graph("Oldest change that waits for search, in seconds", [words, vectors]),
             _graph("Events in the failure queue", [failures]),
             _graph("API", [api.http.metric_count(statistic="Sum"), api.http.metric_server_error()]),
             _graph("Function errors", (each.metric_errors(label=name) for name, each in made)),

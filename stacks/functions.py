@@ -15,6 +15,7 @@ from postroom.inference import embedder, transcription
 from postroom.inference.local_embedder import identity_of, model_files
 from postroom.inference.models import BEDROCK, Model
 from postroom.search.backends import OPENSEARCH_VARIABLE
+from postroom.search.embedding_pace import QUOTA_VARIABLE
 from stacks.bundles import LAMBDA_PYTHON, Bundle, Bundler, check_size
 from stacks.nag import accept, accept_wildcard
 from stacks.needs import NEEDS, TABLE, Needs
@@ -81,7 +82,7 @@ class Functions(Construct):
             self._allow_model(function, role)
         if "search" in needs.layers and self._settings.opensearch:
             self._allow_opensearch(function, role, self._settings.opensearch)
-        if self._embedding_model and (needs.infers or embedder.LAYER in needs.layers):
+        if self._embedding_model and (needs.infers or {"search", embedder.LAYER} & set(needs.layers)):
             self._allow_embedding(function, role, itself=embedder.LAYER in needs.layers)
         if self._settings.transcription and needs.infers:
             self._allow_transcription(function, role, self._settings.transcription, needs)
@@ -103,7 +104,6 @@ class Functions(Construct):
             "ocr": settings.ocr,
             "pdf": settings.pdf,
             "model": settings.model,
-            "embed": settings.embedding_model,
             "signin": settings.sign_in,
             "steps": settings.step_requirements,
         }
@@ -180,8 +180,9 @@ class Functions(Construct):
     def _allow_embedding(self, function: lambda_.Function, role: iam.Role, *, itself: bool) -> None:
         function.add_environment(embedder.EMBEDDING_VARIABLE, self._embedding_model)
         if not itself:
-            _allow(role, "lambda", ("InvokeFunction",), self._function_arn("search"))
+            _allow(role, "lambda", ("InvokeFunction",), self._function_arn("meanings"))
         elif self._embedding_model.startswith(BEDROCK):
+            function.add_environment(QUOTA_VARIABLE, str(self._settings.embedding_requests_per_minute))
             model = self._embedding_model.removeprefix(BEDROCK)
             arn = f"arn:{Aws.PARTITION}:bedrock:{Aws.REGION}::foundation-model/{model}"
             _allow(role, "bedrock", ("InvokeModel",), arn)

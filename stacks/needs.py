@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from postroom.search.embedding_pace import LONGEST_TURN
+
 READ = ("GetObject", "GetObjectVersion")
 # Every function has these. None may scan the table or change its settings.
 TABLE = (
@@ -102,10 +104,18 @@ NEEDS = {
         megabytes=1769,
         seconds=300,
         disk_megabytes=INDEX_DISK,
-        layers=("search", "embed"),
+        layers=("search",),
         work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
         states=(),
         calls=("doc_text",),
+    ),
+    "meanings": Needs(
+        megabytes=1769,
+        seconds=LONGEST_TURN.seconds,
+        disk_megabytes=INDEX_DISK,
+        layers=("embed",),
+        work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
+        states=(),
     ),
     "webhooks": Needs(
         megabytes=512,

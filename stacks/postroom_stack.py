@@ -39,6 +39,8 @@ class PostroomStack(Stack):
             Mail(self, settings.name, settings.mail, storage, functions)
         workflows = Workflows(self, settings, functions, [each.plan for each in shipment.workflows.values()])
         Delivery(self, "search", storage, functions)
+        if settings.embedding_model:
+            functions.make("meanings")
         Delivery(self, "webhooks", storage, functions)
         api = Api(self, settings, functions)
         monitoring = Monitoring(self, settings, functions, intake, workflows, api)

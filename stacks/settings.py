@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from postroom.errors import InvalidInput
 from postroom.inference.client import BEDROCK, MODEL_VARIABLE
 from postroom.inference.transcription import DEFAULT_MODEL
+from postroom.search.embedding_pace import DEFAULT_QUOTA
 
 RoleArn = Annotated[str, Field(pattern=r"^arn:[a-z-]+:iam::\d{12}:(role|user)/.+")]
 
@@ -60,6 +61,7 @@ class Settings(BaseModel):
     model_url: str = ""
     prices: dict[str, dict[Literal["input", "output"], float]] = {}
     embedding_model: str = ""
+    embedding_requests_per_minute: int = Field(DEFAULT_QUOTA, gt=0)
     transcription: Transcription | None = None
 
     workflows: list[str] = []

@@ -1,4 +1,4 @@
-"""Keeps each team's index in step with its documents, checks or rebuilds it, and embeds for other functions."""
+"""Keeps each team's index of words in step with its documents, and checks or rebuilds it."""
 
 import time
 from dataclasses import asdict
@@ -19,11 +19,14 @@ TIDY_AT_MINUTE = 0
 @metrics.log_metrics
 def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     if "action" not in event:
-        return delivery.deliver(event, indexer.CONSUMER, _sweep if delivery.is_sweep(event) else _take_news)
+        try:
+            return delivery.deliver(
+                event, indexer.CONSUMER, _sweep if delivery.is_sweep(event) else _take_news
+            )
+        finally:
+            remote_embedder.wake(store())  # the table's stream has no room for a third reader
     count("Requests")
     try:
-        if event["action"] in ("embed", "nearest"):
-            return remote_embedder.answer(store(), event)
         return _answer(event["action"], event["team"])
     except SearchUnavailable:
         raise  # it tells the operator what to do

@@ -63,7 +63,7 @@ def test_ingest_on_a_stack_gives_each_leaf_a_vector(embedder, olive, pipeline):
     assert [each["kind"] for leaf in leaves for each in olive.items(tree, parent=leaf["id"])] == [
         "embedding"
     ] * 2
-    assert pipeline.calls["Invoke search"] == 1
+    assert pipeline.calls["Invoke meanings"] == 1
 
 
 def found(by, q, **more):

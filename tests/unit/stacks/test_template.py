@@ -113,7 +113,7 @@ def test_two_stages_share_no_name(dev, prod):
 def test_each_workflow_has_a_machine_and_users_steps_have_a_function(dev, prod):
     machines = {each["StateMachineName"] for each in prod.all("StepFunctions::StateMachine")}
     assert {"postroom-prod-process-upload", "postroom-prod-ingest", "postroom-prod-word-count"} <= machines
-    assert prod.functions().keys() - dev.functions().keys() == {"custom_step"}
+    assert prod.functions().keys() - dev.functions().keys() == {"custom_step", "meanings"}
 
 
 def test_a_function_has_only_the_layers_that_it_uses(dev, prod):
@@ -147,6 +147,18 @@ def test_bedrock_has_no_key_and_one_model(prod):
 def test_only_a_stack_with_a_provider_has_its_layer_and_only_the_api_its_secret(dev, prod):
     assert prod.layers("api") - dev.layers("api") == {"signin"}
     assert prod.who_may("secretsmanager:GetSecretValue") == {"api"}
+
+
+def test_vectors_have_a_function_and_an_alarm_of_their_own(prod):
+    embedding = {name for name in prod.functions() if "titan-embed" in json.dumps(prod.statements(name))}
+    assert (embedding, prod.layers("meanings"), prod.layers("search")) == (
+        {"meanings"},
+        {"core", "embed"},
+        {"core", "search"},
+    )
+    for caller in ("search", "api", "doc_text"):
+        assert ":function:postroom-prod-meanings" in json.dumps(prod.statements(caller))
+    assert "VectorBacklogAgeSeconds" in {alarm["MetricName"] for alarm in prod.all("CloudWatch::Alarm")}
 
 
 def test_the_roles_that_opensearch_must_let_in_are_an_output(dev, prod):
@@ -217,5 +229,6 @@ def test_the_api_is_throttled_and_alarms_watch_the_queues_and_runs(dev):
         "ApproximateNumberOfMessagesVisible",
         "VersionsMissed",
         "QueueAgeSeconds",
+        "SearchOutboxAgeSeconds",
         "ExecutionsFailed",
     }

@@ -12,13 +12,16 @@ from postroom.inference.types import ModelBusy, ModelRefused, NoModel
 
 COHERE_BATCH, COHERE_CHARACTERS, TITAN_CHARACTERS = 96, 2_048, 8_000
 AT_ONCE = 4
+TIMEOUT_SECONDS = 20
 
 
 class BedrockEmbedder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, retrying: bool) -> None:
         self.identity, self._id = name, name.removeprefix(BEDROCK)
         if "titan-embed-text" not in name and "cohere.embed" not in name:
             raise NoModel(f"{name} is neither amazon.titan-embed-text… nor cohere.embed…")
+        self.texts_a_request = 1 if "titan" in self._id else COHERE_BATCH
+        self._tries = 4 if retrying else 1
 
     def embed(self, texts: Sequence[str], query: bool) -> list[Vector]:
         texts = [text.strip() or "." for text in texts]  # both refuse an empty one
@@ -37,12 +40,14 @@ class BedrockEmbedder:
         return list(map(unit, vectors))
 
     def _ask(self, client: Any, body: dict[str, Any]) -> Any:
-        from botocore.exceptions import ClientError, NoCredentialsError
+        from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
         try:
             return json.load(client.invoke_model(modelId=self._id, body=json.dumps(body))["body"])
         except NoCredentialsError:
             raise NoModel(f"{self.identity} needs AWS credentials") from None
+        except BotoCoreError as error:
+            raise ModelBusy(f"Bedrock could not be reached: {type(error).__name__}") from None
         except ClientError as error:
             status = error.response["ResponseMetadata"]["HTTPStatusCode"]
             code = error.response["Error"]["Code"]
@@ -56,7 +61,11 @@ class BedrockEmbedder:
         from botocore.exceptions import NoRegionError
 
         try:
-            config = Config(retries={"mode": "standard", "max_attempts": 3}, read_timeout=20)
+            config = Config(
+                retries={"mode": "standard", "total_max_attempts": self._tries},
+                connect_timeout=TIMEOUT_SECONDS,
+                read_timeout=TIMEOUT_SECONDS,
+            )
             return boto3.Session().client("bedrock-runtime", config=config)
         except NoRegionError:
             raise NoModel(f"{self.identity} needs a region: set AWS_DEFAULT_REGION") from None

@@ -20,22 +20,34 @@ class Embedder(Protocol):
     def identity(self) -> str:
         """The name or hash that identifies the model. Only vectors of one identity can be compared."""
 
+    @property
+    def texts_a_request(self) -> int | None:
+        """How many texts one request against a provider's quota takes. None where there is no such quota."""
+
     def embed(self, texts: Sequence[str], query: bool) -> list[Vector]:
         """A unit vector for each text. Some models embed a search `query` differently from a document."""
 
 
-def configured_embedder() -> Embedder | None:
+def configured_embedder(*, retrying: bool = True) -> Embedder | None:
+    """Without `retrying`, a provider is asked once: for a caller that cannot wait, or that keeps its own pace."""
     name = os.getenv(EMBEDDING_VARIABLE, "").strip()
-    return embedder_named(name) if name else None
+    return embedder_named(name, retrying=retrying) if name else None
+
+
+def embedder_named(name: str, *, retrying: bool = True) -> Embedder:
+    """The Bedrock or local embedder of this name. Nothing is loaded or fetched until it is used."""
+    return _on_bedrock(name, retrying) if name.startswith(BEDROCK) else _local(name)
 
 
 @cache
-def embedder_named(name: str) -> Embedder:
-    """The Bedrock or local embedder of this name. Nothing is loaded or fetched until it is used."""
-    if name.startswith(BEDROCK):
-        from postroom.inference.bedrock_embedder import BedrockEmbedder
+def _on_bedrock(name: str, retrying: bool) -> Embedder:
+    from postroom.inference.bedrock_embedder import BedrockEmbedder
 
-        return BedrockEmbedder(name)
+    return BedrockEmbedder(name, retrying=retrying)
+
+
+@cache
+def _local(name: str) -> Embedder:
     from postroom.inference.local_embedder import LocalEmbedder
 
     return LocalEmbedder(name)

@@ -75,6 +75,8 @@ def identity_of(files: dict[str, Path]) -> str:
 
 
 class LocalEmbedder:
+    texts_a_request = None
+
     def __init__(self, name: str) -> None:
         self._name, self._loading = name, threading.Lock()
 

@@ -6,10 +6,13 @@ from datetime import timedelta
 
 from botocore.exceptions import ClientError
 
+from postroom.records import outbox
 from postroom.runs import queue
 from postroom.runs.executions import describe
+from postroom.search import indexer, vector_outbox
 from postroom.storage import functions, setup
 from postroom.storage.items import Identity, QueueEntry, Run, TeamName, Trigger
+from postroom.storage.items.search import EmbeddingTurn, IndexState
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 
@@ -38,6 +41,8 @@ def examine(store: Store, outputs: Outputs, teams: list[str]) -> list[Finding]:
         findings += _checked(f"{team}: triggers", _triggers(store, team))
         findings += _checked(f"{team}: queue", _queue(store, team))
         findings += _checked(f"{team}: search", _index(store, team))
+        if (state := store.table.get(IndexState.at(team))) and state.of_vectors:
+            findings += _checked(f"{team}: search by meaning", _vectors(store, team))
     return findings
 
 
@@ -123,3 +128,24 @@ def _index(store: Store, team: str) -> Iterator[tuple[str, str]]:
             "problem",
             f"documents not in the index: {health['missing']}; in it but gone: {health['surplus']}; {mend}",
         )
+    if (age := outbox.age(store, team, indexer.CONSUMER)) > OVERDUE.total_seconds():
+        yield "problem", f"changes have waited {age // 60:.0f} minutes; see the search function's log"
+
+
+def _vectors(store: Store, team: str) -> Iterator[tuple[str, str]]:
+    # One that was killed keeps its turn for five minutes.
+    if (age := outbox.age(store, team, vector_outbox.CHANGES)) > 2 * OVERDUE.total_seconds():
+        yield "problem", f"changes have waited {age // 60:.0f} minutes; see the meanings function's log"
+    if not (lacking := vector_outbox.count_lacking(store, team)):
+        return
+    minutes = outbox.age(store, team, vector_outbox.LACKING) // 60
+    backlog = (
+        f"documents found by their words that wait for vectors: {lacking}, for up to {minutes:.0f} minutes"
+    )
+    turn = store.table.get(EmbeddingTurn.at())
+    if not (turn and turn.trouble):
+        yield "note", backlog
+    elif turn.is_refused:
+        yield "problem", f"{backlog}; {turn.trouble}; check `embedding_model` and the account's access to it"
+    else:
+        yield "note", f"{backlog}; {turn.trouble}; hold `embedding_requests_per_minute` against your quota"

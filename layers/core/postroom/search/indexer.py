@@ -1,4 +1,4 @@
-"""Keeping a team's index in step with its documents. Any of it may be cut short, repeated or done twice at once."""
+"""Keeping a team's index of words in step. Any of it may be cut short, repeated or done twice at once."""
 
 import time
 from collections.abc import Collection, Mapping
@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from postroom.catalogue import texts
 from postroom.catalogue.lookups import documents_by_id
+from postroom.inference.embedder import configured_embedder
 from postroom.records import outbox
+from postroom.search import vector_index, vector_outbox
 from postroom.search.backends import index_of
 from postroom.search.entries import entries_of
 from postroom.search.index import Entry, Index, IndexDamaged, Phrase
@@ -42,28 +44,39 @@ def start_afresh(store: Store, team: str) -> None:
 
 def is_complete(store: Store, team: str, index: Index) -> bool:
     if state := store.table.get(IndexState.at(team)):
-        return state.built and state.identity == index.identity
+        return state.built and state.of_words == index.identity
     return not store.table.page(DocumentRow.of(team), limit=1).items
 
 
 def _catch_up(store: Store, team: str, index: Index, deadline: float, rebuilding: bool) -> None:
     done: set[str] = set()
+    vectors = vector_index.identity_of(configured_embedder())
 
     def take(events: list[OutboxRow]) -> None:
         if ids := _due(store, team, events):
             _update(store, team, index, ids)
+        if vectors:
+            vector_outbox.add(store, team, vector_outbox.CHANGES, ids)
         done.update(ids)
         if any(event.event in ("document.deleted", "version.deleted") for event in events):
             index.erase_leftovers()
 
     state = store.table.get(IndexState.at(team))
     walking = bool(rebuilding and state and not state.built)
-    if not state or state.identity != index.identity:
+    identity = ", ".join(filter(None, [index.identity, vectors]))
+    if state and state.of_vectors and not vectors:
+        vector_outbox.abandon(store, team)
+    if not state or state.of_words != index.identity:
         index.clear()
         # Clearing has undone any walk that is under way, so this takes its place, with an edition that stops it.
-        state = IndexState(team=team, identity=index.identity, edition=time.time_ns())
+        state = IndexState(team=team, identity=identity, edition=time.time_ns())
         store.table.put_many([state])
         walking = True
+    elif state.identity != identity:  # only the model is another, so the words stay
+        if vectors:
+            vector_outbox.ask_for_walk(store, team)
+        state.identity = identity
+        walking &= store.table.write(next_edition(state))
     while time.monotonic() < deadline:
         if outbox.feed(store, team, CONSUMER, take) == outbox.BATCH:
             continue
@@ -94,6 +107,8 @@ def _walk_on(store: Store, state: IndexState, index: Index, done: set[str]) -> b
     ids = {document.id for document in page.items} - done
     sent = _update(store, state.team, index, ids) if ids else 0
     state.cursor, state.built = page.next, not page.next
+    if state.built and state.of_vectors:
+        vector_outbox.ask_for_walk(store, state.team)
     # After sending many to be read it pauses, or OCR would take every function that the account may run.
     return store.table.write(next_edition(state)) and not state.built and sent < DOCUMENTS_A_PAGE // 10
 

@@ -27,6 +27,10 @@ class Hit:
     snippet: Snippet
 
 
+class WordsOnly(Found[Hit]):
+    """The last hits, when those by meaning could not be had."""
+
+
 def search(
     store: Store, who: Principal, index: Index, text: str, only: RecordFilter, window: Window
 ) -> Found[Hit]:
@@ -41,7 +45,9 @@ def search(
     if found.position or not question.is_loose:
         return found
     start, room = int(position.removeprefix(BY_MEANING)), window.limit - len(found.items)
-    alike = _by_meaning(store, who, index, question, only)[start:]
+    if (nearest := remote_embedder.nearest(store, who.team, question.text[:MAX_CHARACTERS])) is None:
+        return WordsOnly(found.items)
+    alike = _by_meaning(store, who, index, question, only, nearest)[start:] if nearest else []
     return Found([*found.items, *alike[:room]], f"{BY_MEANING}{start + room}" if alike[room:] else None)
 
 
@@ -65,13 +71,11 @@ def _by_words(
 
 
 def _by_meaning(
-    store: Store, who: Principal, index: Index, question: Question, only: RecordFilter
+    store: Store, who: Principal, index: Index, question: Question, only: RecordFilter, nearest: list[Entry]
 ) -> list[Hit]:
     """The hits that are near in meaning and lack the words. They are listed after those that have them."""
-    if not (entries := remote_embedder.nearest(store, who.team, question.text[:MAX_CHARACTERS])):
-        return []
     worded = {entry.id for entry in index.search(question.clause(only), 0, DEEPEST)}
-    entries = [entry for entry in entries if entry.id not in worded]
+    entries = [entry for entry in nearest if entry.id not in worded]
     return [
         Hit(document, record, Snippet(entry.text.strip(), "meaning", entry.text.count(PAGE_BREAK) or None))
         for _, entry, document, record in _admitted(store, who, question, only, entries)

@@ -118,11 +118,18 @@ class Segmented(Generic[E, R]):
         return Commit(generation, [Segment(*each) for each in listed], found[1])
 
     def _whole(self) -> R:
+        return self._latest(lambda listed: listed)
+
+    def _part(self, ids: set[str]) -> R:
+        """The segments that may hold these entries."""
+        return self._latest(lambda listed: self._that_may_hold(listed, ids))
+
+    def _latest(self, choose: Callable[[list[Segment]], list[Segment]]) -> R:
         for _ in tries():
             last = self._last_commit()
             self._shelf.keep_only(last.segments)
             try:
-                return self._reader(last.segments)
+                return self._reader(choose(last.segments))
             except _Replaced:
                 self._require_later(last)
         raise AssertionError("`tries` raises after the last")

@@ -1,21 +1,21 @@
-"""Each document's passages as vectors, in segments beside the index of words. Only the `search` function runs it."""
+"""Each document's passages as vectors, in segments beside the index of words. Only `meanings` runs it."""
 
 import io
 import json
 import re
 import uuid
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from postroom.inference import packed_layers
-from postroom.inference.embedder import LAYER, Embedder
-from postroom.search.index import PAGE_BREAK, Clause, Entry, Index
+from postroom.inference.embedder import LAYER, Embedder, Vector
+from postroom.search import vector_outbox
+from postroom.search.index import PAGE_BREAK, Entry
 from postroom.search.segment_cache import Segment
 from postroom.search.segments import Segmented
-from postroom.storage.objects import Folder
 from postroom.storage.store import Store
 
 MAX_PASSAGES, PASSAGE_LENGTH = 200, 400
@@ -29,22 +29,21 @@ class Passages:
     id: str
     version_id: str
     lines: list[str]  # each after as many PAGE_BREAKs as its page's number
-    # Made when a segment is, so that a document whose text has not changed is not embedded again.
-    vectors: Any = field(default=None, compare=False)
+    vectors: Any = field(default=None, compare=False)  # a row for each line, once they are known
 
     @property
     def size(self) -> int:
         return 400 * len(self.lines)
 
 
-def _passages(entry: Entry) -> Passages:
+def passages(id: str, version_id: str, paged: str) -> Passages:
     lines: dict[str, str] = {}
-    for page, text in enumerate(entry.text.split(PAGE_BREAK)):
+    for page, text in enumerate(paged.split(PAGE_BREAK)):
         for line in text.splitlines():
             # A word by itself, such as a label, is a little like everything.
             if " " in (words := _words(line)) and len(lines) < MAX_PASSAGES:
                 lines.setdefault(words, PAGE_BREAK * page + " ".join(line.split())[:PASSAGE_LENGTH])
-    return Passages(entry.id, entry.version_id, list(lines.values()))
+    return Passages(id, version_id, list(lines.values()))
 
 
 def _words(line: str) -> str:
@@ -57,6 +56,30 @@ def _numpy() -> Any:
     import numpy
 
     return numpy
+
+
+class Known:
+    """Vectors by the words that they stand for, so that no line is embedded twice."""
+
+    def __init__(self, stored: Iterable[Passages]) -> None:
+        self._vectors = {
+            _words(line.strip()): vector
+            for each in stored
+            for line, vector in zip(each.lines, each.vectors, strict=True)
+        }
+
+    def add(self, embedded: Iterable[tuple[str, Vector]]) -> None:
+        for words, vector in embedded:
+            self._vectors[words] = (_numpy().array(vector) * 127).round().astype("int8")
+
+    def lacking(self, passages: Passages) -> list[str]:
+        return [words for line in passages.lines if (words := _words(line.strip())) not in self._vectors]
+
+    def part_of(self, passages: Passages) -> Passages | None:
+        """The lines that have vectors, with them. A long document may take several turns."""
+        vectors = {line: self._vectors.get(_words(line.strip())) for line in passages.lines}
+        had = {line: vector for line, vector in vectors.items() if vector is not None}
+        return replace(passages, lines=list(had), vectors=_numpy().stack(list(had.values()))) if had else None
 
 
 class _Reader:
@@ -72,18 +95,26 @@ class _Reader:
         return iter(self._entries)
 
 
+def identity_of(embedder: Embedder | None) -> str:
+    return f"meanings {embedder.identity}" if embedder else ""
+
+
 class Meanings(Segmented[Passages, _Reader]):
     def __init__(self, store: Store, team: str, embedder: Embedder) -> None:
-        super().__init__(Folder(store, f"search/{team}/meanings/"), f"meanings {embedder.identity}")
+        super().__init__(vector_outbox.folder(store, team), identity_of(embedder))
         self._embedder = embedder
+
+    def known(self, ids: Collection[str]) -> Known:
+        wanted = set(ids)
+        return Known(each for each in self._part(wanted).entries() if each.id in wanted)
 
     def nearest(self, text: str) -> list[Entry]:
         """The documents nearest in meaning to `text`, nearest first, each with its best passage as its text."""
-        numpy = _numpy()
-
-        sought = numpy.array(self._embedder.embed([text], query=True)[0], "float32") / 127
+        if not (stored := list(self._whole().entries())):
+            return []
+        sought = _numpy().array(self._embedder.embed([text], query=True)[0], "float32") / 127
         scored = []
-        for each in self._whole().entries():
+        for each in stored:
             cosines = each.vectors @ sought
             if cosines[best := cosines.argmax()] >= LEAST_COSINE:
                 scored.append((-cosines[best], each.id, each.version_id, each.lines[best]))
@@ -92,45 +123,13 @@ class Meanings(Segmented[Passages, _Reader]):
     def _build(self, entries: Sequence[Passages], generation: int) -> tuple[Segment, bytes]:
         numpy = _numpy()
 
-        def vectors(each: Passages) -> Any:
-            if each.vectors is not None:
-                return each.vectors
-            embedded = self._embedder.embed([_words(line.strip()) for line in each.lines], query=False)
-            return (numpy.array(embedded) * 127).round().astype("int8")
-
         segment = Segment(uuid.uuid4().hex, generation, len(entries), sum(each.size for each in entries))
         with zipfile.ZipFile(zipped := io.BytesIO(), "w") as archive:
             listed = [(each.id, each.version_id, each.lines) for each in entries]
             archive.writestr(f"{segment.id}.json", json.dumps(listed))
             with archive.open(f"{segment.id}.npy", "w") as file:
-                numpy.save(file, numpy.concatenate(list(map(vectors, entries))))
+                numpy.save(file, numpy.concatenate([each.vectors for each in entries]))
         return segment, zipped.getvalue()
 
     def _open(self, folder: Path, segments: Sequence[Segment]) -> _Reader:
         return _Reader(folder, segments)
-
-
-class WithMeanings:
-    """An index of words, and the vectors that are kept in step with it."""
-
-    def __init__(self, words: Index, meanings: Meanings) -> None:
-        self._words, self._meanings = words, meanings
-        self.identity = f"{words.identity}, {meanings.identity}"
-
-    def update(self, ids: Collection[str], load: Callable[[], Iterable[Entry]]) -> None:
-        self._words.update(ids, load)
-        self._meanings.update(ids, lambda: (each for each in map(_passages, load()) if each.lines))
-
-    def search(self, clause: Clause, start: int, count: int) -> Iterator[Entry]:
-        return self._words.search(clause, start, count)
-
-    def erase_leftovers(self) -> None:
-        self._words.erase_leftovers()
-        self._meanings.erase_leftovers()
-
-    def ids(self) -> set[str]:
-        return self._words.ids() | self._meanings.ids()
-
-    def clear(self) -> None:
-        self._words.clear()
-        self._meanings.clear()

@@ -31,6 +31,11 @@ class Hit(Answer):
 
 class Hits(Page[Hit]):
     complete: bool = Field(description="False while the index is being built, when hits may be missing.")
+    words_only: bool | None = Field(
+        None,
+        exclude_if=lambda value: not value,
+        description="Present and true if the hits by meaning could not be had. Those by words are all there.",
+    )
 
 
 @route("GET", "/search")
@@ -65,4 +70,5 @@ def search(
         )
         for hit in found.items
     ]
-    return Hits(items=hits, next=call.next(found), complete=complete)
+    words_only = isinstance(found, results.WordsOnly)
+    return Hits(items=hits, next=call.next(found), complete=complete, words_only=words_only)

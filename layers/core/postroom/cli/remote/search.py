@@ -40,3 +40,5 @@ def search(
         say("There are more; raise --limit.")
     if not page["complete"]:
         complain("the search index is still being built, so documents may be missing", "warning")
+    if page.get("words_only"):
+        complain("search by meaning is not available just now, so only the words were sought", "warning")

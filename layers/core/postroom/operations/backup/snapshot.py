@@ -27,7 +27,17 @@ from postroom.storage.table import batched
 
 PASSES = {"run": 0, "fire": 0, "record": 1, "record_pointer": 1, "ticket": 1}
 # Work in hand, and what is derived or would be sent. A restore begins without them.
-LEFT_OUT = {"step", "pin", "queued", "outbox", "due_delivery", "index_state", "patrol", "job"}
+LEFT_OUT = {
+    "step",
+    "pin",
+    "queued",
+    "outbox",
+    "due_delivery",
+    "index_state",
+    "embedding_turn",
+    "patrol",
+    "job",
+}
 AT_ONCE = 8
 
 
