@@ -530,3 +530,13 @@ def test_rupees_and_rand_need_a_sign_of_their_country(symbol, sign, code):
 def test_the_unit_price_is_the_one_that_makes_the_amount(table):
     (line,) = answer(table=table, totals="Total\t\t\t\t€120.00")["line_items"]
     assert (line["quantity"], line["unit_price"]) == (4, 30)
+
+
+@pytest.mark.parametrize(("buyer", "vendor"), [("", "Larkspur Tooling Ltd"), ("Bill to", None)])
+def test_the_only_company_at_the_head_of_a_mail_is_its_seller(buyer, vendor):
+    lines = [
+        unit.text
+        for unit in document(seller=f"{buyer}\nLarkspur Tooling Ltd\n4 Foundry Road", buyer="").units
+    ]
+    assert examine(read(samples.mail("\n".join(lines))), None).fields.get("vendor") == vendor
+    assert "vendor" not in examine(read(samples.pdf(lines)), None).fields

@@ -14,6 +14,7 @@ from postroom.formats.readers.mail import Attachment, Mail, Passage
 from postroom.formats.readers.mail_faults import Fault, Unread, not_read
 from postroom.formats.readers.mail_text import is_logo
 from postroom.formats.text import PageInfo, Text
+from postroom.patterns import lazy_pattern
 from postroom.splitting.containers import Member, Unpacker
 from postroom.splitting.einvoices import Carried, CarriedBy
 from postroom.splitting.headings import PAYABLE
@@ -22,6 +23,7 @@ from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import AMOUNT, fold
 
 _LONGEST_NAME = 60  # bytes
+_ISDOC_MANIFEST = lazy_pattern(rb"(?s).{0,300}<(?:\w+:)?manifest [^>]{0,300}http://isdoc\.cz/.{0,1000}")
 
 
 @dataclass(eq=False)
@@ -113,6 +115,8 @@ def _documents(members: list[Member], division: Division, carried_by: CarriedBy)
     for member in members:
         if member.is_system_file:
             division.aside.append(Aside(member.name, "a file of the operating system"))
+        elif member.is_zipped and _ISDOC_MANIFEST.fullmatch(member.content):
+            division.aside.append(Aside(member.name, "the list of the archive's files"))
         elif is_logo(Attachment(*member[:3])):
             division.aside.append(Aside(member.name, "a logo"))
         elif (same := first.setdefault(member.content or member.name.encode(), member)) is not member:

@@ -77,6 +77,18 @@ class Candidates:
         creditors = [each.creditor for each in self.text.payment_codes]
         return find_parties(self.layout, self.body, self._paper, creditors)
 
+    @property
+    def head_of_the_mail(self) -> Party | None:
+        """The only company in a mail's own text, if that opens with it. On paper it might be the addressee."""
+        is_body = self.text.format == "eml" and not any(
+            unit.text.startswith("Attachment: ") for unit in self.text.units
+        )
+        named = (
+            [each for each in self.parties if each.features & {"name:legal", "address"}] if is_body else []
+        )
+        is_head = len(named) == 1 and {"lone", "row:0", "name:legal", "label:None"} <= named[0].features
+        return named[0] if is_head else None
+
     def lines_of(self, name: object) -> list[Cell]:
         return [cell for each in self.parties if each.value == name for cell in each.cells]
 

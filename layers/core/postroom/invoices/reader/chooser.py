@@ -92,6 +92,10 @@ class Chooser:
             self._findings.settle("vendor", settled, spot)
         elif not self._known.is_taught and any(find(cell.plain, "agency") for row in head for cell in row):
             raise Unclear("the invoice is issued on another's behalf")
+        elif (sender := self._found.head_of_the_mail) and not self._known.rules_out("vendor", sender):
+            self._findings.settle(
+                "vendor", Settled(sender.value, "its place at the head of the mail"), sender.spot
+            )
         else:
             self._give("vendor", parties)
 

@@ -21,7 +21,14 @@ def assignment_notice(layout: Layout) -> Cell | None:
     )
 
 
-def follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
+def is_the_factors(layout: Layout, notice: Cell, account: Spot) -> bool:
+    """Whether an account is in the notice, or has a company that the notice names as its holder, right beside it."""
+    factors = [name for name, _ in _companies_from(layout, notice)]
+    holder = next((name for name, _ in _holders(layout, account, reach=1)), None)
+    return holder in factors or _follows(layout, notice, account)
+
+
+def _follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
     """Whether a spot is in the notice's own paragraph, and is not the usual footer."""
     cell = spot.cell
     is_footer = (layout.depth(cell) or 0) > 0.85 and (layout.depth(notice) or 0) < 0.85
@@ -47,10 +54,10 @@ def give_payee(findings: Findings, layout: Layout, notice: Cell | None, *, has_a
         findings.doubt("payee", f"Check whom to pay: the invoice says {notice.text[:200]!r}.", "iban")
 
 
-def _holders(layout: Layout, account: Spot) -> Iterator[tuple[str, Spot | None]]:
+def _holders(layout: Layout, account: Spot, reach: int = _NEAR) -> Iterator[tuple[str, Spot | None]]:
     """The names that are labelled as the holder's near an account, the nearest first."""
     at = account.cell
-    near = (each for row in layout.rows[max(0, at.row - _NEAR) : at.row + _NEAR + 1] for each in row)
+    near = (each for row in layout.rows[max(0, at.row - reach) : at.row + reach + 1] for each in row)
     for cell in sorted(near, key=lambda each: abs(each.row - at.row)):
         if cell.page != at.page or not (label := find(cell.plain, "payee")):
             continue

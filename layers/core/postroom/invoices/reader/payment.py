@@ -13,7 +13,7 @@ from postroom.invoices.identity import leading_iban
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.figures import Figure, amount_in
 from postroom.invoices.reader.findings import Findings
-from postroom.invoices.reader.payees import assignment_notice, follows, give_payee
+from postroom.invoices.reader.payees import assignment_notice, give_payee, is_the_factors
 from postroom.invoices.reader.ranker import Candidate, Choice
 from postroom.invoices.reader.references import give_reference
 from postroom.invoices.reader.roles import Role
@@ -91,7 +91,9 @@ def give_account(findings: Findings, layout: Layout, printed: list[tuple[str, Sp
     found = {number: spot for number, spot in reversed(printed) if number not in barred}
     has_accounts = bool(found)
     if notice := assignment_notice(layout):
-        found = {each: spot for each, spot in printed if each in found and follows(layout, notice, spot)}
+        found = {
+            each: spot for each, spot in printed if each in found and is_the_factors(layout, notice, spot)
+        }
     coded = {code.iban for code in findings.text.payment_codes}
     if len(coded) == 1 and not coded & barred and (not found or coded <= found.keys()):
         findings.give("iban", number := min(coded), found.get(number))

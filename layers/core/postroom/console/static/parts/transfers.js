@@ -24,7 +24,12 @@ export function transferRow(transfer) {
   return item(
     link(name, recordHref({ id: record_id })),
     [
-      dotted(on_behalf_of && `For ${on_behalf_of}`, reference, spacedIban(iban), due_date && `due ${day(due_date)}`),
+      dotted(
+        on_behalf_of && `For ${on_behalf_of}`,
+        reference,
+        spacedIban(iban),
+        due_date && `due ${day(due_date)}`,
+      ),
       less.length > 0 && h("div", `Less ${less.join(", ")}`),
     ],
     h("strong.number", money(amount, "EUR")),
