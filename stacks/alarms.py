@@ -55,20 +55,14 @@ class Monitoring(Construct):
             self._alarm(
                 "MissedVersions", missed, "An upload's event was lost, and it takes `postroom doctor`."
             ),
-            # The sweeper reports the age every minute, so silence is a fault too.
-            self._alarm(
-                "QueueAge",
-                age,
-                "A run has waited for an hour, or the sweeper has stopped.",
-                threshold=LONGEST_WAIT.to_seconds(),
-                silence=cloudwatch.TreatMissingData.BREACHING,
+            self._age_alarm(
+                "QueueAge", age, "A run has waited for an hour, or the sweeper has stopped.", LONGEST_WAIT
             ),
-            self._alarm(
+            self._age_alarm(
                 "SearchIndexAge",
                 words,
                 "A change has waited for the index of words for an hour, or the search function has stopped.",
-                threshold=LONGEST_WAIT.to_seconds(),
-                silence=cloudwatch.TreatMissingData.BREACHING,
+                LONGEST_WAIT,
             ),
             *(
                 self._alarm(f"FailedRuns-{name}", machine.metric_failed(), f"A run of {name} failed.")
@@ -77,12 +71,11 @@ class Monitoring(Construct):
         ]
         if settings.embedding_model:
             alarms.append(
-                self._alarm(
+                self._age_alarm(
                     "VectorBacklog",
                     vectors,
                     "Search by meaning is a day behind, or its function has stopped. Search by words goes on.",
-                    threshold=LONGEST_WAIT_FOR_VECTORS.to_seconds(),
-                    silence=cloudwatch.TreatMissingData.BREACHING,
+                    LONGEST_WAIT_FOR_VECTORS,
                 )
             )
         dashboard = cloudwatch.Dashboard(self, "Dashboard", dashboard_name=f"{settings.name}-{Aws.REGION}")
@@ -115,6 +108,10 @@ class Monitoring(Construct):
         if email:
             topic.add_subscription(subscriptions.EmailSubscription(email))
         return topic
+
+    def _age_alarm(self, name: str, age: cloudwatch.Metric, meaning: str, most: Duration) -> cloudwatch.Alarm:
+        """An age is reported every minute, so silence is a fault too."""
+        return self._alarm(name, age, meaning, most.to_seconds(), cloudwatch.TreatMissingData.BREACHING)
 
     def _alarm(
         self,
