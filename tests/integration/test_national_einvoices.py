@@ -123,11 +123,14 @@ def test_a_correction_credits_replaces_or_adds(content, expected):
     ("content", "code"),
     [
         (ksef(**{"Adnotacje/P_17": 1}), "self_billed"),
-        (ksef(RodzajFaktury="ZAL"), "advance"),
+        (ksef(RodzajFaktury="ZAL"), "perhaps_paid"),
         (ksef(payment={"TerminPlatnosci/Termin": ["2026-04-01", "2026-05-01"]}), "instalments"),
         (facturae(facturae_invoice({"InvoiceDocumentType": "AF"})), "self_billed"),
+        (isdoc(**{"PaymentMeans/Payment": {"PaymentMeansCode": 10}}), "perhaps_paid"),
+        (ksef(payment={"FormaPlatnosci": 1}), "perhaps_paid"),
+        (facturae(facturae_invoice(PaymentDetails=instalment(None, PaymentMeans="01"))), "perhaps_paid"),
         (isdoc(DocumentType=4), "pro_forma"),
-        (isdoc(DocumentType=5), "advance"),
+        (isdoc(DocumentType=5), "perhaps_paid"),
     ],
 )
 def test_what_may_not_be_to_pay_waits_for_a_person(content, code):
@@ -152,6 +155,7 @@ DEPOSITS = {
         (ksef(payment={"Zaplacono": 1}), (123, 123, None, 0, "paid", [])),
         (ksef(payment={"ZaplataCzesciowa/KwotaZaplatyCzesciowej": [20, 3]}), (123, 23, None, 100, "due", [])),
         (settlement({"DoZaplaty": 103}, Odliczenia=20), (123, 20, None, 103, "due", [])),
+        (settlement({"DoZaplaty": 103}, Odliczenia=-20), (123, 20, None, 103, "due", [])),
         (settlement({"DoRozliczenia": 7}, Odliczenia=130), (123, 123, None, 0, "paid", [])),
         (settlement({"DoZaplaty": 128}, Obciazenia=5), (123, -5, None, 128, "due", ["earlier_balance"])),
         (
@@ -193,6 +197,22 @@ def test_ksef_lines_may_be_gross_or_of_a_whole_order():
     assert picked(ksef(FaWiersz=gross), "line_items") == ([line], [])
     rest = ksef(RodzajFaktury="ROZ", FaWiersz={"P_7": "Hala", "P_11": 900})
     assert picked(rest, "line_items", "total") == (None, 123, [])
+    unpriced = ksef(FaWiersz=[{"P_7": "Kartony", "P_11": 80}, {"P_7": "Taśma", "P_8B": 2, "P_9A": 10}])
+    assert picked(unpriced, "line_items", "total") == (None, 123, [])
+
+
+@pytest.mark.parametrize(
+    ("series", "number", "joined"),
+    [
+        ("26", "26/0007", "26/0007"),
+        ("26", "0007", "26-0007"),
+        ("1", "12", "1-12"),
+        ("2026", "2026007", "2026007"),
+    ],
+)
+def test_a_facturae_series_counts_once(series, number, joined):
+    header = {"InvoiceSeriesCode": series, "InvoiceNumber": number}
+    assert read_einvoice(facturae(facturae_invoice(header))).data["invoice_number"] == joined
 
 
 def test_ksef_tells_an_older_rate_and_counts_days_from_the_date_of_issue():

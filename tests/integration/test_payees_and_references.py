@@ -30,6 +30,10 @@ class TestInXml:
         data = run(ubl(extra=giro + wrong + means(xml(ID=BRITISH), PaymentID="RF712348231"))).data
         assert (data["iban"], data["payment_reference"]) == (BRITISH, "RF712348231")
 
+    @pytest.mark.parametrize("spelt", [f"IBAN {DUTCH}", "nl91-abna-0417-1643-00"])
+    def test_an_iban_may_be_labelled_or_dashed_and_goes_before_a_qr_iban(self, spelt):
+        assert run(ubl(extra=means(xml(ID=QR_IBAN)) + means(xml(ID=spelt)))).data["iban"] == DUTCH
+
     @pytest.mark.parametrize(
         "content",
         [
@@ -46,7 +50,16 @@ class TestInXml:
         ]
 
     @pytest.mark.parametrize(
-        "name", [VENDOR.upper(), "Harbour Lane", "Geschäftskonto", "Example Bank plc", "-"]
+        "name",
+        [
+            VENDOR.upper(),
+            "Harbour Lane",
+            "Geschäftskonto",
+            "Example Bank plc",
+            "BNP Paribas Fortis",
+            "Main",
+            "-",
+        ],
     )
     def test_the_sellers_own_name_or_the_accounts_is_no_payee(self, name):
         result = run(ubl(extra=means(xml(ID=DUTCH, Name=name))))
@@ -65,6 +78,19 @@ class TestOnThePage:
             (f"This debt has been assigned to {FACTOR}, account 4711.", FACTOR),
             (f"Account holder: Anna Wexley\nIBAN {DUTCH}", "Anna Wexley"),
             (f"Betaal op {DUTCH} t.n.v. {FACTOR} o.v.v. het factuurnummer", FACTOR),
+            (f"Titulaire du compte : Anna Ewbank\nIBAN {DUTCH}", "Anna Ewbank"),
+            (f"IBAN {DUTCH}\nBegünstigter: Kestrel Bank GmbH", "Kestrel Bank GmbH"),
+            (f"Konto / Zahlbar an\n{SWISS}\nAnna Wexley", "Anna Wexley"),
+            (f"This invoice has been sold to Kestrel Finance Ltd\nIBAN {DUTCH}", "Kestrel Finance Ltd"),
+            (f"PAYABLE A RECEPTION DE FACTURE\nIBAN {DUTCH}", None),
+            (f"Kontoinhaber\tKreditinstitut\tIBAN\nLarkspur Tooling Ltd\tExample Bank\t{DUTCH}", None),
+            (f"Beneficiary SWIFT Code ABNANL2A\nAccount name: As above\nIBAN {DUTCH}", None),
+            (f"Betaal op {DUTCH} t.n.v. Larkspur te Utrecht", None),
+            (
+                f"Diese Forderung ist abgetreten. Zahlen Sie auf das Konto bei der Muster AG.\nIBAN {DUTCH}",
+                None,
+            ),
+            ("Overdue accounts will be assigned to Kestrel Collections Ltd.", None),
             (f"Account holder: Larkspur Tooling\nIBAN {DUTCH}", None),
             (f"Account name: Business account\nIBAN {DUTCH}", None),
             (f"Beneficiary bank: Example Bank\nIBAN {DUTCH}", None),
@@ -88,6 +114,19 @@ class TestOnThePage:
             (FINNISH, "Viitenumero: 12 34561\nUlkomailta RF34 1234 561", "12 34561"),
             (QR_IBAN, f"Referenz\n{QR_REFERENCE}", QR_REFERENCE),
             (GERMAN, "Bitte geben Sie RF18 5390 0754 7034 an.", "RF18 5390 0754 7034"),
+            (BELGIAN, "Mededeling +++123456789002+++", "+++123456789002+++"),
+            (
+                BELGIAN,
+                "Gelieve te betalen met vermelding van +++123/4567/\n89002+++.",
+                "+++123/4567/ 89002+++",
+            ),
+            (DUTCH, "Betaalkenmerk: 8000.0000.1234.5678", "8000.0000.1234.5678"),
+            (DUTCH, f"Graag betalen o.v.v. {DUTCH_REFERENCE}", DUTCH_REFERENCE),
+            (FINNISH, "Reference number 1234561", "1234561"),
+            (FINNISH, "Viitenumero 1232\nBuyer reference: 1234561", "1232"),
+            (FINNISH, "Asiakkaan viitenumero: 45001\nReference period 2024", None),
+            (FINNISH, "Käytä viitenumeroa maksaessasi.\n00100 Helsinki", None),
+            (GERMAN, "Also in stock: Canon RF50 F1.8 STM, and the flange DN50 RF150 LBS", None),
             (FINNISH, "Your reference 1234561", None),
             (DUTCH, f"Pasnummer {DUTCH_REFERENCE}", None),
         ],
@@ -97,8 +136,11 @@ class TestOnThePage:
         result = run(samples.pdf([each.lstrip("\t") for each in lines]))
         assert (result.data.get("payment_reference"), result.flags) == (reference, [])
 
-    def test_of_several_references_none_is_chosen(self):
-        found = examine(document(footer=f"IBAN {BELGIAN}\n+++123/4567/89002+++\n+++123/4567/89103+++"), None)
+    @pytest.mark.parametrize(
+        "other", ["+++123/4567/89103+++", "+++123/4567/89104+++", "Payment reference: LT-204"]
+    )
+    def test_of_several_references_none_is_chosen(self, other):
+        found = examine(document(footer=f"IBAN {BELGIAN}\n+++123/4567/89002+++\n{other}"), None)
         assert "payment_reference" not in found.fields and "several" in found.doubts[0].message
 
     def test_a_misprinted_reference_waits(self):
@@ -178,6 +220,13 @@ def test_a_factor_is_named_in_the_file_and_its_account_tells_no_vendor(books, ol
         == [VENDOR, "Mill Ltd"]
     )
     assert "names no account" in books.enter("c.txt", "HL-9", 55, iban=None)["not_payable"]
+
+
+def test_a_factors_account_does_not_lead_one_vendors_credit_note_to_another(books, pipeline):
+    books.enter_with("a.json", iban=DUTCH, more={"payee": FACTOR})
+    books.decide("a.json", "accept")
+    books.enter_with("credit.json", "G-1", 50, "Mill Ltd", DUTCH, more={"document_type": "credit_note"})
+    assert paid(books, pipeline, "a.json")[1].total == 120
 
 
 def test_a_payee_with_no_account_is_not_paid_to_the_vendors(books):

@@ -21,7 +21,8 @@ def payment_doubts(fields: Fields) -> Iterator[Doubt]:
         message = f"Check whom to pay: the money is to go to {payee[:200]}, not to {vendor[:200]}."
         yield Doubt(PAYEE[0], message, PAYEE[1])
     printed = text_in(fields, "payment_reference")
-    found = structured(printed, compact(text_in(fields, "iban")))
+    # With no account on it, the vendor's usual one is paid. A Belgian reference shows its country.
+    found = structured(printed, compact(text_in(fields, "iban")) or "BE" * printed.startswith(("+", "*")))
     if found and not found.is_valid and compact(printed) != compact(text_in(fields, "invoice_number")):
         message = (
             f"The {found.scheme.name} reference {printed} has wrong check digits. "

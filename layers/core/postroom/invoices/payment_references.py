@@ -55,10 +55,8 @@ def _is_finnish(code: str) -> bool:
 
 
 RF = Scheme("RF", (), r"RF[0-9]{2}[A-Z0-9]{1,21}", _is_rf, "ISO")
-BELGIAN = Scheme(
-    "Belgian", ("BE",), r"[+*]*[0-9]{3}/[0-9]{4}/[0-9]{5}[+*]*|[+*]*[0-9]{12}[+*]*", _is_belgian, "BBA"
-)
-DUTCH = Scheme("Dutch", ("NL",), r"[0-9]{16}", _is_dutch, "CUR")
+BELGIAN = Scheme("Belgian", ("BE",), r"[+*]*[0-9]{3}/?[0-9]{4}/?[0-9]{5}[+*]*", _is_belgian, "BBA")
+DUTCH = Scheme("Dutch", ("NL",), r"(?:[0-9]{4}\.?){3}[0-9]{4}", _is_dutch, "CUR")
 FINNISH = Scheme("Finnish", ("FI",), r"[0-9]{4,20}", _is_finnish, "")
 SWISS = Scheme("Swiss", ("CH", "LI"), r"[0-9]{27}", _is_swiss, None)
 
@@ -66,7 +64,7 @@ SWISS = Scheme("Swiss", ("CH", "LI"), r"[0-9]{27}", _is_swiss, None)
 def in_scheme(printed: str, scheme: Scheme) -> Reference | None:
     """The reference, if it has the scheme's shape. Its check digits may still be wrong."""
     code = "".join(printed.split()).upper()
-    return Reference(scheme, re.sub(r"[+*/]", "", code)) if re.fullmatch(scheme.shape, code) else None
+    return Reference(scheme, re.sub(r"[+*/.]", "", code)) if re.fullmatch(scheme.shape, code) else None
 
 
 def structured(printed: str, iban: str) -> Reference | None:

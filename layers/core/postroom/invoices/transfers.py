@@ -18,7 +18,7 @@ EEA = lazy_pattern(
     "AT|BE|BG|CY|CZ|DE|DK|EE|ES|FI|FR|GR|HR|HU|IE|IS|IT|LI|LT|LU|LV|MT|NL|NO|PL|PT|RO|SE|SI|SK"
 )
 _REST_OF_SEPA = lazy_pattern("AD|AL|CH|GB|GI|MC|MD|ME|MK|RS|SM|VA")
-_QR_IBAN = lazy_pattern(r"(?:CH|LI)\d\d3[01]")  # its bank's number is from 30000 to 31999
+QR_IBAN = lazy_pattern(r"(?:CH|LI)\d\d3[01]")  # its bank's number is from 30000 to 31999
 _SETTLED = {"paid": "it says that it has been paid", "direct_debit": "it is collected by direct debit"}
 
 
@@ -81,7 +81,7 @@ def _account(fields: Fields, usual: str) -> str:
         raise NotPayable("it names no account; correct it to add the IBAN")
     if not (EEA.match(iban) or _REST_OF_SEPA.match(iban)):
         raise NotPayable(f"the account {iban} is outside SEPA")
-    if _QR_IBAN.match(iban):
+    if QR_IBAN.match(iban):
         raise NotPayable(
             f"the account {iban} is a Swiss QR-IBAN, whose reference a SEPA file cannot carry; "
             "pay it as a QR-bill at your bank, or ask the vendor for an ordinary IBAN"

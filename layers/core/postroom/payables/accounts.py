@@ -58,9 +58,9 @@ def is_typed(row: RecordRow) -> bool:
     return Party.vendor_of(row.fields).iban not in ("", row.read_account)
 
 
-def tells_the_vendor(row: RecordRow) -> bool:
-    """Whether a known account says whose invoice it is. A factor has one account for many vendors."""
-    return not (is_typed(row) or payee_of(row.fields) or any(each.code == "payee" for each in row.flags))
+def is_assigned(row: RecordRow) -> bool:
+    """Whether another than the vendor is to be paid, named or not."""
+    return bool(payee_of(row.fields)) or any(each.code == "payee" for each in row.flags)
 
 
 def is_redirected(row: RecordRow, vendor: Vendor) -> bool:
@@ -99,9 +99,7 @@ def flags_for(known: Recognition, lookalikes: Callable[[str], Iterable[Vendor]])
 def usual_account(row: RecordRow, accounts: Sequence[str]) -> str:
     """What an invoice that names no account is paid to: its vendor's only one."""
     # A receipt was paid at the till, and a claim that is assigned is no longer the vendor's.
-    is_theirs = "receipt" not in (row.title, row.document_class) and all(
-        each.code != "payee" for each in row.flags
-    )
+    is_theirs = "receipt" not in (row.title, row.document_class) and not is_assigned(row)
     return accounts[0] if len(accounts) == 1 and is_theirs else ""
 
 
@@ -110,8 +108,6 @@ def confirm(store: Store, who: Principal, account: Unconfirmed) -> None:
     vendor.accounts = {**vendor.accounts, iban: vendor.accounts.get(iban, account.rows[0].ref)}
     vendor.confirmed_by = vendor.confirmed_by | {iban: who.member_id}
     vendor.withdrawn = [each for each in vendor.withdrawn if each != iban]
-    if account.payee:
-        vendor.held_by_others = sorted({*vendor.held_by_others, iban})
     audit = audited(who, "account.confirmed", vendor.id, name=account.name, iban=iban, kind=account.kind)
     if not store.table.write(next_edition(vendor), audit):
         raise Conflict(f"no file was made, since the vendor of {iban} has just changed; look again")

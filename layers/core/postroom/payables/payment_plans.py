@@ -10,9 +10,8 @@ from postroom.errors import InvalidInput, NotFound
 from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import CENT, ZERO
 from postroom.invoices.owed import Owed
-from postroom.invoices.payees import payee_of
 from postroom.invoices.transfers import NotPayable, Transfer
-from postroom.payables.accounts import Unconfirmed, is_redirected
+from postroom.payables.accounts import Unconfirmed, is_assigned, is_redirected
 from postroom.payables.balances import Balances
 from postroom.payables.copies import Twin
 from postroom.payables.eligibility import is_covered, require_ready, transfer_for
@@ -125,7 +124,7 @@ def _fill(plan: Plan, history: History, balances: Balances) -> None:
             plan.left_out[row.id] = str(reason)
             continue
         taken.append(record)
-        is_own = iban and not payee_of(row.fields)
+        is_own = iban and not is_assigned(row)
         if vendor and is_own and not vendor.confirmed and Unconfirmed(vendor, iban, [row]).kind == "first":
             accounts[vendor.id] = accounts[vendor.id] or [iban]
     together = balances.owed(plan.day, [record.row.ref for record in taken])

@@ -29,7 +29,7 @@ class History:
         self._store, self._team = store, team
         parties = [Party.vendor_of(row.fields) if row.is_payable else Party() for row in rows]
         self.known = {
-            row.ref: Recognition(team, party, found, by_account=accounts.tells_the_vendor(row))
+            row.ref: Recognition(team, party, found, not accounts.is_typed(row), accounts.is_assigned(row))
             for row, party, found in zip(rows, parties, vendors.look_up(store, team, parties), strict=True)
         }
         self.claims = Claims.load(store, team, (id for row in rows for id in claims.wanted_by(row)), rows)

@@ -23,6 +23,7 @@ class Recognition:
         str, list[Vendor]
     ]  # for each of the party's marks that is known, the vendors that have had it
     by_account: bool = True  # whether the account may tell who the vendor is
+    is_assigned: bool = False  # the account is another's. A factor has one for many vendors
 
     @property
     def vendor(self) -> Vendor | None:
@@ -53,11 +54,9 @@ class Recognition:
 
     @property
     def _holders(self) -> list[Vendor]:
-        return [
-            each
-            for each in self.found.get("iban", [])
-            if self.by_account and self.party.iban in each.accounts
-        ]
+        having = [each for each in self.found.get("iban", []) if self.party.iban in each.accounts]
+        is_shared = self.is_assigned or any(self.party.iban in each.held_by_others for each in having)
+        return having if self.by_account and not is_shared else []
 
     def _may_have_vat_id(self, vendor: Vendor) -> bool:
         return not (self.party.vat_id and vendor.vat_ids) or self.party.marks["vat"] in marks_of(vendor)
@@ -106,6 +105,8 @@ def learn(known: Recognition, source: str) -> tuple[str, list[Write]]:
     vendor = known.vendor or Vendor(team=known.team)
     before = vendor.serialize(null_check=False)
     writes = list(add_party(known, vendor, source).values())
+    if known.is_assigned and known.party.iban in vendor.accounts:
+        vendor.held_by_others = sorted({*vendor.held_by_others, known.party.iban})
     is_changed = vendor.serialize(null_check=False) != before
     return vendor.id, [*writes, next_edition(vendor)] if is_changed else writes
 

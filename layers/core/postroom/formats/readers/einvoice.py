@@ -78,14 +78,11 @@ def only_einvoice(content: bytes) -> bytes | None:
 
 
 def find_einvoices(content: bytes) -> Iterator[tuple["Element", bytes]]:
-    from lxml import etree
-
     for root, xml in _xml_files(content):
-        for invoice in (single for each in _unenveloped(root) for single in _one_by_one(each)):
-            yield (
-                invoice,
-                xml if invoice is root else etree.tostring(invoice, encoding="utf-8", with_tail=False),
-            )
+        from lxml import etree
+
+        for each in (single for whole in _unenveloped(root) for single in _one_by_one(whole)):
+            yield each, xml if each is root else etree.tostring(each, encoding="utf-8", with_tail=False)
 
 
 def unknown_syntaxes(content: bytes) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from postroom.invoices.doubt import Doubt
-from postroom.invoices.einvoice.values import Data, parsed
-from postroom.invoices.identity import is_iban
+from postroom.invoices.einvoice.values import Data
+from postroom.invoices.identity import compact, is_iban
 from postroom.invoices.payees import is_another
+from postroom.invoices.transfers import QR_IBAN
 
 
 def add_account(
@@ -33,8 +34,7 @@ def add_account(
 
 
 def iban_among(accounts: Sequence[str]) -> str | None:
-    """A giro number is passed over. One with wrong check digits is taken only for want of another, and is reported."""
-    shaped = [
-        code for each in accounts if re.fullmatch(r"[A-Z]{2}\d\d[A-Z\d]+", code := parsed("iban", each))
-    ]
-    return next(filter(is_iban, shaped), shaped[0]) if len(shaped) > 1 else next(iter(shaped), None)
+    """A giro number is passed over. A misprinted IBAN, or one that no SEPA file can pay, is the last choice."""
+    codes = (compact(each).removeprefix("IBAN") for each in accounts)
+    shaped = [each for each in codes if re.fullmatch(r"[A-Z]{2}\d\d[A-Z\d]+", each)]
+    return min(shaped, key=lambda each: (not is_iban(each), bool(QR_IBAN.match(each))), default=None)

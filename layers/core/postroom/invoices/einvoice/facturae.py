@@ -64,6 +64,7 @@ def _table(payment: str) -> Table:
         means=f"{payment}/PaymentMeans",
         debits={"02", "03", "19"},
         transfers={"04"},
+        on_the_spot={"01", "14", "18"},
         accounts=f"{payment}/AccountToBeCredited/IBAN {payment}/AccountToBeCredited/AccountNumber",
         taxes=" ".join(f"Invoices/Invoice/TaxesOutputs/Tax[TaxTypeCode='{code}']" for code in _VAT),
         tax={"rate": "TaxRate", "base": "TaxableBase/TotalAmount", "amount": "TaxAmount/TotalAmount"},
@@ -106,8 +107,11 @@ def read(root: Element) -> EInvoice:
 def _in_series(root: Element, parent: str, number: str) -> str:
     """A number is unique only within its series, which some issuers repeat in it."""
     series = "".join(texts(root, f"{parent}/InvoiceSeriesCode"))
-    is_repeated = number.startswith(series) and not (series.isdigit() and len(series) < 4)
-    return number if is_repeated else series + number
+    rest = number.removeprefix(series)
+    runs_on = series[-1:].isdigit() and rest[:1].isdigit()
+    if not series or (rest != number and (not runs_on or len(series) > 3)):
+        return number
+    return f"{series}-{number}" if series[-1].isdigit() and number[0].isdigit() else series + number
 
 
 def _add_sums(root: Element, data: Data) -> None:

@@ -48,6 +48,7 @@ def _table(curr: str) -> Table:
         means=f"{_PAYMENT}/PaymentMeansCode",
         debits={"48", "49"},
         transfers={"31", "42"},
+        on_the_spot={"10", "50", "97"},
         accounts=f"{_PAYMENT}/Details/IBAN PaymentMeans/AlternateBankAccounts/AlternateBankAccount/IBAN",
         taxes="TaxTotal/TaxSubTotal",
         tax={"rate": "TaxCategory/Percent", "base": f"TaxableAmount{curr}", "amount": f"TaxAmount{curr}"},

@@ -23,6 +23,7 @@ from postroom.invoices.einvoice.values import (
     values,
     wording,
 )
+from postroom.invoices.identity import compact
 
 _SELLER, _BUYER = "Podmiot1/DaneIdentyfikacyjne", "Podmiot2/DaneIdentyfikacyjne"
 _PAYMENT, _SETTLEMENT = "Fa/Platnosc", "Fa/Rozliczenie"
@@ -55,6 +56,7 @@ TABLE = Table(
     means=f"{_PAYMENT}/FormaPlatnosci",
     debits={"2"},  # a card
     transfers={"6"},
+    on_the_spot={"1", "3", "7"},  # cash, a voucher, a telephone
     accounts=f"{_PAYMENT}/RachunekBankowy/NrRB",
 )
 _GROSS_LINE = {**TABLE.line, "unit_price": "P_9B", "amount": "P_11A"}
@@ -82,10 +84,8 @@ def read(root: Element) -> EInvoice:
     doubts = [*_add_settlement(root, data), *add_terms(root, TABLE, data)]
     _add_due_date_in_words(root, data)
     factors = texts(root, _FACTORS_ACCOUNTS)
-    accounts = [
-        f"PL{each}" if re.fullmatch(r"[\d ]{26,32}", each) else each
-        for each in factors or texts(root, TABLE.accounts)
-    ]
+    codes = map(compact, factors or texts(root, TABLE.accounts))
+    accounts = [f"PL{each}" if re.fullmatch(r"\d{26}", each) else each for each in codes]
     doubts += add_account(data, accounts, texts(root, _FACTOR), is_assigned=bool(factors))
     if texts(root, "Fa/Adnotacje/P_17") == ["1"]:
         doubts.append(self_billed("samofakturowanie"))
@@ -98,7 +98,7 @@ def read(root: Element) -> EInvoice:
 
 def _add_lines(root: Element, data: Data, kind: str) -> tuple[list[str], bool]:
     """Gives remarks, and whether the lines are with their tax."""
-    elements = [each for each in find(root, TABLE.lines) if texts(each, "P_11 P_11A")]
+    elements = [each for each in find(root, TABLE.lines) if texts(each, "P_11 P_11A P_9A P_9B")]
     are_gross = not all(texts(each, "P_11") for each in elements)
     lines = (
         [values(each, _GROSS_LINE, "$.line_items[]") for each in elements]
@@ -107,7 +107,7 @@ def _add_lines(root: Element, data: Data, kind: str) -> tuple[list[str], bool]:
     )
     data["line_items"] = []
     if any("amount" not in line for line in lines):
-        return ["the e-invoice's lines are left out, since some are with tax and some without"], False
+        return ["the e-invoice's lines are left out, since not all have an amount of the same kind"], False
     for element, line in zip(elements, lines, strict=True):
         if texts(element, "StanPrzed") == ["1"]:  # as it was before the correction
             line |= {name: -line[name] for name in ("quantity", "amount") if name in line}
@@ -147,7 +147,7 @@ def _add_settlement(root: Element, data: Data) -> Iterator[Doubt]:
         or sum_of(root, "prepaid", f"{_SETTLEMENT}/{whole}")
         for each, whole in (("Obciazenia", "SumaObciazen"), ("Odliczenia", "SumaOdliczen"))
     )
-    asked = total + added - taken_off
+    asked = total + added - (abs(taken_off) if total > 0 else taken_off)
     parts = f"{_PAYMENT}/ZaplataCzesciowa/KwotaZaplatyCzesciowej"
     is_paid = texts(root, f"{_PAYMENT}/Zaplacono") == ["1"] or texts(
         root, f"{_PAYMENT}/ZnacznikZaplatyCzesciowej"

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from postroom.formats.readers.xml import Element
 from postroom.invoices.doubt import Doubt
-from postroom.invoices.einvoice.payment import add_status, instalments
+from postroom.invoices.einvoice.payment import add_status, instalments, paid_on_the_spot
 from postroom.invoices.einvoice.values import Data, by_rate, find, parsed, sum_of, texts, values
 
 ALREADY_PAID = Doubt(
-    "advance", "The e-invoice is for an advance, which as a rule has been paid by the time that it is issued."
+    "perhaps_paid",
+    "The e-invoice is for an advance, which as a rule has been paid by the time that it is issued.",
 )
 
 
@@ -27,6 +28,7 @@ class Table(NamedTuple):
     means: str
     debits: set[str]  # the means by which the seller collects
     transfers: set[str]
+    on_the_spot: set[str]  # cash, cash on delivery, setting off
     accounts: str
     taxes: str = ""
     tax: Mapping[str, str] = {}
@@ -54,7 +56,7 @@ def add_terms(root: Element, table: Table, data: Data) -> list[Doubt]:
         data["due_date"] = max(dates)
     means = set(texts(root, table.means))
     add_status(data, is_collected=bool(means & table.debits), is_sent=bool(means & table.transfers))
-    return instalments(dates)
+    return [*instalments(dates), *paid_on_the_spot(data, means, table.on_the_spot)]
 
 
 def without_empty(data: Data) -> Data:

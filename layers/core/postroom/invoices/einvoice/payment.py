@@ -19,6 +19,7 @@ from postroom.patterns import lazy_pattern
 # UNTDID 4461.
 _TRANSFERS = {"30", "31", "42", "58"}
 _DEBITS = {"49", "59"}
+_ON_THE_SPOT = {"10"}  # cash
 _CARDS = {"48", "54", "55"}
 
 _DISCOUNT = "ApplicableTradePaymentDiscountTerms"
@@ -75,7 +76,7 @@ def add_payment(root: Element, syntax: Syntax, data: Data) -> list[Doubt]:
     means = set(texts(root, syntax.means))
     is_collected = bool(means & _DEBITS or texts(root, syntax.mandate) or (means and means <= _CARDS))
     add_status(data, is_collected=is_collected, is_sent=bool(means & _TRANSFERS))
-    return instalments(dates)
+    return [*instalments(dates), *paid_on_the_spot(data, means, _ON_THE_SPOT)]
 
 
 def add_status(data: Data, *, is_collected: bool, is_sent: bool) -> None:
@@ -86,6 +87,13 @@ def add_status(data: Data, *, is_collected: bool, is_sent: bool) -> None:
         data["payment_status"] = "paid"
     elif due > 0 and (is_collected or is_sent):
         data["payment_status"] = "direct_debit" if is_collected else "due"
+
+
+def paid_on_the_spot(data: Data, means: set[str], codes: set[str]) -> list[Doubt]:
+    """With no account of its own, it would be paid again to the vendor's usual one."""
+    is_open = not is_credit(data) and data.get("amount_due", data.get("total"))
+    message = "The e-invoice is settled in cash or in a like way, and not by transfer. It may have been paid."
+    return [Doubt("perhaps_paid", message)] if is_open and means and means <= codes else []
 
 
 def instalments(dates: set[str]) -> list[Doubt]:

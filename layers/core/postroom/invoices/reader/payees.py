@@ -1,16 +1,31 @@
 """Whom the page says to pay, where that is not the seller: a factor, or another holder of the account."""
 
-import re
 from collections.abc import Iterator
 
 from postroom.formats.printed import fold
-from postroom.invoices.payees import is_another, names_a_holder
+from postroom.invoices.payees import is_another
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.findings import Findings
-from postroom.invoices.reader.names import company_in, name_in
-from postroom.invoices.reader.vocabulary import find, is_only, terms
+from postroom.invoices.reader.names import LABELS, company_in, name_in
+from postroom.invoices.reader.vocabulary import find, terms
+from postroom.patterns import lazy_pattern
 
 _NEAR = 3  # rows between an account and its holder
+_HOLDER = lazy_pattern(
+    r"\b(?:account (?:holder|name|owner)|name on account|(?:beneficiary|payee)(?:\Ws)?(?: name)?"
+    r"|kontoinhaber(?:\W?in\)?)?|zahlungsempfanger|begunstig(?:ter|de)|rekeninghouder|saaja|betalningsmottagare"
+    r"|titulaire(?: du compte)?|beneficiaire|titular(?: de la cuenta)?|beneficiario|intestatario"
+    r"|(?:konto|account|compte) ?/ ?(?:zahlbar an|payable to|payable a)) ?(?::\s*|$)"
+    r"|\b(?:t\.? ?n\.? ?v\.?|ten name van|intestato a):?\s+"
+)
+# Anything may follow these, so only a company counts.
+_PAY_TO = lazy_pattern(
+    r"\b(?:(?:payable|pay|remit(?: payment)?) to|zahlbar an|payable a|a l\Wordre de|kontoinhaber|account holder)"
+    r"\b[\s:]*"
+)
+_END_OF_NAME = lazy_pattern(r"\s+(?:(?i:iban|bic|swift|o\.?v\.?v)|onder|te|in)\b|(?<=[a-z]{3})\.(?: |$)")
+_AT_A_BANK = lazy_pattern(r"\b(?:bei|bij|at|with|chez|aupres de|presso)(?: (?:der|de|the|la))? $")
+_NOT_YET = lazy_pattern(r"\b(?:will|may|kann|konnen) ")
 
 
 def assignment_notice(layout: Layout) -> Cell | None:
@@ -59,17 +74,27 @@ def _holders(layout: Layout, account: Spot, reach: int = _NEAR) -> Iterator[tupl
     at = account.cell
     near = (each for row in layout.rows[max(0, at.row - reach) : at.row + reach + 1] for each in row)
     for cell in sorted(near, key=lambda each: abs(each.row - at.row)):
-        if cell.page != at.page or not (label := find(cell.plain, "payee")):
+        sure = _HOLDER.search(cell.plain[:400])
+        if cell.page != at.page or not (label := sure or _PAY_TO.search(cell.plain[:400])):
             continue
-        rest = re.match(r"(?:in\b|\(in\))?[\s.:/]*", cell.plain[label.end :])
-        start = label.end + (rest.end() if rest else 0)
+        start = label.end()
         if start == len(cell.plain):
-            cell, start = layout.right(cell) or layout.below(cell) or cell, 0
-        text = re.split(r"(?i)\s+(?:iban|bic|swift|o\.v\.v|onder)\b", cell.text[start:][:200])[0]
-        name = name_in(text.removesuffix(".") if not find(fold(text), "legal_form") else text)
-        is_named = name and name.text[0].isupper() and names_a_holder(name.text)
-        if name and is_named and not is_only(fold(name.text), "payee", "bank_details"):
+            beside, start = layout.right(cell), 0
+            cell = (
+                beside
+                if beside and not find(beside.plain, *LABELS, "bank_details")
+                else layout.below(cell) or cell
+            )
+            cell = layout.below(cell) or cell if cell is at else cell  # a QR-bill has the account first
+        name = name_in(_END_OF_NAME.split(cell.text[start:][:200])[0])
+        if name and (name.is_legal or (sure and _is_a_persons(name.text))):
             yield name.text, Spot(cell, start, start + len(name.text))
+
+
+def _is_a_persons(name: str) -> bool:
+    words = name.split()
+    is_capitalised = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
+    return is_capitalised and not find(fold(name), "bank_details", "payee", "debiting")
 
 
 def _companies_from(layout: Layout, notice: Cell) -> Iterator[tuple[str, Spot | None]]:
@@ -78,8 +103,9 @@ def _companies_from(layout: Layout, notice: Cell) -> Iterator[tuple[str, Spot | 
     cells = [each for each in lines if each and (each is notice or len(each.plain.split()) > 2)]
     text = " ".join(each.text[:300] for each in cells)
     ends = sorted({each.end for each in terms(fold(text)) if each.meaning == "legal_form"})
-    for start in (0, *ends[:3]):  # the seller may be named before the factor
-        if name := company_in(text[start:]):
+    for start in () if _NOT_YET.search(notice.plain) else (0, *ends[:3]):  # the seller may be named first
+        name = company_in(text[start:])
+        if name and not _AT_A_BANK.search(fold(text[: text.find(name.text, start)])):
             spots = (
                 Spot(each, at, at + len(name.text))
                 for each in cells

@@ -19,7 +19,7 @@ class Vendor(Item, discriminator="vendor"):
         default=dict
     )  # for an account, the admin who confirmed it while paying
     withdrawn = Json[list[str]](default=list)  # the accounts that an import has taken away
-    held_by_others = Json[list[str]](default=list)  # those that were confirmed as a payee's
+    held_by_others = Json[list[str]](default=list)  # those that an invoice gave as a payee's
     imported = BooleanAttribute(default=False)
     number = UnicodeAttribute(default="")  # in the accounting system
     currency = UnicodeAttribute(default="")  # as the imported list has it

@@ -35,7 +35,7 @@ export const FLAGS = new Map([
   ["payee", "Pay someone else?"],
   ["misprinted_reference", "Reference misprinted"],
   ["unknown_syntax", "Unknown kind of XML"],
-  ["advance", "Perhaps paid already"],
+  ["perhaps_paid", "Perhaps paid already"],
   ["outdated", "Newer version"],
   ["settled_before", "Perhaps paid already"],
   ["changed_after_payment", "Changed after payment"],
