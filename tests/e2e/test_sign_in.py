@@ -24,12 +24,17 @@ def sign_in(visitor, subject):
     visitor.press("Continue")
 
 
+def open_members_as_owner(visitor, team):
+    visitor.page.goto(f"{visitor.home}#code={team.api.post('/sign-in-codes', json={}).json()['code']}")
+    # The first screen writes its filters into the address as it appears.
+    expect(visitor.page.get_by_role("heading", name="Invoices", exact=True)).to_be_visible()
+    visitor.follow("Settings")
+
+
 def test_an_admin_invites_and_only_a_sound_answer_of_the_provider_signs_in(visitor, provider, stack, team):
     domain, page = f"{uuid.uuid4().hex}.example", visitor.page
     provider.add("mia", f"mia@{domain}")
-    page.goto(f"{visitor.home}#code={team.api.post('/sign-in-codes', json={}).json()['code']}")
-    visitor.follow("Settings")
-    visitor.go("/settings/members")
+    open_members_as_owner(visitor, team)
     visitor.press("Add member")
     visitor.submit("Add", Name="Mia", Mail_address=f"Mia@{domain}")
     expect(visitor.row("Mia")).to_contain_text("Invited")
@@ -69,8 +74,7 @@ def test_an_unverified_account_gets_in_by_a_link_that_asks_first(visitor, provid
     sign_in(visitor, subject)
     visitor.sees("ask an admin of your team for an account link")
 
-    page.goto(f"{visitor.home}#code={team.api.post('/sign-in-codes', json={}).json()['code']}")
-    visitor.follow("Settings")
+    open_members_as_owner(visitor, team)
     visitor.press("Account link: Mia")
     link = visitor.dialog.get_by_label("Link").input_value()
     visitor.press("Done")
@@ -93,9 +97,7 @@ def test_an_unverified_account_gets_in_by_a_link_that_asks_first(visitor, provid
     sign_in(visitor, subject)
     expect(page.locator(".account")).to_contain_text("Mia")
 
-    page.goto(f"{visitor.home}#code={team.api.post('/sign-in-codes', json={}).json()['code']}")
-    visitor.sees(f"owner of {team.name}")
-    visitor.follow("Settings")
+    open_members_as_owner(visitor, team)
     expect(visitor.row("Mia")).to_contain_text("Account tied through Owner")
     visitor.press("Untie: Mia")
     visitor.submit("Untie")
