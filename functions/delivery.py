@@ -9,7 +9,7 @@ from aws_lambda_powertools.utilities.data_classes import DynamoDBStreamEvent
 
 from functions.runtime import Unhandled, count, metrics, store
 from postroom.records import outbox
-from postroom.storage.items import TeamName
+from postroom.teams.roster import team_names
 
 SECONDS = 50  # so that one minute's sweep has ended when the next begins
 
@@ -22,7 +22,7 @@ def deliver(event: dict[str, Any], consumer: str, drain: Callable[[str, float], 
     """Calls `drain(team, deadline)`, whose deadline is monotonic. The event only says which teams have news."""
     count("Deliveries")
     if is_sweep(event):
-        teams = [name.team for name in store().table.all(TeamName.of_stack())]
+        teams = team_names(store())
     else:
         changes = (record.dynamodb for record in DynamoDBStreamEvent(event).records)
         teams = list({change.keys["pk"].rpartition("#")[2] for change in changes if change})

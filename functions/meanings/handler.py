@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from functions.runtime import Unhandled, count, logger, metrics, store
 from postroom.inference.embedder import configured_embedder
 from postroom.search import remote_embedder, vector_indexer, vector_outbox
-from postroom.storage.items import TeamName
+from postroom.teams.roster import team_names
 
 
 @logger.inject_lambda_context(clear_state=True)
@@ -28,7 +28,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
 def _take_turn() -> list[Exception]:
     embedder = configured_embedder(retrying=False)
     assert embedder
-    teams = [name.team for name in store().table.all(TeamName.of_stack())]
+    teams = team_names(store())
     errors = vector_indexer.take_turn(store(), teams, embedder)
     age = max((vector_outbox.age(store(), team) for team in teams), default=0)
     metrics.add_metric("VectorBacklogAgeSeconds", "Seconds", age)

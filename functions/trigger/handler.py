@@ -16,9 +16,9 @@ from functions.runtime import Unhandled, count, logger, metrics, store
 from postroom.catalogue import tombstones, trash
 from postroom.catalogue.writers import Change, sortable
 from postroom.intake import mailbox, s3_events
-from postroom.operations.doctor import team_names
 from postroom.operations.healer import GRACE, Healer
 from postroom.operations.replay import PATROL_NOW
+from postroom.teams.roster import team_names
 
 
 class NotVersioned(Exception):

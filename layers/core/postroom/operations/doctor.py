@@ -11,7 +11,7 @@ from postroom.runs import queue
 from postroom.runs.executions import describe
 from postroom.search import indexer, vector_outbox
 from postroom.storage import functions, setup
-from postroom.storage.items import Identity, QueueEntry, Run, TeamName, Trigger
+from postroom.storage.items import Identity, QueueEntry, Run, Trigger
 from postroom.storage.items.search import EmbeddingTurn, IndexState
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
@@ -44,10 +44,6 @@ def examine(store: Store, outputs: Outputs, teams: list[str]) -> list[Finding]:
         if (state := store.table.get(IndexState.at(team))) and state.of_vectors:
             findings += _checked(f"{team}: search by meaning", _vectors(store, team))
     return findings
-
-
-def team_names(store: Store) -> list[str]:
-    return [name.team for name in store.table.all(TeamName.of_stack())]
 
 
 def _checked(check: str, said: Iterator[tuple[str, str]]) -> list[Finding]:

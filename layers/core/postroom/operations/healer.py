@@ -11,11 +11,11 @@ from itertools import islice
 from typing import Any
 
 from postroom.operations import replay
-from postroom.operations.doctor import team_names
 from postroom.storage.items.upkeep import Patrol
 from postroom.storage.objects import Listed
 from postroom.storage.store import Store
 from postroom.storage.table import Put, batched
+from postroom.teams.roster import team_names
 
 # Lambda tries an event for about three minutes, and only then puts it in the failure queue.
 GRACE = timedelta(minutes=5)

@@ -63,7 +63,7 @@ def erase(
 ) -> None:
     """Remove a deleted document's or a former member's name from the runs, tombstones and audit log."""
     from postroom.operations import erasure
-    from postroom.operations.doctor import team_names
+    from postroom.teams.roster import team_names
 
     if not (name := document or member) or (document and member):
         raise typer.BadParameter("give either --document or --member")

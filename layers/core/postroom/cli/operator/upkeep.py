@@ -154,7 +154,7 @@ def reindex(
 
 
 def _teams(stack: Deployed, only: str | None) -> list[str]:
-    from postroom.operations.doctor import team_names
+    from postroom.teams.roster import team_names
 
     teams = team_names(stack.store)
     if only and only not in teams:

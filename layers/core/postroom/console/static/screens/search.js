@@ -11,16 +11,20 @@ import { amountOf, recordLink, statusOfRecord } from "../parts/records.js";
 export default async function search({ query, signal }) {
   const q = query.get("q") ?? "";
   const building = notice("busy", "The index is still being built", "Some documents may be missing.");
+  const wordsOnly = notice("quiet", "Only your words were looked for", "Search by meaning is busy just now.");
   const list = await pagedList({
     signal,
     path: "/search",
     query: { q },
     draw: row,
     keyOf: (/** @type {Api<"Hit">} */ hit) => hit.document_id,
-    onPage: (/** @type {{ complete: boolean }} */ page) => void (building.hidden = page.complete),
+    onPage: (/** @type {{ complete: boolean, words_only?: boolean }} */ page) => {
+      building.hidden = page.complete;
+      wordsOnly.hidden = !page.words_only;
+    },
     empty: () => empty("search", "Nothing found", "Every word must be in a document's text, fields or name."),
   });
-  return [heading(`Results for “${q}”`), building, h("div.card", list.node)];
+  return [heading(`Results for “${q}”`), building, wordsOnly, h("div.card", list.node)];
 }
 
 /** @param {Api<"Hit">} hit */
