@@ -303,6 +303,17 @@ def test_an_account_and_a_member_are_each_tied_once_until_they_are_untied(door, 
     assert door.enter("okta", bens).get("/me")["id"] == ben["id"]
 
 
+def test_a_colleague_who_is_invited_anew_in_two_steps_is_no_second_person(door, olive, books):
+    olive.patch("/policy", approval_above=5)
+    books.enter("own.txt")
+    ada = olive.post("/members", name="Ada", role="admin", email=MIA)
+    door.enter()
+    door.provider.add("second", "olive2@acme.example")
+    for address in (MIA, "olive2@acme.example"):
+        olive.post(f"/members/{ada['id']}/invitation", email=address)
+    assert books.decide("own.txt", "approve", door.enter("second")).status == 403
+
+
 def test_a_removed_members_account_stays_out_and_its_name_can_be_erased(door, olive, mia, store):
     door.enter("okta", link_for(olive, mia))
     olive.delete(f"/members/{mia['id']}")

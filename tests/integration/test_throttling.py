@@ -62,6 +62,7 @@ def server():
                 content = jsondata.pack({"id": "u", "url": f"{server.url}/a/../b%2Bc?s=1", "headers": {}})
                 self.send_response(status)
                 self.send_header("Retry-After", "0")
+                self.send_header("Location", "/moved")
                 self.send_header("Content-Length", len(content) + server.missing_bytes * ("s=1" in self.path))
                 self.end_headers()
                 self.wfile.write(content)
@@ -108,6 +109,15 @@ def test_a_download_goes_to_the_very_address_without_the_token_and_must_be_whole
         server.client.download("id", io.BytesIO())
     path, headers, _ = server.received[1]
     assert (path, headers["Authorization"]) == ("/a/../b%2Bc?s=1", None)
+
+
+def test_a_redirect_is_followed_without_the_token(server):
+    server.statuses = [303, 200]
+    assert server.client.get("/me")["id"] == "u"
+    assert [(path, headers["Authorization"]) for path, headers, _ in server.received] == [
+        ("/api/me", "Bearer token"),
+        ("/moved", None),
+    ]
 
 
 def test_the_environments_proxy_is_used_for_all_but_this_machine(server, monkeypatch):

@@ -229,3 +229,23 @@ def test_accounts_under_another_heading_are_named_and_not_confirmed():
             "Column 4 (Pankit) has an IBAN in row 3, and was not read.",
         ],
     )
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        f"Company;Name;Activities;IBAN\nMill GmbH;Jo Doe;Paper;{GERMAN}",
+        f"Name;Parent Name;Is Company;Active;IBAN\nMill GmbH;Mill Holding;Y;Y;{GERMAN}\nTotal EUR;;;;",
+        f"Name (Adressattyp Unternehmen);IBAN-Nr. 1;Bankverb. 1 Gültig von;Zahlungssperre bis\n"
+        f"Mill GmbH;{GERMAN};01.01.20;0",
+    ],
+)
+def test_a_heading_that_odoo_has_too_or_a_blank_date_costs_no_vendor(listed):
+    assert [(each.name, each.accounts) for each in read_vendor_list(listed.encode()).vendors] == [
+        ("Mill GmbH", [GERMAN])
+    ]
+
+
+def test_odoo_may_have_several_accounts_in_one_cell():
+    listed = f'Display Name,Banks\nMill,"{GERMAN} - Bank, North,{DUTCH} - Other"'
+    assert read_vendor_list(listed.encode()).vendors[0].accounts == [GERMAN, DUTCH]

@@ -259,6 +259,30 @@ def test_an_invoice_in_the_body_is_taken_apart_from_a_banner():
     assert [each.reason for each in division.aside] == ["a picture in the mail's body"]
 
 
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("Invoice number: JD-77\nInvoice date: 2 April 2026\nTranslation\nTotal EUR 360.00", 2),
+        ("Invoice number: HL-1077\nInvoice date: 2 April 2026\nRent\nTotal EUR 120.00", 2),
+        ("Invoice number: 1001\nInvoice date: 14 March 2026\nTotal EUR 120.00", 0),
+        ("Invoice number: HL-1001\nTotal EUR 117.60, which is less 2.40", 0),
+    ],
+)
+def test_a_body_with_one_sum_is_another_invoice_unless_it_is_a_note(body, count):
+    assert len(documents(samples.mail(body, {"a.txt": invoice("HL-1001")}))) == count
+
+
+def test_a_banner_with_a_price_is_not_read_with_the_invoice():
+    picture = base64.b64encode(samples.image(samples.scan(["Spring offer: copy paper from EUR 4.99"])))
+    page = b'<p>Hello</p><img src="data:image/png;base64,%s">' % picture.replace(b"+", b"&#43;")
+    assert documents(multipart(part("text/html", page), pdf_part(ONE))) == [ONE]
+
+
+def test_a_page_that_begins_like_xml_is_the_body():
+    mail = Mail(part("text/html", b'<?xml version="1.0" ?><p>Invoice attached.</p><p>Regards</p>'))
+    assert (mail.attachments, mail.has_wording) == ([], True)
+
+
 FILES = {"first.txt": b"Total 4.50 for ink\n" * 6, "second.txt": b"Total 7.25 for pens\n" * 6}
 TWO_FILES = multipart(*(part("text/plain", content, "base64", name) for name, content in FILES.items()))
 INTACT = {

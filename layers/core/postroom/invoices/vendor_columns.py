@@ -81,8 +81,8 @@ _ODOO = {
     "supplier_rank": ["supplier rank|lieferantenrang"],
     "customer_rank": ["customer rank|kundenrang"],
 }
-_ONLY_IN_ODOO = f"{_BANKS}/.*|banks|(bank|child|activity) ids|complete name"
-_ONLY_IN_ODOO += "|activities|aktivitaten|activiteiten|activites|actividades"
+_ONLY_IN_ODOO = f"{_BANKS}/.*|(bank|child|activity) ids|supplier rank|lieferantenrang"
+_ACTIVITIES = "activities|aktivitaten|activiteiten|activites|actividades"
 
 
 @dataclass(frozen=True)
@@ -120,10 +120,16 @@ def _columns(row: list[str]) -> Columns:
     spaced = [re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", cell[:200]) for cell in row]
     paths = ["/".join(map(folded, cell.split("/"))) for cell in spaced]
     odoo = Columns(row, _places(paths, _ODOO), is_odoo=True)
-    has_sign = any(map(odoo.of, ("parent", "is_company", "supplier_rank")))
-    if odoo.has_names and (has_sign or any(re.fullmatch(_ONLY_IN_ODOO, path) for path in paths)):
-        return odoo
-    return Columns(row, _places([folded(cell) for cell in spaced], _ANY))
+    other = Columns(row, _places([folded(cell) for cell in spaced], _ANY))
+
+    def has(pattern: str) -> bool:
+        return any(re.fullmatch(pattern, path) for path in paths)
+
+    # Other lists have these headings too, but Odoo has none that says IBAN.
+    is_like_odoo = odoo.of("parent") or odoo.of("is_company") or has("banks|complete name")
+    is_like_odoo = is_like_odoo or (has(_ACTIVITIES) and has(_ODOO["name"][1]))
+    is_odoo = has(_ONLY_IN_ODOO) or (is_like_odoo and not other.of("iban"))
+    return odoo if odoo.has_names and is_odoo else other
 
 
 def _places(headings: list[str], kinds: Mapping[str, list[str]]) -> dict[str, list[int]]:

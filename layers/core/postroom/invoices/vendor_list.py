@@ -12,14 +12,15 @@ from postroom.extraction.field_values import folded
 from postroom.formats.printed import find_currencies
 from postroom.formats.readers import sheets
 from postroom.formats.readers.sheet import Sheet
-from postroom.invoices.identity import Party, checked_iban, compact, leading_iban
+from postroom.invoices.identity import Party, checked_iban, compact, leading_iban, legal_forms
 from postroom.invoices.vendor_columns import WHO, Columns, find_header
 from postroom.patterns import lazy_pattern
 
 MAX_VENDORS = 20_000
 _TOTAL = lazy_pattern(
-    r"((grand |sub ?)?totals?|(gesamt|zwischen|end)?summen?|gesamt(ergebnis)?|insgesamt|anzahl|(sub|eind)?totaal"
-    rf"|(sous )?total( general)?|totale)( \d+| {WHO}s?| (for|fur|voor|pour) .*)*"
+    r"((grand |sub ?|report )?totals?|(gesamt|zwischen|end)?summen?|gesamt(ergebnis)?|insgesamt|anzahl"
+    r"|(sub|eind)?totaal|sous total|totale)"
+    rf"( \d+| {WHO}s?| (for|fur|voor|pour|aller?) .*| genera+le?| eur| usd| gbp| chf)*"
 )
 _GROUP = lazy_pattern(r".* \(\d+\)")  # its label and how many it has
 _LIKE_IBAN = lazy_pattern(r"[A-Za-z]{2} ?\d\d[\w \xa0.-]{11,45}")
@@ -86,8 +87,9 @@ class _Row:
 
     @property
     def vat_id(self) -> str:
-        code, country = compact(self.first("vat_id")), compact(self.first("country")).replace("GR", "EL")
-        code = code if code.startswith(country) else country + code
+        code, country = compact(self.first("vat_id")), compact(self.first("country"))
+        prefix = country.replace("GR", "EL")
+        code = prefix + code.removeprefix(prefix).removeprefix(country)
         return code if re.search(r"\d{5}", code) else ""  # not "n/a", nor a rate
 
     @property
@@ -182,7 +184,8 @@ class _Reader:
         for place in row.columns.of("iban"):
             cell = row.at(place) or row.beside(place, "old_number")
             # Odoo shows an account with its bank's name behind it.
-            accounts = cell.split(" - ")[:1] if row.columns.is_odoo else re.split(r"[,;|\n]", cell)
+            cell = re.sub(r" - .*?(?=, ?[A-Z]{2}\d\d|$)", "", cell[:2000]) if row.columns.is_odoo else cell
+            accounts = re.split(r"[,;|\n]", cell)
             for account in filter(None, map(str.strip, accounts)):
                 if why := self._why_not(account, place, row, owner):
                     self.warnings.append(f"Row {row.number}: {account[:50]} {why}, and was left out.")
@@ -217,12 +220,15 @@ class _Companies:
         if row.columns.of("parent"):
             return bool(row.all("parent"))
         # A contact is shown as "Company, Person", and has the company's VAT id.
-        starts = (
-            name[: comma.start()] for name in row.all("name") for comma in re.finditer(", ", name[:200])
+        cuts = (
+            (name[: comma.start()], name[comma.end() :])
+            for name in row.all("name")
+            for comma in re.finditer(", ", name[:200])
         )
-        return not self._names.isdisjoint(starts) or (
-            row.denies("is_company") and row.vat_id in self._vat_ids
+        is_named_so = any(
+            start in self._names and not ("&" in rest or legal_forms(rest)) for start, rest in cuts
         )
+        return is_named_so or (row.denies("is_company") and row.vat_id in self._vat_ids)
 
 
 def _records(rows: list[_Row], is_grouped: bool) -> list[list[_Row]]:
@@ -266,9 +272,10 @@ def _unread_accounts(rows: list[_Row], columns: Columns) -> Iterator[str]:
 
 def _day(cell: str) -> date | None:
     """DATEV writes 01032026. A spreadsheet drops the zero, or makes a date of it."""
-    if not cell:
+    cell = re.sub(r"[ T]\d\d:\d\d.*", "", cell)
+    if not cell.strip("0.-") or cell == "30.12.1899":  # a spreadsheet's day 0
         return None
-    for pattern in ("%d%m%Y", "%Y-%m-%d", "%d.%m.%Y"):
+    for pattern in ("%d%m%Y", "%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y", "%d/%m/%Y"):
         with suppress(ValueError):
             if (day := datetime.strptime(cell.zfill(8), pattern).date()).year >= 1900 and len(cell) > 6:
                 return day

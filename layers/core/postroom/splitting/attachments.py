@@ -23,6 +23,8 @@ from postroom.splitting.pieces import Aside, Division, Piece
 from postroom.splitting.vocabulary import AMOUNT, fold
 
 _LONGEST_NAME = 60  # bytes
+_BANNER = "an advertisement in the mail's body"
+_FEW = 3  # a covering note has fewer amounts
 _ISDOC_MANIFEST = lazy_pattern(rb"(?s).{0,300}<(?:\w+:)?manifest [^>]{0,300}http://isdoc\.cz/.{0,1000}")
 
 
@@ -62,7 +64,8 @@ class _File:
             return True
         if any(shows(words, number) for number in invoice.numbers):
             return True
-        return (is_scan or not invoice.numbers) and bool(invoice.totals & amounts_in(words))
+        is_vague = is_scan or not invoice.numbers or _is_a_note_on(invoice, words)
+        return is_vague and bool(invoice.totals & amounts_in(words))
 
     @property
     def stem(self) -> str:
@@ -93,6 +96,7 @@ def divide_mail(content: bytes, carried_by: CarriedBy) -> Division:
     files += [_File(Member(each.name or "unread", each.as_part().as_bytes())) for each in unread]
     # Read as a whole, a mail's large picture would be taken for the invoice, and its body for a note.
     is_hidden = bool(invoices) and any(file.is_inline and not is_logo(file) for file in mail.attachments)
+    is_hidden |= bool(readable) and any(each.reason == _BANNER for each in division.aside)
     if len(readable) > 1 or is_hidden or any(x.member.is_zipped or len(x.carried) > 1 for x in readable):
         division.pieces = _pieces(files)
     else:
@@ -173,8 +177,9 @@ def _as_enclosure(file: _File, others: list[_File]) -> str:
     if file.fault or file.carried or not file.text or file.format == "eml":
         return ""
     has_amounts = bool(AMOUNT.search(file.words))
-    if file.member.is_inline and file.format in IMAGE_FORMATS and not has_amounts and not file.is_business:
-        return "a picture in the mail's body"
+    has_sums = file.signs and (file.signs.has_total or len(file.signs.amounts) > 1)
+    if file.member.is_inline and file.format in IMAGE_FORMATS and not has_sums and not file.is_business:
+        return _BANNER if has_amounts else "a picture in the mail's body"
     companions = [other for other in others if other.is_business or not (other.text or other.fault)]
     if not (companions and file.signs):
         return ""
@@ -200,12 +205,19 @@ def _invoices_among(bodies: list[_File], files: list[_File]) -> list[_File]:
     # Of a note and the invoice that it passes on, the invoice has more amounts.
     for body in sorted(bodies, key=lambda body: -len(body.signs.amounts) if body.signs else 0):
         signs = body.signs
-        if not (signs and _asks_for_money(signs) and signs.numbers and len(signs.amounts) > 1):
+        if not (signs and _asks_for_money(signs) and signs.numbers):
             continue
+        fuller = (each for each, its in invoices.items() if len(signs.amounts) < min(len(its.amounts), _FEW))
         is_repeated = any(signs.numbers & x.numbers and signs.totals & x.amounts for x in invoices.values())
-        if not is_repeated and not any(file.tells_of(signs) for file in files):
+        if not is_repeated and not any(file.tells_of(signs) for file in (*fuller, *files)):
             invoices[body] = signs
     return [body for body in bodies if body in invoices]
+
+
+def _is_a_note_on(note: Signs, words: str) -> bool:
+    """A note may shorten or mistake the number. Next month's invoice for the same sum has a date and its own."""
+    ends = (digits for number in note.numbers for digits in re.findall(r"\d{3,}", number)[-1:])
+    return len(note.amounts) < _FEW and (not note.has_date or any(each in words for each in ends))
 
 
 def _account_for_rest(

@@ -83,7 +83,8 @@ def _untie(who: Principal, member: Member, address: str | None) -> Update:
     email = Member.email.set(address) if address else Member.email.remove()
     as_read = (Member.email == member.email) if member.email else Member.email.does_not_exist()
     actions = [email, Member.issuer.remove(), Member.subject.remove(), Member.link.remove()]
-    if member.joined and address != member.email:
+    actions += [Member.was_tied.set(True)] * member.joined
+    if (member.joined or member.was_tied) and address != member.email:
         # Whoever takes a colleague's account away can put one of their own in its place.
         actions.append(Member.makers.set(sorted({*member.makers, *who.hands} - {member.id})))
     as_read &= (Member.subject == member.subject) if member.joined else Member.subject.does_not_exist()

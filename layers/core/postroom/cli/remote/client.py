@@ -6,11 +6,10 @@ import shutil
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
 import urllib3
 
@@ -161,26 +160,35 @@ def _send(
     repeat_after: tuple[int, ...],
     headers: Mapping[str, str],
     body: bytes | IO[bytes] | None = None,
+    redirects: int = 5,
 ) -> Iterator[urllib3.BaseHTTPResponse]:
     """Yields a successful answer, unread. Any other is raised as the error that it stands for."""
     address = urlsplit(url)
+    # Its own connection: one that was dropped while idle would fail a request that may not be repeated.
+    pools = _pools(address.scheme, address.hostname or "")
+    # The pool is given the path as it is. The manager would tidy `..` out of a key, which breaks its signature.
+    is_forwarded = pools.proxy and address.scheme == "http"
     try:
-        pools = _pools(address.scheme, address.hostname or "")
-        # The pool is given the path as it is. The manager would tidy `..` out of a key, which breaks its signature.
-        is_forwarded = pools.proxy and address.scheme == "http"
-        with pools.connection_from_url(url).urlopen(
-            method,
-            url if is_forwarded else address._replace(scheme="", netloc="").geturl(),
-            body,
-            # A connection that was dropped while idle would fail a request that may not be repeated.
-            {**headers, "Connection": "close"},
-            retries=RETRY.new(status_forcelist=repeat_after),
-            redirect=False,
-            assert_same_host=False,
-            timeout=TIMEOUT_SECONDS,
-            preload_content=False,
-            decode_content=False,
-        ) as reply:
+        with (
+            pools.connection_from_url(url) as pool,
+            pool.urlopen(
+                method,
+                url if is_forwarded else address._replace(scheme="", netloc="").geturl(),
+                body,
+                headers,
+                retries=RETRY.new(status_forcelist=repeat_after),
+                redirect=False,
+                assert_same_host=False,
+                timeout=TIMEOUT_SECONDS,
+                preload_content=False,
+                decode_content=False,
+            ) as reply,
+        ):
+            if (onward := reply.get_redirect_location()) and method == "GET" and redirects:
+                # Without the token, which is for the stack alone.
+                with _send(method, urljoin(url, onward), repeat_after, {}, redirects=redirects - 1) as moved:
+                    yield moved
+                return
             if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
                 raise _refusal(address.netloc, reply)
             yield reply
@@ -190,7 +198,6 @@ def _send(
         raise PostroomError(f"cannot reach {address.netloc}: {error.__cause__ or error}") from None
 
 
-@cache
 def _pools(scheme: str, host: str) -> urllib3.PoolManager:
     """Through the proxy that the environment names. A stack on this machine is never reached through one."""
     if host not in LOOPBACK:

@@ -37,6 +37,7 @@ _ENVELOPED = lazy_pattern(
 )
 _APPLE_DOUBLE = b"\x00\x05\x16\x07"
 _PART_HEADER = lazy_pattern(rb"(?im)^content-(?:type|transfer-encoding|disposition):")
+_HTML_TAG = lazy_pattern(rb"(?i)</(?:p|div|td|span)>|<br[ />]")
 _OTHER_RENDITION = "another rendition of the mail's text"
 
 
@@ -165,7 +166,8 @@ class Mail:
         if not content.strip():
             return
         is_html = part is not None and part.media_type == "text/html"
-        if sniff(content) in FILE_FORMATS or (content.startswith(b"<?xml") and sniff(content) == "xml"):
+        is_xml = content.startswith(b"<?xml") and not (is_html and _HTML_TAG.search(content))
+        if sniff(content) in (*FILE_FORMATS, *["xml"] * is_xml):
             self._add_attachment(Attachment("", content, False), depth)
             return
         pasted = list(pasted_in(content)) if is_html else []

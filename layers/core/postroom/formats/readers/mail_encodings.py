@@ -3,7 +3,9 @@
 import binascii
 import re
 from collections.abc import Iterator
+from html import unescape
 from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
 
 from postroom.formats import limits
 from postroom.formats.media_types import IMAGE_FORMATS, sniff
@@ -14,7 +16,7 @@ from postroom.patterns import lazy_pattern
 # What cannot be a mail's wording, whatever type its part declares.
 FILE_FORMATS = IMAGE_FORMATS | {"pdf", "docx", "xlsx", "pptx", "zip", "p7m", "msg", "tnef"}
 
-_LONGEST_TOKEN = 400
+_LONGEST_TOKEN, _LONGEST_SEAL = 400, 1024
 # As mail programs spell it. A uuencoded part is text with a file in it, which `files_in` finds.
 _NEEDS_NO_DECODING = lazy_pattern(r"^\W*$|bit|binary|plain|none|text|utf|iso|ascii|windows|uu")
 _NOT_BASE64 = bytes(byte for byte in range(256) if not re.match(rb"[A-Za-z\d+/=]", bytes([byte])))
@@ -32,7 +34,7 @@ _IN_TEXT = lazy_pattern(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_DATA_URL = lazy_pattern(rb"data:[\w/.+-]{1,100};base64,([A-Za-z\d+/=\s]{200,}+)")
+_DATA_URL = lazy_pattern(rb"data:[\w/.+-]{1,100};base64,((?:[A-Za-z\d+/=\s]|&#\w{2,4};|%\w\w){200,}+)")
 # Markup or damage has broken its lines: it is known by its start, its middle or its end.
 _SPOILT_UUENCODING = lazy_pattern(
     rb"(?<!> )begin [0-7]{3,4} ([^\r\n<]{1,255}+)(?:\s|<[^<>]{0,200}>){1,20}+M\S{40}"
@@ -79,7 +81,8 @@ def files_in(text: bytes, *, is_html: bool = False) -> tuple[bytes, list[Decoded
 def pasted_in(html: bytes) -> Iterator[bytes]:
     """The pictures and documents that a page holds as `data:` addresses."""
     for encoded in dict.fromkeys(_DATA_URL.findall(html)):
-        if sniff(content := _from_base64(encoded).content) in FILE_FORMATS:
+        plain = unquote_to_bytes(unescape(encoded.decode()))
+        if sniff(content := _from_base64(plain).content) in FILE_FORMATS:
             yield content
 
 
@@ -94,8 +97,9 @@ def _file(found: re.Match[bytes], is_html: bool) -> Decoded | None:
         return _from_uuencoding(found["uu"], bool(found["uu_end"]))._replace(name=_name(found["uu_name"]))
     if found["base64"]:
         file = _from_base64(found["base64"])._replace(name=_name(found["base64_name"]))
-        # Tokens look the same but are short, and a page keeps its fonts and shapes in this way.
-        is_long = len(file.content) > _LONGEST_TOKEN and not is_html
+        # Tokens and digital seals look the same but are short, and a page keeps its fonts and shapes in this way.
+        longest = _LONGEST_SEAL if sniff(file.content) == "unknown" else _LONGEST_TOKEN
+        is_long = len(file.content) > longest and not is_html
         return file if file.name or is_long or sniff(file.content) in (*FILE_FORMATS, "eml", "xml") else None
     if found["key"]:
         return None

@@ -186,7 +186,8 @@ class _Reader:
             self._objects.append(content)
         elif content:
             twips = self._numbers.pop("picwgoal", 0) * self._numbers.pop("pichgoal", 0)
-            self._pictures.append(Drawing(content, twips // _TWIPS_IN_PIXEL**2))
+            scale = self._numbers.pop("picscalex", 100) * self._numbers.pop("picscaley", 100)
+            self._pictures.append(Drawing(content, twips * scale // (100 * _TWIPS_IN_PIXEL) ** 2))
         limits.MAIL_PARTS.check(len(self._pictures) + len(self._objects))
 
     def _word(self, word: str, number: int, is_starred: bool) -> None:

@@ -94,6 +94,7 @@ class Member(Item, discriminator="member"):
     subject = UnicodeAttribute(null=True)
     makers = Json[list[str]](default=list)  # other members who could have chosen that account
     link = Json[AccountLink | None](null=True)  # until it is used
+    was_tied = BooleanAttribute(null=True)  # to an account that has been untied
 
     @property
     def joined(self) -> bool:
