@@ -166,6 +166,7 @@ def test_many_invoices_go_into_several_files_and_a_failure_says_which_were_made(
     amounts = [1] * 500 + [0] * 500 + [2]
     lines = [line | {"record_id": f"r{n}", "amount": x, "check": f"c{n}"} for n, x in enumerate(amounts)]
     plan = {"execution_date": in_days(0), "total": 502, "transfers": lines, "unconfirmed": [], "left_out": []}
+    plan["warnings"] = []
     first = {"id": "one", "count": 500, "total": 500, "execution_date": in_days(0)}
     answers = [
         {"status": 201, "json": first | {"transfers": lines[:500], "covered": []}},
@@ -236,3 +237,29 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(visit, team
     assert paid(olive) == [("A-1", GERMAN, 120)]
     olive.go("/settings/audit")
     olive.sees("Payments resumed")
+
+
+def test_a_payee_and_what_a_bank_may_refuse_are_shown_and_the_address_is_set(visit, team):
+    factor, british = "Kestrel Factoring Ltd", "GB33BUKB20201555555555"
+    accept(team, enter(team, "A-1", payee=factor, iban=british))
+    olive = visit(team)
+    olive.go("/payments")
+    olive.press("Pay 1")
+    expect(olive.card("Transfers")).to_contain_text(f"{factor}For {VENDOR}")
+    expect(olive.dialog).to_contain_text(f"held by {factor}")
+    expect(olive.dialog).to_contain_text("A transfer to GB must carry the company's address")
+    olive.dialog.get_by_label("The bank is to pay on").fill(in_days(20))
+    expect(olive.dialog).to_contain_text("more than 15 days off")
+    assert olive.barriers() == []
+    olive.press("Cancel")
+
+    olive.go("/settings/policy")
+    olive.press("Change")
+    olive.submit("Save", Town="Kiel", Country="de")
+    olive.go("/payments")
+    olive.press("Pay 1")
+    olive.dialog.get_by_label(FIRST).check()
+    expect(olive.dialog).not_to_contain_text("may refuse")
+    olive.press("Make the file")
+    file = read_payment_file(olive.download(olive.button("Download")))
+    assert (file.transfers[0][0], file.address) == (factor, ["Kiel", "DE"])

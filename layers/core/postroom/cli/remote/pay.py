@@ -183,7 +183,9 @@ def _confirmed(preview: Any, typed: list[str]) -> list[str]:
     if missing and sys.stdin.isatty():
         for each in missing:
             complain(_about(each), "to confirm")
-        typer.confirm("Have you checked that each account is its vendor's own?", abort=True, err=True)
+        typer.confirm(
+            "Have you checked that each account is the one that its vendor gave?", abort=True, err=True
+        )
     elif missing:
         listed = "".join(f"\n  {_about(each)}" for each in missing)
         raise Conflict(f"no file was made. Check these, and name them with --confirm-accounts:{listed}")

@@ -41,7 +41,7 @@ export function accountTicks(accounts, leaveOut) {
       notice(
         "busy",
         `${count(first.length, "account")} to be paid for the first time`,
-        ticked(first, "I have checked that each first account is its vendor's own"),
+        ticked(first, "I have checked that each first account is the one that its vendor gave"),
       ),
   ];
 }
