@@ -16,8 +16,9 @@ from postroom.payables import payments
 from postroom.records import policy_walk
 from postroom.runs import queue
 from postroom.runs.completion import reconcile
-from postroom.storage.items import QueueEntry, Run, Team, TeamName
+from postroom.storage.items import QueueEntry, Run, Team
 from postroom.storage.store import Store
+from postroom.teams.roster import team_names
 
 CATCH_UP_SECONDS = 40
 REQUEST_SECONDS = 10  # what an API request gives to the long jobs; the sweeper does the rest
@@ -34,11 +35,11 @@ class Sweep:
 def sweep(store: Store) -> Sweep:
     result = Sweep()
     deadline = time.monotonic() + CATCH_UP_SECONDS
-    for name in store.table.all(TeamName.of_stack()):
+    for name in team_names(store):
         try:
-            _sweep_team(store, name.team, result)
-            payments.abandon_interrupted(store, name.team)
-            catch_up(store, name.team, deadline - time.monotonic())
+            _sweep_team(store, name, result)
+            payments.abandon_interrupted(store, name)
+            catch_up(store, name, deadline - time.monotonic())
         except Exception as error:  # one team's trouble must not stall the others
             result.errors.append(error)
     return result

@@ -24,12 +24,8 @@ from postroom.storage.store import Store
 from postroom.teams.access import Principal, require
 
 MAX_NAME = 140
-_ALWAYS = (
-    "name",
-    "iban",
-    "amount",
-    "reference",
-)  # the rest is left out if empty: 500 transfers share one item
+# The rest of a transfer is stored only if it has a value, since 500 share one item.
+_ALWAYS = ("name", "iban", "amount", "reference")
 
 
 @dataclass(frozen=True)

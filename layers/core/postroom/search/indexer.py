@@ -142,9 +142,8 @@ def health(store: Store, team: str) -> Health:
     """Compares the index with the table, leaving out the changes that wait in the outbox or for a run."""
     index = index_of(store, team)
     if not is_complete(store, team, index):
-        with suppress(
-            IndexDamaged
-        ):  # a server that refuses us must not pass for an index that is being built
+        # A server that refuses us must not pass for an index that is being built.
+        with suppress(IndexDamaged):
             index.search(Phrase("tags", (ORIGINAL,)), 0, 1)
         return Health(complete=False)
     if not store.table.get(IndexState.at(team)):

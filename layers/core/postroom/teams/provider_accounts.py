@@ -5,17 +5,17 @@ address can change, or pass to someone else.
 """
 
 from postroom.errors import Forbidden
-from postroom.storage.items import AllowedDomain, Login, Member, TeamName
+from postroom.storage.items import AllowedDomain, Login, Member
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, ConditionCheck, Put, Update, Write, tries
 from postroom.teams.access import Principal
 from postroom.teams.audit import audited
 from postroom.teams.provider import Account
+from postroom.teams.roster import team_names
 
 
 def admit(store: Store, account: Account) -> list[Member]:
-    teams = store.table.all(TeamName.of_stack())
-    if members := [member for each in teams if (member := _admit_to(store, each.team, account))]:
+    if members := [member for team in team_names(store) if (member := _admit_to(store, team, account))]:
         return members
     if not account.address:
         raise Forbidden(

@@ -112,7 +112,8 @@ def _flag_what_may_not_be_to_pay(
     if name in NOT_TO_PAY:
         ctx.flag("not_an_invoice", f"This is {NOT_TO_PAY[name]}, not an invoice.")
     # In XML a mere code may make it a credit note, or name a factor.
-    for sentence in unknown_syntaxes(content)[:1] if text.format in ("xml", "eml") else ():
+    may_be_unknown = text.format == "eml" or (text.format == "xml" and not ctx.facts.has_einvoice)
+    for sentence in unknown_syntaxes(content)[:1] if may_be_unknown else ():
         ctx.flag("unknown_syntax", f"{sentence} It is read as plain text, so check each value.")
 
 

@@ -92,25 +92,26 @@ def unknown_syntaxes(content: bytes) -> list[str]:
     return [
         f"The XML looks like an invoice, but Postroom does not know its syntax ({local_name(root)[:80]})."
         for root, _ in _xml_files(content)
-        if _looks_like_an_invoice(root) and next(_unenveloped(root), None) is None
+        if next(_unenveloped(root), None) is None and _looks_like_an_invoice(root)
     ]
 
 
 def syntax_of(element: "Element") -> Syntax | None:
+    from postroom.formats.readers.xml import elements_at
+
     namespace, _, name = str(element.tag).removeprefix("{").rpartition("}")
     fitting = (each for each in _SYNTAXES if name in each.roots and namespace.startswith(each.namespace))
-    return next((each for each in fitting if not each.child or _at(element, each.child)), None)
-
-
-def _at(parent: "Element", path: str) -> list["Element"]:
-    return parent.findall("{*}" + path.replace("/", "/{*}"))
+    return next((each for each in fitting if not each.child or elements_at(element, each.child)), None)
 
 
 def _identity(root: "Element") -> tuple[str, str]:
+    from postroom.formats.readers.xml import elements_at
+
     syntax = syntax_of(root)
     assert syntax
     *number, total = (
-        "".join((each.text or "").strip() for each in _at(root, path)[:1]) for path in syntax.identity.split()
+        "".join((each.text or "").strip() for each in elements_at(root, path)[:1])
+        for path in syntax.identity.split()
     )
     return "".join(number), total.rstrip("0").rstrip(".") if "." in total else total
 
@@ -151,10 +152,10 @@ def _one_by_one(root: "Element") -> Iterator["Element"]:
     """Each invoice of a lot, under a copy of the lot's header."""
     from lxml import etree
 
-    from postroom.formats.readers.xml import local_name
+    from postroom.formats.readers.xml import elements_at, local_name
 
     syntax = syntax_of(root)
-    if not (syntax and syntax.lot and len(bodies := _at(root, syntax.lot)) > 1):
+    if not (syntax and syntax.lot and len(bodies := elements_at(root, syntax.lot)) > 1):
         yield root
         return
     *holders, _ = steps = syntax.lot.split("/")
@@ -170,8 +171,10 @@ def _one_by_one(root: "Element") -> Iterator["Element"]:
 
 
 def _looks_like_an_invoice(root: "Element") -> bool:
+    from postroom.formats.readers.xml import local_name
+
     near_the_top = (root, *islice(root, 20), *islice(root.iterfind("*/*"), 50))
-    names = (name for each in root.iter("*") for name in (str(each.tag).rpartition("}")[2], *each.keys()))
+    names = (name for each in root.iter("*") for name in (local_name(each), *each.keys()))
     return any(_INVOICE.search(str(each.tag)) for each in near_the_top) and any(
         _TOTAL.search(str(name)) for name in names
     )

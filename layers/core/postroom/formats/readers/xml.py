@@ -73,6 +73,11 @@ def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
+def elements_at(parent: Element, path: str) -> list[Element]:
+    """The path goes by local names, and may choose by a child's text: `Party[Role='1']/Name`."""
+    return parent.findall("{*}" + path.replace("/", "/{*}").replace("[", "[{*}"))
+
+
 def _parse(content: bytes) -> Element:
     try:
         return _tree(content)

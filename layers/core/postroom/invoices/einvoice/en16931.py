@@ -19,6 +19,7 @@ from postroom.invoices.einvoice.values import (
     parsed,
     pro_forma,
     self_billed,
+    sum_of,
     text_of,
     texts,
     values,
@@ -144,7 +145,7 @@ def _count_third_parties(root: Element, data: Data) -> None:
 
 def _add_withheld(root: Element, data: Data) -> tuple[str, ...]:
     """Adds UBL's withholding tax, if the amount due is net of it. Gives a remark if it is not."""
-    tax = sum(parsed("withheld", each) for each in texts(root, "WithholdingTaxTotal/TaxAmount"))
+    tax = sum_of(root, "withheld", "WithholdingTaxTotal/TaxAmount")
     if not tax or "total" not in data:
         return ()
     left = data["total"] - data.get("prepaid", 0) + data.get("rounding", 0)

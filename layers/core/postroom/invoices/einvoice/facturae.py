@@ -1,4 +1,4 @@
-"""Spain's Facturae 3.0 to 3.2.2, with one invoice in it."""
+"""Spain's Facturae 3.2 to 3.2.2, with one invoice in it."""
 
 from postroom.extraction.checks.sums import CENT
 from postroom.formats.readers.xml import Element

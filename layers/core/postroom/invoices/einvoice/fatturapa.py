@@ -17,6 +17,7 @@ from postroom.invoices.einvoice.values import (
     by_rate,
     find,
     parsed,
+    priced_lines,
     self_billed,
     sum_of,
     texts,
@@ -57,9 +58,7 @@ def read(root: Element) -> EInvoice:
     data |= values(root, _HEADER)
     kind = data.get("document_type")
     data["document_type"] = "credit_note" if kind == "TD04" else "invoice"
-    lines = enumerate(find(root, f"{_BODY}/DatiBeniServizi/DettaglioLinee"))
-    items = [values(line, _LINE, f"$.line_items[{index}]") for index, line in lines]
-    data["line_items"] = [item for item in items if "amount" in item]
+    data["line_items"] = priced_lines(root, f"{_BODY}/DatiBeniServizi/DettaglioLinee", _LINE)
     withheld, remarks = _withheld(root)
     _add_sums(root, data, withheld)
     linked = texts(root, f"{_BODY}/DatiGenerali/DatiFattureCollegate/IdDocumento")

@@ -62,12 +62,8 @@ TABLE = Table(
 _GROSS_LINE = {**TABLE.line, "unit_price": "P_9B", "amount": "P_11A"}
 _FACTOR = "Podmiot3[Rola='1']/DaneIdentyfikacyjne/Nazwa"
 _FACTORS_ACCOUNTS = f"{_PAYMENT}/RachunekBankowyFaktora/NrRB"
-_OF_A_WHOLE_ORDER = (
-    "ZAL",
-    "ROZ",
-    "KOR_ZAL",
-    "KOR_ROZ",
-)  # an advance, what is left after it, and their corrections
+# An advance, what is left after it, and their corrections.
+_OF_A_WHOLE_ORDER = ("ZAL", "ROZ", "KOR_ZAL", "KOR_ROZ")
 
 
 def read(root: Element) -> EInvoice:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from postroom.formats.readers.xml import Element
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.einvoice.payment import add_status, instalments, paid_on_the_spot
-from postroom.invoices.einvoice.values import Data, by_rate, find, parsed, sum_of, texts, values
+from postroom.invoices.einvoice.values import Data, by_rate, find, parsed, priced_lines, sum_of, texts, values
 
 ALREADY_PAID = Doubt(
     "perhaps_paid",
@@ -40,10 +40,7 @@ def read_fields(root: Element, table: Table) -> Data:
         if pieces := texts(root, paths):
             data[name] = parsed(name, " ".join(pieces))
     data |= {name: sum_of(root, name, paths) for name, paths in table.summed.items() if texts(root, paths)}
-    lines = (
-        values(each, table.line, f"$.line_items[{at}]") for at, each in enumerate(find(root, table.lines))
-    )
-    data["line_items"] = [line for line in lines if "amount" in line]
+    data["line_items"] = priced_lines(root, table.lines, table.line)
     data["tax_lines"] = by_rate(
         [values(each, table.tax, "$.tax_lines[]") for each in find(root, table.taxes)]
     )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from postroom.errors import Problem, Rejected
 from postroom.extraction.checks.conformance import shown
 from postroom.formats.printed import Convention
-from postroom.formats.readers.xml import Element
+from postroom.formats.readers.xml import Element, elements_at
 from postroom.invoices.doubt import Doubt
 from postroom.invoices.references import find_mentions, referred_to
 
@@ -34,7 +34,7 @@ class EInvoice(NamedTuple):
 def find(parent: Element, paths: str) -> Iterator[Element]:
     """The non-empty elements at `paths`, which go by local name and are split by spaces."""
     for path in paths.split():
-        for element in parent.iterfind("{*}" + path.replace("/", "/{*}").replace("[", "[{*}")):
+        for element in elements_at(parent, path):
             if any(each.strip() for each in element.itertext()):
                 yield element
 
@@ -66,6 +66,11 @@ def values(parent: Element, places: Mapping[str, str], path: str = "$") -> Data:
         for name, value in data.items()
         if not (name.endswith("_reference") and value.upper() in _NO_REFERENCE)
     }
+
+
+def priced_lines(root: Element, paths: str, places: Mapping[str, str]) -> list[Data]:
+    lines = (values(each, places, f"$.line_items[{at}]") for at, each in enumerate(find(root, paths)))
+    return [line for line in lines if "amount" in line]
 
 
 def parsed(name: str, text: str, path: str = "$") -> Any:

@@ -1,6 +1,7 @@
 """Whom the page says to pay, where that is not the seller: a factor, or another holder of the account."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from postroom.formats.printed import fold
 from postroom.invoices.payees import is_another
@@ -28,19 +29,23 @@ _AT_A_BANK = lazy_pattern(r"\b(?:bei|bij|at|with|chez|aupres de|presso)(?: (?:de
 _NOT_YET = lazy_pattern(r"\b(?:will|may|kann|konnen) ")
 
 
-def assignment_notice(layout: Layout) -> Cell | None:
-    """The line which says that the claim now belongs to another."""
+class Notice(NamedTuple):
+    """The line which says that the claim now belongs to another, and the companies that it names."""
+
+    cell: Cell
+    companies: list[tuple[str, Spot | None]]
+
+
+def assignment_notice(layout: Layout) -> Notice | None:
     cells = layout.cells if layout.mentions("assigned") else ()
-    return next(
-        (each for each in cells if find(each.plain, "assigned") and len(each.plain.split()) > 4), None
-    )
+    lines = (each for each in cells if find(each.plain, "assigned") and len(each.plain.split()) > 4)
+    return next((Notice(each, list(_companies_from(layout, each))) for each in lines), None)
 
 
-def is_the_factors(layout: Layout, notice: Cell, account: Spot) -> bool:
+def is_the_factors(layout: Layout, notice: Notice, account: Spot) -> bool:
     """Whether an account is in the notice, or has a company that the notice names as its holder, right beside it."""
-    factors = [name for name, _ in _companies_from(layout, notice)]
     holder = next((name for name, _ in _holders(layout, account, reach=1)), None)
-    return holder in factors or _follows(layout, notice, account)
+    return holder in dict(notice.companies) or _follows(layout, notice.cell, account)
 
 
 def _follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
@@ -53,20 +58,20 @@ def _follows(layout: Layout, notice: Cell, spot: Spot) -> bool:
     return (is_near or cell is notice) and not is_cut_off
 
 
-def give_payee(findings: Findings, layout: Layout, notice: Cell | None, *, has_accounts: bool) -> None:
+def give_payee(findings: Findings, layout: Layout, notice: Notice | None, *, has_accounts: bool) -> None:
     """After the vendor and the account. Beside an account, a `notice` is a doubt even if it names nobody."""
     fields, account = findings.fields, findings.spot_of("iban")
     coded = [(each.creditor, None) for each in findings.text.payment_codes if each.iban == fields.get("iban")]
     named = [*coded, *(_holders(layout, account) if account else ())]
     if notice:
-        named += _companies_from(layout, notice)
+        named += notice.companies
     parties = [each for each in ((fields | findings.guesses).get("vendor"), fields.get("buyer")) if each]
     others = (each for each in named if all(is_another(each[0], party) for party in parties))
     # Without a notice, the surest name for the holder decides, also if it is the seller's.
     if (payee := next(others, None)) and (notice or payee == named[0]):
         findings.give("payee", *payee)
     elif notice and has_accounts:
-        findings.doubt("payee", f"Check whom to pay: the invoice says {notice.text[:200]!r}.", "iban")
+        findings.doubt("payee", f"Check whom to pay: the invoice says {notice.cell.text[:200]!r}.", "iban")
 
 
 def _holders(layout: Layout, account: Spot, reach: int = _NEAR) -> Iterator[tuple[str, Spot | None]]:
@@ -79,16 +84,18 @@ def _holders(layout: Layout, account: Spot, reach: int = _NEAR) -> Iterator[tupl
             continue
         start = label.end()
         if start == len(cell.plain):
-            beside, start = layout.right(cell), 0
-            cell = (
-                beside
-                if beside and not find(beside.plain, *LABELS, "bank_details")
-                else layout.below(cell) or cell
-            )
-            cell = layout.below(cell) or cell if cell is at else cell  # a QR-bill has the account first
+            cell, start = _value_of(layout, cell, at), 0
         name = name_in(_END_OF_NAME.split(cell.text[start:][:200])[0])
         if name and (name.is_legal or (sure and _is_a_persons(name.text))):
             yield name.text, Spot(cell, start, start + len(name.text))
+
+
+def _value_of(layout: Layout, label: Cell, account: Cell) -> Cell:
+    """What stands beside a label, or else under it."""
+    value = layout.right(label)
+    if not value or find(value.plain, *LABELS):
+        value = layout.below(label) or label
+    return (layout.below(value) or value) if value is account else value  # a QR-bill has the account first
 
 
 def _is_a_persons(name: str) -> bool:
