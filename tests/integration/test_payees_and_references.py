@@ -7,7 +7,7 @@ import pytest
 from tests import samples
 from tests.bank import read_payment_file
 from tests.integration.local_run import runner
-from tests.integration.office import COMPANY, DUTCH, GERMAN, VENDOR, holding
+from tests.integration.office import COMPANY, DUTCH, GERMAN, VENDOR, holding, invoice_lines
 from tests.integration.test_einvoices import run, settled, xml
 from tests.integration.test_verdicts import page
 from tests.unit.extraction.invoices import answer as models_answer
@@ -227,6 +227,13 @@ def test_a_factors_account_does_not_lead_one_vendors_credit_note_to_another(book
     books.decide("a.json", "accept")
     books.enter_with("credit.json", "G-1", 50, "Mill Ltd", DUTCH, more={"document_type": "credit_note"})
     assert paid(books, pipeline, "a.json")[1].total == 120
+
+
+def test_a_factors_account_does_not_name_the_vendor_of_a_page_that_names_none(office):
+    office.enter_with("a.json", "A-1", 55, "Mill Ltd", GERMAN, more={"payee": FACTOR})
+    office.decide("a.json", "accept")
+    record = office.receive("logo.txt", "\n".join(invoice_lines()[1:]).encode())
+    assert (record["status"], record["fields"].get("vendor")) == ("needs_review", None)
 
 
 def test_a_payee_with_no_account_is_not_paid_to_the_vendors(books):

@@ -74,9 +74,15 @@ class InvoiceKind:
             for theirs in vendors.having(store, team.team, filter(is_mark, marks)).values()
             for each in theirs
         }
-        details = ("names", "vat_ids", "accounts")
+        # A factor collects for many, so its account does not tell whose invoice a page is.
+        shared = {iban for each in found.values() for iban in each.held_by_others}
         parties = (
-            {name: list(getattr(each, name)) for name in details} | {"currency": each.currency}
+            {
+                "names": list(each.names),
+                "vat_ids": list(each.vat_ids),
+                "accounts": [iban for iban in each.accounts if iban not in shared],
+                "currency": each.currency,
+            }
             for each in found.values()
         )
         return Known(ours, [each for each in parties if each["names"]])
