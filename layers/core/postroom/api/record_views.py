@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -15,11 +15,13 @@ from postroom.invoices.owed import Owed
 from postroom.payables import vendors
 from postroom.payables.accounts import CHANGED
 from postroom.payables.balances import owed_today
-from postroom.payables.eligibility import why_not_payable
+from postroom.payables.eligibility import why_not_payable, why_not_settled
 from postroom.records import status
+from postroom.records.decisions import can_be_dismissed
 from postroom.records.moves import rows_by_ref
 from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
+from postroom.storage.items.records import Settlement
 from postroom.teams.access import may
 from postroom.teams.people import names_of
 
@@ -33,6 +35,17 @@ class Flag(Answer):
     record_id: str | None = Field(description="The record that it points to, if the caller can read that.")
     key: str | None = Field(description="That record's document.")
     vendor_id: str | None = Field(description="The vendor that it points to.")
+
+
+class Paid(Answer):
+    date: str
+    source: Literal["statement", "admin", "set_off"] = Field(
+        description="A line of the bank's, an admin's word, or credit notes that were set off."
+    )
+    amount: Decimal = Field(description="The money that moved, after credit notes and discount.")
+    discount: Decimal
+    line_id: str | None = Field(description="Of the statement's line.")
+    by_name: str | None = Field(description="Who gave their word, or chose the line.")
 
 
 class Record(Answer):
@@ -65,9 +78,11 @@ class Record(Answer):
     corrected_by_name: str | None
     approved_by: str | None
     payment_id: str | None
+    paid: Paid | None
     not_payable: str | None = Field(description="Why it cannot go into a payment file now.")
     actions: list[str] = Field(
-        description="What the caller can do now: correct, accept, approve, pay, dismiss, reopen."
+        description="What the caller can do now: correct, accept, approve, pay, dismiss, reopen, "
+        "mark_paid, unmark_paid."
     )
     created_at: datetime
     updated_at: datetime | None
@@ -75,7 +90,8 @@ class Record(Answer):
 
 def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
     store, who = call.store, call.who
-    names = names_of(store, who.team, (record.row.corrected_by or "" for record in records))
+    payers = (each.row.paid.get("member_id", "") for each in records if each.row.paid)
+    names = names_of(store, who.team, [*payers, *(record.row.corrected_by or "" for record in records)])
     linked, owed = _linked(call, records), owed_today(store, records)
     # Only an invoice that names no account takes its vendor's.
     needed = {
@@ -106,7 +122,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         worked_out = {name: getattr(record, name) for name in ("status", "outdated", "counts")}
         own = {"kind": row.title, "fields": fields_of(store, row), "flags": flags, "run_id": row.last_run_id}
         return Record(
-            **copied | worked_out | own | {"payable": row.is_payable},
+            **copied | worked_out | own | {"payable": row.is_payable, "paid": _paid(row.paid, names)},
             amount=signed(row.fields),
             amount_due=amount_due(row.fields),
             corrected_by_name=names.get(row.corrected_by or ""),
@@ -117,6 +133,19 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         )
 
     return list(map(show, records))
+
+
+def _paid(paid: Settlement | None, names: dict[str, str]) -> Paid | None:
+    if not paid:
+        return None
+    return Paid(
+        date=paid["day"],
+        source=paid["source"],
+        amount=paid["amount"],
+        discount=paid["discount"],
+        line_id=paid.get("line_id"),
+        by_name=names.get(paid.get("member_id", "")),
+    )
 
 
 def _linked(call: Call, records: Sequence[status.Record]) -> dict[str, tuple[str, str]]:
@@ -134,7 +163,7 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
     who, row, now = call.who, record.row, call.store.clock()
     if not may(who, "files:write", record.source, now):
         return []
-    is_open = not (row.payment_id or record.outdated or record.source.has_yielded)
+    is_open = not (row.is_locked or record.outdated or record.source.has_yielded)
     waits = any(flag.code in (OUTDATED, STILL_RUNNING) for flag in record.holding)
     is_admin = may(who, "team:manage", None, now)
     possible = {
@@ -142,7 +171,9 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
         "accept": record.wants_attention and not waits and bool(row.fields),
         "approve": record.status == "awaiting_approval" and is_admin and not who.hands & set(row.hands),
         "pay": is_admin and not not_payable,
-        "dismiss": (bool(row.set_off) or not row.payment_id) and not record.dismissed,
+        "dismiss": can_be_dismissed(row) and not record.dismissed,
+        "mark_paid": is_admin and not why_not_settled(record),
+        "unmark_paid": is_admin and bool(row.paid and row.paid["source"] != "set_off"),
         "reopen": record.dismissed and not record.source.has_yielded,
     }
     return [action for action, can in possible.items() if can]

@@ -1,15 +1,17 @@
-"""Whether a record can go into a payment file."""
+"""Whether a record can go into a payment file, or be called paid."""
 
 from collections.abc import Sequence
 
 from postroom.invoices.owed import Owed
 from postroom.invoices.transfers import NotPayable, Transfer
 from postroom.payables.accounts import usual_account
+from postroom.payables.flags import RETURNED
 from postroom.records.status import Record
 from postroom.storage.items.records import MAIN
 
 _NOT_READY = {
     "scheduled": "it is in a payment file already",
+    "paid": "it is paid",
     "dismissed": "it is dismissed",
     "needs_review": "it needs review",
     "awaiting_approval": "it awaits approval",
@@ -48,4 +50,18 @@ def why_not_payable(record: Record, owed: Owed, accounts: Sequence[str]) -> str 
         transfer_for(record, owed, accounts)
     except NotPayable as reason:
         return str(reason)
+    return None
+
+
+def why_not_settled(record: Record) -> str | None:
+    """Why it cannot be called paid. That fixes its fields, so whatever is in doubt about them comes first."""
+    row = record.row
+    if row.paid:
+        return f"it was paid on {row.paid['day']}"
+    if not row.is_payable or row.lane != MAIN:
+        return "it is no invoice or credit note"
+    if record.dismissed and not row.payment_id:
+        return "it is dismissed; reopen it first"
+    if not row.is_locked and (row.draft or any(flag.code != RETURNED for flag in record.holding)):
+        return "it needs review; correct or accept it first"
     return None

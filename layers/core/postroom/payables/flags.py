@@ -10,7 +10,7 @@ from postroom.invoices.payment_doubts import PAYEE, REFERENCE, payment_doubts
 from postroom.records.status import Record
 from postroom.storage.items import RecordFlag, RecordRow
 
-SETTLED = "settled_before"
+SETTLED, RETURNED = "settled_before", "returned"
 
 
 def changed_after_payment(record: Record) -> list[RecordFlag]:

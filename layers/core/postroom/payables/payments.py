@@ -93,7 +93,7 @@ def resume(store: Store, who: Principal) -> None:
 
 
 def get_payment(store: Store, who: Principal, id: str) -> Payment:
-    require(who, "team:manage", None, store.clock())
+    require(who, "books:read", None, store.clock())
     for _ in tries():
         payment = store.table.get(Payment.at(who.team, id))
         if not payment or payment.state in (GATHERING, ABANDONED):
@@ -106,13 +106,14 @@ def get_payment(store: Store, who: Principal, id: str) -> Payment:
 
 
 def list_payments(store: Store, who: Principal, window: Window) -> Found[Payment]:
-    require(who, "team:manage", None, store.clock())
+    require(who, "books:read", None, store.clock())
     found = gather(store, Payment.of(who.team), window)
     payments = [each if each.is_finished else get_payment(store, who, each.id) for each in found.items]
     return Found(payments, found.position)
 
 
 def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False) -> Payment:
+    require(who, "team:manage", None, store.clock())
     for _ in tries():
         payment = get_payment(store, who, id)
         if payment.state != MADE:

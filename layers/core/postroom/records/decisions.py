@@ -6,20 +6,20 @@ from postroom.errors import Conflict
 from postroom.records.changes import Change
 from postroom.records.queries import get_record
 from postroom.records.status import OUTDATED, STILL_RUNNING, Record
+from postroom.storage.items import RecordRow
 from postroom.storage.store import Store
 from postroom.storage.table import tries
 from postroom.teams.access import Principal
 from postroom.teams.audit import audited
 from postroom.teams.people import names_of
 
-PAID = "it is in a payment file, and stays as it was paid; cancel that file to change it"
 # It changes the row and returns what to note of that, or None if there is nothing to do.
 Decision = Callable[[Record], dict[str, object] | None]
 
 
 def dismiss(store: Store, who: Principal, id: str, revision: int | None = None, reason: str = "") -> Record:
     def decision(record: Record) -> dict[str, object] | None:
-        if not record.row.set_off:  # what payments have left of a credit note can still be set aside
+        if not (record.row.is_locked and can_be_dismissed(record.row)):
             require_open(record)
         if record.dismissed:
             return None
@@ -56,9 +56,20 @@ def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
     return decide(store, who, id, revision, "accepted", decision)
 
 
+def can_be_dismissed(row: RecordRow) -> bool:
+    """What payments have left of a credit note can still be set aside."""
+    return not row.is_locked or (bool(row.used) and not row.paid)
+
+
+def require_unlocked(row: RecordRow) -> None:
+    if row.payment_id and not row.paid:
+        raise Conflict("it is in a payment file, and stays as it was paid; cancel that file to change it")
+    if row.is_locked:
+        raise Conflict("it is paid, and stays as it was paid; if that is a mistake, undo it first")
+
+
 def require_open(record: Record) -> None:
-    if record.row.is_locked:
-        raise Conflict(PAID)
+    require_unlocked(record.row)
     _require_standing(record)
     if record.outdated:
         raise Conflict("the document has a newer version, which has not been read yet; run a workflow on it")

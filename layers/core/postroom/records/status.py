@@ -7,7 +7,7 @@ from typing import Literal
 from postroom.records.kind import kind
 from postroom.storage.items import DocumentRow, RecordFlag, RecordRow, Team
 
-Status = Literal["needs_review", "awaiting_approval", "ready", "scheduled", "dismissed"]
+Status = Literal["needs_review", "awaiting_approval", "ready", "scheduled", "paid", "dismissed"]
 # No person can overrule these: one ends with its run, and the other with a run on the new version.
 STILL_RUNNING, OUTDATED = "still_running", "outdated"
 
@@ -53,7 +53,7 @@ class Record:
     @property
     def status(self) -> Status:
         if self.row.is_locked:
-            return "scheduled"
+            return "paid" if self.row.paid else "scheduled"
         if self.dismissed:
             return "dismissed"
         if self.row.draft or self.holding:
@@ -62,10 +62,10 @@ class Record:
 
     @property
     def wants_attention(self) -> bool:
-        return self.status == "needs_review" or (self.status == "scheduled" and bool(self.holding))
+        return self.status == "needs_review" or (self.row.is_locked and bool(self.holding))
 
     @property
     def counts(self) -> bool:
         """Whether its amount belongs in a total."""
         is_out = self.row.draft or self.dismissed or self.outdated or self.row.is_held_copy
-        return self.status == "scheduled" or (self.row.is_payable and not is_out)
+        return self.row.is_locked or (self.row.is_payable and not is_out)

@@ -4,7 +4,7 @@ from typing import Any
 
 from postroom import jsondata
 from postroom.catalogue.lookups import get_version, outputs_of
-from postroom.errors import Conflict, Rejected
+from postroom.errors import Rejected
 from postroom.records import decisions
 from postroom.records.changes import Change
 from postroom.records.corrections import Checked, check, put_in
@@ -46,8 +46,7 @@ def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats:
             continue
         if change.is_current and row.corrected_by and _says(change, checked):
             return False
-        if row.is_locked:
-            raise Conflict(decisions.PAID)
+        decisions.require_unlocked(row)
         if repeats and change.is_current and row.corrected_by not in (None, who.member_id):
             _require_seen(change, repeats)
         others = [each for each in _recipes(change) if _recipe(each) != _recipe(run)]

@@ -20,13 +20,13 @@ TokenScope = Literal[
     "workflows:write",
     "workflows:run",
 ]
-# No scope names the last three, so a token with scopes can neither widen itself nor change the team.
-Action = TokenScope | Literal["tokens:own", "team:manage", "team:budget"]
+# No scope names the last four, so a token with scopes can neither widen itself nor change the team.
+Action = TokenScope | Literal["tokens:own", "books:read", "team:manage", "team:budget"]
 
 SCOPES: tuple[TokenScope, ...] = get_args(TokenScope)
 ROLES: dict[str, frozenset[Action]] = {
-    "owner": frozenset({*SCOPES, "tokens:own", "team:manage", "team:budget"}),
-    "admin": frozenset({*SCOPES, "tokens:own", "team:manage"}),
+    "owner": frozenset({*SCOPES, "tokens:own", "books:read", "team:manage", "team:budget"}),
+    "admin": frozenset({*SCOPES, "tokens:own", "books:read", "team:manage"}),
     "member": frozenset({*(scope for scope in SCOPES if scope != "workflows:write"), "tokens:own"}),
     "viewer": frozenset({"files:read", "workflows:read", "tokens:own"}),
 }

@@ -1,28 +1,21 @@
-"""Finding, correcting, deciding on and exporting records."""
+"""Finding, correcting and deciding on records."""
 
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
-from tempfile import TemporaryFile
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from aws_lambda_powertools.event_handler import Response
-from aws_lambda_powertools.event_handler.openapi.params import Query
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from postroom.api.files import answer_file
 from postroom.api.jobs import UNDER_WAY
+from postroom.api.record_filters import Filters
 from postroom.api.record_views import Record, show_records
 from postroom.api.router import Call, route
-from postroom.api.shapes import Answer, Count, Key, Label, Page, Request
+from postroom.api.shapes import Answer, Count, Label, Page, Request
 from postroom.errors import InvalidInput, Rejected
-from postroom.invoices import register, register_files
-from postroom.operations import sweeper
 from postroom.payables import approval
-from postroom.payables.register_entries import Excerpt, WholeEntries, entries_of, excerpt_of
 from postroom.records import corrections, decisions, history, queries, review_aids
 from postroom.records.revision_content import content_of, evidence_of
-from postroom.records.status import Status
 from postroom.runs.remakes import save_and_remake
 from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
@@ -31,33 +24,6 @@ Sort = Literal[
     "date", "vendor", "total", "due_date", "invoice_number", "updated_at",
     "-date", "-vendor", "-total", "-due_date", "-invoice_number", "-updated_at",
 ]  # fmt: skip
-
-
-class Filters(BaseModel):
-    ids: str | None = Field(None, description="Only these records, with commas between their ids.")
-    key: Key | None = None
-    prefix: Key | None = None
-    vendor: Label | None = Field(None, description="Any part of its name.")
-    vendor_id: Label | None = None
-    since: date | None = Field(None, alias="from", description="Of the invoice, or else of its arrival.")
-    until: date | None = Field(None, alias="to", description="Included.")
-    min_total: Decimal | None = Field(None, description="A credit note's total is negative.")
-    max_total: Decimal | None = None
-    status: Status | None = None
-    kind: Label | None = None
-    lane: Label | None = None
-    flag: Label | None = Field(None, description="A flag's code.")
-    attention: bool = Field(
-        False, description="Those that need review, and paid ones whose document changed."
-    )
-
-    whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
-
-    def prepared(self, call: Call) -> queries.RecordFilter:
-        wait = sweeper.require_caught_up if self.status or self.attention else sweeper.require_migrated
-        (wait if self.whole else sweeper.catch_up)(call.store, call.who.team)
-        days = {name: day.isoformat() for name in ("since", "until") if (day := getattr(self, name))}
-        return queries.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
 
 
 class RecordDetail(Record):
@@ -80,19 +46,6 @@ class Event(Answer):
     fields: dict[str, Any] | None = None
     changes: list[dict[str, Any]] = Field([], description="Each one's `field`, `from` and `to`.")
     detail: dict[str, Any] = {}
-
-
-class Total(Answer):
-    vendor: str | None = None
-    vendor_id: str | None = None
-    month: str | None = None
-    currency: str
-    total: Decimal = Field(
-        description="Credit notes subtract. Drafts, copies and dismissed records are left out."
-    )
-    count: int
-    held: Decimal = Field(description="The part of the total that needs review.")
-    owed: Decimal = Field(description="What is still to be paid today, after credit notes and discounts.")
 
 
 class OfRevision(Request):
@@ -135,37 +88,6 @@ def list_records(call: Call, window: Window, filters: Filters, sort: Sort = "-da
     """The records of the documents that the caller can read"""
     found = queries.list_records(call.store, call.who, filters.prepared(call), window, sort, call.pace)
     return Page(items=show_records(call, found.items), next=call.next(found))
-
-
-@route("GET", "/records/totals", other=UNDER_WAY)
-def list_totals(call: Call, filters: Filters, by: Literal["vendor", "month"] = "vendor") -> Page[Total]:
-    """What the records add up to, for each currency"""
-    entries = entries_of(call.store, call.who.team, _excerpts(call, filters, whole=False))
-    totals = register.totals_by_vendor(entries) if by == "vendor" else register.totals_by_month(entries)
-    shown = [
-        Total(**vars(each) | {by: each.name, "vendor_id": (by == "vendor" and each.vendor_id) or None})
-        for each in totals
-    ]
-    return Page(items=shown, next=None)
-
-
-@route("GET", "/records/export", other=UNDER_WAY)
-def export_records(
-    call: Call,
-    filters: Filters,
-    format: Literal["csv", "jsonl", "xlsx"] = "csv",
-    rows: Annotated[Label | None, Query(description="One row for each item of this list.")] = None,
-    redirect: Annotated[bool, Query(description="With false, a large file's address comes as JSON.")] = True,
-) -> Response[bytes] | Response[str]:
-    """The records as one file, oldest first
-
-    For a file of over 4.5 MB, the answer is a redirect to a short-lived address in S3.
-    """
-    entries = WholeEntries(call.store, call.who.team, _excerpts(call, filters, whole=True), call.pace)
-    with TemporaryFile() as file:
-        register_files.write_into(file, entries, format, rows)
-        media_type = register_files.MEDIA_TYPES[format]
-        return answer_file(call, file, f"records.{format}", media_type, redirect=redirect)
 
 
 @route("GET", "/records/<id>")
@@ -237,10 +159,3 @@ def dismiss_record(call: Call, id: str, body: Dismissal) -> Record:
 def reopen_record(call: Call, id: str) -> Record:
     """Undo a dismissal"""
     return show_records(call, [decisions.reopen(call.store, call.who, id)])[0]
-
-
-def _excerpts(call: Call, filters: Filters, *, whole: bool) -> list[Excerpt]:
-    """Two lanes of one document would count its total twice, and a part of the records is no total."""
-    only = filters.model_copy(update={"lane": filters.lane or "main", "whole": True}).prepared(call)
-    records = queries.every_record(call.store, call.who, only, call.pace)
-    return [excerpt_of(call.store, record, whole=whole) for record in records]

@@ -5,9 +5,9 @@ from typing import Annotated
 from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
+from postroom.api.record_filters import Filters
 from postroom.api.record_views import Record, show_records
 from postroom.api.router import Call, route
-from postroom.api.routes.records import Filters
 from postroom.api.shapes import Answer, Page
 from postroom.errors import Conflict
 from postroom.search import indexer, results

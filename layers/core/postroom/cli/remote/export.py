@@ -87,7 +87,7 @@ def save(file: Path, content: bytes) -> None:
 def _entry(record: Any, *, drafts: bool) -> Entry | None:
     """A program may pay from a CSV file, so that has only accepted fields, unless others are asked for."""
     unfit = record["draft"] or record["status"] == "dismissed"
-    if not drafts and (unfit or (record["outdated"] and not record["payment_id"])):
+    if not drafts and (unfit or (record["outdated"] and record["status"] not in ("scheduled", "paid"))):
         why = record["status"] if record["status"] == "dismissed" else record["flags"][-1]["code"]
         complain(f"{record['key']} is left out, since it has no current fields ({why})", "warning")
         return None

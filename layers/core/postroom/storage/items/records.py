@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict
 
 from pynamodb.attributes import Attribute, BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
@@ -29,6 +29,42 @@ class RecordFlag:
     @property
     def id(self) -> str:
         return digest(self.code, self.about or self.message, self.link)[:12]
+
+
+class Settlement(TypedDict):
+    """How a record was paid."""
+
+    day: str
+    source: Literal["statement", "admin", "set_off"]  # the last: by credit notes, or as one, with no money
+    amount: Decimal
+    discount: Decimal
+    credits: dict[str, Decimal]  # what it used of each credit note, by `ref`
+    line_id: NotRequired[str]
+    whole_file: NotRequired[bool]  # that line is the bank's one for the payment file
+    member_id: NotRequired[str]
+
+
+class Return(TypedDict):
+    """Money that came back."""
+
+    day: str
+    line_id: str
+    reason: str
+    undone: Settlement | None  # None if the debit was not known
+
+
+class Application(TypedDict):
+    """What a paid invoice has used of a credit note."""
+
+    day: str
+    amount: Decimal
+    payment_id: str | None  # with one, the amount is a part of that payment's `set_off`
+
+
+class Coding(TypedDict):
+    account: str
+    cost_centre: NotRequired[str]
+    tax_key: NotRequired[str]
 
 
 class Flags(Attribute[list[RecordFlag]]):
@@ -122,6 +158,11 @@ class RecordRow(Revised, discriminator="record"):
     first_accepted_at = UTCDateTimeAttribute(null=True)  # when nothing but approval first held it
     payment_id = UnicodeAttribute(null=True)
     set_off = Json[dict[str, Decimal]](default=dict)  # of a credit note: what each payment has used
+    applied = Json[dict[str, Application]](default=dict)  # of a credit note, by each invoice's `ref`
+    paid = Json[Settlement | None](null=True)
+    returns = Json[list[Return]](default=list)
+    further_debits = Json[dict[str, str]](default=dict)  # the days of lines that pay it again, by their ids
+    coding = Json[Coding | None](null=True)  # as a person has given it
     credited_ref = UnicodeAttribute(
         null=True
     )  # of a credit note: the invoice that it names, while that was unpaid
@@ -174,8 +215,14 @@ class RecordRow(Revised, discriminator="record"):
 
     @property
     def is_locked(self) -> bool:
-        """Whether a payment file holds it, so that its fields may no longer change."""
-        return bool(self.payment_id)
+        """Whether it is paid, or a payment holds it, so that its fields may no longer change."""
+        return bool(self.payment_id or self.paid or self.applied)
+
+    @property
+    def used(self) -> Decimal:
+        """What is spent of a credit note."""
+        outside = (each["amount"] for each in self.applied.values() if not each["payment_id"])
+        return sum([*self.set_off.values(), *outside], Decimal())
 
     @staticmethod
     def at(team: str, id: str) -> Key["RecordRow"]:
@@ -200,7 +247,8 @@ class RecordRow(Revised, discriminator="record"):
 
     def husk(self) -> "RecordRow":
         """The row to keep when a paid invoice's document is deleted: enough to detect a copy, and none of its text."""
-        kept = ("team", "document_id", "lane", "payment_id", "set_off", "claims", "fingerprints", "marks")
+        paid = ("payment_id", "set_off", "applied", "paid")
+        kept = ("team", "document_id", "lane", *paid, "claims", "fingerprints", "marks")
         return RecordRow(moved_ref=self.ref, **{name: getattr(self, name) for name in kept})
 
     def vacated(self) -> "RecordRow":

@@ -1,0 +1,34 @@
+"""Records as a file."""
+
+from tempfile import TemporaryFile
+from typing import Annotated, Literal
+
+from aws_lambda_powertools.event_handler import Response
+from aws_lambda_powertools.event_handler.openapi.params import Query
+
+from postroom.api.files import answer_file
+from postroom.api.jobs import UNDER_WAY
+from postroom.api.record_filters import Filters, excerpts
+from postroom.api.router import Call, route
+from postroom.api.shapes import Label
+from postroom.invoices import register_files
+from postroom.payables.register_entries import WholeEntries
+
+
+@route("GET", "/records/export", other=UNDER_WAY)
+def export_records(
+    call: Call,
+    filters: Filters,
+    format: Literal["csv", "jsonl", "xlsx"] = "csv",
+    rows: Annotated[Label | None, Query(description="One row for each item of this list.")] = None,
+    redirect: Annotated[bool, Query(description="With false, a large file's address comes as JSON.")] = True,
+) -> Response[bytes] | Response[str]:
+    """The records as one file, oldest first
+
+    For a file of over 4.5 MB, the answer is a redirect to a short-lived address in S3.
+    """
+    entries = WholeEntries(call.store, call.who.team, excerpts(call, filters, whole=True), call.pace)
+    with TemporaryFile() as file:
+        register_files.write_into(file, entries, format, rows)
+        media_type = register_files.MEDIA_TYPES[format]
+        return answer_file(call, file, f"records.{format}", media_type, redirect=redirect)

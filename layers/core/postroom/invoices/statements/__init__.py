@@ -1,0 +1,1 @@
+"""Bank statements: reading their files, and telling which invoices a line is about."""
