@@ -1,4 +1,6 @@
-"""A GET that reads very many records goes on as a job: the `jobs` function answers the same request again.
+"""A request that takes too long goes on as a job: the `jobs` function answers the same request again.
+
+So a route that keeps to `Call.pace` must be safe to repeat, if it writes.
 
 The caller is sent to `?job=ID`, which gives the job's progress until it can give the answer itself. So no answer is
 ever a part. A caller is redirected there, unless it sends `Prefer: respond-async` and so gets a 202, and sooner.
@@ -34,7 +36,7 @@ WAIT_SECONDS = 20  # before a redirect, since clients follow only so many
 
 
 class Progress(Answer):
-    job: str = Field(description="Ask for the same path with only `?job=`, as `Location` has it.")
+    job: str = Field(description="GET the same path with only `?job=`, as `Location` has it.")
     records: int = Field(description="How many have been found so far.")
 
 
@@ -72,8 +74,11 @@ def start(call: Call) -> Response[str]:
     store.table.write(Put(job))
     # Without the headers, which hold the token.
     request = {name: event.get(name) for name in ("rawPath", "rawQueryString", "queryStringParameters")}
-    context = {"http": {"method": "GET"}, "stage": event.request_context.stage}
-    order = {"team": who.team, "id": job.id, "request": request | {"requestContext": context, "headers": {}}}
+    context = {"http": {"method": event.http_method}, "stage": event.request_context.stage}
+    request |= {"requestContext": context, "headers": {}, "isBase64Encoded": event.is_base64_encoded}
+    if event.body:  # it may be larger than an event may be
+        objects.answers(store, who.team).put(f"{job.id}.body", event.body.encode())
+    order = {"team": who.team, "id": job.id, "request": request, "has_body": bool(event.body)}
     functions.send(store, FUNCTION, order)
     return _progress(call, job)
 
@@ -124,8 +129,11 @@ def work(
 
     scopes = None if job.scopes is None else frozenset(job.scopes)
     asker = Principal(job.team, job.member_id, job.role, scopes, frozenset(job.makers))
-    reply = reply_to(Call(store, APIGatewayProxyEventV2(order["request"]), pace, asker))
-    objects.answers(store, job.team).put(job.id, json.dumps(reply).encode())
+    folder = objects.answers(store, job.team)
+    body = folder.get(f"{job.id}.body") if order.get("has_body") else None
+    request = {**order["request"], "body": body and body.decode()}
+    reply = reply_to(Call(store, APIGatewayProxyEventV2(request), pace, asker))
+    folder.put(job.id, json.dumps(reply).encode())
     report(Job.is_done.set(True))
 
 

@@ -41,7 +41,9 @@ ERRORS = {400: InvalidInput, 401: Forbidden, 403: Forbidden, 404: NotFound, 409:
 # after which a request is sent again only if doing it twice does no harm.
 THROTTLED = (429,)
 PASSING = (*THROTTLED, 500, 502, 503, 504)
-HARMLESS_TWICE = re.compile(r"/(uploads|explain|sign-in-codes|payments/preview)|.*/(cancel|backfill)")
+HARMLESS_TWICE = re.compile(
+    r"/(uploads|explain|sign-in-codes|payments/preview|handovers|statements.*)|.*/(cancel|backfill|paid)"
+)
 STARTS_A_RUN = re.compile(r"/runs(/[^/]+/rerun)?")
 # Only S3's "slow down" is sure to have stored nothing, and a second version would find its ticket spent.
 NOT_STORED = (503,)
@@ -117,7 +119,12 @@ class Client:
         return str(ticket["id"])
 
     def download(self, document_id: str, into: IO[bytes], version: str | None = None) -> None:
-        url = self.get(f"/documents/{document_id}/content", redirect=False, version=version)["url"]
+        self.fetch(
+            self.get(f"/documents/{document_id}/content", redirect=False, version=version)["url"], into
+        )
+
+    def fetch(self, url: str, into: IO[bytes]) -> None:
+        """From a presigned address."""
         with _send("GET", url, PASSING, {}) as reply:
             shutil.copyfileobj(reply, into)
 
@@ -125,10 +132,10 @@ class Client:
         self, method: str, path: str, *, query: dict[str, object] | None = None, body: object = None
     ) -> Any:
         status, answer = self._ask(method, path, query, body)
-        while method == "GET" and status == HTTPStatus.ACCEPTED:  # a job is working it out
+        while status == HTTPStatus.ACCEPTED and "job" in answer:  # a job is working it out
             show_progress(f"{answer['records']:,} records so far")
             time.sleep(JOB_PAUSE)
-            status, answer = self._ask(method, path, {"job": answer["job"]}, None)
+            status, answer = self._ask("GET", path, {"job": answer["job"]}, None)
         return answer
 
     def _ask(self, method: str, path: str, query: dict[str, object] | None, body: object) -> tuple[int, Any]:
