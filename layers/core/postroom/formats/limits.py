@@ -36,3 +36,5 @@ TNEF_VALUES = Limit(200_000, "values in a winmail.dat", "Upload the attachments 
 # Unpacked, it is at most eight times as long.
 PACKED_RTF_BYTES = Limit(1_000_000, "bytes for a mail's compressed RTF", "Save it as a PDF.")
 RTF_CODES = Limit(500_000, "codes in a mail's RTF", "Save it as a PDF.")
+STATEMENT_ENTRIES = Limit(100_000, "entries in bank statements", "Export a shorter period.")
+MT940_FIELDS = Limit(2_000_000, "fields in an MT940 file", "Export a shorter period.")

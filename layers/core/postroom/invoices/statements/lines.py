@@ -39,3 +39,4 @@ class Statement:
     entries: tuple[Entry, ...]
     first_day: str = ""  # these two span the days of which it lists every booking
     last_day: str = ""
+    warnings: tuple[str, ...] = ()
