@@ -15,7 +15,7 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Role = Literal["owner", "admin", "member", "viewer"]
+Role = Literal["owner", "admin", "member", "auditor", "viewer"]
 Visibility = Literal["private", "team", "shared"]
 Capability = Literal["view", "edit", "manage"]
 RunStatus = Literal["queued", "running", "succeeded", "refused", "failed", "cancelled"]

@@ -28,6 +28,7 @@ ROLES: dict[str, frozenset[Action]] = {
     "owner": frozenset({*SCOPES, "tokens:own", "books:read", "team:manage", "team:budget"}),
     "admin": frozenset({*SCOPES, "tokens:own", "books:read", "team:manage"}),
     "member": frozenset({*(scope for scope in SCOPES if scope != "workflows:write"), "tokens:own"}),
+    "auditor": frozenset({"files:read", "workflows:read", "tokens:own", "books:read"}),
     "viewer": frozenset({"files:read", "workflows:read", "tokens:own"}),
 }
 VISIBILITIES = ("private", "shared", "team")
@@ -101,7 +102,9 @@ def require_rank(who: Principal, role: str) -> None:
 
 
 def lesser_role(role: str, limit: str | None) -> str:
-    return limit if limit and ROLES[limit] < ROLES[role] else role
+    """The role that allows just what both do. Neither a member nor an auditor is above the other."""
+    both = ROLES[role] & ROLES[limit or role]
+    return next(name for name, actions in ROLES.items() if actions == both)
 
 
 def capability(who: Principal, document: DocumentRow, now: datetime) -> str | None:
@@ -111,9 +114,16 @@ def capability(who: Principal, document: DocumentRow, now: datetime) -> str | No
     owns = who.member_id == document.owner and (document.owner_until is None or now < document.owner_until)
     if owns or who.member_id in document.stewards or who.role in ("owner", "admin"):
         return "manage"
-    if document.visibility == "private":
-        return None
-    held = [each.capability for each in document.grants if each.member_id == who.member_id and each.live(now)]
+    grants = [] if document.visibility == "private" else document.grants
+    held = [each.capability for each in grants if each.member_id == who.member_id and each.live(now)]
     if document.visibility == "team":
         held.append("edit")
+    if who.role == "auditor" and _is_in_the_books(document):
+        held.append("view")
     return max(held, key=CAPABILITIES.index, default=None)
+
+
+def _is_in_the_books(document: DocumentRow) -> bool:
+    """Whether it has a record or shows one, was split into parts or is one, or is a payment file."""
+    has_parts = document.part_count or document.is_part
+    return bool(document.revisions or document.source_revisions or has_parts or document.sealed)

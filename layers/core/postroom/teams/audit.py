@@ -16,7 +16,7 @@ def audited(who: Principal, action: str, subject: str, **detail: object) -> Put:
 
 
 def list_audit(store: Store, who: Principal, window: Window) -> Found[AuditEntry]:
-    require(who, "team:manage", None, store.clock())
+    require(who, "books:read", None, store.clock())
     return gather(store, AuditEntry.of(who.team), window)
 
 

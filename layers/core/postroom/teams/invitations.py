@@ -58,8 +58,8 @@ def list_domains(store: Store, who: Principal, window: Window) -> Found[AllowedD
 
 def allow_domain(store: Store, who: Principal, domain: str, role: str) -> AllowedDomain:
     require_charge_of(store, who, role)
-    if role == "owner":
-        raise InvalidInput("an owner is invited by address, never by domain")
+    if role in ("owner", "auditor"):
+        raise InvalidInput(f"an {role} is invited by address, never by domain")
     allowed = AllowedDomain(team=who.team, id=typed_domain(domain), role=role)
     store.table.write(Put(allowed), audited(who, "domain.allowed", allowed.id, domain=allowed.id, role=role))
     return allowed

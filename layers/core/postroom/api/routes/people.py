@@ -33,7 +33,7 @@ class Me(Member):
     scopes: list[str] | None
     expires_at: datetime | None
     permissions: list[str] = Field(
-        description="What the role and the scopes allow: scopes, and tokens:own, team:manage and team:budget."
+        description="What the role and the scopes allow: scopes, tokens:own, books:read, team:manage and team:budget."
     )
 
 

@@ -29,6 +29,7 @@ class Role(StrEnum):
     owner = "owner"
     admin = "admin"
     member = "member"
+    auditor = "auditor"
     viewer = "viewer"
 
 
