@@ -20,10 +20,11 @@ from tests.integration.postbox import Postbox
 
 READ, RUNS = {"files:read"}, {"files:read", "workflows:read"}
 EVERYONE, STAFF, ADMINS = (
-    ("owner", "admin", "member", "viewer"),
+    ("owner", "admin", "member", "auditor", "viewer"),
     ("owner", "admin", "member"),
     ("owner", "admin"),
 )
+WITH_AUDITORS = (*ADMINS, "auditor")
 LEVELS = [None, "view", "edit", "manage"]
 
 
@@ -85,6 +86,9 @@ ON_A_DOCUMENT = [
     Route("POST", "/records/{record}/approve", ADMINS, None, "edit", {"revision": 1}),
     Route("POST", "/records/{record}/dismiss", STAFF, {"files:write"}, "edit"),
     Route("POST", "/records/{record}/reopen", STAFF, {"files:write"}, "edit"),
+    Route("PUT", "/records/{record}/coding", STAFF, {"files:write"}, "edit", {"account": "4930"}),
+    Route("DELETE", "/records/{record}/coding", STAFF, {"files:write"}, "edit"),
+    Route("POST", "/records/coding", STAFF, {"files:write"}, "edit", {"record_ids": ["{record}"]}),
     Route("POST", "/runs", STAFF, {"workflows:run"}, "edit", {"document_id": "{document}", "fields": {}}),
     Route("PATCH", "/memory/{entry}", STAFF, READ | {"files:write"}, "edit", {"translation": "Dag"}),
     Route("DELETE", "/memory/{entry}", STAFF, READ | {"files:write"}, "edit"),
@@ -106,6 +110,7 @@ ON_THE_TEAM = [
         Route("GET", path, EVERYONE, READ)
         for path in ("/records", "/records/totals", "/records/export", "/policy")
     ),
+    Route("GET", "/records/totals?by=tax_rate", EVERYONE, READ),
     Route("PATCH", "/policy", ADMINS, None, body={"approval_above": 1}),
     Route("GET", "/search?q=a", EVERYONE, READ),
     Route("GET", "/vendors", EVERYONE, READ),
@@ -119,11 +124,11 @@ ON_THE_TEAM = [
         "POST", "/vendors/import", ADMINS, None, body={"content": b64encode(b"Name,No\nNew Ltd,1").decode()}
     ),
     Route("POST", "/vendors/{vendor}/merge", ADMINS, None, body={"vendor_id": "{other_vendor}"}),
-    Route("GET", "/payments", ADMINS, None),
+    Route("GET", "/payments", WITH_AUDITORS, None),
     Route("POST", "/payments", ADMINS, None, body={"record_ids": ["{payable}"]}),
     Route("POST", "/payments/preview", ADMINS, None, body={"record_ids": ["{payable}"]}),
     Route("POST", "/payments/resume", ADMINS, None),
-    Route("GET", "/payments/{payment}", ADMINS, None),
+    Route("GET", "/payments/{payment}", WITH_AUDITORS, None),
     Route("POST", "/payments/{payment}/cancel", ADMINS, None),
     Route("GET", "/members", EVERYONE, READ),
     Route("GET", "/members/{member}", EVERYONE, READ),
@@ -170,7 +175,7 @@ ON_THE_TEAM = [
     Route("GET", "/webhooks/{webhook}/deliveries", ADMINS, None),
     Route("GET", "/webhooks/{webhook}/deliveries/{delivery}", ADMINS, None),
     Route("POST", "/webhooks/{webhook}/deliveries/{delivery}/resend", ADMINS, None),
-    Route("GET", "/audit", ADMINS, None),
+    Route("GET", "/audit", WITH_AUDITORS, None),
     Route("PATCH", "/budget", ("owner",), None, body={"concurrency": 2}),
 ]
 # Public, or about the caller alone; test_api_people, test_api_documents and test_sign_in have them.
@@ -294,7 +299,8 @@ def expected(route, role, scopes, level="manage"):
 def level_of(role, visibility, grant):
     if role in ADMINS:
         return "manage"
-    return {"private": None, "shared": grant, "team": "manage" if grant == "manage" else "edit"}[visibility]
+    shared = {"private": None, "shared": grant, "team": "manage" if grant == "manage" else "edit"}[visibility]
+    return shared or ("view" if role == "auditor" else None)  # the document has a record
 
 
 def test_role_scopes_visibility_and_grant_decide_every_route_on_a_document(world):

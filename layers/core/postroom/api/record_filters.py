@@ -1,5 +1,6 @@
 """The filters that lists, totals and exports of records share."""
 
+from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
@@ -10,7 +11,7 @@ from postroom.api.shapes import Key, Label
 from postroom.operations import sweeper
 from postroom.payables.register_entries import Excerpt, excerpt_of
 from postroom.records import queries
-from postroom.records.status import Status
+from postroom.records.status import Record, Status
 
 
 class Filters(BaseModel):
@@ -30,6 +31,7 @@ class Filters(BaseModel):
     attention: bool = Field(
         False, description="Those that need review, and paid ones whose document changed."
     )
+    uncoded: bool = Field(False, description="Those that count and have no coding, or only a suggested one.")
 
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
@@ -40,8 +42,11 @@ class Filters(BaseModel):
         return queries.RecordFilter(**self.model_dump(exclude={"whole"}) | days)
 
 
-def excerpts(call: Call, filters: Filters, *, whole: bool) -> list[Excerpt]:
+def to_add_up(call: Call, filters: Filters) -> Iterator[Record]:
     """Two lanes of one document would count its total twice, and a part of the records is no total."""
     only = filters.model_copy(update={"lane": filters.lane or "main", "whole": True}).prepared(call)
-    records = queries.every_record(call.store, call.who, only, call.pace)
-    return [excerpt_of(call.store, record, whole=whole) for record in records]
+    return queries.every_record(call.store, call.who, only, call.pace)
+
+
+def excerpts(call: Call, filters: Filters, *, whole: bool) -> list[Excerpt]:
+    return [excerpt_of(call.store, record, whole=whole) for record in to_add_up(call, filters)]

@@ -12,7 +12,7 @@ from postroom.api.shapes import Answer
 from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.invoices.amounts import amount_due, signed
 from postroom.invoices.owed import Owed
-from postroom.payables import vendors
+from postroom.payables import coding, vendors
 from postroom.payables.accounts import CHANGED
 from postroom.payables.balances import owed_today
 from postroom.payables.eligibility import why_not_payable, why_not_settled
@@ -21,7 +21,7 @@ from postroom.records.decisions import can_be_dismissed
 from postroom.records.moves import rows_by_ref
 from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
-from postroom.storage.items.records import Settlement
+from postroom.storage.items import records as items
 from postroom.teams.access import may
 from postroom.teams.people import names_of
 
@@ -46,6 +46,13 @@ class Paid(Answer):
     discount: Decimal
     line_id: str | None = Field(description="Of the statement's line.")
     by_name: str | None = Field(description="Who gave their word, or chose the line.")
+
+
+class Coding(Answer):
+    account: str
+    cost_centre: str | None = None
+    tax_key: str | None = None
+    suggested: bool = Field(description="It is the vendor's last coding, and nobody has confirmed it here.")
 
 
 class Record(Answer):
@@ -79,10 +86,11 @@ class Record(Answer):
     approved_by: str | None
     payment_id: str | None
     paid: Paid | None
+    coding: Coding | None
     not_payable: str | None = Field(description="Why it cannot go into a payment file now.")
     actions: list[str] = Field(
         description="What the caller can do now: correct, accept, approve, pay, dismiss, reopen, "
-        "mark_paid, unmark_paid."
+        "mark_paid, unmark_paid, code."
     )
     created_at: datetime
     updated_at: datetime | None
@@ -100,6 +108,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         if each.status == "ready" and "iban" not in each.row.fields
     }
     accounts = {id: vendor.usual_accounts for id, vendor in vendors.by_id(store, who.team, needed).items()}
+    suggested = coding.suggestions(store, who, records)
 
     def show(record: status.Record) -> Record:
         row, its = record.row, owed.get(record.row.ref)
@@ -121,8 +130,10 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         copied = {name: getattr(row, name) for name in Record.model_fields if hasattr(row, name)}
         worked_out = {name: getattr(record, name) for name in ("status", "outdated", "counts")}
         own = {"kind": row.title, "fields": fields_of(store, row), "flags": flags, "run_id": row.last_run_id}
+        coded = show_coding(row.coding) or show_coding(suggested.get(row.id), suggested=True)
+        books = {"payable": row.is_payable, "paid": _paid(row.paid, names), "coding": coded}
         return Record(
-            **copied | worked_out | own | {"payable": row.is_payable, "paid": _paid(row.paid, names)},
+            **copied | worked_out | own | books,
             amount=signed(row.fields),
             amount_due=amount_due(row.fields),
             corrected_by_name=names.get(row.corrected_by or ""),
@@ -135,7 +146,11 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
     return list(map(show, records))
 
 
-def _paid(paid: Settlement | None, names: dict[str, str]) -> Paid | None:
+def show_coding(given: items.Coding | None, *, suggested: bool = False) -> Coding | None:
+    return Coding(**given, suggested=suggested) if given else None
+
+
+def _paid(paid: items.Settlement | None, names: dict[str, str]) -> Paid | None:
     if not paid:
         return None
     return Paid(
@@ -175,5 +190,6 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
         "mark_paid": is_admin and not why_not_settled(record),
         "unmark_paid": is_admin and bool(row.paid and row.paid["source"] != "set_off"),
         "reopen": record.dismissed and not record.source.has_yielded,
+        "code": not coding.why_not_coded(record),
     }
     return [action for action, can in possible.items() if can]

@@ -3,7 +3,7 @@
 Entries may be gone through more than once, so they are never an iterator.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -16,6 +16,7 @@ from postroom.invoices.identity import name_words
 # Postroom's own columns begin with an underscore, as no schema's fields are likely to.
 SOURCE = "_source"
 _ADDED_UP = ("amount", "base")  # of a line, or of a tax rate
+_CODING = ("account", "cost_centre", "tax_key")
 Row = dict[str, Any]
 
 
@@ -32,6 +33,8 @@ class Entry:
     vendor_id: str = ""
     owed: Decimal | None = None
     is_payable: bool = True
+    paid_on: str | None = None
+    coding: Mapping[str, Any] | None = None  # a person's, never a suggestion
 
     @property
     def amount(self) -> Decimal | None:
@@ -45,8 +48,13 @@ class Entry:
             "_owed": self.owed,
             "_flags": " ".join(f"{code}: {message}" for code, message in self.flags),
             "_corrected_by": self.corrected_by,
-            **({"_record": self.record_id, "_revision": self.revision} if self.record_id else {}),
+            **(self._record_columns if self.record_id else {}),
         }
+
+    @property
+    def _record_columns(self) -> Row:
+        coding = {f"_{name}": (self.coding or {}).get(name) for name in _CODING}
+        return {"_record": self.record_id, "_revision": self.revision, "_paid_on": self.paid_on, **coding}
 
     @property
     def row(self) -> Row:

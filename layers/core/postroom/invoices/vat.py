@@ -41,12 +41,14 @@ def by_rate(fields: Fields) -> list[Rate] | None:
 
 def split(fields: Fields) -> list[Rate] | Unsplit:
     """As `by_rate`, with the reason in place of None."""
-    total, tax, lines = number_in(fields, "total"), number_in(fields, "tax"), _items(fields, "tax_lines")
+    total, tax, printed = number_in(fields, "total"), number_in(fields, "tax"), _items(fields, "tax_lines")
+    # A rate at which nothing is taxed is often printed all the same.
+    lines = [line for line in printed if line.get("base") or line.get("amount") != 0]
     if total is None:
         return Unsplit.NO_TOTAL
     gross = total - (number_in(fields, "rounding") or ZERO)
     if not lines:
-        if tax == 0:
+        if tax == 0 or (printed and tax is None):
             return _merged([Rate(ZERO, gross, ZERO)], sign_of(fields))
         return Unsplit.NO_TAX if tax is None else Unsplit.NO_RATES
     if any(number_in(line, name) is None for line in lines for name in ("rate", "amount")):
@@ -66,19 +68,13 @@ def split(fields: Fields) -> list[Rate] | Unsplit:
 
 
 def _signed_as(total: Decimal, lines: list[Fields]) -> list[Fields]:
-    """Some credit notes print a minus before the total alone, or before all but the total."""
-    turned = {
-        name: -1 if all((number_in(line, name) or 0) * total <= 0 for line in lines) and total else 1
-        for name in ("base", "amount")
-    }
+    """A tax has its base's sign. Some credit notes print a minus before the total alone, or before all but it."""
+    pairs = [(number_in(line, "base"), Decimal(line["amount"])) for line in lines]
+    sign = -1 if all((base or tax) * total <= 0 for base, tax in pairs) and total else 1
     return [
-        {"rate": line["rate"]}
-        | {
-            name: value * sign
-            for name, sign in turned.items()
-            if (value := number_in(line, name)) is not None
-        }
-        for line in lines
+        {"rate": line["rate"], "amount": (tax.copy_sign(base) if base else tax) * sign}
+        | ({} if base is None else {"base": base * sign})
+        for line, (base, tax) in zip(lines, pairs, strict=True)
     ]
 
 
@@ -87,11 +83,7 @@ def _with_bases(lines: list[Fields], gross: Decimal, slack: Decimal) -> list[Rat
     rates = [Rate(Decimal(each["rate"]), each["base"], each["amount"]) for each in lines if "base" in each]
     if not all(_fits(each, max(slack, _PRINTED_SLACK)) for each in rates):
         return Unsplit.NOT_ITS_RATE
-    without_base = [line for line in lines if "base" not in line]
-    # A rate at which nothing is taxed is often printed all the same.
-    missing = [line for line in without_base if line["amount"]] or [
-        line for line in without_base if not line["rate"] and not rates
-    ][:1]
+    missing = [line for line in lines if "base" not in line]
     if not missing:
         return rates
     base = gross - _sum(lines, "amount") - _sum(lines, "base")

@@ -41,6 +41,8 @@ def excerpt_of(store: Store, record: Record, *, whole: bool = False) -> Excerpt:
         revision=row.revision,
         vendor_id=row.vendor_id or "",
         is_payable=row.is_payable,
+        paid_on=row.paid["day"] if row.paid else None,
+        coding=row.coding,
     )
     bill = balances.bill_of(record, heading) if balances.can_be_owed(record) else None
     fields = jsondata.pack(fields_of(store, row)) if whole else b""

@@ -48,6 +48,7 @@ class RecordFilter:
     lane: str | None = None
     flag: str | None = None
     attention: bool = False
+    uncoded: bool = False
     ids: str | None = None  # with commas between them
 
     def admits_row(self, row: RecordRow) -> bool:
@@ -61,6 +62,7 @@ class RecordFilter:
             and (self.since or "") <= row.date <= (self.until or "~")
             and (self.kind is None or self.kind.casefold() == row.title.casefold())
             and self.lane in (None, row.lane)
+            and not (self.uncoded and row.coding)
             and self._admits_total(row)
         )
 
@@ -70,6 +72,7 @@ class RecordFilter:
             and (self.status is None or self.status == record.status)
             and (self.flag is None or any(flag.code == self.flag for flag in record.flags))
             and (not self.attention or record.wants_attention)
+            and (not self.uncoded or record.counts)
         )
 
     @cached_property

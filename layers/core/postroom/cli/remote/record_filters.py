@@ -1,7 +1,7 @@
 """The flags by which `postroom records`, `export` and `search` choose records."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,7 +12,7 @@ FromFlag = Annotated[
 ]
 ToFlag = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last date.")]
 StatusFlag = Annotated[
-    str | None, typer.Option(help="needs_review, awaiting_approval, ready, scheduled or dismissed.")
+    str | None, typer.Option(help="needs_review, awaiting_approval, ready, scheduled, paid or dismissed.")
 ]
 
 
@@ -26,9 +26,10 @@ class Flags:
     status: StatusFlag = None
     kind: Annotated[str | None, typer.Option(help="A schema's title, such as invoice.")] = None
     flag: Annotated[str | None, typer.Option("--flag", metavar="CODE", help="Such as duplicate.")] = None
+    uncoded: Annotated[bool, typer.Option("--uncoded", help="Those that still need an account.")] = False
 
     @property
-    def query(self) -> dict[str, str]:
+    def query(self) -> dict[str, Any]:
         """Those that are given, by the API's names."""
         names = {"since": "from", "until": "to"}
         return {names.get(name, name): value for name, value in vars(self).items() if value}

@@ -38,8 +38,15 @@ COLUMNS: Columns = {
     "Status": lambda record: record["status"].replace("_", " "),
     "Flags": lambda record: sorted({flag["code"] for flag in record["flags"] if not flag["accepted"]}),
 }
+NAMED_BY_VAT = {
+    "unsplit": "In no sum, since their tax is not split by rate:",
+    "drafts": "In no sum, since they have no current fields:",
+    "to_check": "To check:",
+}
+PAID_BY = {"statement": "by a statement", "admin": "by an admin's word", "set_off": "by setting off"}
+CODED_AT_ONCE = 100  # the API's limit
 
-app = listing_group("What is known of each document: find, correct, accept, approve and dismiss.")
+app = listing_group("What is known of each document: find, correct, accept, approve, code and dismiss.")
 
 
 def money(amount: Any, currency: object) -> str:
@@ -67,7 +74,8 @@ def list_records(
 ) -> None:
     """The records, newest first."""
     records = list(islice(connect().items("/records", prefix=prefix, key=key, **only.query), limit + 1))
-    show_list(records[:limit], COLUMNS, as_json, "No records.")
+    columns = {**COLUMNS, "Coding": _coding} if only.uncoded else COLUMNS
+    show_list(records[:limit], columns, as_json, "No records.")
     if len(records) > limit and not as_json:
         say("There are more; raise --limit.")
 
@@ -80,10 +88,13 @@ def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(found)
         return
-    owed: Columns = {"Owed": lambda record: money(record["owed"], record["fields"].get("currency"))}
-    show_fields(
-        found, {"Id": "id", "Revision": "revision", **COLUMNS, **owed, "Corrected by": "corrected_by_name"}
-    )
+    more: Columns = {
+        "Owed": lambda record: money(record["owed"], record["fields"].get("currency")),
+        "Paid": lambda record: (paid := record["paid"]) and f"{paid['date']}, {PAID_BY[paid['source']]}",
+        "Coding": _coding,
+        "Corrected by": "corrected_by_name",
+    }
+    show_fields(found, {"Id": "id", "Revision": "revision", **COLUMNS, **more})
     for flag in found["flags"]:
         say(f"  {flag['code']}{' (accepted)' if flag['accepted'] else ''}: {flag['message']}")
     say(jsondata.dumps(found["fields"], indent=2))
@@ -94,16 +105,14 @@ def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
         "Revision": "revision",
         "What": "action",
         "By": lambda event: event["member_name"] or event["reader"],
-        "Changes": lambda event: [
-            f"{each['field']}: {each['from']} → {each['to']}" for each in event["changes"][:5]
-        ],
+        "Changes": _changes,
     }
     show_list(client.items(f"/records/{found['id']}/history"), columns, False, "")
 
 
 @app.command()
 def totals(
-    by: Annotated[str, typer.Option(help="vendor or month.")] = "vendor",
+    by: Annotated[str, typer.Option(help="vendor, month or tax_rate.")] = "vendor",
     vendor: filters.VendorFlag = None,
     since: filters.FromFlag = None,
     until: filters.ToFlag = None,
@@ -114,6 +123,9 @@ def totals(
     found = connect().get(
         "/records/totals", by=by, **filters.Flags(vendor, since, until, status=status).query
     )
+    if by == "tax_rate":
+        _show_vat(found, as_json)
+        return
     columns: Columns = {
         by.capitalize(): by,
         "Documents": "count",
@@ -145,6 +157,43 @@ def correct(
         ),
         as_json,
     )
+
+
+@app.command()
+def code(
+    records: Annotated[list[str], typer.Argument(metavar="RECORD...", help="Ids, or documents' keys.")],
+    account: Annotated[str | None, typer.Option(help="In your ledger, such as 4930.")] = None,
+    cost_centre: Annotated[str | None, typer.Option(help="With --account.")] = None,
+    tax_key: Annotated[str | None, typer.Option(help="With --account.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Take what is suggested for each.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Say which account records are booked to."""
+    if confirm == (account is not None) or (confirm and (cost_centre or tax_key)):
+        raise InvalidInput("give --account, perhaps with --cost-centre and --tax-key; or only --confirm")
+    client = connect()
+    ids = list(dict.fromkeys(find_record(client, each)["id"] for each in records))
+    coding = None if confirm else {"account": account, "cost_centre": cost_centre, "tax_key": tax_key}
+    outcome: dict[str, list[Any]] = {"coded": [], "unchanged": [], "left_out": []}
+    try:
+        for start in range(0, len(ids), CODED_AT_ONCE):
+            done = client.post(
+                "/records/coding", record_ids=ids[start : start + CODED_AT_ONCE], coding=coding
+            )
+            outcome = {name: outcome[name] + done[name] for name in outcome}
+    finally:  # a later request may be refused, and what the earlier ones did stands
+        if any(outcome.values()):
+            _show_coded(outcome, as_json)
+    if outcome["left_out"]:
+        raise typer.Exit(1)
+
+
+@app.command()
+def uncode(record: RecordArgument, as_json: JsonFlag = False) -> None:
+    """Remove a record's coding."""
+    client = connect()
+    found = client.delete(f"/records/{find_record(client, record)['id']}/coding")
+    report(found, as_json, f"{found['key']}: {_coding(found) or 'not coded'}")
 
 
 @app.command()
@@ -188,6 +237,50 @@ def _report(record: Any, as_json: bool) -> None:
     holding = "".join(f"\n  {flag['message']}" for flag in record["flags"] if flag["holds"])
     status = record["status"].replace("_", " ")
     report(record, as_json, f"{record['key']}, revision {record['revision']}: {status}.{holding}")
+
+
+def _show_vat(found: Any, as_json: bool) -> None:
+    if as_json:
+        print_json({name: found[name] for name in ("items", *NAMED_BY_VAT)})
+        return
+    rates: Columns = {
+        "Rate": lambda total: f"{total['tax_rate']}%",
+        "Documents": "count",
+        "Base": lambda total: money(total["base"], total["currency"]),
+        "Tax": lambda total: money(total["tax"], total["currency"]),
+        "Of which held": lambda total: money(total["held"] or None, total["currency"]),
+    }
+    show_list(found["items"], rates, False, "No record has its tax split by rate.")
+    named: Columns = {
+        "Document": "key",
+        "Total": lambda record: money(record["total"], record["currency"]),
+        "Tax": lambda record: money(record["tax"], record["currency"]),
+        "Why": "reason",
+    }
+    for name, heading in NAMED_BY_VAT.items():
+        if found[name]:
+            say(f"\n{heading}")
+            show_list(found[name], named, False, "")
+
+
+def _show_coded(outcome: dict[str, list[Any]], as_json: bool) -> None:
+    lines = [f"{each['key']}: {_coding(each)}" for each in outcome["coded"]]
+    lines += [f"{each['key']}: {_coding(each)}, as before" for each in outcome["unchanged"]]
+    lines += [f"{each['key']} is left out: {each['reason']}" for each in outcome["left_out"]]
+    report(outcome, as_json, "\n".join(lines))
+
+
+def _coding(holder: Any) -> str:
+    coding = holder["coding"] or {}
+    names = [name for name in ("account", "cost_centre", "tax_key") if coding.get(name)]
+    said = ", ".join(f"{name.replace('_', ' ')} {coding[name]}" for name in names)
+    return f"{said} (suggested)" if coding.get("suggested") else said
+
+
+def _changes(event: Any) -> list[str]:
+    if event["action"] == "coded":
+        return [_coding(event["detail"]) or "removed"]
+    return [f"{each['field']}: {each['from']} → {each['to']}" for each in event["changes"][:5]]
 
 
 def _change(typed: str, known: dict[str, Any]) -> tuple[str, Any]:

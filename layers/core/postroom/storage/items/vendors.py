@@ -66,3 +66,18 @@ class VendorMark(Item, discriminator="vendor_mark"):
 
     def place(self) -> Key["VendorMark"]:
         return Key(f"vendors#{self.team}", f"mark#{self.id}")
+
+
+class LatelyCoded(Item, discriminator="lately_coded"):
+    """The records that were last coded under one vendor's name. By name, so that it needs no vendor, and no merging."""
+
+    id = UnicodeAttribute()  # the hash of the name's mark
+    edition = Whole(default=0)
+    refs = Json[dict[str, str]](default=dict)  # when each was coded, the latest last
+
+    @staticmethod
+    def at_mark(team: str, mark: str) -> Key["LatelyCoded"]:
+        return Key(f"vendors#{team}", f"coded#{digest(mark)}")
+
+    def place(self) -> Key["LatelyCoded"]:
+        return Key(f"vendors#{self.team}", f"coded#{self.id}")

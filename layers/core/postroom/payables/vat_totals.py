@@ -1,0 +1,112 @@
+"""The VAT of many records, by rate, with each record that the sums leave out or may get wrong."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from postroom.catalogue.lookups import documents_by_id
+from postroom.extraction.field_values import Fields, number_in, text_in
+from postroom.invoices import vat
+from postroom.invoices.amounts import ZERO, is_credit, signed
+from postroom.records.moves import rows_by_ref
+from postroom.records.revision_content import fields_of
+from postroom.records.status import Record
+from postroom.storage.items import RecordRow
+from postroom.storage.store import Store
+
+_REASONS = {
+    "draft": "Its fields were not accepted.",
+    "outdated": "Its document has a newer version, which has not been read yet.",
+    "prepaid": "It counts in full, though {:,.2f} was prepaid. If an advance invoice had that, its VAT counts twice.",
+    "discount": "It counts in full. The VAT in the cash discount of {:,.2f} is not subtracted.",
+    "invoice_left_out": "It subtracts, though the invoice that it credits is dismissed or deleted, and does not count.",
+}
+
+
+@dataclass
+class RateTotal:
+    tax_rate: Decimal
+    currency: str
+    base: Decimal = ZERO
+    tax: Decimal = ZERO
+    count: int = 0
+    held_base: Decimal = ZERO  # these two are the parts that still need review
+    held: Decimal = ZERO
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A record that a person should look at, and why."""
+
+    record_id: str
+    key: str
+    vendor: str
+    number: str
+    date: str
+    currency: str
+    total: Decimal | None
+    tax: Decimal | None
+    code: str
+    reason: str
+
+
+@dataclass
+class VatTotals:
+    items: list[RateTotal] = field(default_factory=list)
+    unsplit: list[Named] = field(default_factory=list)  # they count, but are in no rate's sum
+    drafts: list[Named] = field(default_factory=list)  # they may come to count
+    to_check: list[Named] = field(default_factory=list)
+
+
+def vat_totals(store: Store, team: str, records: Iterable[Record]) -> VatTotals:
+    """Different currencies are never added up."""
+    found, sums = VatTotals(), dict[tuple[str, Decimal], RateTotal]()
+    credits: list[tuple[str, Named]] = []
+    for record in records:
+        row = record.row
+        if not record.counts:
+            if row.is_payable and not (record.dismissed or row.is_held_copy):
+                found.drafts.append(_named(row, row.fields, "draft" if row.draft else "outdated"))
+            continue
+        fields = fields_of(store, row)
+        found.to_check += _to_check(row, fields)
+        if row.credited_ref and is_credit(fields):
+            credits.append((row.credited_ref, _named(row, fields, "invoice_left_out")))
+        rates, currency = vat.split(fields), text_in(fields, "currency")
+        if isinstance(rates, vat.Unsplit):
+            found.unsplit.append(_named(row, fields, rates.name.lower(), rates.value))
+            continue
+        for each in rates:
+            total = sums.setdefault((currency, -each.rate), RateTotal(each.rate, currency))
+            total.base, total.tax, total.count = total.base + each.base, total.tax + each.tax, total.count + 1
+            if record.status == "needs_review":
+                total.held_base, total.held = total.held_base + each.base, total.held + each.tax
+    standing = _standing(store, team, {ref for ref, _ in credits})
+    found.to_check += [credit for ref, credit in credits if ref not in standing]
+    found.items = [sums[key] for key in sorted(sums)]
+    return found
+
+
+def _to_check(row: RecordRow, fields: Fields) -> Iterator[Named]:
+    prepaid = number_in(fields, "prepaid") or ZERO
+    # A receipt is paid on the spot, and an earlier balance is negative.
+    if prepaid > 0 and row.title.lower() != "receipt" and number_in(fields, "tax") != 0:
+        yield _named(row, fields, "prepaid", _REASONS["prepaid"].format(prepaid))
+    if row.paid and row.paid["discount"] and number_in(fields, "tax") != 0:
+        yield _named(row, fields, "discount", _REASONS["discount"].format(row.paid["discount"]))
+
+
+def _standing(store: Store, team: str, refs: set[str]) -> set[str]:
+    """Those of the records that are neither dismissed, in the trash nor deleted."""
+    rows = rows_by_ref(store, team, refs)
+    sources = documents_by_id(store, team, (row.document_id for row in rows.values()))
+    return {ref for ref, row in rows.items() if row.document_id in sources and not row.dismissed_by}
+
+
+def _named(row: RecordRow, fields: Fields, code: str, reason: str = "") -> Named:
+    vendor, number, date, currency = (
+        text_in(fields, name) for name in ("vendor", "invoice_number", "date", "currency")
+    )
+    total, tax = signed(fields), number_in(fields, "tax")
+    tax = tax and (-abs(tax) if is_credit(fields) else tax)
+    return Named(row.id, row.key, vendor, number, date, currency, total, tax, code, reason or _REASONS[code])
