@@ -50,11 +50,11 @@ def write_csv(file: IO[bytes], rows: Callable[[], Iterable[Row]]) -> None:
     columns[1:] = sorted(columns[1:], key=lambda name: name.startswith("_"))
     # Quoted, so that a spreadsheet set to split at semicolons finds no new cell inside a text.
     writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(_inert, columns))
-    writer.writerows(map(_inert, map(flattened(row).get, columns)) for row in rows())
+    writer.writerow(map(inert, columns))
+    writer.writerows(map(inert, map(flattened(row).get, columns)) for row in rows())
 
 
-def _inert(value: Any) -> object:
+def inert(value: Any) -> object:
     """A cell that no spreadsheet evaluates. A number stays one, whatever its sign."""
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
         return value

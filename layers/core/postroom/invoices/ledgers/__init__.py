@@ -1,0 +1,1 @@
+"""What an accountant's program imports: DATEV's posting batch and Xero's bills."""
