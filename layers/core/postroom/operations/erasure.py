@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from postroom.errors import Conflict, NotFound
-from postroom.payables import vendor_book
+from postroom.payables import handover_files, vendor_book
 from postroom.records import lesson_book
 from postroom.storage import bulk, objects
 from postroom.storage.items import AuditEntry, DocumentRow, Item, Member, OutboxRow
@@ -79,6 +79,7 @@ def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
     former_ids = {first_id(ref) for ref in homes if is_erased(ref)}
     gone = vendor_book.forget(store, team, is_erased)
     lesson_book.erase(store, team, is_erased)
+    handover_files.erase(store, team, is_erased, {row.key for row in family}, ERASED)
     for row in rows:
         if isinstance(row, VendorLessons) and is_erased(row.record_id):
             store.table.write(Delete(row.place()))

@@ -80,6 +80,19 @@ def import_vendors(
     return counts
 
 
+def give_number(store: Store, who: Principal, id: str, number: str) -> KnownVendor:
+    """Sets the vendor's number in the accounting system."""
+    require(who, "team:manage", None, store.clock())
+    for _ in tries():
+        if not (vendor := vendors.by_id(store, who.team, [id]).get(id)):
+            raise NotFound("there is no such vendor")
+        before, vendor.number = vendor.number, number
+        audit = audited(who, "vendor.numbered", vendor.id, before=before, after=number)
+        if before == number or store.table.write(next_edition(vendor), audit):
+            break
+    return get_vendor(store, who, id)
+
+
 def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
     """Moves the names, accounts and invoices of `other_id` to `id`. A repeat finishes an interrupted merge."""
     require(who, "team:manage", None, store.clock())

@@ -20,13 +20,13 @@ def get_policy(store: Store, who: Principal) -> Team:
 
 
 def change_policy(store: Store, who: Principal, changes: Mapping[str, Any]) -> Team:
-    """Changes what is named, within `company` too. None removes a value."""
+    """Changes what is named, within `company` and `ledger` too. None removes a value."""
     require(who, "team:manage", None, store.clock())
     for _ in tries():
         team, wanted = get_policy(store, who), dict(changes)
-        if "company" in wanted:
-            company = {} if wanted["company"] is None else team.company | wanted["company"]
-            wanted["company"] = {name: value for name, value in company.items() if value}
+        for group in wanted.keys() & {"company", "ledger"}:
+            values = {} if wanted[group] is None else getattr(team, group) | wanted[group]
+            wanted[group] = {name: value for name, value in values.items() if value}
         wanted = {name: value for name, value in wanted.items() if value != getattr(team, name)}
         if not wanted:
             return team

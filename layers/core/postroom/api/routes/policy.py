@@ -1,6 +1,6 @@
 """The team's policy."""
 
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated
 
@@ -37,8 +37,28 @@ class Company(Request):
     )
 
 
+def _checked_day(text: str) -> str:
+    try:
+        return f"{date.fromisoformat(f'2001-{text}'):%m-%d}"  # not a leap year
+    except ValueError:
+        raise ValueError("expected a month and a day, such as 07-01") from None
+
+
+class Ledger(Request):
+    consultant_number: int | None = Field(None, ge=1001, le=9_999_999, description="DATEV's Beraternummer.")
+    client_number: int | None = Field(None, ge=1, le=99_999, description="DATEV's Mandantennummer.")
+    fiscal_year_start: Annotated[Label, AfterValidator(_checked_day)] | None = Field(
+        None, description="As MM-DD; by default `01-01`."
+    )
+    account_length: int | None = Field(None, ge=4, le=8, description="DATEV's Sachkontenlänge.")
+    tracking_category: Label | None = Field(
+        None, description="Xero's, for cost centres; by default `Cost centre`."
+    )
+
+
 class PolicyChange(Request):
     company: Company | None = None
+    ledger: Ledger | None = None
     currency: Currency = Field("EUR", description="That of `approval_above`.")
     approval_above: Annotated[Decimal, Field(ge=0, le=10**15)] | None = Field(
         None,
@@ -49,6 +69,7 @@ class PolicyChange(Request):
 
 class Policy(Answer):
     company: dict[str, str | list[str]]
+    ledger: dict[str, int | str]
     currency: str
     approval_above: Decimal | None
     retention_years: int | None

@@ -8,7 +8,7 @@ from pydantic import Base64Bytes, Field
 
 from postroom.api.jobs import UNDER_WAY
 from postroom.api.router import Call, route
-from postroom.api.shapes import Answer, Count, Id, Page, Request
+from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
 from postroom.invoices import register
 from postroom.operations import sweeper
 from postroom.payables import vendor_book
@@ -57,6 +57,10 @@ class Imported(Answer):
     next: int | None = Field(description="If the list is not finished, send it again with this `start`.")
 
 
+class VendorChange(Request):
+    number: Label | None = Field(description="In the accounting system. Null removes it.")
+
+
 class Merge(Request):
     vendor_id: Id = Field(description="The vendor that becomes part of this one.")
 
@@ -73,6 +77,12 @@ def list_vendors(call: Call, window: Window) -> Page[Vendor]:
 def get_vendor(call: Call, id: str) -> Vendor:
     """One vendor, with its accounts and totals"""
     return _show(call, [vendor_book.get_vendor(call.store, call.who, id, call.pace)])[0]
+
+
+@route("PATCH", "/vendors/<id>")
+def change_vendor(call: Call, id: str, body: VendorChange) -> Vendor:
+    """Give a vendor its number. An import that has one for it replaces it"""
+    return _show(call, [vendor_book.give_number(call.store, call.who, id, body.number or "")])[0]
 
 
 @route("POST", "/vendors/import")

@@ -8,6 +8,7 @@ from postroom.cli.operator import init
 from postroom.cli.remote import (
     documents,
     export,
+    handovers,
     mail,
     pay,
     payments,
@@ -50,6 +51,7 @@ PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "vendors": vendors.app,
         "pay": pay.pay,
         "payments": payments.app,
+        "handovers": handovers.app,
         "policy": policy.app,
     },
     "Processing": {

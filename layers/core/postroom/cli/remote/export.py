@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from postroom.cli.flag_groups import with_groups
+from postroom.cli.remote import handovers
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import connect
 from postroom.cli.terminal import complain, show_progress
@@ -22,6 +23,8 @@ class Format(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
     xlsx = "xlsx"
+    datev = "datev"
+    xero = "xero"
 
 
 @with_groups
@@ -35,12 +38,28 @@ def export(
         str | None, typer.Option(metavar="FIELD", help="One row for each item of a list, such as line_items.")
     ] = None,
     lane: Annotated[str, typer.Option(help="Another lane's fields instead of the main one's.")] = "",
-    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="The same as --format jsonl. Of a hand-over: print its details.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be handed over.")] = False,
     *,
     only: filters.Flags,
 ) -> None:
-    """Write records as one CSV, JSON Lines or Excel file."""
+    """Write records as one CSV, JSON Lines or Excel file, or hand the new ones over for DATEV or Xero."""
     format = format or (Format.jsonl if as_json else format_of(out))
+    if format in (Format.datev, Format.xero):
+        chosen = {"prefix": prefix, **only.query}
+        if rows or lane:
+            raise InvalidInput(f"--rows and --lane are not for {format}")
+        if dry_run:
+            handovers.preview(format.value, chosen, as_json)
+        elif out:
+            handovers.hand_over(format.value, chosen, out, as_json)
+        else:
+            raise InvalidInput("a hand-over needs a file: add --out month.zip")
+        return
+    if dry_run:
+        raise InvalidInput("--dry-run is for --format datev or xero")
     if format is Format.xlsx and not out and sys.stdout.isatty():
         raise InvalidInput("a workbook needs a file: add --out month.xlsx")
     client = connect()

@@ -19,6 +19,11 @@ COLUMNS: Columns = {
     "Address": lambda policy: ", ".join(filter(None, map(policy.get, ADDRESS))),
     "Approval above": lambda policy: money(policy["approval_above"], policy["currency"]) or "none is needed",
     "Retention, years": "retention_years",
+    "Consultant number": lambda policy: str(policy.get("consultant_number", "")),
+    "Client number": lambda policy: str(policy.get("client_number", "")),
+    "Fiscal year starts": "fiscal_year_start",
+    "Account length": "account_length",
+    "Tracking category": "tracking_category",
 }
 
 app = group("Who the company is, what needs approval, and how long records are kept.")
@@ -48,6 +53,11 @@ def change(
     approval_above: Annotated[str | None, _flag("An amount, such as 5000.")] = None,
     currency: Annotated[str | None, _flag("That of --approval-above.")] = None,
     retention_years: Annotated[int | None, _flag("How long an accepted document cannot be deleted.")] = None,
+    consultant_number: Annotated[str | None, _flag("DATEV's Beraternummer.")] = None,
+    client_number: Annotated[str | None, _flag("DATEV's Mandantennummer.")] = None,
+    fiscal_year_start: Annotated[str | None, _flag("Its month and day, such as 07-01.")] = None,
+    account_length: Annotated[str | None, _flag("DATEV's Sachkontenlänge, from 4 to 8.")] = None,
+    tracking_category: Annotated[str | None, _flag("The one in Xero that holds cost centres.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Change what is named. An empty value removes it."""
@@ -55,7 +65,10 @@ def change(
     company = _named(name=name, other_names=others, vat_id=vat_id, iban=iban, bic=bic)
     company |= _named(street=street, postcode=postcode, town=town, country=country)
     changes = _named(approval_above=approval_above, currency=currency, retention_years=retention_years)
-    _show(connect().patch("/policy", {"company": company, **changes}), as_json)
+    ledger = _named(consultant_number=consultant_number, client_number=client_number)
+    ledger |= _named(fiscal_year_start=fiscal_year_start, account_length=account_length)
+    ledger |= _named(tracking_category=tracking_category)
+    _show(connect().patch("/policy", {"company": company, "ledger": ledger, **changes}), as_json)
 
 
 def _named(**values: object) -> dict[str, object]:
@@ -66,4 +79,4 @@ def _show(policy: Any, as_json: bool) -> None:
     if as_json:
         print_json(policy)
     else:
-        show_fields(policy | policy["company"], COLUMNS)
+        show_fields(policy | policy["company"] | policy["ledger"], COLUMNS)

@@ -20,6 +20,7 @@ MAX_FILE_BYTES = 1_400_000  # in base64, what a request may hold
 COLUMNS: Columns = {
     "Id": "id",
     "Name": "name",
+    "Number": "number",
     "VAT id": "vat_ids",
     "Confirmed accounts": "accounts",
     "Only seen": "seen_accounts",
@@ -54,6 +55,18 @@ def import_vendors(
     for warning in done["warnings"]:
         complain(warning, "warning")
     report(dict(counts), as_json, ", ".join(f"{count:,} {name}" for name, count in counts.items()) + ".")
+
+
+@app.command("number")
+def give_number(
+    vendor: Annotated[str, typer.Argument(help="Its id or name.")],
+    number: Annotated[str, typer.Argument(help="Such as 70001. An empty one removes it.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Give a vendor its number in your accounting system, which DATEV needs."""
+    client = connect()
+    changed = client.patch(f"/vendors/{_find(client, vendor)['id']}", {"number": number})
+    report(changed, as_json, f"{changed['name']} has the number {changed['number'] or 'none'}.")
 
 
 @app.command()

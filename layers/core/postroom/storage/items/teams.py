@@ -25,6 +25,7 @@ class Team(Item, discriminator="team"):
     pause_reason = UnicodeAttribute(null=True)
 
     company = Json[dict[str, Any]](default=dict)
+    ledger = Json[dict[str, Any]](default=dict)  # what the accountant's program needs to know
     currency = UnicodeAttribute(default="EUR")  # that of `approval_above`
     approval_above = Json[Decimal | None](null=True)
     # The limits that were lifted or raised: each one's `limit` and `currency`, `by` whom, and `at` what time.
