@@ -177,13 +177,7 @@ def test_a_record_keeps_its_original_when_its_name_gets_other_bytes(office, oliv
 
 
 @pytest.mark.filterwarnings("ignore:No application metrics")
-def test_an_auditor_gets_a_private_parts_own_file_even_after_a_restore(
-    office,
-    olive,
-    pipeline,
-    anew,
-    tmp_path,  # noqa: F811
-):
+def test_an_auditor_gets_a_private_part_after_a_restore(office, olive, pipeline, anew, tmp_path):  # noqa: F811
     olive.upload(
         "inbox/both.zip",
         zipped({"a.txt": invoice("HL-1"), "b.txt": invoice("HL-2", 200)}),
