@@ -3,10 +3,13 @@
 import base64
 import hashlib
 from decimal import Decimal
+from types import SimpleNamespace
 
 from postroom import jsondata
+from postroom.catalogue.downloads import read_content
 from postroom.records.changes import Change
 from postroom.records.revision_content import Content
+from postroom.storage.items import DocumentRow
 
 GERMAN, DUTCH, LITHUANIAN = "DE89370400440532013000", "NL91ABNA0417164300", "LT121000011101001000"
 VENDOR = "Harbour Lane Stationers Ltd"
@@ -126,6 +129,33 @@ class Books:
         )
         accounts = [each["iban"] for each in preview["unconfirmed"]]
         return caller.send("POST", "/payments", {"record_ids": ids, "confirm_accounts": accounts, **body})
+
+    def pay_into_file(self, *names, **body):
+        """As `pay`. Gives the payment's id and its file."""
+        payment = self.pay(*names, **body).json
+        document = self.olive.store.table.get(DocumentRow.at_key("acme", payment["key"]))
+        return SimpleNamespace(id=payment["id"], content=read_content(self.olive.store, document))
+
+    def import_statement(self, content, **more):
+        return self.olive.post("/statements", content=base64.b64encode(content).decode(), **more)
+
+    def lines(self, state=None):
+        return self.olive.items("/statements/lines", **({"state": state} if state else {}))
+
+    def match(self, line, *names, **more):
+        ids = [self.record(name)["id"] for name in names]
+        return self.olive.send("POST", f"/statements/lines/{line['id']}/match", {"record_ids": ids, **more})
+
+    def mark_paid(self, name, **body):
+        today = self.olive.store.clock().date().isoformat()
+        return self.olive.send("POST", f"/records/{self.record(name)['id']}/paid", {"date": today} | body)
+
+    def unmark_paid(self, name):
+        return self.olive.send("DELETE", f"/records/{self.record(name)['id']}/paid")
+
+    def owed_on(self, day):
+        """The open items, by number."""
+        return {each["number"]: each["owed"] for each in self.olive.items("/records/open", as_of=day)}
 
     def import_vendors(self, *rows):
         """Each row is a name, a VAT id and an IBAN."""

@@ -51,6 +51,12 @@ class Conflict(NonRetryableError):
     code = "conflict"
 
 
+class AmountDiffers(Conflict):
+    """What was paid is not what was owed. A person may say that it settles the record all the same."""
+
+    code = "amount_differs"
+
+
 class DayHasPassed(Conflict):
     """A payment file may have been carried out, so cancelling it takes a person's word that it was not."""
 

@@ -86,6 +86,7 @@ class Record(Answer):
     approved_by: str | None
     payment_id: str | None
     paid: Paid | None
+    paid_in_part: Decimal = Field(description="What earlier lines of a statement have paid of it.")
     coding: Coding | None
     not_payable: str | None = Field(description="Why it cannot go into a payment file now.")
     actions: list[str] = Field(
@@ -139,6 +140,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
             corrected_by_name=names.get(row.corrected_by or ""),
             owed=its and its.amount,
             credited=sum(its.credits.values(), Decimal()) if its else Decimal(),
+            paid_in_part=row.used if row.part_payments else Decimal(),
             not_payable=not_payable,
             actions=_actions(call, record, not_payable),
         )

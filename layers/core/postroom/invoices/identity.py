@@ -96,6 +96,15 @@ def leading_iban(code: str) -> str | None:
     return next(filter(is_iban, (code[:length] for length in range(15, min(len(code), 34) + 1))), None)
 
 
+def is_same_account(given: str, iban: str) -> bool:
+    """Whether a statement's account is this one. MT940 may give a bank's code, the number and a currency instead."""
+    if not iban or iban in compact(given):
+        return bool(iban)
+    if not (old := re.fullmatch(r"(?:(\d+)/|\w+/)?(\d{5,})[ /]?(?:[A-Z]{3})?", given.strip().upper())):
+        return False
+    return iban[4:].startswith(old[1] or "") and iban.endswith(old[2].lstrip("0").zfill(10))
+
+
 def checked_bic(typed: str) -> str:
     if typed and not re.fullmatch(r"[A-Z]{6}[A-Z2-9][A-NP-Z0-9]([A-Z0-9]{3})?", compact(typed)):
         raise ValueError(f"{typed} is no valid BIC")

@@ -24,9 +24,8 @@ class Bill:
     fields: Fields
     state: State = "open"
     vendor_id: str = ""
-    # These two are of a credit note: what earlier payments have set off, and whether its invoice was deleted unpaid.
-    used: Decimal = ZERO
-    is_orphan: bool = False
+    used: Decimal = ZERO  # what is set off of a credit note, or paid of an invoice
+    is_orphan: bool = False  # a credit note whose invoice was deleted unpaid
 
 
 @dataclass
@@ -84,7 +83,7 @@ def _due(bill: Bill) -> Decimal:
         return ZERO
     if is_credit(bill.fields):
         return min(ZERO, bill.used - credit_of(bill.fields))
-    return ZERO if bill.fields.get("payment_status") == "paid" else max(due, ZERO)
+    return ZERO if bill.fields.get("payment_status") == "paid" else max(due - bill.used, ZERO)
 
 
 def _named_by(credit: Bill, numbered: dict[tuple[str, ...], list[Bill]]) -> list[Bill]:

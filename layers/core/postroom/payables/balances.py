@@ -6,7 +6,7 @@ from datetime import date
 
 from postroom.catalogue.lookups import documents_by_id
 from postroom.extraction.field_values import Fields
-from postroom.invoices.amounts import ZERO, credit_of, is_credit, signed
+from postroom.invoices.amounts import credit_of, is_credit, signed
 from postroom.invoices.fingerprints import Fingerprint
 from postroom.invoices.numbering import referred_to
 from postroom.invoices.owed import Bill, Owed, State, owed
@@ -20,6 +20,7 @@ from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write
 
+PASSED = ("ready", "scheduled", "paid")
 Noted = tuple[Bill, str | None]  # with its record's `credited_ref`
 
 
@@ -33,7 +34,10 @@ class Balances:
     @classmethod
     def load(cls, store: Store, team: Team, records: Sequence[Record]) -> "Balances":
         given = {record.row.ref: record for record in records}
-        every = _bearing_on(store, team, {record.row.vendor_id for record in records}) | given
+        return cls.of(bearing_on(store, team, {record.row.vendor_id for record in records}) | given)
+
+    @classmethod
+    def of(cls, every: dict[str, Record]) -> "Balances":
         bills = _knowing_orphans(_bills(every.values()), every.keys())
         return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
 
@@ -55,7 +59,7 @@ def owed_on(store: Store, name: str, bills: Sequence[Noted]) -> dict[str, Owed]:
     if not (team := bills and store.table.get(Team.at(name))):
         return {}
     given = {bill.id for bill, _ in bills}
-    others = _bearing_on(store, team, {bill.vendor_id for bill, _ in bills})
+    others = bearing_on(store, team, {bill.vendor_id for bill, _ in bills})
     noted = [*_bills(record for ref, record in others.items() if ref not in given), *bills]
     return owed(_knowing_orphans(noted, given | others.keys()).values(), store.clock().date())
 
@@ -72,16 +76,17 @@ def named_by(store: Store, team: str, credits: Iterable[RecordRow]) -> list[Reco
 
 
 def is_cancelled(store: Store, invoice: RecordRow) -> bool:
-    """Whether a credit note names the invoice and takes back all of it: an open one, or one in its payment."""
+    """Whether a credit note names the invoice and takes back all of it: an open one, or one that paid it."""
     payment = store.table.get(Payment.at(invoice.team, invoice.payment_id)) if invoice.payment_id else None
-    used = rows_by_ref(store, invoice.team, payment.credits if payment else []).values()
+    spent = [*(payment.credits if payment else ()), *(invoice.paid["credits"] if invoice.paid else ())]
+    used = rows_by_ref(store, invoice.team, spent).values()
     total, own = signed(invoice.fields), Fingerprint.of(invoice.fields).number
     credits = [*open_credits(store, invoice.team, {invoice.vendor_id}), *used]
     listed = documents_by_id(store, invoice.team, (each.document_id for each in credits))
     return any(
         total and signed(credit.fields) == -total and each.number.equals(own)
         for credit in credits
-        if credit.vendor_id == invoice.vendor_id and credit.status in ("ready", "scheduled")
+        if credit.vendor_id == invoice.vendor_id and credit.status in PASSED
         if credit.document_id in listed and not credit.dismissed_by
         for each in Fingerprint.referred_to(credit.fields)
     )
@@ -101,7 +106,7 @@ def listed(record: Record) -> list[Write]:
     if not (is_credit(row.fields) and row.lane == MAIN):
         return []
     entry = OpenCredit(team=row.team, id=row.ref, vendor_id=row.vendor_id)
-    is_left = sum(row.set_off.values()) < credit_of(row.fields)
+    is_left = row.used < credit_of(row.fields)
     return [Put(entry) if is_left and row.is_payable and not record.dismissed else Delete(entry.place())]
 
 
@@ -111,7 +116,7 @@ def open_credits(store: Store, team: str, vendor_ids: Iterable[str | None]) -> l
     return list(rows_by_ref(store, team, refs).values())
 
 
-def _bearing_on(store: Store, team: Team, vendor_ids: Iterable[str | None]) -> dict[str, Record]:
+def bearing_on(store: Store, team: Team, vendor_ids: Iterable[str | None]) -> dict[str, Record]:
     """The vendors' open credit notes, and the invoices that those name, by `ref`."""
     credits = open_credits(store, team.team, vendor_ids)
     rows = [*credits, *named_by(store, team.team, credits)]
@@ -148,6 +153,6 @@ def bill_of(record: Record, fields: Fields) -> Bill:
         state = "paid"
     elif row.dismissed_by or record.source.trashed_at:
         state = "void"
-    elif record.status in ("ready", "scheduled"):
+    elif record.status in PASSED:
         state = "open"
-    return Bill(row.ref, fields, state, row.vendor_id or "", sum(row.set_off.values(), ZERO))
+    return Bill(row.ref, fields, state, row.vendor_id or "", row.used)

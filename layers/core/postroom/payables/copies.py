@@ -52,8 +52,10 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
     ids = {twin.row.payment_id for twin in twins if twin.row.payment_id}
     days = {each.id: each.day for each in store.table.get_many(Payment.at(team, id) for id in ids) if each}
     for twin in twins:
-        if id := twin.row.payment_id:
-            twin.standing, twin.note = PAID, f" Paid on {days.get(id, 'an unknown day')} in payment {id}."
+        if twin.row.is_locked:
+            id, paid = twin.row.payment_id or "", twin.row.paid
+            day = paid["day"] if paid else days.get(id, "an unknown day")
+            twin.standing, twin.note = PAID, f" Paid on {day}{id and f' in payment {id}'}."
         elif twin.row.document_id not in listed:
             twin.standing, twin.note = OUT, " The other is in the trash."
         elif twin.row.dismissed_by:

@@ -14,18 +14,37 @@ SETTLED, RETURNED = "settled_before", "returned"
 
 
 def changed_after_payment(record: Record) -> list[RecordFlag]:
+    paid = "went into a payment file" if record.row.payment_id else "was paid"
     if record.source.has_yielded:
-        message = (
-            f"{record.how_replaced} after this went into a payment file. This record keeps what was paid."
-        )
+        message = f"{record.how_replaced} after this {paid}. This record keeps what was paid."
     elif at := record.source.updated_at if record.outdated else record.row.replaced_at:
         message = (
-            f"The document was replaced on {at:%Y-%m-%d at %H:%M:%S} UTC, after it went into a "
-            "payment file. This record keeps what was paid."
+            f"The document was replaced on {at:%Y-%m-%d at %H:%M:%S} UTC, after it {paid}. "
+            "This record keeps what was paid."
         )
     else:
         return []
     return [RecordFlag("changed_after_payment", message)]
+
+
+def paid_twice(row: RecordRow) -> list[RecordFlag]:
+    return [
+        RecordFlag(
+            "paid_twice",
+            f"It was paid already, and the bank shows a debit for it on {day}. It may have been paid twice.",
+            about=id,
+        )
+        for id, day in row.further_debits.items()
+    ]
+
+
+def returned(row: RecordRow) -> list[RecordFlag]:
+    if not row.returns:
+        return []
+    last = row.returns[-1]
+    why = last["reason"] and f" ({last['reason']})"
+    message = f"Its payment came back on {last['day']}{why}. Find out why before it is paid again."
+    return [RecordFlag(RETURNED, message, about=last["line_id"])]
 
 
 def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:

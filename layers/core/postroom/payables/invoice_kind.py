@@ -40,13 +40,12 @@ class InvoiceKind:
         return Summary(party, number, date, due, signed(fields))
 
     def flags(self, record: Record) -> list[RecordFlag]:
-        if record.row.is_locked:
-            return flags.changed_after_payment(record)
-        return (
-            [*flags.not_addressed_to_us(record), *flags.above_the_total(record.row)]
-            if record.row.is_payable
-            else []
-        )
+        row = record.row
+        if row.is_locked:
+            return [*flags.changed_after_payment(record), *flags.paid_twice(row)]
+        if not row.is_payable:
+            return []
+        return [*flags.not_addressed_to_us(record), *flags.above_the_total(row), *flags.returned(row)]
 
     def learn(self, text: Text, row: RecordRow, fields: Fields) -> Learned | None:
         from postroom.invoices.knowledge.learning import learn

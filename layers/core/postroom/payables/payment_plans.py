@@ -16,6 +16,7 @@ from postroom.payables.balances import Balances
 from postroom.payables.copies import Twin
 from postroom.payables.eligibility import is_covered, require_ready, transfer_for
 from postroom.payables.screening import History
+from postroom.payables.settling.open_lines import perhaps_paid
 from postroom.records.changes import rescreen
 from postroom.records.queries import records_by_id
 from postroom.records.status import Record
@@ -90,7 +91,7 @@ def plan(store: Store, who: Principal, ids: Sequence[str], day: date | None) -> 
         raise NotFound(f"there is no record {missing[0]}")
     history, records = _screened(store, who.team, [found[id] for id in dict.fromkeys(ids)])
     made = Plan(records[0].team, day or today, {record.row.id: record for record in records})
-    _fill(made, history, Balances.load(store, made.team, records))
+    _fill(made, history, Balances.load(store, made.team, records), perhaps_paid(store, made.team, records))
     return made
 
 
@@ -107,7 +108,7 @@ def _screened(store: Store, team: str, records: list[Record]) -> tuple[History, 
     return history, again
 
 
-def _fill(plan: Plan, history: History, balances: Balances) -> None:
+def _fill(plan: Plan, history: History, balances: Balances, debited: dict[str, str]) -> None:
     vendors = {ref: known.vendor for ref, known in history.known.items()}
     accounts = {each.id: each.usual_accounts for each in vendors.values() if each}
     alone, taken = balances.owed(plan.day), list[Record]()
@@ -118,6 +119,9 @@ def _fill(plan: Plan, history: History, balances: Balances) -> None:
             iban = _transfer(record, alone.get(row.ref, Owed()), vendor, accounts).iban
         except NotPayable as reason:
             plan.left_out[row.id] = str(reason)
+            continue
+        if row.ref in debited:
+            plan.left_out[row.id] = debited[row.ref]
             continue
         taken.append(record)
         is_own = iban and not is_assigned(row)

@@ -25,12 +25,13 @@ from postroom.invoices.transfers import Transfer
 from postroom.payables import accounts, payment_locks, vendor_book, vendors
 from postroom.payables.payment_plans import Plan, plan
 from postroom.payables.screening import History, rescreen_twins
+from postroom.payables.settling.ledger import current_turn
 from postroom.records.moves import rows_by_ref
-from postroom.storage.items import DocumentRow, Team, digest
+from postroom.storage.items import DocumentRow, RecordRow, Team
 from postroom.storage.items.payments import ABANDONED, CANCELLED, CANCELLING, GATHERING, MADE, Payment
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Delete, Put, Update, Write, tries
+from postroom.storage.table import ABSENT, Delete, Put, Update, Write, next_edition, tries
 from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
 
@@ -78,7 +79,7 @@ def hindrance(team: Team) -> str | None:
     if team.restored_from:
         return (
             f"this stack was restored from a backup of {team.restored_from:%Y-%m-%d %H:%M} UTC, and knows of no "
-            "later payment; compare with the bank, dismiss what was paid since, and then resume payments"
+            "later payment; import the statements since then, or mark what was paid, and then resume payments"
         )
     if not (team.company.get("name") and team.company.get("iban")):
         return "the policy needs the company's name and IBAN first; see `postroom policy set`"
@@ -98,9 +99,11 @@ def get_payment(store: Store, who: Principal, id: str) -> Payment:
         payment = store.table.get(Payment.at(who.team, id))
         if not payment or payment.state in (GATHERING, ABANDONED):
             raise NotFound("there is no such payment file")
+        # Whoever looks may be an auditor, who can write nothing.
+        actor = Principal(who.team, payment.cancelled_by or payment.made_by, "admin")
         if payment.state == CANCELLING:
-            _finish_cancelling(store, who, payment)
-        if payment.state != MADE or payment.document_id or _write_file(store, who, payment):
+            _finish_cancelling(store, actor, payment)
+        if payment.state != MADE or payment.document_id or _write_file(store, actor, payment):
             break
     return payment  # type: ignore[return-value]
 
@@ -115,9 +118,12 @@ def list_payments(store: Store, who: Principal, window: Window) -> Found[Payment
 def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False) -> Payment:
     require(who, "team:manage", None, store.clock())
     for _ in tries():
+        turn = current_turn(store, who.team)
         payment = get_payment(store, who, id)
         if payment.state != MADE:
             break
+        if is_carried_out(payment, rows_by_ref(store, who.team, payment.transfers)):
+            raise Conflict("a transfer of this file is paid or has come back, so it cannot be cancelled")
         file = store.table.get(DocumentRow.at_key(who.team, payment.key))
         if file and file.on_hold:
             raise Conflict("the file is under a legal hold, so it cannot be cancelled")
@@ -130,8 +136,20 @@ def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False)
         audit = audited(
             who, "payment.cancelled", id, record_ids=list(payment.transfers), bank_refused=bank_refused
         )
-        _move(store, payment, MADE, CANCELLING, audit, *([deletion.marked(file)] if file else []))
+        closing = [deletion.marked(file)] if file else []
+        _move(store, payment, MADE, CANCELLING, audit, next_edition(turn), *closing)
     return payment
+
+
+def days_paid(payment: Payment, rows: Mapping[str, RecordRow]) -> dict[str, str]:
+    """On which day each of its invoices was paid, by `ref`."""
+    return {ref: row.paid["day"] for ref, row in rows.items() if row.paid and row.payment_id == payment.id}
+
+
+def is_carried_out(payment: Payment, rows: Mapping[str, RecordRow]) -> bool:
+    return payment.standing != payment.transfers or not days_paid(payment, rows).keys().isdisjoint(
+        payment.transfers
+    )
 
 
 def abandon_interrupted(store: Store, team: str) -> None:
@@ -189,7 +207,7 @@ def _still_holds(store: Store, payment: Payment, plan: Plan) -> bool:
     free = {twin.row.ref for line in plan.lines for twin in line.twins if not twin.row.is_locked}
     twins = rows_by_ref(store, payment.team, free).values()
     return all(iban in now[id].confirmed for id, iban in paid) and all(
-        row.payment_id in (None, payment.id) for row in twins
+        row.payment_id == payment.id or not row.is_locked for row in twins
     )
 
 
@@ -211,7 +229,7 @@ def _write_file(store: Store, who: Principal, payment: Payment) -> bool:
 
     names = {each.name for each in fields(Transfer)}
     transfers = {
-        _end_to_end_id(ref): Transfer(**{name: value for name, value in each.items() if name in names})
+        payment.end_to_end_id(ref): Transfer(**{name: value for name, value in each.items() if name in names})
         for ref, each in payment.transfers.items()
         if each["amount"]
     }
@@ -219,11 +237,6 @@ def _write_file(store: Store, who: Principal, payment: Payment) -> bool:
     payment.document_id = write_sealed(store, who, payment.key, content, sepa.MEDIA_TYPE)
     noted = Update(payment.place(), [Payment.document_id.set(payment.document_id)], Payment.state == MADE)
     return store.table.write(noted)
-
-
-def _end_to_end_id(ref: str) -> str:
-    """The id of the invoice's document, unless that has held another invoice before."""
-    return digest(ref) if "@" in ref else ref.partition("-")[0]
 
 
 def _finish_cancelling(store: Store, who: Principal, payment: Payment) -> None:

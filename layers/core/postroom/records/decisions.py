@@ -58,7 +58,7 @@ def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
 
 def can_be_dismissed(row: RecordRow) -> bool:
     """What payments have left of a credit note can still be set aside."""
-    return not row.is_locked or (bool(row.used) and not row.paid)
+    return not row.is_locked or (bool(row.set_off or row.applied) and not row.paid)
 
 
 def require_unlocked(row: RecordRow) -> None:

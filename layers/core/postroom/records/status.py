@@ -8,6 +8,7 @@ from postroom.records.kind import kind
 from postroom.storage.items import DocumentRow, RecordFlag, RecordRow, Team
 
 Status = Literal["needs_review", "awaiting_approval", "ready", "scheduled", "paid", "dismissed"]
+UNPAID: tuple[Status, ...] = ("needs_review", "awaiting_approval", "ready", "scheduled")
 # No person can overrule these: one ends with its run, and the other with a run on the new version.
 STILL_RUNNING, OUTDATED = "still_running", "outdated"
 

@@ -77,7 +77,7 @@ def _require_unpaid(store: Store, document: DocumentRow, ranges: Ranges | None) 
     ]
     for each in leaving if is_whole or document.part_count else [document, *leaving]:
         if any(row.is_locked for row in store.table.all(RecordRow.of_document(each.team, each.id))):
-            raise Conflict("some of these pages are in a payment file; cancel that file to divide them anew")
+            raise Conflict("some of these pages are paid or in a payment file; undo that to divide them anew")
 
 
 def _standing_parts(store: Store, document: DocumentRow) -> list[DocumentRow]:

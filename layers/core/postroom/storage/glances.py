@@ -1,11 +1,13 @@
 """Items that are only looked at. Each attribute is decoded when it is first read, which spares most of the work."""
 
 from functools import cache
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from pynamodb.attributes import Attribute
 
 from postroom.storage.items import Item
+
+I = TypeVar("I", bound=Item)  # noqa: E741
 
 
 def glance(raw: dict[str, Any]) -> Any:
@@ -13,6 +15,11 @@ def glance(raw: dict[str, Any]) -> Any:
     item: Any = object.__new__(_glancing(raw["kind"]["S"]))
     vars(item)["_raw"] = raw
     return item
+
+
+def storable(item: I) -> I:
+    """The item itself, or a whole one in place of a glance."""
+    return Item.from_raw_data(vars(item)["_raw"]) if "_raw" in vars(item) else item  # type: ignore[return-value]
 
 
 class _Decoded:

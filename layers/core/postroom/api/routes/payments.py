@@ -7,12 +7,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from postroom.api.jobs import UNDER_WAY
 from postroom.api.router import Call, route
+from postroom.api.routes.paid import PaidOn
 from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
 from postroom.invoices.banks import why_refused
 from postroom.invoices.identity import checked_iban
 from postroom.operations import sweeper
 from postroom.payables import accounts, payment_plans, payments
+from postroom.payables.settling import by_hand
 from postroom.records.kind import kind
 from postroom.records.moves import rows_by_ref
 from postroom.storage.items import payments as items
@@ -60,7 +63,12 @@ class Transfer(Answer):
     discount: Decimal
 
 
-class Covered(Transfer):
+class MadeTransfer(Transfer):
+    paid_on: str | None = None
+    returned_on: str | None = Field(None, description="Its invoice is then open again.")
+
+
+class Covered(MadeTransfer):
     """An invoice that credit notes have settled, with no transfer."""
 
 
@@ -114,7 +122,8 @@ class Payment(Answer):
 
 
 class PaymentDetail(Payment):
-    transfers: list[Transfer]
+    carried_out: bool = Field(description="A transfer is paid or has come back, so it cannot be cancelled.")
+    transfers: list[MadeTransfer]
     covered: list[Covered]
     warnings: list[str] = Field(description="Why a bank might refuse the file today.")
 
@@ -204,6 +213,20 @@ def cancel_payment(call: Call, id: str, body: Cancellation) -> PaymentDetail:
     return _detail(call, payments.cancel(call.store, call.who, id, bank_refused=body.bank_refused))
 
 
+@route("POST", "/payments/<id>/paid", other=UNDER_WAY)
+def mark_file_paid(call: Call, id: str, body: PaidOn) -> PaymentDetail:
+    """Say that the bank has carried out the file, so that its invoices are paid"""
+    by_hand.mark_file_paid(call.store, call.who, id, body.date, call.pace)
+    return get_payment(call, id)
+
+
+@route("DELETE", "/payments/<id>/paid", other=UNDER_WAY)
+def unmark_file_paid(call: Call, id: str) -> PaymentDetail:
+    """Undo that. What a statement has shown since stays paid"""
+    by_hand.unmark_file_paid(call.store, call.who, id, call.pace)
+    return get_payment(call, id)
+
+
 def _require_caught_up(call: Call) -> None:
     require(call.who, "team:manage", None, call.store.clock())
     sweeper.require_caught_up(call.store, call.who.team)
@@ -225,15 +248,22 @@ def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
 
 
 def _detail(call: Call, payment: items.Payment) -> PaymentDetail:
-    refs = [*payment.transfers, *payment.credits]
-    ids = {ref: ref for ref in refs} | {
-        ref: row.id for ref, row in rows_by_ref(call.store, payment.team, refs).items()
-    }
-    lines = [_transfer(ids[ref], each, ids) for ref, each in payment.transfers.items()]
-    day = date.fromisoformat(payment.day)
-    is_waiting = payment.state == items.MADE and day >= call.store.clock().date()
+    credits = (credit["ref"] for each in payment.transfers.values() for credit in each.get("credits", []))
+    refs = [*payment.transfers, *credits]
+    rows = rows_by_ref(call.store, payment.team, refs)
+    ids = {ref: rows[ref].id if ref in rows else ref for ref in refs}
+    paid = payments.days_paid(payment, rows)
+    lines = [
+        MadeTransfer(
+            **dict(_transfer(ids[ref], each, ids)), paid_on=paid.get(ref), returned_on=each.get("returned_on")
+        )
+        for ref, each in payment.transfers.items()
+    ]
+    day, carried_out = date.fromisoformat(payment.day), payments.is_carried_out(payment, rows)
+    is_waiting = payment.state == items.MADE and day >= call.store.clock().date() and not carried_out
     return PaymentDetail(
         **dict(_shown(call, [payment])[0]),
+        carried_out=carried_out,
         transfers=[each for each in lines if each.amount],
         covered=[Covered(**dict(each)) for each in lines if not each.amount],
         warnings=_warnings(call, payment.debtor, lines, day) if is_waiting else [],

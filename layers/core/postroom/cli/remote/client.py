@@ -16,7 +16,15 @@ import urllib3
 from postroom import jsondata
 from postroom.cli.remote.connection import Connection, find_connection
 from postroom.cli.terminal import show_progress
-from postroom.errors import Conflict, DayHasPassed, Forbidden, InvalidInput, NotFound, PostroomError
+from postroom.errors import (
+    AmountDiffers,
+    Conflict,
+    DayHasPassed,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    PostroomError,
+)
 
 TIMEOUT_SECONDS = 60
 # Five repeats, over 18 to 26 seconds. Only a status is a reason for one: a request that got no answer may have
@@ -37,6 +45,7 @@ PAGE_SIZE = 200
 JOB_PAUSE = 2
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 ERRORS = {400: InvalidInput, 401: Forbidden, 403: Forbidden, 404: NotFound, 409: Conflict}
+QUESTIONS: dict[object, type[Conflict]] = {each.code: each for each in (AmountDiffers, DayHasPassed)}
 # The gateway's throttle answers 429, and has done nothing. The function's arrives as a 5xx, like a fault,
 # after which a request is sent again only if doing it twice does no harm.
 THROTTLED = (429,)
@@ -226,4 +235,4 @@ def _refusal(host: str, reply: urllib3.BaseHTTPResponse) -> PostroomError:
         message, code = f"{host} answered {reply.status} {reply.reason}", None
     if reply.status in PASSING and message in ("Service Unavailable", "Too Many Requests"):
         message = f"the API is too busy ({reply.status}); see whether this was done, then try again"
-    return (DayHasPassed if code == DayHasPassed.code else ERRORS.get(reply.status, PostroomError))(message)
+    return QUESTIONS[code](message) if code in QUESTIONS else ERRORS.get(reply.status, PostroomError)(message)

@@ -10,6 +10,7 @@ import typer
 from postroom.cli.options import JsonFlag
 from postroom.cli.remote.common import Columns, connect, listing_group, report, show_fields, show_list
 from postroom.cli.remote.export import save
+from postroom.cli.remote.paid import DateFlag, UndoFlag, day_or_today
 from postroom.cli.remote.records import money
 from postroom.cli.terminal import complain, print_json
 from postroom.errors import Conflict, DayHasPassed, NotFound
@@ -37,7 +38,7 @@ TRANSFER: Columns = {
     "Amount": lambda transfer: money(transfer["amount"], "EUR"),
 }
 
-app = listing_group("The payment files: list, save again and cancel.")
+app = listing_group("The payment files: list, save again, mark as paid and cancel.")
 
 
 @app.command("list")
@@ -79,11 +80,22 @@ def cancel(
 
 
 @app.command()
+def paid(
+    payment: IdArgument, day: DateFlag = None, undo: UndoFlag = False, as_json: JsonFlag = False
+) -> None:
+    """Say that the bank has carried out a file, if you do not import its statement."""
+    client, path = connect(), f"/payments/{payment}/paid"
+    found = client.delete(path) if undo else client.post(path, date=day_or_today(day))
+    count = sum(bool(each["paid_on"]) for each in found["transfers"])
+    report(found, as_json, f"Transfers that are paid: {count} of {found['count']}.")
+
+
+@app.command()
 def resume(yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False) -> None:
     """After a restore: say that you have compared the records with the bank, so that paying can go on."""
     if not yes:
         typer.confirm(
-            "Have you dismissed every invoice that was paid, and credit note that was used, since the backup?",
+            "Is every invoice that has gone to the bank since the backup marked as paid?",
             abort=True,
         )
     connect().post("/payments/resume")
@@ -92,7 +104,8 @@ def resume(yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 def show_payment(payment: Any) -> None:
     show_fields(payment, {**PAYMENT, "File": lambda each: each["document_id"] and each["key"]})
-    show_list([*payment["transfers"], *payment["covered"]], TRANSFER, False, "")
+    days: Columns = {"Paid": "paid_on", "Came back": "returned_on"} if payment["carried_out"] else {}
+    show_list([*payment["transfers"], *payment["covered"]], {**TRANSFER, **days}, False, "")
 
 
 def save_file(client: "Client", payment: Any, out: Path | None) -> None:

@@ -44,7 +44,7 @@ class Rewriter:
             lanes = json.loads(self._notes.get("revisions", row.document_id) or "{}")
             self._notes.set("revisions", row.document_id, json.dumps(lanes | {row.lane: row.revision}))
         elif isinstance(row, Payment) and row.state == MADE:
-            for ref in row.transfers:
+            for ref in row.standing:
                 self._notes.set("paid", ref, row.id)
             for ref, amount in row.credits.items():
                 self._notes.set("set off", ref, jsondata.dumps(self._set_off(ref) | {row.id: amount}))
@@ -88,7 +88,7 @@ class Rewriter:
             isinstance(row, RecordRow | RecordPointer)
             and self._notes.get("documents", row.document_id) is None
         )
-        return is_orphan and not getattr(row, "payment_id", None)
+        return is_orphan and not getattr(row, "is_locked", False)
 
     def _mend(self, row: Any) -> None:
         """Frees a team's slots, and aligns records with documents and payments, which were backed up later."""

@@ -1,8 +1,8 @@
 """Backing up a stack while it runs.
 
-A scan is no snapshot, so the table is read in three passes, each row before those that it relies on: runs, then
-records and tickets, then the rest. All that was there at the start is in the backup, and a run that it has as finished
-has all its outputs. What changed meanwhile may be there in part, which restoring makes whole.
+A scan is no snapshot, so the table is read in three passes, each row before those that it relies on: runs and
+statements, then records and tickets, then the rest. All that was there at the start is in the backup, and a run that it
+has as finished has all its outputs. What changed meanwhile may be there in part, which restoring makes whole.
 """
 
 import json
@@ -25,7 +25,7 @@ from postroom.storage.items.upkeep import Restoring
 from postroom.storage.store import Store
 from postroom.storage.table import batched
 
-PASSES = {"run": 0, "fire": 0, "record": 1, "record_pointer": 1, "ticket": 1}
+PASSES = {"run": 0, "fire": 0, "statement": 0, "bank_line": 0, "record": 1, "record_pointer": 1, "ticket": 1}
 # Work in hand, and what is derived or would be sent. A restore begins without them.
 LEFT_OUT = {
     "step",

@@ -5,7 +5,7 @@ from typing import Any
 
 from pynamodb.attributes import UnicodeAttribute, UTCDateTimeAttribute
 
-from postroom.storage.items.base import Item, Json, Key, Listing, new_id, stamp
+from postroom.storage.items.base import Item, Json, Key, Listing, digest, new_id, stamp
 
 # A payment gathers its records, and is then made or, if one cannot be had, abandoned.
 GATHERING = "gathering"
@@ -22,6 +22,7 @@ class Payment(Item, discriminator="payment"):
     day = UnicodeAttribute()  # on which the bank is to pay
     debtor = Json[dict[str, str]](default=dict)
     # By each invoice's `ref`. One that `credits` cover has the amount 0, and is not in the file.
+    # One that came back has `returned_on`, and no longer holds its invoice or its credit notes.
     transfers = Json[dict[str, dict[str, Any]]](default=dict)
     document_id = UnicodeAttribute(null=True)  # of the file, once it is written
     cancelled_by = UnicodeAttribute(null=True)
@@ -36,10 +37,18 @@ class Payment(Item, discriminator="payment"):
         return sum((each["amount"] for each in self.transfers.values()), Decimal())
 
     @property
+    def standing(self) -> dict[str, dict[str, Any]]:
+        """The transfers that have not come back."""
+        return {ref: each for ref, each in self.transfers.items() if "returned_on" not in each}
+
+    def end_to_end_id(self, ref: str) -> str:
+        return f"{self.id}-{digest(ref)[:16]}"
+
+    @property
     def credits(self) -> dict[str, Decimal]:
         """What it uses of each credit note, by `ref`."""
         used: dict[str, Decimal] = {}
-        for transfer in self.transfers.values():
+        for transfer in self.standing.values():
             for credit in transfer.get("credits", []):
                 used[credit["ref"]] = used.get(credit["ref"], 0) + credit["amount"]
         return used

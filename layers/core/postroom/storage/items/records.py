@@ -40,7 +40,8 @@ class Settlement(TypedDict):
     discount: Decimal
     credits: dict[str, Decimal]  # what it used of each credit note, by `ref`
     line_id: NotRequired[str]
-    whole_file: NotRequired[bool]  # that line is the bank's one for the payment file
+    end_to_end_id: NotRequired[str]  # that line's, by which a direct debit's return is known
+    whole_file: NotRequired[bool]  # the line or the word was for all of its payment file
     member_id: NotRequired[str]
 
 
@@ -54,11 +55,16 @@ class Return(TypedDict):
 
 
 class Application(TypedDict):
-    """What a paid invoice has used of a credit note."""
+    """What a paid invoice has used of a credit note, or what was refunded of it."""
 
     day: str
     amount: Decimal
     payment_id: str | None  # with one, the amount is a part of that payment's `set_off`
+
+
+class PartPayment(TypedDict):
+    day: str
+    amount: Decimal  # negative if it came back
 
 
 class Coding(TypedDict):
@@ -158,8 +164,9 @@ class RecordRow(Revised, discriminator="record"):
     first_accepted_at = UTCDateTimeAttribute(null=True)  # when nothing but approval first held it
     payment_id = UnicodeAttribute(null=True)
     set_off = Json[dict[str, Decimal]](default=dict)  # of a credit note: what each payment has used
-    applied = Json[dict[str, Application]](default=dict)  # of a credit note, by each invoice's `ref`
+    applied = Json[dict[str, Application]](default=dict)  # of a credit note, by the paid one's `ref`
     paid = Json[Settlement | None](null=True)
+    part_payments = Json[dict[str, PartPayment]](default=dict)  # of an invoice, by the line's id
     returns = Json[list[Return]](default=list)
     further_debits = Json[dict[str, str]](default=dict)  # the days of lines that pay it again, by their ids
     coding = Json[Coding | None](null=True)  # as a person has given it
@@ -220,9 +227,10 @@ class RecordRow(Revised, discriminator="record"):
 
     @property
     def used(self) -> Decimal:
-        """What is spent of a credit note."""
+        """What is spent of a credit note, or paid of an invoice that is not settled by that."""
         outside = (each["amount"] for each in self.applied.values() if not each["payment_id"])
-        return sum([*self.set_off.values(), *outside], Decimal())
+        parts = (each["amount"] for each in self.part_payments.values())
+        return sum([*self.set_off.values(), *outside, *parts], Decimal())
 
     @staticmethod
     def at(team: str, id: str) -> Key["RecordRow"]:

@@ -1,0 +1,1 @@
+"""Hearing that records are paid: from a statement's lines, or by an admin's word."""

@@ -1,0 +1,51 @@
+"""Carrying out what a statement's line means, whether an import or a person has found that."""
+
+from typing import Any
+
+from postroom.invoices.statements.lines import Line
+from postroom.payables.settling.journal import Journal
+from postroom.payables.settling.matching import Verdict
+from postroom.storage.glances import storable
+from postroom.storage.items.statements import BankLine
+
+MAX_LISTED = 2_000  # candidates: a line is one item
+
+
+def carry_out(journal: Journal, row: BankLine, line: Line, verdict: Verdict, by: str = "") -> BankLine | None:
+    """Gives the line, if it is new or has changed. `by` is the member who has chosen the records."""
+    ledger = journal.ledger
+    how: dict[str, Any] = {"day": line.day, "source": "statement", "line_id": row.id}
+    more = {"end_to_end_id": line.end_to_end_id, "whole_file": verdict.whole_file, "member_id": by}
+    how |= {name: value for name, value in more.items() if value}
+    for ref, terms in verdict.pays.items():
+        if not ((paid := ledger.row(ref).paid) and paid.get("line_id") == row.id):
+            journal.pay(ref, terms, how)
+    for ref, terms in verdict.paid_before_return.items():
+        journal.complete_return(ref, terms, how)
+    for ref in verdict.returns:
+        journal.take_back(ref, row.id, line)
+    for ref in verdict.refunds_again:
+        _drop_further_debit(journal, ref)
+    for ref in ledger.fetch(dict.fromkeys([*row.candidates, *verdict.pays_again])):
+        journal.note_further_debit(ref, row.id, line.day if ref in verdict.pays_again else None)
+    records = list(dict.fromkeys([*row.records, *verdict.records]))
+    state = "waiting" if verdict.candidates else "matched" if records else "unmatched"
+    now = state, verdict.reason, records, list(dict.fromkeys(verdict.candidates))[:MAX_LISTED]
+    if row.edition and now == (row.state, row.reason, row.records, row.candidates):
+        return None
+    row = storable(row)
+    row.state, row.reason, row.records, row.candidates = now
+    journal.keep(row)
+    return row
+
+
+def _drop_further_debit(journal: Journal, ref: str) -> None:
+    """The debit and its refund account for each other."""
+    id = min(journal.ledger.row(ref).further_debits)
+    journal.note_further_debit(ref, id, None)
+    if debit := journal.line(id):
+        debit.candidates = [each for each in debit.candidates if each != ref]
+        debit.records, debit.is_by_hand = [*debit.records, ref], True
+        if not debit.candidates:
+            debit.state, debit.reason = "matched", ""
+        journal.keep(debit)
