@@ -59,6 +59,10 @@ _WORDS = (
 )
 
 
+class _Unreadable(Exception):
+    """Names the value that cannot be read."""
+
+
 class _Values:
     """The texts below an element, by their paths. They outlast the element, and are quicker to look up."""
 
@@ -157,8 +161,8 @@ class _Reader:
         self._entries_in_file += 1
         self._owner = self._owner or _owner(statement)
         try:
-            entry = _entry(values, self._batches, self._owner, _FORMATS[local_name(statement)])
-        except ValueError as error:
+            entry = _entry(values, self._batches, self._owner, _FORMATS[local_name(statement)], self.progress)
+        except _Unreadable as error:
             raise damaged(f"entry {self._entries_in_file:,} has no readable {error}") from None
         self._entries.append(entry)
         self._batches, self._details_in_entry = [], 0
@@ -167,7 +171,8 @@ class _Reader:
 
 def read_camt(xml: str, progress: Progress) -> list[Page]:
     reader = _Reader(progress)
-    for element in _ended(xml, ("GrpHdr", "TxDtls", "NtryDtls", "Ntry", *_FORMATS, *_MISTAKES), progress):
+    names = ("GrpHdr", "TxDtls", "NtryDtls", "Ntry", *_FORMATS, *_MISTAKES)
+    for element in _ended(xml.rstrip("\0\x1a"), names, progress):  # some transfers pad a file
         reader.take(element)
     if not reader.pages:
         raise InvalidInput(f"The file is XML, but holds no bank statement. {WANTED}")
@@ -180,7 +185,7 @@ def _ended(xml: str, names: tuple[str, ...], progress: Progress) -> Iterator[Ele
         raise InvalidInput(f"The XML has a DTD, which no bank statement has. {WANTED}")
     parser = etree.XMLPullParser(
         tag=["{*}" + name for name in names],
-        resolve_entities=False,
+        resolve_entities="internal",  # there are none without a DTD, and so one that is used is an error
         no_network=True,
         remove_comments=True,
         remove_pis=True,
@@ -214,7 +219,7 @@ def _page(statement: Element, entries: list[Entry], message: _Values) -> Page:
     page = Page(_FORMATS[local_name(statement)], _owner(statement).iban, entries)
     balances: dict[str, Balance] = {}
     for values in map(_Values, elements_at(statement, "Bal")):
-        with suppress(ValueError):  # a balance is only a check on the entries
+        with suppress(_Unreadable):  # a balance is only a check on the entries
             amount, currency = _money(values, "Amt")
             if values.first("Tp/SubTp/Cd") != "INTM":  # that of a page
                 balance = Balance(_sign(values) * amount, currency, _day(values, "Dt/Dt", "Dt/DtTm"))
@@ -226,9 +231,12 @@ def _page(statement: Element, entries: list[Entry], message: _Values) -> Page:
         page.last_day = last.day
 
     values = _Values(statement)
-    with suppress(ValueError):
+    with suppress(_Unreadable):
         page.first_day = _day(values, "FrToDt/FrDtTm") or page.first_day
-        page.last_day = _day(values, "FrToDt/ToDtTm") or page.last_day
+        until = _day(values, "FrToDt/ToDtTm") or page.last_day
+        # A period that ends at midnight may mean the start of that day or its end. The balance tells.
+        is_midnight = "T00:00:00" in values.first("FrToDt/ToDtTm")
+        page.last_day = min(until, page.last_day or until) if is_midnight else until
     own = f"{local_name(statement)}Pgntn"
     number = _number(values.first(f"{own}/PgNb") or message.first("MsgPgntn/PgNb"))
     is_last = (values.first(f"{own}/LastPgInd") or message.first("MsgPgntn/LastPgInd") or "true").lower()
@@ -237,13 +245,12 @@ def _page(statement: Element, entries: list[Entry], message: _Values) -> Page:
     return page
 
 
-def _entry(entry: _Values, batches: list[_Batch], owner: _Party, format: Format) -> Entry:
-    """A `ValueError` names the value that cannot be read."""
+def _entry(entry: _Values, batches: list[_Batch], owner: _Party, format: Format, progress: Progress) -> Entry:
     status = entry.first("Sts", "Sts/Cd", "Sts/Prtry").upper()
-    is_booked = status == "BOOK" or (not status and format == "camt.053")
+    is_booked = status == "BOOK" or (not status and (format == "camt.053" or entry.has("BookgDt/")))
     day = _day(entry, "BookgDt/Dt", "BookgDt/DtTm", "ValDt/Dt", "ValDt/DtTm")
     if is_booked and not day:
-        raise ValueError("day")
+        raise _Unreadable("day")
     amount, currency = _money(entry, "Amt")
     sign = _sign(entry)
     whole = Line(
@@ -254,14 +261,8 @@ def _entry(entry: _Values, batches: list[_Batch], owner: _Party, format: Format)
         is_return=_is_return(entry),
     )
     details = [(batch, detail) for batch in batches for detail in batch.details]
-    if len(details) > 1:
-        shares = [_share(detail, currency, sign) for _, detail in details]
-        if None not in shares and sum(filter(None, shares)) == whole.amount:
-            lines = (
-                _line(replace(whole, amount=cast("Decimal", share)), detail, batch, owner)
-                for (batch, detail), share in zip(details, shares, strict=True)
-            )
-            return Entry(tuple(lines), is_booked)
+    if len(details) > 1 and (lines := _transfers(whole, sign, details, owner, progress)):
+        return Entry(lines, is_booked)
 
     count = sum(max(batch.size, len(batch.details)) for batch in batches)
     words = entry.all("AddtlNtryInf")
@@ -281,6 +282,19 @@ def _entry(entry: _Values, batches: list[_Batch], owner: _Party, format: Format)
             is_return=whole.is_return or (bool(each) and all(map(_is_return, each))),
         )
     return Entry((line,), is_booked)
+
+
+def _transfers(
+    whole: Line, sign: int, details: list[tuple[_Batch, _Values]], owner: _Party, progress: Progress
+) -> tuple[Line, ...]:
+    """A line for each of a batch's transfers, or none unless they add up to what was booked."""
+    lines = []
+    for batch, detail in details:
+        progress.step()
+        if (share := _share(detail, whole.currency, sign)) is None:
+            return ()
+        lines.append(_line(replace(whole, amount=share), detail, batch, owner))
+    return tuple(lines) if sum(line.amount for line in lines) == whole.amount else ()
 
 
 def _line(booked: Line, detail: _Values, batch: _Batch, owner: _Party, *words: str) -> Line:
@@ -349,24 +363,24 @@ def _share(detail: _Values, currency: str, sign: int) -> Decimal | None:
 
 
 def _instructed(values: _Values, line: Line) -> tuple[Decimal, str] | None:
-    if not values.first(path := "AmtDtls/InstdAmt/Amt"):
-        return None
-    money = _money(values, path)
-    return None if money == (abs(line.amount), line.currency) else money
+    for path in ("AmtDtls/InstdAmt/Amt", "AmtDtls/TxAmt/Amt", "Amt"):
+        if values.first(path) and (money := _money(values, path))[0]:
+            return None if money == (abs(line.amount), line.currency) else money
+    return None
 
 
 def _money(values: _Values, path: str) -> tuple[Decimal, str]:
     amount, currency = values.first(path), values.first(f"{path}/Ccy")
     if len(amount) > 30 or not _AMOUNT.fullmatch(amount):
-        raise ValueError("amount")
+        raise _Unreadable("amount")
     if not _CURRENCY.fullmatch(currency):
-        raise ValueError("currency")
+        raise _Unreadable("currency")
     return Decimal(amount), currency
 
 
 def _sign(values: _Values) -> int:
     if not (sign := _SIGNS.get(values.first("CdtDbtInd"))):
-        raise ValueError("mark for debit or credit")
+        raise _Unreadable("mark for debit or credit")
     return sign
 
 
@@ -377,7 +391,7 @@ def _day(values: _Values, *paths: str) -> str:
     with suppress(ValueError):
         if _DAY.match(text):
             return str(date.fromisoformat(text[:10]))
-    raise ValueError("day")
+    raise _Unreadable("day")
 
 
 def _number(text: str) -> int:

@@ -19,6 +19,7 @@ WANTED = "Export the statement from your bank as camt.053, camt.052, camt.054 or
 GERMAN_RETURNS = frozenset({"108", "109", "159", "160", "181", "184"})
 
 _TICK_EVERY = 200
+_MOST_REFERENCES = 100
 _NO_REFERENCE = frozenset({"NOTPROVIDED", "NOT PROVIDED", "NONREF"})
 _CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 _PAGE = "It is only a part of a statement. Import the other pages too."
@@ -82,7 +83,7 @@ def reference(text: str) -> str:
 
 
 def references(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(filter(None, dict.fromkeys(map(reference, texts))))
+    return tuple(filter(None, dict.fromkeys(map(reference, texts))))[:_MOST_REFERENCES]
 
 
 def account_number(text: str) -> str:
@@ -128,7 +129,7 @@ def _statement(page: Page) -> Statement:
     days = []
     if is_whole and page.format != "camt.054":
         days = [entry.lines[0].day for entry in page.entries if entry.is_booked]
-        # With no new day since the statement before, the day after that one's has not begun.
+        # A statement may open and close on the same day, and then the day after is none of its own.
         days += filter(None, (min(page.first_day, page.last_day or page.first_day), page.last_day))
     warnings = tuple(filter(None, ("" if is_whole else _PAGE, imbalance(page))))
     return Statement(

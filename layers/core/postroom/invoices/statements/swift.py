@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from datetime import date
+from typing import Any, cast
 
 import mt940
 from stdnum import iban
@@ -39,13 +40,14 @@ _ENTRY = mt940.tags.StatementGLS()  # the variant that takes a reference of any 
 _BALANCE = mt940.tags.OpeningBalance()
 
 _LONGEST_FIELD = 10_000  # the standard allows 390 characters
-_ENTRY_START = 10  # an entry's days
 _SIGN_OF_MT940 = lazy_pattern(rb"(?m)(?:^|[\r\x01\xbf\xfe\xff]|\{4:):(?:20|25|60[FM]|61):")
 _TAG = lazy_pattern(r"(?m)^:(\d\d|NS)([A-Z]?):|^(?=\{1:)")
-_LIKE_AN_ENTRY = lazy_pattern(r":61:|\d{6}R?[CD][A-Z]?\d{1,15},\d{0,5}[NFS]")
+# An entry whose tag is mangled, or a block that was wiped.
+_LIKE_AN_ENTRY = lazy_pattern(r":61:|\d,\d{0,3}(?:N[A-Z\d]{3}|F(?:TRF|MSC|CHK)|S\d{3})|\x00{8}")
 _IBAN = lazy_pattern(r"[A-Z]{2}\d\d[A-Z\d]{11,30}")
-# Dutch and German banks put these in place of a reference, to say where in :86: it is.
-_KEYWORDS = frozenset({"EREF", "PREF", "MARF", "KREF", "MREF"})
+# Dutch and German banks put a keyword in place of a reference, to say where in :86: it is.
+_KEYWORD = lazy_pattern(r"^(?:NONREF.*|(?:EREF|PREF|MARF|KREF|MREF)(?:\+|$))")
+_INTERIM = f"The file holds an interim report (MT942), which is not read. {WANTED}"
 _CUT_OFF = "it is cut off before a closing balance (:62F:)"
 
 
@@ -54,11 +56,13 @@ def is_mt940(content: bytes) -> bool:
 
 
 def read_mt940(text: str, progress: Progress) -> list[Page]:
-    text = re.sub(r"[\x00-\x03\x1a\ufeff]", "", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n")
+    for mark in "\r\x01\x03\x1a\ufeff":  # the last four start or end a message or a file
+        text = text.replace(mark, "\n")
     text = text.replace("{4::", "{4:\n:").replace("}{1:", "}\n{1:")
     limits.MT940_FIELDS.check(text.count("\n:") + text.count("\n{1:"))
     pages: list[Page] = []
-    account, has_begun = "", False
+    account, has_begun, is_interim = "", False, False
     fields = _fields(text, progress)
     for tag, letter, value in fields:
         if tag == "25":
@@ -70,13 +74,12 @@ def read_mt940(text: str, progress: Progress) -> list[Page]:
             limits.STATEMENT_ENTRIES.check(len(pages))
             if pages[-1].ends_at is None:  # only a next page may leave its account out
                 account = ""
-        elif tag in ("34", "90") and not pages:
-            raise InvalidInput(f"The file is an interim report (MT942), not a statement. {WANTED}")
         elif tag in ("61", "62"):
-            raise damaged("it has no opening balance (:60F:)")
+            raise InvalidInput(_INTERIM) if is_interim else damaged("it has no opening balance (:60F:)")
         has_begun = tag != "60" and (has_begun or tag in ("", "20", "25"))
-    if has_begun or not pages:
-        raise damaged(_CUT_OFF)
+        is_interim = has_begun and (is_interim or tag == "34")
+    if has_begun or not pages or re.search(r"\n:\w*\Z", text[-5:]):
+        raise InvalidInput(_INTERIM) if is_interim else damaged(_CUT_OFF)
     return pages
 
 
@@ -116,9 +119,12 @@ def _page(
             page.closing = end = _balance(value)
             page.last_day, page.ends_at = end.day, end.amount if letter == "M" else None
             if may_hide_an_entry and imbalance(page):
-                raise damaged("an entry does not start a line with :61:")
+                raise damaged("an entry (:61:) is mangled, and the balances do not add up")
+            if not re.search("[,\n]", value) and imbalance(page):
+                break  # the file ends within this balance
             return page
-        may_hide_an_entry |= bool(_LIKE_AN_ENTRY.search(value, _ENTRY_START if tag == "61" else 0))
+        words = value.partition(",")[2] if tag == "61" else value  # what follows its own amount
+        may_hide_an_entry |= bool(_LIKE_AN_ENTRY.search(words))
         rows = value[:_LONGEST_FIELD].split("\n")
         value = "\n".join(map(str.rstrip, rows) if is_padded else rows).rstrip("\n")
         if tag == "61":
@@ -138,7 +144,7 @@ def _line(fields: list[str], currency: str, number: int) -> Line:
         raise damaged(f"entry {number:,} has no readable day or amount (:61:{cleaned(first, most=40)})")
     own, extra = cleaned(read["customer_reference"]), cleaned(*more)
     line = Line(
-        str(read.get("entry_date") or read["date"]),
+        str(read["day"]),
         read["amount"].amount,
         currency,
         bank_ref=reference((read["bank_reference"] or "") + (read["extra_details"] or "")),
@@ -147,12 +153,11 @@ def _line(fields: list[str], currency: str, number: int) -> Line:
     line = with_details(line, "\n".join(details)[:_LONGEST_FIELD], "\n".join(more))
     # Dutch banks give the other party's account in either place.
     accounts = [each for each in (extra, own) if _is_iban(each)]
-    is_file_id = own.rstrip("+").upper() not in _KEYWORDS and own not in accounts
     return replace(
         line,
         iban=line.iban or next(iter(accounts), ""),
         text=line.text or ("" if extra in accounts else extra),
-        file_ids=references((*line.file_ids, own if is_file_id else "")),
+        file_ids=references((*line.file_ids, "" if own in accounts else _KEYWORD.sub("", own))),
     )
 
 
@@ -160,16 +165,28 @@ def _entry_values(text: str) -> dict[str, Any] | None:
     if not (found := _ENTRY.re.match(text)):
         return None
     values = found.groupdict()
-    # The amount ends where the type starts. Without this, 12.50 would be read as 12 and a reference.
-    if not (
-        values["id"][0] in "NFS"
-        if values["id"]
-        else "," in values["amount"] and not values["customer_reference"]
-    ):
-        return None
+    # The amount ends where the type starts. The library would read 12.50 as 12 and a reference.
+    if values["id"]:
+        is_whole = values["id"][0] in "NFS"
+    else:
+        is_whole = values["amount"][-3:-2] == "," and not values["customer_reference"]
+    month, day = values.pop("entry_month"), values.pop("entry_day")
     with suppress(ValueError, ArithmeticError):
-        return _ENTRY(_CONTEXT, mt940.processors.date_fixup_pre_processor(_CONTEXT, _ENTRY, values))
+        read = _ENTRY(_CONTEXT, mt940.processors.date_fixup_pre_processor(_CONTEXT, _ENTRY, values))
+        booked = _booking_day(f"{month or ''}{day or ''}", cast("date", read["date"]))
+        return read | {"day": booked} if is_whole else None
     return None
+
+
+def _booking_day(month_and_day: str, value_day: date) -> date:
+    """In the year that is nearest to the value date. The library errs if the two are over 35 days apart."""
+    if not month_and_day.strip("0 "):
+        return value_day
+    days = []
+    for year in range(value_day.year - 1, value_day.year + 2):
+        with suppress(ValueError):
+            days.append(date(year, int(month_and_day[:2]), int(month_and_day[2:])))
+    return min(days, key=lambda day: abs(day - value_day))
 
 
 def _balance(value: str) -> Balance:

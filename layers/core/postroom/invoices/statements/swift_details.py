@@ -23,13 +23,16 @@ _CODE = lazy_pattern(
     r"/(ACCW|ADDR|BENM|BIC|BBAN|CDTRREF|CDTRREFTP|CHGS|CNTP|CSID|EREF|EXCH|IBAN|ID|INIT|IREF|ISDT|KREF|MARF|MREF"
     r"|NAME|NRTX|OCMT|ORDP|PREF|PURP|REMI|RTRN|RTYP|SVCL|SWOC|TRCD|TRTP|ULTB|ULTC|ULTD)(?=/)"
 )
+_ULTIMATE = ("ULTB", "ULTC", "ULTD")
+_DUTCH_COUNT = lazy_pattern(r"(?:/NRTX/ ?|/TOTAAL +(?=\d+ (?:VZ|POSTEN)))(\d{1,7})\b")
 _REMITTANCE_KIND = lazy_pattern(r"^(?:USTD//|STRD/(?:CUR|ISO|BBA)?/)")
 # What some banks write into the words, in place of a keyword.
-_LABELLED_ID = lazy_pattern(r"(?:EREF|End-to-End-Ref\.?|Kenmerk): ?(\S{1,35})(?!\S)")
+_LABELLED_ID = lazy_pattern(r"(?i)\b(?:EREF|End-to-End-Ref\.?|Kenmerk): ?(\S{1,35})(?!\S)")
 _LABELLED_IBAN = lazy_pattern(r"IBAN: ?([A-Z]{2}\d\d[A-Z\d]{11,30})\b")
-_LABELLED_NAME = lazy_pattern(r"Naam: ?(.{1,70}?) *(?:Omschrijving:|Machtiging:|Kenmerk:|IBAN:|$)")
+_LABELLED_NAME = lazy_pattern(r"(?i)\bNaam: ?(.{1,70}?) *(?:Omschrijving:|Machtiging:|Kenmerk:|IBAN:|$)")
 _COUNT = lazy_pattern(
-    r"(?i)\b(?:ANZAHL|ANZ\.?)(?: POSTEN)?[ :]{0,9}(\d{1,7})\b|\b(\d{1,7}) (?:POSTEN|ZAHLUNGEN|(?:UE|Ü)BERWEISUNGEN)"
+    r"(?i)\b(?:ANZAHL|ANZ\.?)(?: POSTEN)?[ :]{0,9}(\d{1,7})\b|\b(\d{1,7}) "
+    r"(?:POSTEN|ZAHLUNGEN|(?:UE|Ü)BERWEISUNGEN)"
 )
 _GERMAN_BATCHES = frozenset({"188", "189", "191", "192", "194", "195", "196", "197"})
 _GERMAN_REASONS = {
@@ -44,6 +47,7 @@ _GERMAN_REASONS = {
         "915": "RC01",
     },
 }
+_HYPHEN = lazy_pattern(r"\w-$")
 _MONEY = lazy_pattern(r"([A-Z]{3})? ?(\d{1,15}(?:[,.]\d{0,3})?)(?![\d,.])", re.ASCII)
 _ORIGINAL = lazy_pattern(r"/OCMT/([^/]*)")
 
@@ -53,10 +57,12 @@ def with_details(line: Line, details: str, supplement: str) -> Line:
     joined = details.replace("\n", "")
     if german := _GERMAN.match(joined):
         line = _german(line, joined, german[1], german[2])
-    elif _CODE.match(joined.lstrip()):
+    elif _CODE.match(joined.lstrip()) or "/EREF/" in joined or "/REMI/" in joined:
         line = _dutch(line, joined)
     else:
         line = _with_purpose(line, _unwrapped(details))
+    if line.count > 1:  # what a bank puts there is the account's owner, or a word such as SEPA
+        line = replace(line, name="", iban="", end_to_end_id="")
     original = _ORIGINAL.search(f"{supplement}/{joined}")
     return _with_instructed(line, original[1]) if original else line
 
@@ -106,27 +112,32 @@ def _with_purpose(line: Line, purpose: str) -> Line:
 
 
 def _dutch(line: Line, details: str) -> Line:
-    _, *pieces = _CODE.split(details)
+    start, *pieces = _CODE.split(details)
     said: dict[str, str] = {}
-    party = ""
+    last = ""
     for code, value in zip(pieces[::2], pieces[1::2], strict=True):
-        if code == "NAME" and party in ("INIT", "ULTB", "ULTC", "ULTD"):
-            code = party
-        party = "" if value.strip("/ ") else code
-        if not said.get(code):
-            said[code] = value[1:].rstrip("/ ")
+        if last == "REMI" and code in (
+            "ID",
+            "ADDR",
+        ):  # these follow a party, so here they are the payer's words
+            said[last] += f"/{code}{value.rstrip('/ ')}"
+            continue
+        if code == "NAME" and last in ("INIT", *_ULTIMATE) and not said[last]:
+            code = last
+        said[code] = said.get(code) or value[1:].rstrip("/ ")
+        last = code
     # ING's /CNTP/ has the account, the bank, the name and the town.
     account, _, name, *_ = (*said.get("CNTP", "").split("/"), "", "")
-    words = (said.get(code, "") for code in ("CDTRREF", "ULTB", "ULTC", "ULTD"))
-    count = said.get("NRTX", "").strip()
+    words = (said.get(code, "") for code in ("CDTRREF", *_ULTIMATE))
+    count = _DUTCH_COUNT.search(details)
     return replace(
         line,
         name=cleaned(said.get("NAME") or name),
         iban=account_number(said.get("IBAN") or account or said.get("ACCW", "").partition(",")[0]),
-        text=cleaned(_REMITTANCE_KIND.sub("", said.get("REMI", "")), *words, most=MAX_TEXT),
+        text=cleaned(start, _REMITTANCE_KIND.sub("", said.get("REMI", "")), *words, most=MAX_TEXT),
         end_to_end_id=reference(said.get("EREF", "")),
         file_ids=references((said.get("PREF", ""), said.get("KREF", ""))),
-        count=int(count) if count.isdecimal() and len(count) < 8 else 0,
+        count=int(count[1]) if count else 0,
         is_return=line.is_return or bool(said.get("RTRN") or said.get("RTYP")),
         return_reason=cleaned(said.get("RTRN", "")),
     )
@@ -135,25 +146,28 @@ def _dutch(line: Line, details: str) -> Line:
 def _unwrapped(details: str) -> str:
     """Some banks count the tag among a first line's characters, and some do not."""
     first, _, rest = details.partition("\n")
-    is_full = len(first) in (_LINE - len(":86:"), _LINE)
+    is_full = len(first) == _LINE - len(":86:") or len(first) >= _LINE
     return first + ("" if is_full else "\n") + _rejoined(rest.split("\n"), _LINE)
 
 
 def _rejoined(pieces: list[str], width: int) -> str:
     """A piece that fills its width was cut, perhaps within a word. A shorter one ends a line."""
-    return "".join(piece if len(piece) >= width else piece + "\n" for piece in pieces)
+    return "".join(
+        piece if len(piece) >= width or _HYPHEN.search(piece) else piece + "\n" for piece in pieces
+    )
 
 
 def _id(value: str) -> tuple[str, str]:
     """An id, which may go on in the next line, and the words after it."""
-    first, _, rest = value.strip().partition("\n")
-    whole = first + rest.replace("\n", "")
-    if len(whole) <= _LONGEST_ID and " " not in rest:
-        return whole, ""
-    if len(first) > _LONGEST_ID:
-        first, _, more = first.partition(" ")
-        rest = f"{more} {rest}"
-    return first, rest
+    id, *rest = value.strip().split("\n")
+    if len(id) > _LONGEST_ID:
+        id, _, words = id.partition(" ")
+        return id, " ".join((words, *rest))
+    for place, more in enumerate(map(str.rstrip, rest)):
+        if " " in more or len(id.rstrip() + more) > _LONGEST_ID:
+            return id, " ".join(rest[place:])
+        id = id.rstrip() + more
+    return id, ""
 
 
 def _labelled(label: re.Pattern[str], text: str) -> str:
