@@ -11,6 +11,7 @@ NAMES = (
     "splitting",
     "search",
     "books",
+    "statements",
     "scale",
     "stack",
 )

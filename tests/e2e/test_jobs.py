@@ -1,16 +1,17 @@
 """The deployed function that answers long requests, and the console's part in them."""
 
+import json
+
 from postroom.api import files
 from postroom.api.app import handle
 from tests.api_caller import Reply, event_for
 from tests.e2e.ledger import enter
 
 
-def answered_here(team, target, seconds):
+def answered_here(team, target, seconds, body=None):
     """The API's reply, made in this process so that its limits can be small."""
-    event = event_for(
-        "GET", f"/api{target}", {"Authorization": f"Bearer {team.token}", "Prefer": "respond-async"}
-    )
+    headers = {"Authorization": f"Bearer {team.token}", "Prefer": "respond-async"}
+    event = event_for("POST" if body else "GET", f"/api{target}", headers, json.dumps(body or {}).encode())
     return Reply.of(handle(event, team.store, seconds))
 
 

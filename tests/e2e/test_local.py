@@ -3,17 +3,21 @@
 import json
 import os
 import subprocess
+from base64 import b64encode
 
 import httpx2
 import pytest
 from botocore.exceptions import ClientError
 
 from postroom.local.emulator import ministack
+from tests.bank_statements import entry, mt940
 from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_local
+from tests.e2e.ledger import enter
 from tests.e2e.test_console_mail import waiting_mail
 from tests.e2e.test_jobs import answered_here
-from tests.integration.office import COMPANY, DUTCH, invoice
+from tests.integration.office import COMPANY, DUTCH, GERMAN, invoice
 from tests.integration.postbox import deliver
+from tests.ledgers import read_xero
 from tests.receiver import Receiver
 
 pytestmark = pytest.mark.skipif("config.getoption('--endpoint')", reason="these start emulators of their own")
@@ -83,6 +87,23 @@ def keep_the_books(team, document_id):
         eventually(lambda: receiver.received, "a webhook")
 
 
+def close_the_month(team):
+    """Each is done by the `jobs` function, whose rights are fewer than the API's."""
+
+    def as_a_job(path, **body):
+        job = answered_here(team, path, 0, body).headers["Location"]
+        return team.api.get(f"{path}{job}", follow_redirects=True).raise_for_status().json()
+
+    record = enter(team, "IAM-1", buyer=COMPANY["name"])
+    debit = entry(-120, "2026-04-01", iban=GERMAN, text="IAM-1")
+    part = team.api.post("/statements/parts", json={"content": b64encode(mt940(debit)).decode()})
+    assert as_a_job("/statements", parts=[part.json()["id"]])["matched"] == 1
+    team.api.put(f"/records/{record}/coding", json={"account": "429"}).raise_for_status()
+    content = f"/handovers/{as_a_job('/handovers', format='xero')['id']}/content"
+    job = answered_here(team, content, 0).headers["Location"]
+    assert read_xero(team.api.get(f"{content}{job}", follow_redirects=True).content).numbers == ["IAM-1"]
+
+
 def reuse_a_name(team):
     """A tool sets the first version apart, and the dispatcher the second, when the third cannot be read."""
     key = f"{INBOX}scan.txt"
@@ -136,6 +157,7 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         reuse_a_name(team)
         assert len(team.api.get("/lessons").json()["items"]) == 2, "one from a person, and one from a run"
         let_mail_in(team)
+        close_the_month(team)
         assert "AccessDenied" not in "".join(
             map(stack.log, ["trigger", "dispatch", "api", "jobs", "search", "webhooks"])
         )

@@ -15,6 +15,7 @@ from postroom.storage.table import Put, revised
 from postroom.teams import bootstrap
 from postroom.teams.access import SCOPES
 from tests.api_caller import Caller
+from tests.bank_statements import camt, entry
 from tests.integration.office import COMPANY, FIELDS, invoice
 from tests.integration.postbox import Postbox
 
@@ -25,6 +26,7 @@ EVERYONE, STAFF, ADMINS = (
     ("owner", "admin"),
 )
 WITH_AUDITORS = (*ADMINS, "auditor")
+STATEMENT = camt(entry(-9, "2026-04-01", name="Town Bank", text="Fees"))
 LEVELS = [None, "view", "edit", "manage"]
 
 
@@ -86,6 +88,8 @@ ON_A_DOCUMENT = [
     Route("POST", "/records/{record}/approve", ADMINS, None, "edit", {"revision": 1}),
     Route("POST", "/records/{record}/dismiss", STAFF, {"files:write"}, "edit"),
     Route("POST", "/records/{record}/reopen", STAFF, {"files:write"}, "edit"),
+    Route("POST", "/records/{record}/paid", ADMINS, None, "view", {"date": "2026-04-01"}),
+    Route("DELETE", "/records/{record}/paid", ADMINS, None, "view"),
     Route("PUT", "/records/{record}/coding", STAFF, {"files:write"}, "edit", {"account": "4930"}),
     Route("DELETE", "/records/{record}/coding", STAFF, {"files:write"}, "edit"),
     Route("POST", "/records/coding", STAFF, {"files:write"}, "edit", {"record_ids": ["{record}"]}),
@@ -108,7 +112,7 @@ ON_THE_TEAM = [
     Route("GET", "/browse", EVERYONE, READ),
     *(
         Route("GET", path, EVERYONE, READ)
-        for path in ("/records", "/records/totals", "/records/export", "/policy")
+        for path in ("/records", "/records/totals", "/records/open", "/records/export", "/policy")
     ),
     Route("GET", "/records/totals?by=tax_rate", EVERYONE, READ),
     Route("PATCH", "/policy", ADMINS, None, body={"approval_above": 1}),
@@ -130,6 +134,35 @@ ON_THE_TEAM = [
     Route("POST", "/payments/resume", ADMINS, None),
     Route("GET", "/payments/{payment}", WITH_AUDITORS, None),
     Route("POST", "/payments/{payment}/cancel", ADMINS, None),
+    Route("POST", "/payments/{payment}/paid", ADMINS, None, body={"date": "2026-04-01"}),
+    Route("DELETE", "/payments/{payment}/paid", ADMINS, None),
+    *(Route("GET", f"/statements{path}", ADMINS, None) for path in ("", "/lines", "/lines/{line}")),
+    *(
+        Route("POST", f"/statements{path}", ADMINS, None, body={"content": b64encode(STATEMENT).decode()})
+        for path in ("", "/parts")
+    ),
+    *(
+        Route("POST", f"/statements/{path}", ADMINS, None)
+        for path in ("match", "lines/{line}/ignore", "lines/{line}/reopen")
+    ),
+    *(
+        Route(
+            "POST",
+            "/statements/lines/{line}/match",
+            ADMINS,
+            None,
+            body={"record_ids": ["{payable}"], how: True},
+        )
+        for how in ("in_full", "in_part")
+    ),
+    *(
+        Route("GET", f"/handovers{path}", WITH_AUDITORS, None)
+        for path in ("", "/preview?format=xero", "/{handover}", "/{handover}/content")
+    ),
+    Route("POST", "/handovers", ADMINS, None, body={"format": "xero"}),
+    Route("POST", "/handovers/{handover}/cancel", ADMINS, None),
+    Route("GET", "/records/export?format=datev", ADMINS, None),
+    Route("PATCH", "/vendors/{vendor}", ADMINS, None, body={"number": "70001"}),
     Route("GET", "/members", EVERYONE, READ),
     Route("GET", "/members/{member}", EVERYONE, READ),
     Route("GET", "/triggers/{trigger}/fires", EVERYONE, RUNS),
@@ -229,7 +262,11 @@ class World:
         vendors = {"vendor": paid["vendor_id"], "other_vendor": due["vendor_id"]}
         office.correct("due.txt", buyer=COMPANY["name"])
         lesson = olive.items("/lessons")[0]
-        return {"lesson": lesson["id"], "payment": payment, "payable": due["id"], **vendors}
+        office.import_statement(STATEMENT)
+        olive.expect("PUT", f"/records/{paid['id']}/coding", {"account": "429"})
+        closing = {"line": office.lines()[0]["id"], "handover": olive.post("/handovers", format="xero")["id"]}
+        olive.expect("PUT", f"/records/{due['id']}/coding", {"account": "429"})
+        return {"lesson": lesson["id"], "payment": payment, "payable": due["id"], **vendors, **closing}
 
     def _remembered(self, read):
         """Thousands of requests read the same few items, and moto is slow."""
@@ -348,7 +385,7 @@ def test_another_teams_owner_finds_nothing_anywhere(world, store):
     ):
         assert stranger.items(path) == []
     assert [len(stranger.items(path)) for path in ("/members", "/tokens")] == [1, 1]
-    assert not any(id in str(stranger.items("/audit")) for id in world.ids.values())
+    assert not any(id in str(stranger.items("/audit")) for id in world.ids.values() if len(id) > 1)
     world.share("team", None)
     naming_ours = [
         route for route in ON_A_DOCUMENT + ON_THE_TEAM if re.search(r"\{\w+\}", f"{route.path}{route.body}")

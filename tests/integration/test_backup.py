@@ -1,6 +1,7 @@
 """Backing up a stack and restoring it into a new one, whose bucket gives other version ids and lower sequencers."""
 
 import itertools
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -11,9 +12,11 @@ from postroom.operations.backup import restorer
 from postroom.operations.backup.folder import Damaged
 from postroom.operations.backup.snapshot import back_up
 from postroom.storage import bulk, objects
-from postroom.storage.items import OutboxRow
+from postroom.storage.items import OutboxRow, Team
+from postroom.storage.table import Update
 from postroom.teams import bootstrap
 from tests.api_caller import Caller
+from tests.bank_statements import camt, debits_for, entry, one_line_for
 from tests.integration.conftest import create_state_machine
 from tests.integration.office import COMPANY, amounts, invoice
 from tests.integration.pipeline import OWNER_IDENTITY
@@ -156,9 +159,51 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(
         each.startswith("Mia (member), tokens: 1") for each in restorer.ways_in(pipeline.outside, "acme")
     )
     assert mia.send("POST", "/payments/resume").status == 403
-    books.decide("a.txt", "dismiss")
+    books.mark_paid("a.txt")
     postroom("payments resume --yes")
     assert amounts(books.pay()) == {"HL-2": 60} and "payments.resumed" in pipeline.audit
+
+
+def test_a_statement_that_accounts_for_the_time_since_the_backup_ends_the_wait(books, pipeline, folder, anew):
+    for number in (1, 2, 3):
+        books.enter(f"{number}.txt", f"HL-{number}", 100 * number)
+    [returned] = debits_for(books.pay_into_file("3.txt").content)
+    books.import_statement(camt(returned, replace(returned, amount=-returned.amount, returned="AC04")))
+    back_up(pipeline.outside, "old", folder)
+    file = books.pay_into_file("1.txt").content
+    anew()
+    restore(pipeline, folder)
+    assert books.record("3.txt")["status"] == "needs_review"
+
+    def still_open(statement, **more):
+        return books.import_statement(statement, **more)["restore"]["still_open"]
+
+    [debit] = debits_for(file)
+    assert "waits" in still_open(camt(replace(one_line_for(file), count=0)), resume=True)
+    assert books.pay("2.txt").status == 409
+    books.match(*books.lines("waiting"), "1.txt")
+    assert still_open(camt(debit, kind="054")) is None
+    assert books.pay("2.txt").status == 409
+    assert books.import_statement(camt(debit, kind="054"), resume=True)["restore"]["resumed"]
+    assert amounts(books.pay()) == {"HL-2": 240}
+
+
+@pytest.mark.parametrize(
+    ("line", "days", "why"),
+    [
+        ({"name": "Town Bank"}, (-9, -5), "no statement covers"),
+        ({"name": "Town Bank"}, (3, 9), "no statement covers"),
+        ({"name": "Town Bank"}, (0, 2), "no statement covers"),
+        ({"count": 2}, (0, 9), "may be of a file"),
+    ],
+)
+def test_a_statement_that_leaves_something_open_does_not(books, store, clock, line, days, why):
+    books.olive.patch("/policy", company=COMPANY)
+    store.table.write(Update(Team.at("acme"), [Team.restored_from.set(clock())]))
+    first, last = ((clock() + timedelta(each)).date().isoformat() for each in days)
+    clock.advance(days=9)
+    answer = books.import_statement(camt(entry(-9, last, **line), first_day=first), resume=True)["restore"]
+    assert why in answer["still_open"] and not answer["resumed"]
 
 
 def test_a_backup_fetches_only_what_it_lacks_even_after_being_cut_short(

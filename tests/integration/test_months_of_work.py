@@ -1,21 +1,26 @@
 """Two admins do everything, in a seeded order. After each step the books and the bank's files must be right.
 
-The clerk's knowledge is kept apart from Postroom: which invoices came, which credit notes, and which accounts
-were confirmed by someone who may.
+The clerk's knowledge is kept apart from Postroom: which invoices came, which credit notes, which accounts
+were confirmed by someone who may, and what the bank has booked.
 """
 
+import base64
 import random
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 
 import pytest
 
 from postroom.invoices import owed
+from postroom.invoices.statements.repeats import SeenLines
 from postroom.payables import accounts, balances, copies, payments
+from postroom.payables.settling.journal import Journal
 from postroom.runs import earlier_versions
 from postroom.storage.items import RecordRow
 from tests.bank import read_payment_file
+from tests.bank_statements import camt, debits_for, mt940, one_line_for
 from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, invoice
 
 pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
@@ -23,7 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:No application metrics")
 # The mill bills under two names, until someone merges them.
 ACCOUNTS = {VENDOR: GERMAN, "Mill Ltd": DUTCH, "Watermill Trading Ltd": "FR1420041010050500013M02606"}
 NAMES = ("scan.txt", "invoice.txt")
-STEPS = 45
+STEPS = 60
 
 
 @dataclass
@@ -55,6 +60,7 @@ class Months:
         self.office, self.pipeline, self.olive = office, office.pipeline, office.olive
         self.people, self.dice = [office.olive, office.olive.colleague("Ada")], random.Random(seed)
         self.papers, self.confirmed, self.typed_by, self.files = {}, set(), {}, {}
+        self.booked, self.sent, self.left, self.told = [], set(), Counter(), Counter()
         self.olive.patch("/policy", company=COMPANY)
 
     def step(self):
@@ -69,6 +75,7 @@ class Months:
             self.reopen,
         ]
         moves += [self.trash, self.restore, self.merge, self.import_vendors, self.cancel]
+        moves += [self.carry_out, self.statement] * 4 + [self.pay, self.bounce] * 2 + [self.by_card]
         self.dice.choice(moves)(self.dice.choice(self.people))
         self.pipeline.settle()
         self.check()
@@ -163,8 +170,59 @@ class Months:
             self.check_amounts(reply.json, ready)
 
     def cancel(self, who):
-        for payment in self.some(each for each in who.items("/payments") if each["status"] == "made"):
+        for payment in self.some(self.unsent()):
             who.post(f"/payments/{payment['id']}/cancel", bank_refused=True)
+
+    def unsent(self):
+        made = (each for each in self.olive.items("/payments") if each["status"] == "made")
+        return [each for each in made if each["id"] not in self.sent]
+
+    def carry_out(self, _):
+        """The bank books a file in one line, or transfer by transfer with or without our ids."""
+        for payment in self.some(self.unsent()):
+            self.sent.add(payment["id"])
+            content = self.pipeline.content(payment["key"])
+            debits, way = debits_for(content), self.dice.randrange(3)
+            totals = {each["id"]: each["fields"]["total"] for each in self.listed()}
+            transfers = self.olive.get(f"/payments/{payment['id']}")["transfers"]
+            moved = [
+                (totals[each["record_id"]], debit) for each, debit in zip(transfers, debits, strict=True)
+            ]
+            if way == 0:
+                self.book(one_line_for(content), moved)
+            for total, debit in moved if way else []:
+                bare = replace(debit, end_to_end_id="", file_id="")
+                self.book(debit if way == 1 else bare, [(total, debit)])
+
+    def bounce(self, _):
+        latest = {total: debit for _, moved in self.booked for total, debit in moved if self.left[total]}
+        for total, debit in self.some(latest.items()):
+            back = replace(debit, amount=-debit.amount, returned="AC04", file_id="")
+            self.book(back, [(total, back)])
+
+    def book(self, line, moved):
+        self.booked.append((replace(line, bank_ref=f"B{len(self.booked)}"), moved))
+        for total, each in moved:
+            self.left[total] += 1 if each.amount < 0 else -1
+            assert self.left[total] <= 1, "no invoice is paid twice"
+
+    def statement(self, who):
+        """All that the bank has booked, in either format."""
+        if self.booked:
+            content = self.dice.choice([camt, mt940])(*(line for line, _ in self.booked))
+            answer = who.post("/statements", content=base64.b64encode(content).decode())
+            assert not answer["unmatched"], "a statement settles what it shows, once"
+            self.told = self.left.copy()
+
+    def by_card(self, who):
+        for record in self.records(status="ready"):
+            path = f"/records/{record['id']}/paid"
+            if (
+                record["amount"] > 0
+                and who.post(path, date=date.today().isoformat())
+                and self.dice.random() < 0.5
+            ):
+                assert who.delete(path)["owed"] == record["owed"], "undoing leaves what was owed"
 
     def correct(self, who, record, **fields):
         return who.patch(f"/records/{record['id']}", revision=record["revision"], fields=fields)
@@ -201,7 +259,7 @@ class Months:
         assert {row.fields["total"] for row in rows.values()} == self.papers.keys(), (
             "every invoice is in a record"
         )
-        paid, used = Counter(), Counter()
+        paid, used, by_ref = Counter(), Counter(), {row.ref: row for row in rows.values()}
         for listed in (each for each in self.olive.items("/payments") if each["status"] == "made"):
             payment = self.olive.get(f"/payments/{listed['id']}")
             if listed["id"] not in self.files:
@@ -211,7 +269,9 @@ class Months:
             assert sorted(each[2] for each in file.transfers) == sorted(
                 each["amount"] for each in payment["transfers"]
             )
-            for line in payment["transfers"] + payment["covered"]:
+            for line in (
+                each for each in payment["transfers"] + payment["covered"] if not each["returned_on"]
+            ):
                 total = rows[line["record_id"]].fields["total"]
                 paid[total] += 1
                 assert line["amount"] + sum(each["amount"] for each in line["credits"]) == total, (
@@ -220,6 +280,12 @@ class Months:
                 used.update(
                     {rows[each["record_id"]].fields["total"]: each["amount"] for each in line["credits"]}
                 )
+        by_source = [(row.paid["source"], row) for row in rows.values() if row.paid]
+        for row in (row for source, row in by_source if source == "admin"):
+            paid[row.fields["total"]] += 1
+            used.update({by_ref[ref].fields["total"]: amount for ref, amount in row.paid["credits"].items()})
+        by_statement = Counter(row.fields["total"] for source, row in by_source if source == "statement")
+        assert by_statement == +self.told, "a statement settles what it shows, once"
         assert set(paid.values()) <= {1}, "no invoice is paid twice"
         assert all(amount <= total for total, amount in used.items()), "a credit note is used once"
 
@@ -228,12 +294,15 @@ def work(office, seed):
     months = Months(office, seed)
     for _ in range(STEPS):
         months.step()
+    months.statement(office.olive)
+    months.check()
     return months
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))])
 def test_no_mix_of_work_loses_an_invoice_or_pays_wrongly(office, seed):
-    assert work(office, seed).files
+    months = work(office, seed)
+    assert months.files and months.told
 
 
 def _as_if_unused(bill, due=owed._due):
@@ -267,8 +336,13 @@ def _as_typed(fields):
             "only a confirmed account is paid",
             [(accounts.Unconfirmed, "takes_another_than", lambda *_: False)],
         ),
+        (0, "a statement settles what it shows", [(SeenLines, "repeated_by", lambda *_: {})]),
+        (0, "a statement settles what it shows", [(Journal, "take_back", lambda *_: None)]),
     ],
-    ids=["setting apart", "copies", "the cap", "credits", "using up", "confirming", "a second person"],
+    ids=[
+        *("setting apart", "copies", "the cap", "credits", "using up", "confirming", "a second person"),
+        *("overlaps", "returns"),
+    ],
 )
 def test_the_same_work_goes_wrong_without_each_rule(office, monkeypatch, seed, broken, without):
     for patch in without:

@@ -7,7 +7,11 @@ from decimal import Decimal
 
 import pytest
 
+from postroom.api import app, jobs
+from postroom.cli.remote import statements
 from postroom.payables.settling import journal
+from postroom.storage import functions
+from postroom.storage.items.statements import BankLine
 from tests.bank_statements import camt, debits_for, entry, mt940, one_line_for
 from tests.integration.faults import each_write_failing
 from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, VENDOR, amounts, holding
@@ -122,6 +126,7 @@ def test_two_files_of_one_sum_wait_for_a_person(bank):
         ({}, {}, "matched"),
         ({}, {"text": "RG.NR.hl 0001 V. 14.03.26"}, "matched"),
         ({}, {"iban": ""}, "matched"),
+        ({}, {"iban": "532013000", "name": ""}, "matched"),
         ({"payment_reference": "RF18 5390 0754 7034"}, {"text": "RF18539007547034"}, "matched"),
         (DEBITED | {"iban": ""}, {"iban": DUTCH, "name": "HARBOUR LANE STATIONERS"}, "matched"),
         (DEBITED, {"iban": DUTCH}, "matched"),
@@ -459,3 +464,49 @@ def test_a_fault_at_any_write_of_a_word_or_a_match_leaves_invoice_and_credit_not
         paid = bank.record("a.txt")["paid"]
         assert (bank.olive.get(path)["state"] == "matched") == bool(paid and paid["line_id"])
         bank.unmark_paid("a.txt")
+
+
+def test_the_commands_import_in_parts_and_decide_on_lines(bank, postroom, tmp_path, monkeypatch):
+    for number in (1, 2, 3):
+        bank.enter(f"{number}.txt", f"HL-{number}", 100 * number)
+    (file := tmp_path / "bank.xml").write_bytes(
+        camt(debit(), debit(239, "HL-2"), debit(9, "Fees", iban="", name="Bank"))
+    )
+    monkeypatch.setattr(statements, "PART_BYTES", 500)
+    said = postroom(f"statements import {file}")
+    assert "3 entries, 1 matched, 1 waiting for you, 1 with no invoice." in said
+    assert "bank.xml" in postroom("statements")
+    assert "Perhaps: inbox/2.txt" in postroom("statements lines")
+    [line] = bank.lines("waiting")
+    assert "ignored" in postroom(f"statements ignore {line['id']}")
+    assert "waiting" in postroom(f"statements reopen {line['id']}")
+    assert "--in-full" in postroom(f"statements match {line['id']} inbox/2.txt", 1)
+    assert "Matched: inbox/2.txt" in postroom(f"statements match {line['id']} inbox/2.txt --in-full")
+
+    assert "360.00 EUR paid on 2026-04-01" in postroom("records paid inbox/3.txt --date 2026-04-01")
+    assert "2026-04-01" in postroom("records show inbox/3.txt")
+    assert "2026-04-01" in postroom("export --status paid")
+    assert "ready" in postroom("records paid inbox/3.txt --undo")
+    assert "1 of 1" in postroom(f"payments paid {bank.pay_into_file().id}")
+
+
+def test_an_import_that_runs_out_of_time_goes_on_as_a_job_and_counts_the_whole(bank, store, monkeypatch):
+    bank.enter("a.txt")
+    sent, lines = (
+        [],
+        [debit(ahead=-1), *(entry(-number, day(), name="Town Bank") for number in range(1, 201))],
+    )
+
+    def until_a_write(_):
+        if next(store.table.all(BankLine.of("acme")), None):
+            raise jobs.OutOfTime
+
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "in_time", lambda call, _: replace(call, pace=until_a_write))
+        patch.setattr(functions, "send", lambda store, name, event: sent.append(event))
+        body = {"content": base64.b64encode(mt940(*lines)).decode()}
+        begun = bank.olive.send("POST", "/statements", body, {"Prefer": "respond-async"})
+    assert (begun.status, 0 < len(bank.lines()) < len(lines)) == (202, True)
+    jobs.work(store, *sent, 900, app.reply_to)
+    done = bank.olive.get("/statements", job=begun.json["job"])
+    assert counts(done) == {"entries": 201, "matched": 1, "unmatched": 200}

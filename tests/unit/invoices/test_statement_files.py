@@ -465,3 +465,10 @@ def test_the_caller_can_stop_the_work(write):
 def test_the_lines_are_imported_without_the_readers():
     code = "import sys, postroom.invoices.statements.lines; sys.exit('lxml' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_zip_whose_directory_hides_a_file_is_refused():
+    content = bytearray(zipped(a=camt(PAID), b=camt(PAID)))
+    content[content.index(b"PK\x01\x02") + 32] = 255  # the first one's comment takes in the second
+    with pytest.raises(InvalidInput, match="damaged"):
+        read_statements(bytes(content))

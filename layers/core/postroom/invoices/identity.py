@@ -97,7 +97,7 @@ def leading_iban(code: str) -> str | None:
 
 
 def is_same_account(given: str, iban: str) -> bool:
-    """Whether a statement's account is this one. MT940 may give a bank's code, the number and a currency instead."""
+    """Whether a statement gives this account. MT940 may give a bank's code, the number and a currency instead."""
     if not iban or iban in compact(given):
         return bool(iban)
     if not (old := re.fullmatch(r"(?:(\d+)/|\w+/)?(\d{5,})[ /]?(?:[A-Z]{3})?", given.strip().upper())):

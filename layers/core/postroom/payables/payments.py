@@ -79,7 +79,7 @@ def hindrance(team: Team) -> str | None:
     if team.restored_from:
         return (
             f"this stack was restored from a backup of {team.restored_from:%Y-%m-%d %H:%M} UTC, and knows of no "
-            "later payment; import the statements since then, or mark what was paid, and then resume payments"
+            "later payment; compare with the bank, by its statements or by hand, and then resume payments"
         )
     if not (team.company.get("name") and team.company.get("iban")):
         return "the policy needs the company's name and IBAN first; see `postroom policy set`"

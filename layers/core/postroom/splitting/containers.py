@@ -15,6 +15,7 @@ from postroom.formats.readers.mail import Mail
 from postroom.patterns import lazy_pattern
 
 _SYSTEM_FILE = lazy_pattern(r"(?i)(?:^|/)(?:__MACOSX/|\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+_COUNTED_ELSEWHERE = 0xFFFF  # ZIP64
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
 
@@ -44,6 +45,9 @@ class Unpacker:
         limits.ARCHIVE_MEMBERS.check(content.count(b"PK\x01\x02"))
         try:
             with ZipFile(io.BytesIO(content)) as archive:
+                stated = int.from_bytes(content[content.rindex(b"PK\x05\x06") + 10 :][:2], "little")
+                if stated not in (len(archive.infolist()), _COUNTED_ELSEWHERE):
+                    raise BadZipFile("its directory hides a file")
                 entries = [entry for entry in archive.infolist() if not entry.is_dir()]
                 self._bytes += sum(entry.file_size for entry in entries)
                 limits.UNZIPPED_BYTES.check(self._bytes)

@@ -10,6 +10,7 @@ from postroom.cli.remote import (
     export,
     handovers,
     mail,
+    paid,
     pay,
     payments,
     policy,
@@ -19,6 +20,7 @@ from postroom.cli.remote import (
     search,
     share,
     split,
+    statements,
     team,
     transfer,
     translations,
@@ -27,6 +29,9 @@ from postroom.cli.remote import (
     webhooks,
 )
 from postroom.cli.stack_commands import THE_STACK
+
+records.app.command("paid")(paid.paid)
+records.app.command("open")(paid.open_items)
 
 PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
     THE_STACK: {"init": init.init},
@@ -51,6 +56,7 @@ PANELS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "vendors": vendors.app,
         "pay": pay.pay,
         "payments": payments.app,
+        "statements": statements.app,
         "handovers": handovers.app,
         "policy": policy.app,
     },

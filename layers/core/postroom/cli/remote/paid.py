@@ -10,7 +10,7 @@ import typer
 from postroom.cli.options import JsonFlag
 from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import Columns, connect, report, show_list
-from postroom.cli.remote.records import RecordArgument, app, find_record, money
+from postroom.cli.remote.records import RecordArgument, find_record, money
 from postroom.cli.terminal import complain, print_json, say
 from postroom.errors import AmountDiffers, Conflict
 
@@ -42,7 +42,6 @@ ITEM: Columns = {
 }
 
 
-@app.command()
 def paid(
     record: RecordArgument,
     day: DateFlag = None,
@@ -67,7 +66,6 @@ def paid(
     report(found, as_json, f"{found['key']}: {how} paid on {found['paid']['date']}.")
 
 
-@app.command("open")
 def open_items(
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="At the end of this day. Else today.")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from postroom.invoices.identity import compact, name_words
+from postroom.invoices.identity import compact, is_same_account, name_words
 from postroom.invoices.statements.lines import Line
 
 MOST_COMPARED = 50  # for each line, of those with its day and amount
@@ -61,7 +61,9 @@ def _key(number: int, line: Line) -> Hashable:
 def _may_be(seen: Shown, format: str, line: Line) -> bool:
     """A bank numbers and words a line in one way within a format, and in another way in the next."""
     other = seen.line
-    pairs = [(line.end_to_end_id.casefold(), other.end_to_end_id.casefold()), (line.iban, other.iban)]
+    pairs = [(line.end_to_end_id.casefold(), other.end_to_end_id.casefold())]
+    if not (is_same_account(line.iban, other.iban) or is_same_account(other.iban, line.iban)):
+        pairs.append((line.iban, other.iban))
     if line.bank_ref and line.bank_ref == other.bank_ref:
         is_alike = True
     elif format == seen.format:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Literal
 
 from postroom.extraction.field_values import text_in
-from postroom.invoices.identity import Party, compact, name_words
+from postroom.invoices.identity import Party, is_same_account, name_words
 from postroom.invoices.payees import payee_of
 from postroom.invoices.statements.lines import Line
 from postroom.invoices.statements.mentions import keys_in, keys_of
@@ -97,7 +97,7 @@ class Finder:
     def party(self, ref: str, line: Line) -> Literal["same", "alike", "unknown", "other"]:
         """Whether the line's other party is who is paid for the record. `alike` is the name with another account."""
         row, accounts = self.ledger.row(ref), self._accounts(ref)
-        if line.iban in accounts or (not line.iban and any(each in compact(line.text) for each in accounts)):
+        if any(is_same_account(line.iban or line.text, each) for each in accounts):
             return "same"
         words = set(name_words(line.name or line.text))
         if any(each <= words or (line.name and words and words <= each) for each in self._names_of(ref)):

@@ -11,6 +11,7 @@ from itertools import islice
 
 from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import is_credit
+from postroom.invoices.identity import is_same_account
 from postroom.invoices.statements.lines import Line
 from postroom.payables.settling.finder import Finder, Quoted, amounts_of
 from postroom.payables.settling.journal import MOST_TOGETHER
@@ -97,7 +98,10 @@ class _Trial:
 
 class _Debit(_Trial):
     def verdict(self) -> Verdict:
-        if named := self.finder.transfer(self.line):
+        named = self.finder.transfer(self.line)
+        if self.line.is_return:
+            return self.doubt(named[:1] if named else (), "The bank takes back money that it had credited.")
+        if named:
             return self._transfer(*named)
         file = self.finder.file(self.line)
         if file and (whole := self._whole(file)):
@@ -113,7 +117,7 @@ class _Debit(_Trial):
         )
 
     def _transfer(self, ref: str, payment: Payment | None) -> Verdict:
-        if payment and self.line.iban not in ("", payment.transfers[ref]["iban"]):
+        if payment and self.line.iban and not is_same_account(self.line.iban, payment.transfers[ref]["iban"]):
             return self.doubt([ref], "It has a transfer's id, but went to another account.")
         if payment and not self.is_sum_of(payment, [ref]):
             return self.doubt(
