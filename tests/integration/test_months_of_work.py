@@ -318,11 +318,11 @@ def _as_typed(fields):
     ("seed", "broken", "without"),
     [
         (0, "every invoice is in a record", [(earlier_versions, "make_way", lambda *_: False)]),
-        (0, "no invoice is paid twice", [(copies, "flags_for", lambda *_: [])]),
-        (2, "nothing is paid beyond what is owed", [(owed, "amount_due", _as_typed)]),
-        (0, "nothing is paid beyond what is owed", [(owed, "_set_off", lambda *_: False)]),
+        (1, "no invoice is paid twice", [(copies, "flags_for", lambda *_: [])]),
+        (1, "nothing is paid beyond what is owed", [(owed, "amount_due", _as_typed)]),
+        (1, "nothing is paid beyond what is owed", [(owed, "_set_off", lambda *_: False)]),
         (
-            0,
+            1,
             "a credit note is used once",
             [(owed, "_due", _as_if_unused), (balances, "credit_of", lambda _: 10**6)],
         ),
