@@ -17,6 +17,7 @@ const SCREENS = [
   [/^\/(?:review|attention)$/, "review"],
   [/^\/review\/([\w-]+)$/, "review"],
   [/^\/payments(?:\/([\w-]+))?$/, "payments"],
+  [/^\/books(?:\/(\w+))?$/, "books"],
   [/^\/mail$/, "mails"],
   [/^\/mail\/([\w-]+)$/, "mail"],
   [/^\/vendors$/, "vendors"],

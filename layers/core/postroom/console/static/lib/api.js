@@ -9,7 +9,7 @@ const PAUSES = [0.5, 1, 2, 4, 8];
 // The gateway's throttle answers 429, and has done nothing. The function's arrives as a 5xx, like a fault.
 const PASSING = [429, 500, 502, 503, 504];
 const JOB_PAUSE = 2;
-const HARMLESS_TWICE = /^\/(uploads|explain|payments\/preview|sessions|sign-in-codes)$|\/(cancel|backfill)$/;
+const HARMLESS_TWICE = /^\/(uploads|explain|payments\/preview|sessions|sign-in-codes)$|^\/statements|\/(cancel|backfill|paid|coding)$/;
 
 export class ApiError extends Error {
   constructor(status, message, code) {
@@ -40,17 +40,17 @@ export async function patiently(statuses, send) {
   return send();
 }
 
-/** A GET that goes on as a job is followed to its end, with its progress on the screen. */
+/** A request that goes on as a job is followed to its end, with its progress on the screen. */
 export async function request(method, path, options) {
   let response = await requestOnce(method, path, options);
-  if (method !== "GET" || response.status !== 202) return response;
+  if (response.status !== 202 || !(await json(response.clone()))?.job) return response;
   const note = lasting();
   try {
     while (response.status === 202) {
       const { job, records } = await response.json();
       note.textContent = `Working: ${records.toLocaleString("en")} records so far…`;
       await pause(JOB_PAUSE);
-      response = await requestOnce(method, path, { ...options, query: { job } });
+      response = await requestOnce("GET", path, { token: options?.token, query: { job } });
     }
     return response;
   } finally {

@@ -18,6 +18,7 @@ const REWORDED = [
   [/\S+ does not meet minimum: /g, "must be at least "],
   [/\S+ does not meet maximum: /g, "must be at most "],
   [/expected an IBAN with valid check digits, got \S+/g, "is no IBAN: a character is wrong or missing"],
+  [/give it with `postroom policy [^`]*`/g, "enter it in the settings for DATEV"],
   [/; see `postroom [^`]*`| \(\w+-main\)(?=: )/g, ""],
   [/\bhas_(\w+) is false/g, "the document has no $1"],
   [/\bhas_(\w+) is true/g, "the document has $1"],

@@ -7,7 +7,8 @@ import { dialog, field, input, select } from "./forms.js";
 
 export const ROLES = {
   viewer: "Viewer: reads and downloads",
-  member: "Member: also uploads, runs and corrects",
+  auditor: "Auditor: also reads payments, the books and the activity; changes nothing",
+  member: "Member: reads, uploads, runs and corrects",
   admin: "Admin: also manages people and automations",
   owner: "Owner: also sets the budget",
 };

@@ -33,7 +33,7 @@ const row = (domain) =>
 function allow() {
   const domain = input({ required: true, placeholder: "acme.example" });
   const role = select(
-    Object.entries(ROLES).filter(([each]) => each !== "owner"),
+    Object.entries(ROLES).filter(([each]) => each !== "owner" && each !== "auditor"),
     "viewer",
   );
   const hint = "Even a viewer reads every document that is open to the team.";

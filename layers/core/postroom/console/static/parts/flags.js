@@ -1,7 +1,7 @@
 // @ts-check
 // A record's flags, each with what it takes to judge it: a copy's twin, or a vendor's known accounts.
 
-import { ifAbsent } from "../lib/api.js";
+import { ifAbsent, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { day, spacedIban } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
@@ -35,7 +35,9 @@ export function flagNotices(record, flags, signal) {
     const accounts = flag.vendor_id && !flag.accepted && (await besideKnownAccounts(record, flag.vendor_id));
     const pages =
       flag.code === "boundary_in_doubt" && link("Split the file", `#/documents/${record.document_id}`);
-    return notice(flag.holds ? "warn" : "quiet", title, [messages, twin, accounts, pages]);
+    const lines =
+      flag.code === "paid_twice" && may("team:manage") && link("See the bank's line", "#/books/statements");
+    return notice(flag.holds ? "warn" : "quiet", title, [messages, twin, accounts, pages, lines]);
   });
   return Promise.all(notices);
 }

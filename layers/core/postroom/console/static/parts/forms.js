@@ -76,7 +76,7 @@ export function dialog(title, content, { wide } = {}) {
 }
 
 /** A dialog that closes once `submit` has succeeded, and says what that returns. */
-export function formDialog(title, content, verb, submit, { look, wide = false, leave = "Cancel" } = {}) {
+export function formDialog(title, content, verb, submit, { look = "primary", wide = false, leave = "Cancel" } = {}) {
   const body = (close) => {
     const send = async () => {
       const outcome = await submit();

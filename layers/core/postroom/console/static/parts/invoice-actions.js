@@ -1,6 +1,7 @@
 // @ts-check
 // What can be done with many invoices at once.
 
+import { NO_REDIRECT, save } from "../lib/bytes.js";
 import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { forPeople } from "../lib/messages.js";
@@ -8,6 +9,7 @@ import { ask, send } from "../lib/routes.js";
 import { changed } from "../lib/watch.js";
 import { count } from "../lib/words.js";
 import { button } from "./basics.js";
+import { codingButtons } from "./coding.js";
 import { field, formDialog, select } from "./forms.js";
 import { askToPay } from "./paying.js";
 import { titleOf, totalsOf } from "./records.js";
@@ -26,14 +28,8 @@ export function askToExport(filters, what) {
   const choice = select(FORMATS, "xlsx");
   formDialog(`Export ${what}`, field("Format", choice), "Export", async () => {
     const [format, rows] = choice.value === "lines" ? ["csv", "line_items"] : [choice.value, undefined];
-    const redirect = /** @type {never} */ ("false"); // a query leaves out what is false
-    const response = await send("GET /records/export", { query: { ...filters, format, rows, redirect } });
-    // A large file comes as its address.
-    if (response.headers.get("Content-Type") === "application/json")
-      return h("a", { href: (await response.json()).url }).click();
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `invoices.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const query = { ...filters, format, rows, redirect: NO_REDIRECT };
+    await save(await send("GET /records/export", { query }), `invoices.${format}`);
   });
 }
 
@@ -60,6 +56,7 @@ export function selectionActions(chosen, done) {
     h("strong.grow", `${chosen.length} chosen · ${totalsOf(chosen)}`),
     decision("approve", "Approve", "approved"),
     payable.length > 0 && button(`Pay ${payable.length}`, () => askToPay(chosen, done), { look: "small" }),
+    codingButtons(chosen, done),
     decision("dismiss", "Dismiss", "dismissed"),
     button("Export these", exportThem, { look: "small" }),
     button("Choose none", done, { look: "small" }),

@@ -8,6 +8,10 @@ import { field, input, markFault, select } from "./forms.js";
 import { FLAGS, invoicesHref } from "./records.js";
 
 const TYPING_MS = 350;
+const CODINGS = [
+  ["", "Any"],
+  ["true", "Uncoded"],
+];
 const NARROWING = [
   "vendor",
   "vendor_id",
@@ -16,6 +20,7 @@ const NARROWING = [
   "min_total",
   "max_total",
   "flag",
+  "uncoded",
   "kind",
   "key",
   "prefix",
@@ -69,6 +74,7 @@ export function filterControls(filters, onChange) {
     bound("min_total", "At least", input({ inputmode: "decimal" }), digitsOf),
     bound("max_total", "At most", input({ inputmode: "decimal" }), digitsOf),
     bound("flag", "Flag", select([["", "Any"], ...FLAGS], "")),
+    bound("uncoded", "Coding", select(CODINGS, "")),
   ];
   const open = isNarrowed(filters) || matchMedia("(min-width: 761px)").matches;
   return h("details.filters", { open }, h("summary", "Filter"), h("div", controls, clear));

@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { day, today } from "../lib/locale.js";
 import { labelOf } from "../lib/words.js";
 import { link } from "./basics.js";
+import { codingLabel } from "./coding.js";
 import { pagedList } from "./pages.js";
 import { amountOf, flagLabels, recordHref, statusOfRecord, textOf, titleOf, vendorOf } from "./records.js";
 
@@ -93,7 +94,8 @@ function tick(label, onTick) {
 function cells(record) {
   const due = textOf(record, "due_date");
   const open =
-    !["scheduled", "dismissed"].includes(record.status) && (record.fields.payment_status ?? "due") === "due";
+    !["scheduled", "paid", "dismissed"].includes(record.status) &&
+    (record.fields.payment_status ?? "due") === "due";
   const late = open && due !== "" && due < today();
   const href =
     record.status === "needs_review" && record.actions.length ? `#/review/${record.id}` : recordHref(record);
@@ -113,6 +115,6 @@ function cells(record) {
       { title: !record.counts && "Not counted in totals" },
       amountOf(record),
     ),
-    h("td.status", h("div.row", statusOfRecord(record), flagLabels(record))),
+    h("td.status", h("div.row", statusOfRecord(record), flagLabels(record), codingLabel(record))),
   ];
 }

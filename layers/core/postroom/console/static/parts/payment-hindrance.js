@@ -1,10 +1,11 @@
 // @ts-check
 // Why a team can pay nothing at all, and what to do about it.
 
+import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ask } from "../lib/routes.js";
 import { when } from "../lib/words.js";
-import { button, linkButton, notice } from "./basics.js";
+import { button, link, linkButton, notice } from "./basics.js";
 import { formDialog } from "./forms.js";
 
 /** @param {Api<"Policy">} policy */
@@ -13,8 +14,14 @@ export function hindranceNotice({ restored_from, company }) {
     return notice(
       "warn",
       "Payments are stopped after a restore",
-      `Postroom was restored from a backup of ${when(restored_from)}, and knows of no later payment. Compare with your bank's statements, and dismiss each invoice that was paid since.`,
-      button("I have compared with the bank", askToResume),
+      [
+        `Postroom was restored from a backup of ${when(restored_from)}, and knows of no later payment. `,
+        may("team:manage") && [
+          link("Import the bank's statements", "#/books/statements"),
+          " since then, or mark each invoice that was paid since as paid.",
+        ],
+      ],
+      may("team:manage") && button("I have compared with the bank", askToResume),
     );
   if (company.name && company.iban) return null;
   return notice(
@@ -26,7 +33,10 @@ export function hindranceNotice({ restored_from, company }) {
 }
 
 function askToResume() {
-  const text = h("p", "An invoice that was paid since the backup, and is not dismissed, will be paid again.");
+  const text = h(
+    "p",
+    "An invoice that is not marked as paid will be paid again, even if it was paid since the backup or is in a file that waits at the bank.",
+  );
   formDialog("Resume payments?", text, "Resume payments", async () => {
     await ask("POST /payments/resume");
     return "Payments can be made again";

@@ -30,7 +30,7 @@ export async function planFor(ids, day) {
   return { ...rest, theirs: [...theirs, ...rest.theirs] };
 }
 
-/** False for an invoice that credit notes cover. @param {Api<"Transfer">} transfer */
+/** False for an invoice that credit notes cover. @param {Api<"PlannedTransfer">} transfer */
 export const movesMoney = (transfer) => roughly(transfer.amount) !== 0;
 
 /** Invoices that credit notes cover make no file by themselves. @param {Plan} plan */

@@ -5,6 +5,7 @@ import { h } from "../lib/dom.js";
 import { spell } from "../lib/json.js";
 import { count, fieldName, labelOf, readBy, when } from "../lib/words.js";
 import { dotted, item, link } from "./basics.js";
+import { bookEvent } from "./book-events.js";
 import { FLAGS } from "./records.js";
 
 const MOST_CHANGES = 30;
@@ -27,6 +28,8 @@ export const changeList = (changes) =>
 
 /** @param {Api<"Event">} event */
 export function historyItem(event) {
+  const [told, ...details] = bookEvent(`record.${event.action}`, event.detail) ?? [];
+  if (told) return item(told, dotted(when(event.at), event.member_name ?? "A former member", ...details));
   const { flags, reason } = /** @type {{ flags?: string[], reason?: string }} */ (event.detail);
   const by = event.member_id && `${labelOf(event.action)} by ${event.member_name ?? "a former member"}`;
   const title = by || (event.action === "refused" ? "Read, but not sure" : (readBy(event) ?? "Read"));

@@ -14,6 +14,7 @@ export const STATUSES = {
   awaiting_approval: ["To approve", "busy", "clock"],
   ready: ["Ready", "good", "check"],
   scheduled: ["Scheduled", "quiet", "bank"],
+  paid: ["Paid", "quiet", "check"],
   dismissed: ["Dismissed", "quiet", "minus"],
 };
 export const FLAGS = new Map([
@@ -39,6 +40,8 @@ export const FLAGS = new Map([
   ["outdated", "Newer version"],
   ["settled_before", "Perhaps paid already"],
   ["changed_after_payment", "Changed after payment"],
+  ["returned", "Payment came back"],
+  ["paid_twice", "Paid twice?"],
 ]);
 
 /** @param {Invoice} record */
@@ -71,9 +74,13 @@ export const amountOf = (record) => money(record.amount, record.fields.currency)
 /** What is owed today, if that is not the total. @param {Invoice} record */
 export function owedOf(record) {
   const [owed, credited] = [record.owed, record.credited].map((each) => money(each, record.fields.currency));
-  if (!owed || owed === amountOf(record)) return "";
+  if (!owed || record.paid || owed === amountOf(record)) return "";
   if (roughly(record.amount) < 0) return `${owed} left to set off`;
-  return `${owed} owed${roughly(record.credited) ? `, after ${credited} of credit notes` : ""}`;
+  const less = [
+    roughly(record.credited) && `${credited} of credit notes`,
+    roughly(record.paid_in_part) && `${money(record.paid_in_part, record.fields.currency)} paid`,
+  ].filter(Boolean);
+  return `${owed} owed${less.length ? `, after ${less.join(" and ")}` : ""}`;
 }
 
 /** One sum for each currency. @param {Invoice[]} records */
@@ -87,6 +94,15 @@ export const recordHref = ({ id }) => `#/invoices/${id}`;
 
 /** @param {Invoice} record */
 export const recordLink = (record, text = titleOf(record)) => link(text, recordHref(record));
+
+/** @typedef {{ id: string, key: string, vendor: string, number: string }} Brief */
+
+/** @param {Brief} brief */
+export const briefTitle = ({ key, vendor, number }) =>
+  [vendor || nameOf(key), number].filter(Boolean).join(" · ");
+
+/** @param {Brief} brief */
+export const briefLink = (brief) => link(briefTitle(brief), recordHref(brief));
 
 /** @param {Record<string, unknown>} filters */
 export function invoicesHref(filters) {

@@ -6,6 +6,7 @@ import { icon } from "../lib/icons.js";
 import { watch } from "../lib/watch.js";
 import { button, iconButton, loading } from "./basics.js";
 import { searchBox } from "./search-box.js";
+import { countWaitingLines } from "./waiting-lines.js";
 import { waitingMail } from "./waiting-mail.js";
 
 // Each with the permission that it takes to be of use. A phone's bar has the first few, and the rest under More.
@@ -14,7 +15,8 @@ const SECTIONS = [
   ["/review", "Review", "alert", "files:write"],
   ["/documents", "Documents", "file", "files:read"],
   ["/mail", "Mail", "mail", "team:manage"],
-  ["/payments", "Payments", "bank", "team:manage"],
+  ["/payments", "Payments", "bank", "books:read"],
+  ["/books", "Books", "book", "files:read"],
   ["/vendors", "Vendors", "shop", "files:read"],
   ["/runs", "Runs", "pulse", "workflows:read"],
   ["/automations", "Automations", "bolt", "workflows:read"],
@@ -31,8 +33,9 @@ export function shell() {
   const main = h("main", { tabindex: -1 });
   const offered = SECTIONS.filter(([, , , permission]) => may(permission));
   const mail = may("team:manage") && waitingMail(MOST_COUNTED, RECOUNT_SECONDS);
+  const lines = may("team:manage") && countWaitingLines(RECOUNT_SECONDS);
   const links = offered.map(([path, text, symbol]) =>
-    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/review" && attentionCount(), path === "/mail" && mail.count),
+    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/review" && attentionCount(), path === "/mail" && mail.count, path === "/books" && lines),
   );
   const unfold = (open) => (more.ariaExpanded = open);
   const more = h(

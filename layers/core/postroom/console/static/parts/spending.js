@@ -27,7 +27,7 @@ export function spending(filters) {
         ask("GET /records/totals", { query: { ...filters, by: "month" } }),
         ask("GET /records/totals", { query: { ...filters, by: "vendor" } }),
       ]);
-      if (mine === asked) draw(months.items, vendors.items);
+      if (mine === asked) draw(/** @type {Total[]} */ (months.items), /** @type {Total[]} */ (vendors.items));
     } catch (error) {
       if (mine === asked)
         fill(node, h("p.card.padded.muted", `No totals. ${forPeople(Object(error).message)}`));

@@ -6,7 +6,7 @@ import { roughly } from "../lib/json.js";
 import { day, money, spacedIban } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { count } from "../lib/words.js";
-import { dotted, item, link, notice } from "./basics.js";
+import { badge, dotted, item, link, notice } from "./basics.js";
 import { recordHref } from "./records.js";
 
 const MOST_UNFOLDED = 5;
@@ -14,7 +14,7 @@ const MOST_UNFOLDED = 5;
 /** @param {Api<"Payment">} file */
 export const fileTitle = (file) => `${count(Number(file.count), "transfer")} on ${day(file.execution_date)}`;
 
-/** @param {Api<"Transfer"> & { due_date?: string | null }} transfer */
+/** @param {Api<"MadeTransfer"> & { due_date?: string | null }} transfer */
 export function transferRow(transfer) {
   const { record_id, name, on_behalf_of, iban, amount, reference, credits, discount, due_date } = transfer;
   const less = [
@@ -32,6 +32,9 @@ export function transferRow(transfer) {
       ),
       less.length > 0 && h("div", `Less ${less.join(", ")}`),
     ],
+    transfer.returned_on
+      ? badge(`Came back ${day(transfer.returned_on)}`, "warn", "alert")
+      : transfer.paid_on && badge(`Paid ${day(transfer.paid_on)}`, "good", "check"),
     h("strong.number", money(amount, "EUR")),
   );
 }

@@ -7,11 +7,13 @@ import { ask } from "../lib/routes.js";
 import { changed, watch } from "../lib/watch.js";
 import { labelOf, nameOf, when } from "../lib/words.js";
 import { button, card, dotted, heading, link, linkButton, notice } from "../parts/basics.js";
+import { codingCard } from "../parts/coding.js";
 import { fieldsView } from "../parts/fields.js";
 import { flagNotices } from "../parts/flags.js";
 import { field, formDialog, input } from "../parts/forms.js";
 import { decideAll } from "../parts/invoice-actions.js";
 import { pagedList } from "../parts/pages.js";
+import { markPaidButton, paidNotice } from "../parts/paid.js";
 import { askToPay } from "../parts/paying.js";
 import { historyItem } from "../parts/record-history.js";
 import { amountOf, owedOf, statusOfRecord, titleOf } from "../parts/records.js";
@@ -20,7 +22,7 @@ import { viewer } from "../parts/viewer.js";
 /** @param {Visit} visit */
 export default async function invoice({ id = "", signal }) {
   const [top, flags, left] = [live(header), h("div.live"), h("div.live")];
-  const approval = live(approvalNotice);
+  const [approval, paid, coding] = [live(approvalNotice), live(paidNotice), live(codingCard)];
   const highlight = (/** @type {Place} */ place) =>
     preview.highlight(place).catch((/** @type {Error} */ error) => say(error.message, "bad"));
   const fields = live((/** @type {Fields} */ data, /** @type {Place[]} */ places) =>
@@ -48,7 +50,7 @@ export default async function invoice({ id = "", signal }) {
       flags.replaceChildren(...(await flagNotices(record, record.flags, signal)));
     flagged = JSON.stringify(record.flags);
     top.show(record);
-    approval.show(record);
+    for (const part of [approval, paid, coding]) part.show(record);
     fields.show(record.fields, record.evidence);
   });
   const keyOf = (/** @type {Api<"Event">} */ event) => `${event.at} ${event.action}`;
@@ -62,7 +64,12 @@ export default async function invoice({ id = "", signal }) {
   return [
     top.node,
     approval.node,
-    h("div.split", left, h("div.stack", flags, fields.node, card("History", null, history.node))),
+    paid.node,
+    h(
+      "div.split",
+      left,
+      h("div.stack", flags, coding.node, fields.node, card("History", null, history.node)),
+    ),
   ];
 }
 
@@ -87,6 +94,7 @@ function header(record) {
     actions: [
       can("dismiss") && button("Dismiss", () => askToDismiss(record)),
       can("reopen") && button("Reopen", reopen),
+      markPaidButton(record),
       can("accept") || (record.draft && can("correct"))
         ? linkButton("Review", review, { look: "primary" })
         : can("correct") && linkButton("Correct", review, { symbol: "edit" }),
@@ -113,6 +121,7 @@ function askToDismiss({ id, revision }) {
   const reason = input({ maxlength: 200 });
   const content = [
     h("p", "It will be in no total and cannot be paid. You can reopen it."),
+    h("p", "If it was paid in another way, have it marked as paid instead: then its VAT still counts."),
     field("Why (optional)", reason),
   ];
   formDialog("Dismiss this invoice?", content, "Dismiss", async () => {

@@ -40,7 +40,7 @@ export default async function invoices({ query, signal }) {
   /** @param {Invoice[]} chosen */
   function onChoose(chosen) {
     selection.hidden = !chosen.length;
-    const shown = JSON.stringify(chosen.map((record) => [record.id, record.updated_at]));
+    const shown = JSON.stringify(chosen.map((record) => [record.id, record.updated_at, record.coding]));
     if (shown !== selection.dataset.shown)
       fill(
         selection,

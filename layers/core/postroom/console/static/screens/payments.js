@@ -1,6 +1,6 @@
 // @ts-check
 
-import { getAll } from "../lib/api.js";
+import { getAll, may } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
 import { day, money, today } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
@@ -11,6 +11,7 @@ import { badge, button, card, dotted, empty, heading, item, link, notice } from 
 import { download } from "../parts/files.js";
 import { confirmDialog, field, formDialog, input } from "../parts/forms.js";
 import { pagedList } from "../parts/pages.js";
+import { filePaidButtons } from "../parts/paid.js";
 import { askToPay } from "../parts/paying.js";
 import { forAnotherAdmin } from "../parts/payment-accounts.js";
 import { hindranceNotice } from "../parts/payment-hindrance.js";
@@ -29,6 +30,7 @@ export default async function payments({ id, signal }) {
   const [hindrance, ready] = [live(hindranceNotice), live(readyCard)];
   const look = async () => {
     hindrance.show(await ask("GET /policy"));
+    if (!may("team:manage")) return;
     try {
       // Those with `not_payable` too: the preview knows what can be paid together.
       const records = (await getAll("/records", READY)).filter((record) => record.payable);
@@ -85,10 +87,13 @@ async function oneFile(id, signal) {
       trail: [["Payments", "#/payments"]],
       about: dotted(money(file.total, "EUR"), `made ${when(file.created_at)}`, file.created_by_name),
       actions: file.document_id && [
-        button("Cancel the file", () => askToCancel(file)),
+        may("team:manage") && [
+          !file.carried_out && button("Cancel the file", () => askToCancel(file)),
+          filePaidButtons(file),
+        ],
         button("Download", () => download({ id: file.document_id, key: file.key }), {
           symbol: "download",
-          look: "primary",
+          look: file.carried_out ? "plain" : "primary",
         }),
       ],
     }),

@@ -12,7 +12,7 @@ const TABS = [
   ["glossary", "Glossary", "workflows:read"],
   ["wording", "Form wording", "workflows:read"],
   ["memory", "Translation memory", "workflows:read"],
-  ["audit", "Activity", "team:manage"],
+  ["audit", "Activity", "books:read"],
 ];
 
 export default async function settings({ id, query, signal }) {

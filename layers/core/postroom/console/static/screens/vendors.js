@@ -1,6 +1,7 @@
 // @ts-check
 
 import { getAll, may } from "../lib/api.js";
+import { base64Of } from "../lib/bytes.js";
 import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { roughly } from "../lib/json.js";
@@ -9,6 +10,7 @@ import { ask } from "../lib/routes.js";
 import { count, labelOf } from "../lib/words.js";
 import { badge, button, card, dotted, empty, heading, iconButton, item, link } from "../parts/basics.js";
 import { confirmDialog, field, formDialog, input, select } from "../parts/forms.js";
+import { askForNumber } from "../parts/ledger-settings.js";
 import { pagedList } from "../parts/pages.js";
 import { invoicesHref } from "../parts/records.js";
 
@@ -44,12 +46,22 @@ const row = (vendor) =>
   item(
     link(vendor.name, invoicesHref({ vendor_id: vendor.id })),
     [
-      dotted(count(Number(vendor.invoices), "invoice"), ...vendor.vat_ids, owedTo(vendor)),
+      dotted(
+        vendor.number && `No. ${vendor.number}`,
+        count(Number(vendor.invoices), "invoice"),
+        ...vendor.vat_ids,
+        owedTo(vendor),
+      ),
       vendor.accounts.map((iban) => accountLine(iban, badge("Confirmed", "good", "check"))),
       vendor.seen_accounts.map((iban) => accountLine(iban, badge("Seen, not confirmed", "warn"))),
     ],
     vendor.imported && badge("Imported"),
     h("strong", vendor.totals.map((each) => money(each.total, each.currency)).join(" + ")),
+    may("team:manage") &&
+      button("Number", () => askForNumber(vendor), {
+        look: "small",
+        "aria-label": `Number of ${vendor.name}`,
+      }),
     may("team:manage") &&
       button("Merge", () => askToMerge(vendor), { look: "small", "aria-label": `Merge ${vendor.name}` }),
   );
@@ -82,9 +94,7 @@ function askToImport() {
   const hint =
     "CSV or Excel, with a column of names, and perhaps of VAT ids and IBANs. Its accounts are confirmed, and those vendors' others are withdrawn.";
   formDialog("Import vendors", field("List", file, hint), "Import", async () => {
-    const content = btoa(
-      Array.from(await file.files[0].bytes(), (byte) => String.fromCharCode(byte)).join(""),
-    );
+    const content = await base64Of(file.files[0]);
     let [added, updated] = [0, 0];
     for (let start = 0; ;) {
       const done = await ask("POST /vendors/import", { body: { content, start } });

@@ -1,6 +1,7 @@
 import { spell } from "../../lib/json.js";
 import { labelOf, when } from "../../lib/words.js";
 import { card, dotted, item } from "../../parts/basics.js";
+import { bookEvent } from "../../parts/book-events.js";
 import { pagedList } from "../../parts/pages.js";
 
 export default async function audit({ signal }) {
@@ -8,7 +9,7 @@ export default async function audit({ signal }) {
   return card("Activity", null, list.node);
 }
 
-function row({ action, actor, actor_name, subject_name, member_name, created_at, detail }) {
+function row({ action, actor, actor_name, subject, subject_name, member_name, created_at, detail }) {
   const what = action
     .replace("trigger.", "automation ")
     .replace("fire.failed", "automation did not run")
@@ -16,9 +17,10 @@ function row({ action, actor, actor_name, subject_name, member_name, created_at,
     .replace(".", " ");
   const details = Object.entries(detail).filter(([name, value]) => value !== null && value !== subject_name && !/_ids?$/.test(name));
   const who = actor_name ?? (actor ? "A former member" : "Postroom");
+  const [told, ...more] = bookEvent(action, detail, subject) ?? [labelOf(what), ...details.map(([name, value]) => detailOf(name, value))];
   return item(
-    [labelOf(what), subject_name && `: ${subject_name}`, member_name && `, for ${member_name}`],
-    dotted(`By ${who}`, when(created_at), ...details.map(([name, value]) => detailOf(name, value))),
+    [told, subject_name && `: ${subject_name}`, member_name && `, for ${member_name}`],
+    dotted(`By ${who}`, when(created_at), ...more),
   );
 }
 

@@ -10,6 +10,7 @@ import { watch } from "../../lib/watch.js";
 import { count } from "../../lib/words.js";
 import { button, card, item } from "../../parts/basics.js";
 import { field, formDialog, input } from "../../parts/forms.js";
+import { ledgerCard } from "../../parts/ledger-settings.js";
 
 const COMPANY = [
   ["name", "Company", "With it, invoices that are addressed to others are held."],
@@ -24,7 +25,7 @@ const COMPANY = [
 
 /** @param {Visit} visit */
 export default async function policy({ signal }) {
-  const view = live(shown);
+  const view = live((/** @type {Api<"Policy">} */ now) => [shown(now), ledgerCard(now)]);
   await watch(signal, async () => view.show(await ask("GET /policy")));
   return view.node;
 }
