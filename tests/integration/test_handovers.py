@@ -1,5 +1,6 @@
 """Handing records to the accountant."""
 
+import base64
 import json
 from functools import partial
 from urllib.parse import unquote, urlsplit
@@ -152,12 +153,83 @@ def test_a_record_that_goes_or_comes_back_is_named(march, olive):
     assert (changes(olive), preview(olive)["count"]) == ({"a.txt": "It counts again."}, 0)
 
 
-def test_an_invoice_that_is_deleted_and_uploaded_again_is_not_booked_twice(march, olive):
+def test_an_invoice_that_is_deleted_and_uploaded_again_is_never_booked_twice(march, olive, store):
     export(olive)
     delete(march, "a.txt")
     march.enter("again.txt", "HL-1", date="2026-03-01")
+    assert "nothing to correct" in changes(olive)["again.txt"]
+    assert not export(olive).rows
+
+    erase_document(store, "acme", "inbox/a.txt")
+    assert (changes(olive), preview(olive)["left_out"]) == ({}, [])
     code(march, "again.txt")
-    assert (changes(olive), preview(olive)["count"]) == ({}, 0)
+    march.correct("again.txt", date="2026-03-02")
+    assert (changes(olive), preview(olive)["count"]) == ({"again.txt": "It has another date."}, 0)
+
+    export(olive)
+    delete(march, "again.txt")
+    erase_document(store, "acme", "inbox/again.txt")
+    assert not any("HL-1" in str(olive.get(f"/handovers/{id}")) for id in (1, 2, 3))
+
+
+def test_a_stand_in_may_spell_its_vendor_in_another_way_and_the_first_may_return(march, olive):
+    export(olive)
+    march.enter("again.txt", "HL-1", vendor="Harbour Lane Stationers Limited", date="2026-03-01")
+    march.decide("a.txt", "dismiss")
+    march.decide("again.txt", "accept")
+    code(march, "again.txt")
+    assert changes(olive)["again.txt"].endswith("It has another vendor.")
+    assert not export(olive).rows
+
+    march.decide("again.txt", "dismiss")
+    march.decide("a.txt", "reopen")
+    march.decide("a.txt", "accept")
+    assert changes(olive) == {"a.txt": "It counts again.", "again.txt": "It was dismissed."}
+    assert preview(olive)["count"] == 0
+
+
+def test_a_paid_record_that_is_purged_is_no_change(march, olive, clock):
+    olive.patch("/policy", retention_years=1)
+    march.mark_paid("a.txt")
+    export(olive)
+    clock.advance(days=3 * 365)
+    delete(march, "a.txt")
+    assert changes(olive) == {}
+
+
+def test_a_reissue_and_a_shared_vendors_number_are_pointed_out(march, olive):
+    march.mark_paid("a.txt")
+    export(olive)
+    march.enter_with("reissue.txt", "R-9", 110, more={"refers_to": ["HL-1"]})
+    march.decide("reissue.txt", "accept")
+    code(march, "reissue.txt")
+    march.enter("q.txt", "Q-1", 900, "Quarry Hill Roofing Ltd", DUTCH)
+    number(march, "q.txt")
+    notes = export(olive).notes
+    assert "replaces an invoice that still counts" in notes and "70001, is another vendor's too" in notes
+
+
+def test_the_guessed_account_length_stays_and_leaves_nothing_out(march, olive):
+    export(olive)
+    number(march, "a.txt", "700001")
+    march.enter("c.txt", "HL-3", 300)
+    code(march, "c.txt", account="493000")
+    made = olive.post("/handovers", format="datev")
+    assert "account length, so the batch says 4" in made["warnings"][-1]
+    assert [len(each["remarks"]) for each in made["records"]] == [2]
+
+
+def test_a_datev_vendor_list_gives_the_policy_what_it_lacks(olive):
+    olive.patch("/policy", ledger={"client_number": 7})
+    first = '"EXTF";700;16;"Debitoren/Kreditoren";5;20260301090000000;;"RE";"";"";4711;12;20260101;5'
+    listed = base64.b64encode(f"{first}\r\nKonto;Name\r\n700001;Alder Tools\r\n".encode()).decode()
+    said = [olive.post("/vendors/import", content=listed)["warnings"] for _ in range(2)]
+    assert "consultant number 4711, account length 5" in said[0][0] and said[0][1:] == said[1]
+    assert olive.get("/policy")["ledger"] == {
+        "consultant_number": 4711,
+        "client_number": 7,
+        "account_length": 5,
+    }
 
 
 def test_a_record_keeps_its_original_when_its_name_gets_other_bytes(office, olive):
@@ -230,6 +302,7 @@ def test_a_failure_at_each_write_loses_no_record_and_books_none_twice(march, oli
         assert [each["id"] for each in olive.items("/handovers") if each["status"] == "made"] == [made["id"]]
         assert read_datev(content(olive, f"/handovers/{made['id']}/content")).total == 360
         olive.post(f"/handovers/{made['id']}/cancel")
+        assert olive.send("POST", "/handovers", body).status == 409
 
 
 def test_a_failure_while_taking_back_can_be_repeated(march, olive, store):
@@ -323,8 +396,8 @@ def test_the_commands_hand_over_save_again_and_take_back(march, postroom, tmp_pa
         "20260201",
         "5",
     ]
-    assert "Nothing is new" in postroom(f"export --format datev --out {again}")
-    assert not read_datev(again.read_bytes()).rows
+    said = postroom(f"export --format datev --out {out}")
+    assert "Nothing is new" in said and "handovers save 1" in said and "inbox/c.txt is left out" in said
     postroom(f"handovers save 1 --out {again}")
     assert again.read_bytes() == out.read_bytes()
 
@@ -335,6 +408,8 @@ def test_the_commands_hand_over_save_again_and_take_back(march, postroom, tmp_pa
     assert [each["status"] for each in postroom("handovers --json")] == ["taken_back"]
     postroom(f"handovers save 1 --out {again}", code=1)
     assert sorted(each.name for each in tmp_path.rglob("*zip*")) == ["again.zip", "march.zip"]
+    assert "is a ZIP" in postroom(f"export --format xero --out {tmp_path}/bills.csv")
+    assert read_xero((tmp_path / "bills.csv").read_bytes()).total == 360
 
 
 def test_a_large_file_whose_download_fails_can_be_saved_again(march, postroom, store, monkeypatch, tmp_path):

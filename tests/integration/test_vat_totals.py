@@ -66,3 +66,38 @@ def test_an_advance_a_discount_and_a_cancelled_invoice_are_named(books, olive, s
     assert ("credit.txt", "invoice_left_out") in named(vat(olive), "to_check")
     books.decide("credit.txt", "dismiss")
     assert (len(vat(olive)["to_check"]), vat(olive)["items"][0]["tax"]) == (2, 60)
+
+
+def test_a_reissue_is_named_until_a_credit_note_cancels_the_paid_invoice(books, olive):
+    books.enter("a.txt", "A-1")
+    books.enter("other.txt", "B-22", 30, "Quarry Hill Roofing Ltd", None)
+    books.mark_paid("a.txt")
+    books.enter_with("reissue.txt", "R-333", 110, more={"refers_to": ["A-1"]})
+    books.enter_with("unrelated.txt", "U-4444", 70, more={"refers_to": ["B-22"]})
+    books.decide("reissue.txt", "accept")
+    assert named(vat(olive), "to_check") == [("reissue.txt", "replaces")]
+
+    books.enter_with("credit.txt", "C-5", title="Credit note", more={"refers_to": ["A-1"]})
+    assert vat(olive)["to_check"] == []
+    assert [each["amount"] for each in books.pay("reissue.txt").json["transfers"]] == [12]
+    assert vat(olive)["to_check"] == []
+
+
+def test_a_member_hears_nothing_of_an_invoice_that_is_hidden(books, olive):
+    member = olive.add("Max")
+    books.enter("hidden.txt", "A-1", visibility="private")
+    books.enter_with("credit.txt", "C-22", 10, title="Credit note", more={"refers_to": ["A-1"]}, by=member)
+    for remove in (
+        lambda: books.decide("hidden.txt", "dismiss"),
+        lambda: olive.delete(f"/documents/{books.record('hidden.txt')['document_id']}", outputs="true"),
+    ):
+        remove()
+        assert named(vat(olive), "to_check") == [("credit.txt", "invoice_left_out")]
+        assert vat(member)["to_check"] == []
+
+
+def test_a_paid_record_that_is_not_split_says_that_it_cannot_be_corrected(books, olive):
+    books.enter_with("a.txt", more={"tax_lines": []})
+    assert "original" not in vat(olive)["unsplit"][0]["reason"]
+    books.mark_paid("a.txt")
+    assert "takes the tax from the original" in vat(olive)["unsplit"][0]["reason"]

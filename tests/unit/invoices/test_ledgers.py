@@ -46,16 +46,16 @@ def rows(format, *postings):
     return [row for _, each in written(format, *postings) for row in each]
 
 
-def remarks(ledger, posting):
-    return " ".join(formats.remarks(ledger, posting))
+def remarks(ledger, posting, settings=SETTINGS):
+    return " ".join(formats.remarks(ledger, posting, settings))
 
 
-@pytest.mark.parametrize("format", ["datev", "xero"])
-def test_a_row_has_what_the_record_and_its_coding_say(format):
-    [row] = rows(format, posting({"due_date": "2026-04-13"}, cost_centre="Shop 2", tax_key="9"))
+@pytest.mark.parametrize(("format", "key"), [("datev", "9"), ("xero", "INPUT2")])
+def test_a_row_has_what_the_record_and_its_coding_say(format, key):
+    [row] = rows(format, posting({"due_date": "2026-04-13"}, cost_centre="Shop 2", tax_key=key))
     assert (row.vendor, row.number, row.gross, row.currency) == ("Müller & Söhne", "R-1", 119, "EUR")
     assert (row.date, row.due) == (date(2026, 3, 14), date(2026, 4, 13))
-    assert (row.account, row.cost_centre, row.tax_key) == ("4930", "Shop 2", "9")
+    assert (row.account, row.cost_centre, row.tax_key) == ("4930", "Shop 2", key)
     assert row.original == "1-0001_Muller-Sohne_R-1.pdf"
 
 
@@ -95,6 +95,7 @@ def test_xero_has_the_tax_as_it_is_printed():
         ("datev", "9", [20, 10], ["", ""], True),
         ("datev", "", [19, 7], ["", ""], True),
         ("datev", "19", [19, 7], ["", ""], True),
+        ("xero", "9", [19], ["Purchases 19%"], True),
         ("xero", "", [20], ["Purchases 20%"], False),
         ("xero", "20% (VAT on Expenses)", [20], ["20% (VAT on Expenses)"], False),
         ("xero", "20% (VAT on Expenses)", [5], ["20% (VAT on Expenses)"], True),
@@ -183,12 +184,32 @@ def test_datev_gets_what_its_fields_permit():
     assert (row.vendor, row.number) == ('Lódz "Mühle"; sp. z o.o.', "FV-1-2/Z")
 
 
-def test_without_an_account_length_the_vendors_numbers_give_it():
-    found, warnings = datev.completed(
-        Settings(), [posting(creditor=each) for each in ("700001", "700002", "70003")]
-    )
+def test_without_an_account_length_the_last_hand_over_or_the_vendors_numbers_give_it():
+    numbers = ["700001", "700002", "70003"]
+    found, warnings = datev.completed(Settings(), numbers, None)
     assert (found.account_length, len(warnings)) == (5, 3)
-    assert datev.completed(SETTINGS, [posting(creditor="700001")]) == (SETTINGS, [])
+    assert datev.completed(Settings(), numbers, SETTINGS)[0].account_length == 4
+    assert datev.completed(SETTINGS, numbers, found) == (SETTINGS, [])
+    tied = [datev.completed(Settings(), each, None) for each in (numbers[1:], numbers[:0:-1])]
+    assert tied[0] == tied[1]
+
+
+@pytest.mark.parametrize(
+    "odd", [posting(creditor="1001"), posting(creditor="700001"), posting(account="493000")]
+)
+def test_only_the_policys_account_length_leaves_a_record_out(odd):
+    guessed, _ = datev.completed(Settings(), ["70001"], None)
+    assert not list(formats.faults(datev, odd, guessed)) and "guess" in remarks(datev, odd, guessed)
+    [(_, why)] = formats.faults(datev, odd, SETTINGS)
+    assert "The policy's account length is 4" in why
+
+
+@pytest.mark.parametrize(
+    "wrong", [posting(creditor="V-100"), posting(creditor="7" * 10), posting(account="0000")]
+)
+def test_what_no_account_length_fits_is_left_out_under_a_guess_too(wrong):
+    [(_, why)] = formats.faults(datev, wrong, datev.completed(Settings(), [], None)[0])
+    assert "up to 9 digits" in why
 
 
 TEXTS = st.text(st.sampled_from('=+-@",;\r\n\t\x85\u2028\u200b\ud800＝ aZ9ß€Ж株/\\.'), max_size=70)

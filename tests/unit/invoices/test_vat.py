@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from postroom import jsondata
-from postroom.invoices.vat import Unsplit, by_rate, split
+from postroom.invoices.vat import Unsplit, split
 
 
 def fields(total, tax, *lines, **more):
@@ -26,6 +26,12 @@ CREDIT = {"document_type": "credit_note"}
         (fields(226, 26, (19, None, 19), (7, 100, 7)), [(19, 100, 19), (7, 100, 7)]),
         (fields(108.15, 8.1, (8.1, None, 8.1), rounding=0.05), [(8.1, 100, 8.1)]),
         (fields(1104, 100, (10, None, 100), currency="JPY"), [(10, 1004, 100)]),
+        (fields(100, 0, (19, 100, 0)), [(0, 100, 0)]),
+        (fields(129, 19, (19, 100, 19), (0, 10, None)), [(19, 100, 19), (0, 10, 0)]),
+        (fields(119, 19, (19, 100, None)), [(19, 100, 19)]),
+        (fields(-119, 19, (19, None, None)), [(19, -100, -19)]),
+        (fields(1189.2, 189.2, (19, 1000, 189.2)), [(19, 1000, 189.2)]),
+        (fields(9.54, 1.54, (19, 8, 1.54)), [(19, 8, 1.54)]),
         (fields(50, 0), [(0, 50, 0)]),
         (fields(50, None, (19, None, 0)), [(0, 50, 0)]),
         (fields(129, 19, (19, 100, 19), subtotal=110), [(19, 100, 19), (0, 10, 0)]),
@@ -41,7 +47,7 @@ CREDIT = {"document_type": "credit_note"}
 )
 def test_what_the_figures_prove_is_split(invoice, rates):
     expected = [tuple(Decimal(str(value)) for value in each) for each in rates]
-    assert [(each.rate, each.base, each.tax) for each in by_rate(invoice)] == expected
+    assert [(each.rate, each.base, each.tax) for each in split(invoice)] == expected
 
 
 @pytest.mark.parametrize(
@@ -53,6 +59,13 @@ def test_what_the_figures_prove_is_split(invoice, rates):
         (fields(119, 19, tax_lines=["19%", {"rate": "high", "amount": 19}]), Unsplit.NO_RATES),
         (fields(226, 26, (19, None, 19), (7, None, 7)), Unsplit.NO_BASE),
         (fields(129, 19, (19, None, 19), subtotal=110), Unsplit.NO_BASE),
+        (fields(226, 26, (19, 100, None), (7, 100, None)), Unsplit.NO_AMOUNT),
+        (fields(119, None, (19, 100, None)), Unsplit.NO_AMOUNT),
+        (fields(107, 7, (19, 100, None)), Unsplit.NOT_ITS_RATE),
+        (fields(8.56, 0.56, (19, 8, 0.56)), Unsplit.NOT_ITS_RATE),
+        (fields(119, 0, (19, 100, 0)), Unsplit.NOT_ITS_TOTAL),
+        (fields(226, 19, (19, 100, 19), subtotal=226), Unsplit.NOT_ITS_TOTAL),
+        (fields(226, None, (19, 100, 19), line_items=[{"amount": 226}]), Unsplit.NOT_ITS_TOTAL),
         (fields(107, 7, (19, 100, 7)), Unsplit.NOT_ITS_RATE),
         (fields(226, 26, (19, 100, 19)), Unsplit.NOT_ITS_TAX),
         (fields(129, 19, (19, 100, 19), subtotal=100), Unsplit.NOT_ITS_TOTAL),
@@ -61,4 +74,4 @@ def test_what_the_figures_prove_is_split(invoice, rates):
     ],
 )
 def test_nothing_else_is_guessed(invoice, why):
-    assert (split(invoice), by_rate(invoice)) == (why, None)
+    assert split(invoice) == why

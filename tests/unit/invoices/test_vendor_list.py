@@ -249,3 +249,27 @@ def test_a_heading_that_odoo_has_too_or_a_blank_date_costs_no_vendor(listed):
 def test_odoo_may_have_several_accounts_in_one_cell():
     listed = f'Display Name,Banks\nMill,"{GERMAN} - Bank, North,{DUTCH} - Other"'
     assert read_vendor_list(listed.encode()).vendors[0].accounts == [GERMAN, DUTCH]
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("Name,Kreditor\nAlder Tools,70001", "70001"),
+        ("ID,Creditor,Name\n3,70001,Alder Tools", "70001"),
+        ("Kreditor,Konto\nAlder Tools,70001", "70001"),
+        ("Creditor,IBAN\nAlder Tools,", ""),
+    ],
+)
+def test_a_column_of_creditors_holds_their_names_or_their_numbers(text, number):
+    [vendor] = read_vendor_list(text.encode()).vendors
+    assert (vendor.name, vendor.number) == ("Alder Tools", number)
+
+
+def test_datevs_first_line_gives_the_settings_that_are_valid():
+    content = datev((["70001", "Alder Tools"], {}))
+    assert read_vendor_list(content).ledger == {
+        "consultant_number": 1001,
+        "client_number": 1,
+        "account_length": 4,
+    }
+    assert read_vendor_list(content.replace(b";1001;1;", b";7;x;")).ledger == {"account_length": 4}

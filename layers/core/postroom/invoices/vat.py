@@ -8,6 +8,7 @@ from postroom.extraction.field_values import Fields, number_in, text_in
 from postroom.invoices.amounts import CENT, ZERO, sign_of
 
 _PRINTED_SLACK = Decimal(1)  # EN 16931 lets a rate's tax be this far from its base times the rate
+_PRINTED_SHARE = Decimal("0.005")  # but by no more of its base than this, or it may be another rate's
 _FEWEST_ROUNDINGS = 5  # an invoice may have lines that were not read
 
 
@@ -24,24 +25,20 @@ class Unsplit(StrEnum):
     NO_TOTAL = "It has no total."
     NO_TAX = "It states no tax."
     NO_RATES = "It states its tax, but no rate."
+    NO_AMOUNT = "It does not state the tax at each rate."
     NO_BASE = "It does not state the net amount at each rate."
     NOT_ITS_RATE = "The tax at one rate is not that share of its net amount."
     NOT_ITS_TAX = "Its tax lines do not add up to its tax."
     NOT_ITS_TOTAL = "Its tax lines do not add up to its total."
 
 
-def by_rate(fields: Fields) -> list[Rate] | None:
-    """Each rate once, the highest first, and negative for a credit note. None if the tax is not split by rate.
+def split(fields: Fields) -> list[Rate] | Unsplit:
+    """Each rate once, the highest first, and negative for a credit note; or why the tax is not split by rate.
 
     A part that bears no VAT has the rate 0. Bases and taxes add up to the total, but for rounding.
     """
-    rates = split(fields)
-    return None if isinstance(rates, Unsplit) else rates
-
-
-def split(fields: Fields) -> list[Rate] | Unsplit:
-    """As `by_rate`, with the reason in place of None."""
-    total, tax, printed = number_in(fields, "total"), number_in(fields, "tax"), _items(fields, "tax_lines")
+    total, tax = number_in(fields, "total"), number_in(fields, "tax")
+    printed = _with_amounts(_items(fields, "tax_lines"), tax)
     # A rate at which nothing is taxed is often printed all the same.
     lines = [line for line in printed if line.get("base") or line.get("amount") != 0]
     if total is None:
@@ -51,8 +48,10 @@ def split(fields: Fields) -> list[Rate] | Unsplit:
         if tax == 0 or (printed and tax is None):
             return _merged([Rate(ZERO, gross, ZERO)], sign_of(fields))
         return Unsplit.NO_TAX if tax is None else Unsplit.NO_RATES
-    if any(number_in(line, name) is None for line in lines for name in ("rate", "amount")):
+    if any(number_in(line, "rate") is None for line in lines):
         return Unsplit.NO_RATES
+    if any(number_in(line, "amount") is None for line in lines):
+        return Unsplit.NO_AMOUNT
     if tax is not None and abs(abs(_sum(lines, "amount")) - abs(tax)) > CENT * (len(lines) - 1):
         return Unsplit.NOT_ITS_TAX
     rates = _with_bases(_signed_as(total, lines), gross, _slack(fields))
@@ -65,6 +64,18 @@ def split(fields: Fields) -> list[Rate] | Unsplit:
             return Unsplit.NOT_ITS_TOTAL
         rates.append(Rate(ZERO, gross - reached, ZERO))
     return _merged(rates, sign_of(fields))
+
+
+def _with_amounts(printed: list[Fields], tax: Decimal | None) -> list[Fields]:
+    """A line at 0% has no tax, and the only line above it has all. Whether its rate bears that out is checked later."""
+    taxed = [line for line in printed if line.get("rate") != 0]
+    whole = {"amount": tax} if len(taxed) == 1 and tax is not None else {}
+    lines: list[Fields] = [
+        {**({"amount": ZERO} if line.get("rate") == 0 else whole), **line} for line in printed
+    ]
+    # Under a reverse charge, the rate that the buyer owes may stand beside a tax of 0.
+    is_untaxed = all(line.get("amount") == 0 for line in lines)
+    return [{**line, "rate": ZERO} for line in lines] if is_untaxed else lines
 
 
 def _signed_as(total: Decimal, lines: list[Fields]) -> list[Fields]:
@@ -81,7 +92,9 @@ def _signed_as(total: Decimal, lines: list[Fields]) -> list[Fields]:
 def _with_bases(lines: list[Fields], gross: Decimal, slack: Decimal) -> list[Rate] | Unsplit:
     """One missing base is what the others leave of the total, if its rate bears that out."""
     rates = [Rate(Decimal(each["rate"]), each["base"], each["amount"]) for each in lines if "base" in each]
-    if not all(_fits(each, max(slack, _PRINTED_SLACK)) for each in rates):
+    if not all(
+        _fits(each, max(slack, min(_PRINTED_SLACK, abs(each.base) * _PRINTED_SHARE))) for each in rates
+    ):
         return Unsplit.NOT_ITS_RATE
     missing = [line for line in lines if "base" not in line]
     if not missing:
@@ -106,11 +119,13 @@ def _fits(each: Rate, slack: Decimal) -> bool:
 
 
 def _sums_hold(fields: Fields, gross: Decimal, tax: Decimal) -> bool:
-    """Whether the lines or the subtotal lead to the total. Only then is the rest untaxed, and not a mistake."""
+    """Whether net lines or the subtotal, with the tax, make the total. Only then is the rest untaxed.
+
+    Gross lines prove nothing: they make the total as well if a tax line was missed.
+    """
     others = (number_in(fields, "charges") or ZERO) - (number_in(fields, "allowances") or ZERO)
     starts = (number_in(fields, "subtotal"), _sum(_items(fields, "line_items"), "amount"))
-    # Prices are net or gross.
-    return any(abs(gross) - abs(start + others) in (abs(tax), 0) for start in starts if start)
+    return any(abs(gross) - abs(start + others) == abs(tax) for start in starts if start)
 
 
 def _merged(rates: list[Rate], sign: int) -> list[Rate]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from postroom.extraction.field_values import folded
@@ -33,7 +33,7 @@ _ANY = {
     ],
     "vat_id": [_VAT_ID],
     "iban": [_IBAN],
-    "number": [f"{WHO} ?{_NUMBER}|{_NUMBER} {WHO}", f"konto|{_NUMBER}"],
+    "number": [f"{WHO} ?{_NUMBER}|{_NUMBER} {WHO}", "kreditor(en)?|creditor", f"konto|{_NUMBER}"],
     "currency": [rf"({WHO} |default |invoice )?{_CURRENCY}( ?code)?"],
     # The rest are DATEV's. It keeps a VAT id's country apart, and numbers a vendor's ten accounts.
     "country": ["eu land"],
@@ -111,9 +111,22 @@ class Columns:
 def find_header(rows: list[list[str]]) -> tuple[int, Columns] | None:
     """The header row's index and columns. It is the row that names most, as a title too may be "Vendor"."""
     candidates = [
-        (index, columns) for index, row in enumerate(rows[:30]) if (columns := _columns(row)).has_names
+        (index, columns)
+        for index, row in enumerate(rows[:30])
+        if (columns := _told_apart(_columns(row), rows[index + 1 :])).has_names
     ]
     return max(candidates, key=lambda each: sum(map(bool, each[1].places.values())), default=None)
+
+
+def _told_apart(columns: Columns, rows: list[list[str]]) -> Columns:
+    """A heading such as `Kreditor` stands over names or over numbers. Most of its cells say which."""
+    places = dict(columns.places)
+    for place in set(columns.of("name")) & set(columns.of("number")):
+        cells = [row[place] for row in rows if place < len(row) and row[place]]
+        is_number = sum(bool(re.fullmatch(r"[\d.,]+", cell)) for cell in cells) * 2 > len(cells)
+        other = "name" if is_number else "number"
+        places[other] = [each for each in places[other] if each != place]
+    return replace(columns, places=places)
 
 
 def _columns(row: list[str]) -> Columns:

@@ -26,6 +26,12 @@ _GROUP = lazy_pattern(r".* \(\d+\)")  # its label and how many it has
 _LIKE_IBAN = lazy_pattern(r"[A-Za-z]{2} ?\d\d[\w \xa0.-]{11,45}")
 _YES = ("true", "1", "wahr", "waar", "vrai", "verdadero", "vero", "yes", "ja", "oui", "si", "x")
 _ROWS_NAMED = 10
+# A DATEV file's first line says whose books it is of. Each value has its place, and the range that is valid.
+_LEDGER = {
+    "consultant_number": (10, range(1001, 10_000_000)),
+    "client_number": (11, range(1, 100_000)),
+    "account_length": (13, range(4, 9)),
+}
 
 
 @dataclass
@@ -46,6 +52,7 @@ class ListedVendor:
 class VendorList:
     vendors: list[ListedVendor]
     warnings: list[str]
+    ledger: dict[str, int] = field(default_factory=dict)  # what it says for the policy's
 
 
 @dataclass(frozen=True)
@@ -115,7 +122,7 @@ def read_vendor_list(content: bytes, today: date | None = None) -> VendorList:
         raise InvalidInput(f"the list has over {MAX_VENDORS:,} vendors; import it in parts")
     for vendor in reader.vendors.values():
         vendor.accounts = list(dict.fromkeys(vendor.accounts))
-    return VendorList(list(reader.vendors.values()), [*reader.notes, *reader.warnings])
+    return VendorList(list(reader.vendors.values()), [*reader.notes, *reader.warnings], reader.ledger)
 
 
 @dataclass
@@ -126,6 +133,7 @@ class _Reader:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    ledger: dict[str, int] = field(default_factory=dict)
 
     def read(self, sheet: Sheet) -> bool:
         """Adds the sheet's vendors. False if it has no column of names."""
@@ -134,6 +142,7 @@ class _Reader:
             self.notes += [f"The sheet {sheet.name} has no column of names, and was left out."] * any(cells)
             return False
         start, columns = header
+        self.ledger |= _ledger_in(cells[0])
         numbered = enumerate(cells[start + 1 :], start + 2)
         rows = [_Row(number, row, columns) for number, row in numbered if any(row) and row != cells[start]]
         self.notes += _unread_accounts(rows, columns)
@@ -229,6 +238,15 @@ class _Companies:
             start in self._names and not ("&" in rest or legal_forms(rest)) for start, rest in cuts
         )
         return is_named_so or (row.denies("is_company") and row.vat_id in self._vat_ids)
+
+
+def _ledger_in(first: list[str]) -> dict[str, int]:
+    cells = dict(enumerate(first)) if first[:1] in (["EXTF"], ["DTVF"]) else {}
+    return {
+        name: int(cells[place])
+        for name, (place, valid) in _LEDGER.items()
+        if re.fullmatch("[0-9]{1,7}", cells.get(place, "")) and int(cells[place]) in valid
+    }
 
 
 def _records(rows: list[_Row], is_grouped: bool) -> list[list[_Row]]:

@@ -6,13 +6,12 @@ It is a note beside the fields. So it makes no revision, and neither an approval
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.errors import Conflict, NotFound
 from postroom.extraction.field_values import text_in
 from postroom.invoices.identity import name_marks
 from postroom.payables import vendors
 from postroom.records.changes import Change
-from postroom.records.moves import rows_by_ref
+from postroom.records.moves import readable_by_ref
 from postroom.records.queries import get_record, records_by_id
 from postroom.records.status import Record
 from postroom.storage.items import RecordRow, Vendor, digest
@@ -147,14 +146,8 @@ def _latest_first(lists: list[dict[str, str]]) -> list[str]:
 
 def _coded(store: Store, who: Principal, refs: Collection[str]) -> dict[str, RecordRow]:
     """Those of the records, by `ref`, that still have a coding, are not dismissed, and that the member can read."""
-    rows = rows_by_ref(store, who.team, refs)
-    sources = documents_by_id(store, who.team, (row.document_id for row in rows.values()))
-    shown = {source.id for source in readable(store, who, sources.values())}
-    return {
-        ref: row
-        for ref, row in rows.items()
-        if row.coding and not row.dismissed_by and row.document_id in shown
-    }
+    rows = readable_by_ref(store, who, refs)
+    return {ref: row for ref, row in rows.items() if row.coding and not row.dismissed_by}
 
 
 def _have_one_vendor(row: RecordRow, other: RecordRow, known: Mapping[str, Vendor]) -> bool:

@@ -11,12 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any
 
-from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.errors import NotFound, PostroomError
 from postroom.invoices.ledgers.formats import LEDGERS
 from postroom.invoices.ledgers.notes import note_of_missing, notes_of
 from postroom.invoices.ledgers.parcels import Booking, Parcel
-from postroom.records.moves import rows_by_ref
+from postroom.records.moves import readable_by_ref
 from postroom.records.queries import Pace
 from postroom.storage import objects
 from postroom.storage.items import RecordRow, RevisionRow, new_id
@@ -60,13 +59,11 @@ def write_zip(
     missing = []
     with zipfile.ZipFile(file, "a") as archive, ThreadPoolExecutor(AT_ONCE) as pool:
         for bookings in batched(parcel.bookings, AT_ONCE):
-            rows = rows_by_ref(store, who.team, (each.ref for each in bookings))
-            sources = documents_by_id(store, who.team, (row.document_id for row in rows.values()))
-            shown = {each.id for each in readable(store, who, sources.values())}
+            rows = readable_by_ref(store, who, (each.ref for each in bookings))
             fetches = {
                 each.ref: pool.submit(_original, store, row, each)
                 for each in bookings
-                if (row := rows.get(each.ref)) and row.document_id in shown
+                if (row := rows.get(each.ref))
             }
             for each in bookings:
                 pace(0)

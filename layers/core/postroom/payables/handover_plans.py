@@ -1,21 +1,21 @@
 """What the next hand-over would hold: the records that are new, those left out, and those that have changed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import InvalidInput, LimitExceeded
 from postroom.invoices.ledgers import formats
 from postroom.invoices.ledgers.parcels import Booking, Change, Format, Lack, LeftOut, Named, Parcel, file_name
 from postroom.invoices.ledgers.postings import Posting, Settings
 from postroom.payables import vendors
 from postroom.payables.handover_files import parcel_of
-from postroom.records.moves import rows_by_ref
+from postroom.payables.replacements import COUNTS_TWICE, Replacements
+from postroom.records.moves import sourced_by_ref
 from postroom.records.queries import Pace, RecordFilter, every_record
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
-from postroom.storage.items import RecordRow, Team
+from postroom.storage.items import RecordRow, Team, Vendor
 from postroom.storage.items.handovers import Handover
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
@@ -34,6 +34,7 @@ class Told:
     record: Named
     handover_id: str
     posting: Posting | None  # None: that it is gone
+    is_stand_in: bool = False  # another record was booked, and this one has taken its place
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Candidate:
     vendor_id: str | None
     posting: Posting
     waits: list[tuple[Lack, str]]
+    counts_twice: bool
 
 
 def plan(
@@ -72,30 +74,35 @@ class _Planner:
         self._store, self._who, self._team, self._pace = store, who, team, pace
         self._format, self._ledger = format, formats.LEDGERS[format]
         self._told: dict[str, Told] = {}
-        self._stand_ins: set[str] = set()
+        self._stand_ins: set[str] = set()  # those that this plan has found
+        self._last_settings: Settings | None = None
 
     def recall(self, handover: Handover) -> None:
         self._pace(0)
         parcel = parcel_of(self._store, handover)
+        self._last_settings = parcel.settings
         for booking in parcel.bookings:
             named = Named(ref=booking.ref, record_id=booking.record_id, key=booking.key)
             self._told[booking.ref] = Told(named, handover.id, booking.posting)
         for change in parcel.changes:
             # Not if the hand-over that booked it has been taken back since.
             if (told := self._told.get(change.ref)) and told.handover_id == change.handover_id:
-                told.posting = change.now
+                told.posting = None if change.stand_in else change.now
+                if ref := change.stand_in:
+                    named = Named(ref=ref, record_id=change.record_id, key=change.key)
+                    self._told[ref] = Told(named, told.handover_id, change.now, is_stand_in=True)
 
     def changes(self) -> list[Change]:
         changes: list[Change] = []
         gone: dict[str, list[tuple[Told, str]]] = defaultdict(list)  # by date
         for batch in batched(self._told.values(), AT_ONCE):
             self._pace(len(batch))
-            rows = rows_by_ref(self._store, self._who.team, (each.record.ref for each in batch))
-            sources = documents_by_id(self._store, self._who.team, (row.document_id for row in rows.values()))
-            postings = self._postings([row for row in rows.values() if row.document_id in sources])
+            found = sourced_by_ref(self._store, self._who.team, (each.record.ref for each in batch))
+            postings = self._postings([row for row, source in found.values() if source])
             for told in batch:
-                row = rows.get(told.record.ref)
-                source = row and sources.get(row.document_id)
+                row, source = found.get(told.record.ref, (None, None))
+                if row and row.is_locked and not source:
+                    continue  # it was paid, and deleted once its retention had ended
                 why = _why_gone(Record(row, source, self._team) if row and source else None)
                 if row and not why:
                     changes += _compared(told, row, postings[row.ref])
@@ -106,12 +113,14 @@ class _Planner:
     def _gone(self, day: str, gone: list[tuple[Told, str]]) -> Iterator[Change]:
         """An invoice that is there again as another record, uploaded anew or as its copy, is booked already."""
         others = {
-            posting.identity: (record.row, posting)
+            identity: (record.row, posting)
             for record, posting in self._unbooked(RecordFilter(since=day, until=day, lane=MAIN))
             if record.counts
+            for identity in posting.identities
         }
         for told, why in gone:
-            if told.posting and (other := others.pop(told.posting.identity, None)):
+            same = (others[each] for each in self._identities(told) if each in others)
+            if other := next((each for each in same if each[0].ref not in self._stand_ins), None):
                 self._stand_ins.add(other[0].ref)
                 yield from _compared(told, *other)
             else:
@@ -119,10 +128,22 @@ class _Planner:
                     **dict(told.record), handover_id=told.handover_id, reason=why, was=told.posting, now=None
                 )
 
+    def _identities(self, told: Told) -> list[tuple[object, ...]]:
+        """Its vendor may have been merged into another since."""
+        assert told.posting
+        id = told.posting.vendor_id
+        heir = vendors.by_id(self._store, self._who.team, [id]).get(id)
+        return told.posting.model_copy(update={"vendor_id": heir.id if heir else id}).identities
+
     def parcel(self, id: str, only: RecordFilter) -> Parcel:
         ledger, size = self._ledger, 0
-        found = [_candidate(*each) for each in self._unbooked(only)]
-        settings, warnings = ledger.completed(Settings(**self._team.ledger), [each.posting for each in found])
+        replacements = Replacements(self._store, self._who, self._pace)
+        found = [_candidate(*each, replacements) for each in self._unbooked(only)]
+        known = self._store.table.all(Vendor.of(self._who.team)) if ledger.TAKES_VENDOR_NUMBERS else []
+        numbers = Counter(each.number for each in known if not each.merged_into)
+        settings, warnings = ledger.completed(
+            Settings(**self._team.ledger), numbers.elements(), self._last_settings
+        )
         if restored := self._team.restored_from:
             warnings.append(
                 f"This stack was restored from a backup of {restored:%Y-%m-%d %H:%M} UTC, and knows of no later "
@@ -136,7 +157,7 @@ class _Planner:
             if faults := [*each.waits, *formats.faults(ledger, each.posting, settings)]:
                 parcel.left_out.append(_left_out(each, faults))
             else:
-                parcel.bookings.append(self._booking(each, id, len(parcel.bookings) + 1))
+                parcel.bookings.append(self._booking(each, parcel, numbers))
                 size += each.size
         if len(parcel.bookings) > MAX_RECORDS or size > MAX_BYTES:
             raise LimitExceeded(
@@ -145,16 +166,22 @@ class _Planner:
             )
         return parcel
 
-    def _booking(self, new: Candidate, handover_id: str, serial: int) -> Booking:
+    def _booking(self, new: Candidate, parcel: Parcel, numbers: Counter[str]) -> Booking:
+        """`numbers` says how many vendors have each."""
         by_hand = formats.by_hand(self._ledger, new.posting)
+        remarks = [] if by_hand else list(formats.remarks(self._ledger, new.posting, parcel.settings))
+        if numbers[new.posting.creditor] > 1:
+            remarks.append(f"Its vendor's number, {new.posting.creditor}, is another vendor's too.")
+        if new.counts_twice:
+            remarks.append(COUNTS_TWICE)
         return Booking(
             **dict(new.record),
             revision=new.revision,
             sha256=new.sha256,
-            file=file_name(handover_id, serial, new.posting, new.record.key),
+            file=file_name(parcel.id, len(parcel.bookings) + 1, new.posting, new.record.key),
             posting=new.posting,
             by_hand=by_hand,
-            remarks=[] if by_hand else list(formats.remarks(self._ledger, new.posting)),
+            remarks=remarks,
         )
 
     def _unbooked(self, only: RecordFilter) -> Iterator[tuple[Record, Posting]]:
@@ -179,7 +206,8 @@ class _Planner:
             names = vendor.names if vendor else {}
             # One spelling for all its invoices, and that of the accounting system if it is known.
             contact = min(names, key=lambda name: names[name] != vendors.IMPORT, default="")
-            postings[row.ref] = Posting.of(fields_of(self._store, row), row.coding or {}, number, contact)
+            fields, vendor_id = fields_of(self._store, row), vendor.id if vendor else ""
+            postings[row.ref] = Posting.of(fields, row.coding or {}, number, contact, vendor_id)
         return postings
 
 
@@ -195,21 +223,30 @@ def _why_gone(record: Record | None) -> str:
 
 
 def _compared(told: Told, row: RecordRow, now: Posting) -> Iterator[Change]:
+    """A new stand-in is a change even if its facts are the same, since only what a parcel holds is remembered."""
+    stand_in = "" if row.ref == told.record.ref else row.ref
+    if told.posting and (stand_in or told.is_stand_in) and not row.coding:
+        now = now.coded_as(told.posting)
     before, after = told.posting.facts if told.posting else {}, now.facts
-    if changed := [name for name in before | after if before.get(name) != after.get(name)]:
-        yield Change(
-            ref=told.record.ref,
-            record_id=row.id,
-            key=row.key,
-            handover_id=told.handover_id,
-            reason=f"It has another {', '.join(changed)}." if told.posting else "It counts again.",
-            was=told.posting,
-            now=now,
-            stand_in="" if row.ref == told.record.ref else row.ref,
-        )
+    changed = [name for name in before | after if before.get(name) != after.get(name)]
+    if not (changed or stand_in):
+        return
+    reason = f"It has another {', '.join(changed)}." if changed else "There is nothing to correct."
+    if stand_in:
+        reason = f"It stands for the record that was booked, which no longer counts. {reason}"
+    yield Change(
+        ref=told.record.ref,
+        record_id=row.id,
+        key=row.key,
+        handover_id=told.handover_id,
+        reason=reason if told.posting else "It counts again.",
+        was=told.posting,
+        now=now,
+        stand_in=stand_in,
+    )
 
 
-def _candidate(record: Record, posting: Posting) -> Candidate:
+def _candidate(record: Record, posting: Posting, replacements: Replacements) -> Candidate:
     row, waits = record.row, list[tuple[Lack, str]]()
     if record.status == "needs_review":
         # A flag's message may quote another document.
@@ -217,8 +254,10 @@ def _candidate(record: Record, posting: Posting) -> Candidate:
         waits.append(("review", f"It needs review{codes and f' ({codes})'}."))
     elif record.status == "awaiting_approval":
         waits.append(("approval", "It awaits approval."))
-    named = Named(ref=row.ref, record_id=row.id, key=row.key)
-    return Candidate(named, row.revision, row.sha256, record.source.size, row.vendor_id, posting, waits)
+    named, twice = Named(ref=row.ref, record_id=row.id, key=row.key), replacements.counts_twice(row)
+    return Candidate(
+        named, row.revision, row.sha256, record.source.size, row.vendor_id, posting, waits, twice
+    )
 
 
 def _left_out(new: Candidate, faults: list[tuple[Lack, str]]) -> LeftOut:

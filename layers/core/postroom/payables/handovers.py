@@ -46,6 +46,10 @@ def hand_over(
     for _ in tries():
         earlier = list(store.table.all(Handover.of(who.team)))
         if request and (made := next((each for each in earlier if each.request == request), None)):
+            if made.taken_back_at:
+                raise Conflict(
+                    f"this idempotency key made hand-over {made.id}, which was taken back; use a new key"
+                )
             return made
         prepare(parcel := plan(store, who, format, only, earlier, pace))
         if parcel.is_empty:

@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from postroom.catalogue.lookups import documents_by_id
 from postroom.extraction.field_values import Fields, number_in, text_in
 from postroom.invoices import vat
 from postroom.invoices.amounts import ZERO, is_credit, signed
-from postroom.records.moves import rows_by_ref
+from postroom.payables.replacements import COUNTS_TWICE, Replacements
+from postroom.records.moves import readable_by_ref
+from postroom.records.queries import Pace
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.storage.items import RecordRow
 from postroom.storage.store import Store
+from postroom.teams.access import Principal, may
 
 _REASONS = {
     "draft": "Its fields were not accepted.",
@@ -20,7 +22,11 @@ _REASONS = {
     "prepaid": "It counts in full, though {:,.2f} was prepaid. If an advance invoice had that, its VAT counts twice.",
     "discount": "It counts in full. The VAT in the cash discount of {:,.2f} is not subtracted.",
     "invoice_left_out": "It subtracts, though the invoice that it credits is dismissed or deleted, and does not count.",
+    "replaces": COUNTS_TWICE,
 }
+_LOCKED = (
+    " It is scheduled or paid, and so cannot be corrected: the accountant takes the tax from the original."
+)
 
 
 @dataclass
@@ -58,10 +64,11 @@ class VatTotals:
     to_check: list[Named] = field(default_factory=list)
 
 
-def vat_totals(store: Store, team: str, records: Iterable[Record]) -> VatTotals:
+def vat_totals(store: Store, who: Principal, records: Iterable[Record], pace: Pace) -> VatTotals:
     """Different currencies are never added up."""
     found, sums = VatTotals(), dict[tuple[str, Decimal], RateTotal]()
     credits: list[tuple[str, Named]] = []
+    replacements = Replacements(store, who, pace)
     for record in records:
         row = record.row
         if not record.counts:
@@ -70,19 +77,23 @@ def vat_totals(store: Store, team: str, records: Iterable[Record]) -> VatTotals:
             continue
         fields = fields_of(store, row)
         found.to_check += _to_check(row, fields)
+        if replacements.counts_twice(row):
+            found.to_check.append(_named(row, fields, "replaces"))
         if row.credited_ref and is_credit(fields):
             credits.append((row.credited_ref, _named(row, fields, "invoice_left_out")))
         rates, currency = vat.split(fields), text_in(fields, "currency")
         if isinstance(rates, vat.Unsplit):
-            found.unsplit.append(_named(row, fields, rates.name.lower(), rates.value))
+            found.unsplit.append(
+                _named(row, fields, rates.name.lower(), rates.value + _LOCKED * row.is_locked)
+            )
             continue
         for each in rates:
             total = sums.setdefault((currency, -each.rate), RateTotal(each.rate, currency))
             total.base, total.tax, total.count = total.base + each.base, total.tax + each.tax, total.count + 1
             if record.status == "needs_review":
                 total.held_base, total.held = total.held_base + each.base, total.held + each.tax
-    standing = _standing(store, team, {ref for ref, _ in credits})
-    found.to_check += [credit for ref, credit in credits if ref not in standing]
+    left_out = _left_out(store, who, {ref for ref, _ in credits})
+    found.to_check += [credit for ref, credit in credits if ref in left_out]
     found.items = [sums[key] for key in sorted(sums)]
     return found
 
@@ -96,11 +107,12 @@ def _to_check(row: RecordRow, fields: Fields) -> Iterator[Named]:
         yield _named(row, fields, "discount", _REASONS["discount"].format(row.paid["discount"]))
 
 
-def _standing(store: Store, team: str, refs: set[str]) -> set[str]:
-    """Those of the records that are neither dismissed, in the trash nor deleted."""
-    rows = rows_by_ref(store, team, refs)
-    sources = documents_by_id(store, team, (row.document_id for row in rows.values()))
-    return {ref for ref, row in rows.items() if row.document_id in sources and not row.dismissed_by}
+def _left_out(store: Store, who: Principal, refs: set[str]) -> set[str]:
+    """Those of the records that are dismissed, in the trash or deleted, as far as the member may know."""
+    rows = readable_by_ref(store, who, refs)
+    # To one who cannot read all, a record that is gone must look like one that is hidden.
+    gone = refs - rows.keys() if may(who, "books:read", None, store.clock()) else set()
+    return gone | {ref for ref, row in rows.items() if row.dismissed_by}
 
 
 def _named(row: RecordRow, fields: Fields, code: str, reason: str = "") -> Named:

@@ -21,6 +21,7 @@ from postroom.storage.store import Store
 from postroom.storage.table import batched, cursor_after, next_edition, tries
 from postroom.teams.access import Principal, may, require
 from postroom.teams.audit import audited
+from postroom.teams.policy import change_policy, get_policy
 
 if TYPE_CHECKING:
     from postroom.invoices.vendor_list import ListedVendor, VendorList
@@ -78,6 +79,17 @@ def import_vendors(
         if time.monotonic() > deadline:
             break
     return counts
+
+
+def adopt_ledger(store: Store, who: Principal, listed: "VendorList") -> list[str]:
+    """Gives the policy those of the list's DATEV settings that it lacks, and says which."""
+    known = get_policy(store, who).ledger
+    new = {name: value for name, value in listed.ledger.items() if name not in known}
+    if not new:
+        return []
+    change_policy(store, who, {"ledger": new})
+    taken = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in new.items())
+    return [f"The policy has taken from the list's first line: {taken}."]
 
 
 def give_number(store: Store, who: Principal, id: str, number: str) -> KnownVendor:

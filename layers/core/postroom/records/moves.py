@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.records.changes import Change, copy_of
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, RecordRow, RevisionRow, digest
 from postroom.storage.items.records import MovedRecord, RecordPointer, first_id
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, Put, Write, next_edition
+from postroom.teams.access import Principal
 
 
 def rows_by_ref(store: Store, team: str, refs: Iterable[str]) -> dict[str, RecordRow]:
@@ -20,6 +22,21 @@ def rows_by_ref(store: Store, team: str, refs: Iterable[str]) -> dict[str, Recor
         moves = store.table.get_many(MovedRecord.at(team, ref) for ref in places if ref not in found)
         places = {each.id: each.record_id for each in moves if each and each.record_id != places[each.id]}
     return found
+
+
+def sourced_by_ref(
+    store: Store, team: str, refs: Iterable[str]
+) -> dict[str, tuple[RecordRow, DocumentRow | None]]:
+    """As `rows_by_ref`, each with its document. That is None if it is deleted or in the trash."""
+    rows = rows_by_ref(store, team, refs)
+    sources = documents_by_id(store, team, (row.document_id for row in rows.values()))
+    return {ref: (row, sources.get(row.document_id)) for ref, row in rows.items()}
+
+
+def readable_by_ref(store: Store, who: Principal, refs: Iterable[str]) -> dict[str, RecordRow]:
+    """The rows whose documents are there, and that the member can read."""
+    found = sourced_by_ref(store, who.team, refs)
+    return {ref: row for ref, (row, source) in found.items() if source and readable(store, who, [source])}
 
 
 def leave(source: DocumentRow, row: RecordRow) -> list[Write]:

@@ -83,6 +83,7 @@ class HandoverPreview(Counts):
     left_out: list[UnhandedRecord]
     changed: list[ChangedRecord]
     warnings: list[str]
+    previous_id: str | None = Field(description="The latest hand-over in this format before it that stands.")
 
 
 class Handover(Counts):
@@ -110,7 +111,7 @@ def preview_handover(call: Call, filters: Filters, format: Format) -> HandoverPr
 def make_handover(call: Call, body: NewHandover) -> HandoverDetail:
     """Hand over the records that are new in this format
 
-    A 409 says that nothing is new or has changed.
+    A 409 says that nothing is new or has changed, or that what the `idempotency_key` made was taken back.
     """
     filters = Filters.model_construct(**{name: getattr(body, name) for name in Filters.model_fields})
     only, key = _chosen(call, filters, "team:manage"), body.idempotency_key
@@ -225,6 +226,7 @@ def _contents(parcel: Parcel) -> HandoverPreview:
         left_out=list(map(UnhandedRecord.model_validate, parcel.left_out[:MAX_LISTED])),
         changed=list(map(ChangedRecord.model_validate, changed)),
         warnings=parcel.warnings,
+        previous_id=parcel.previous or None,
     )
 
 

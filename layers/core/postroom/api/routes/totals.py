@@ -57,7 +57,7 @@ class Totals(Page[Total | RateTotal]):
     drafts: list[NamedRecord] | None = Field(None, description="In no sum: they have no current fields.")
     to_check: list[NamedRecord] | None = Field(
         None,
-        description="Their VAT is taken as printed, though an advance, a discount or a dismissal may change it.",
+        description="Taken as printed, though an advance, a discount, a dismissal or a reissue may change their VAT.",
     )
 
 
@@ -67,7 +67,7 @@ def list_totals(
 ) -> Totals:
     """What the records add up to, for each currency"""
     if by == "tax_rate":
-        found = vat_totals(call.store, call.who.team, to_add_up(call, filters))
+        found = vat_totals(call.store, call.who, to_add_up(call, filters), call.pace)
         return Totals(**vars(found), next=None)
     entries = entries_of(call.store, call.who.team, excerpts(call, filters, whole=False))
     totals = register.totals_by_vendor(entries) if by == "vendor" else register.totals_by_month(entries)

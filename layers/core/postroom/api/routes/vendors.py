@@ -95,6 +95,8 @@ def import_vendors(call: Call, body: VendorFile) -> Imported:
     listed = read_vendor_list(body.content, call.store.clock().date())
     counts = vendor_book.import_vendors(call.store, call.who, listed, body.start, deadline)
     end, warnings = body.start + counts.total(), listed.warnings
+    if end >= len(listed.vendors):  # clients show the last answer's warnings
+        warnings = [*vendor_book.adopt_ledger(call.store, call.who, listed), *warnings]
     if len(warnings) > MAX_WARNINGS:
         warnings = [*warnings[:MAX_WARNINGS], f"And {len(warnings) - MAX_WARNINGS:,} more."]
     return Imported(**counts, warnings=warnings, next=end if end < len(listed.vendors) else None)

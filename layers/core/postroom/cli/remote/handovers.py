@@ -2,7 +2,6 @@
 
 import base64
 import secrets
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -66,8 +65,8 @@ def save(
 ) -> None:
     """Save a hand-over's ZIP again."""
     with _writing(out) as file:
-        _download(connect(), f"/handovers/{handover}/content", file)
-    complain(f"hand-over {handover} is in {out}", "done")
+        _download(connect(), handover, file)
+    complain(f"hand-over {handover} is in {_as_zip(out)}", "done")
 
 
 @app.command("take-back")
@@ -98,22 +97,21 @@ def preview(format: str, only: Mapping[str, str], as_json: bool) -> None:
 
 def hand_over(format: str, only: Mapping[str, str], out: Path, as_json: bool) -> None:
     client = connect()
-    with _writing(out) as file:
-        made = client.get("/handovers/preview", format=format, **only)
-        if made["count"] or made["changed_count"]:
+    made = client.get("/handovers/preview", format=format, **only)
+    if made["count"] or made["changed_count"]:
+        with _writing(out) as file:
             made = client.post("/handovers", format=format, idempotency_key=secrets.token_hex(16), **only)
             try:
-                _download(client, f"/handovers/{made['id']}/content", file)
+                _download(client, made["id"], file)
             except (PostroomError, OSError) as error:
-                again = f"`postroom handovers save {made['id']} --out FILE.zip`"
-                raise PostroomError(f"it is handed over but not saved, so run {again}: {error}") from None
-            said = f"hand-over {made['id']}, of {_described(made)}, is in {out}"
-        else:
-            _download(client, "/records/export", file, format=format, **only)
-            file.seek(0)
-            # The notes have the last word, since a record may have become ready after the preview.
-            opening = zipfile.ZipFile(file).read("notes.txt").decode().splitlines()[0]
-            said = f"{opening} See {out}; `postroom handovers save` gives an earlier one again."
+                raise PostroomError(
+                    f"it is handed over but not saved, so run {_saving(made['id'])}: {error}"
+                ) from None
+        said = f"hand-over {made['id']}, of {_described(made)}, is in {_as_zip(out)}"
+    else:
+        said = f"Nothing is new, so {out} was not written."
+        if latest := made["previous_id"]:
+            said += f" The latest hand-over is {latest}, and {_saving(latest)} gives it again."
     if as_json:
         print_json(made)
     else:
@@ -154,8 +152,16 @@ def _described(contents: Any) -> str:
     return f"{count:,} record{'s' * (count != 1)}" + (f" ({', '.join(_totals(contents))})" if count else "")
 
 
-def _download(client: "Client", path: str, file: IO[bytes], **query: str) -> None:
-    found = client.get(path, as_json=True, **query)
+def _saving(id: str) -> str:
+    return f"`postroom handovers save {id} --out FILE.zip`"
+
+
+def _as_zip(out: Path) -> str:
+    return str(out) if out.suffix.lower() == ".zip" else f"{out}, which is a ZIP file despite its name"
+
+
+def _download(client: "Client", id: str, file: IO[bytes]) -> None:
+    found = client.get(f"/handovers/{id}/content", as_json=True)
     if "url" in found:
         client.fetch(found["url"], file)
     else:
@@ -170,7 +176,7 @@ def _writing(out: Path) -> Iterator[IO[bytes]]:
     partial = out.with_name(f".{out.name}.{secrets.token_hex(4)}.partial")
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w+b") as file:
+        with partial.open("wb") as file:
             yield file
         partial.replace(out)
     except OSError as error:

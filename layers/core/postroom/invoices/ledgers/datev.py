@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 
 from anyascii import anyascii
 
-from postroom.invoices.ledgers.parcels import Booking, Lack, Parcel
+from postroom.invoices.ledgers.parcels import Booking, Lack, Parcel, csv_files
 from postroom.invoices.ledgers.postings import Line, Posting, Settings, amount, cell
 
 NAME = "DATEV"
@@ -20,6 +20,7 @@ HOW_TO_IMPORT = (
 )
 ENCODING, CURRENCY = "cp1252", "EUR"
 MAX_ROWS, MAX_AMOUNT, YEARS = 99_999, 10**10, range(2000, 2100)
+ANY_ACCOUNT = "(?!0+$)[0-9]{1,9}"  # what Konto and Gegenkonto can hold
 ANY_CONSULTANT, ANY_CLIENT = 1001, 1  # the lowest that are valid
 # The keys for German input tax by rate, in their short and their long form.
 INPUT_TAX_KEYS: list[dict[Decimal | None, str]] = [
@@ -53,19 +54,24 @@ _COLUMNS = (
 IS_TEXT = {each.lstrip("'"): each.startswith("'") for each in _COLUMNS.split(";")}
 
 
-def completed(settings: Settings, postings: Sequence[Posting]) -> tuple[Settings, list[str]]:
-    """The settings with a stand-in for each that is missing, and a warning of those."""
+def completed(
+    settings: Settings, numbers: Iterable[str], last: Settings | None
+) -> tuple[Settings, list[str]]:
+    """The settings with a stand-in for each that is missing, and a warning of those.
+
+    The account length stays that of the `last` hand-over. For the first, all the vendors' `numbers` give it.
+    """
     # A creditor's number has one digit more than an account's.
-    lengths = Counter(
-        len(each.creditor) - 1 for each in postings if re.fullmatch("[0-9]{5,9}", each.creditor)
-    )
+    lengths = Counter(len(each) - 1 for each in numbers if re.fullmatch("[1-9][0-9]{4,8}", each))
     stand_ins = {
         "consultant_number": ANY_CONSULTANT,
         "client_number": ANY_CLIENT,
-        "account_length": max(lengths, key=lengths.__getitem__, default=4),
+        "account_length": last.account_length
+        if last
+        else max(sorted(lengths), key=lengths.__getitem__, default=4),
     }
     missing = {name: value for name, value in stand_ins.items() if getattr(settings, name) is None}
-    return settings.model_copy(update=missing), [
+    return settings.model_copy(update=missing | {"is_length_guessed": "account_length" in missing}), [
         f"The policy has no {name.replace('_', ' ')}, so the batch says {value}. Ask the accountant for it, and "
         f"give it with `postroom policy set --{name.replace('_', '-')}`."
         for name, value in missing.items()
@@ -74,17 +80,30 @@ def completed(settings: Settings, postings: Sequence[Posting]) -> tuple[Settings
 
 def faults(posting: Posting, settings: Settings) -> Iterator[tuple[Lack, str]]:
     """What a person has to mend before it can have a row."""
-    length = settings.account_length or 0
     if not posting.creditor:
         yield "vendor_number", "Its vendor has no number."
-    elif not re.fullmatch(f"[1-9][0-9]{{{length}}}", posting.creditor):
-        yield "vendor_number", f"Its vendor's number, {posting.creditor}, is not one of {length + 1} digits."
-    if posting.account and not re.fullmatch(f"(?!0+$)[0-9]{{1,{length}}}", posting.account):
-        yield "coding", f"The account in its coding, {posting.account}, is not one of up to {length} digits."
+    elif not re.fullmatch(ANY_ACCOUNT, posting.creditor):
+        yield "vendor_number", f"Its vendor's number, {posting.creditor}, is not one of up to 9 digits."
+    if posting.account and not re.fullmatch(ANY_ACCOUNT, posting.account):
+        yield "coding", f"The account in its coding, {posting.account}, is not one of up to 9 digits."
+    if not settings.is_length_guessed:
+        yield from _misfits(posting, settings)
     if not re.fullmatch("[0-9]{0,4}", posting.tax_key):
         yield "coding", f"The tax key in its coding, {posting.tax_key}, is not one of up to 4 digits."
     if _text(posting.cost_centre, 36) != posting.cost_centre:
         yield "coding", f"DATEV cannot take the cost centre in its coding, {posting.cost_centre}."
+
+
+def _misfits(posting: Posting, settings: Settings) -> Iterator[tuple[Lack, str]]:
+    """The numbers that a row can hold, but that do not fit the account length."""
+    length, creditor, account = settings.account_length or 0, posting.creditor, posting.account
+    whose = "Postroom's guess at the" if settings.is_length_guessed else "The policy's"
+    why = f"{whose} account length is {length}"
+    if re.fullmatch(ANY_ACCOUNT, creditor) and not re.fullmatch(f"[1-9][0-9]{{{length}}}", creditor):
+        wrong = f"Its vendor's number, {creditor}, is not one of {length + 1} digits."
+        yield "vendor_number", f"{wrong} {why}, and a vendor's number has one digit more."
+    if re.fullmatch(ANY_ACCOUNT, account) and len(account) > length:
+        yield "coding", f"The account in its coding, {account}, is not one of up to {length} digits. {why}."
 
 
 def by_hand(posting: Posting) -> str:
@@ -96,7 +115,7 @@ def by_hand(posting: Posting) -> str:
     return ""
 
 
-def remarks(posting: Posting) -> Iterator[str]:
+def remarks(posting: Posting, settings: Settings) -> Iterator[str]:
     """What the accountant has to look at in its rows."""
     keys, rate = _keys_like(posting), posting.lines[0].rate
     if len(posting.lines) > 1:
@@ -107,7 +126,9 @@ def remarks(posting: Posting) -> Iterator[str]:
             yield "Its row at 0% has no tax key. An automatic account would take tax from it."
     elif keys and rate is not None and keys.get(rate) != posting.tax_key:
         yield f"The tax key in its coding, {posting.tax_key}, is not that of its rate, {rate}%."
-    if posting.creditor[0] < "7":
+    misfits = dict(_misfits(posting, settings))
+    yield from misfits.values()
+    if "vendor_number" not in misfits and posting.creditor[0] < "7":
         yield f"Its vendor's number, {posting.creditor}, is in the range of debtors."
 
 
@@ -118,11 +139,7 @@ def files(parcel: Parcel) -> dict[str, bytes]:
         day = _day(each.posting)
         years[_fiscal_year(day, parcel.settings), day.year].append(each)
     batches = [batch for year in sorted(years) for batch in _batches(years[year])] or [[]]
-    endings = [f"_{number}" for number in range(1, len(batches) + 1)] if len(batches) > 1 else [""]
-    return {
-        f"EXTF_Buchungsstapel_{parcel.id}{ending}.csv": _file(parcel, batch)
-        for ending, batch in zip(endings, batches, strict=True)
-    }
+    return csv_files(f"EXTF_Buchungsstapel_{parcel.id}", [_file(parcel, batch) for batch in batches])
 
 
 def _batches(bookings: list[Booking]) -> Iterator[list[Booking]]:

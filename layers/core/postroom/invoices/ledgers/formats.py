@@ -1,7 +1,7 @@
 """The formats, and the rules for a posting that hold in each."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from postroom.invoices.ledgers import datev, xero
@@ -16,10 +16,12 @@ class Ledger(Protocol):
     TAKES_VENDOR_NUMBERS: bool
     HOW_TO_IMPORT: str
 
-    def completed(self, settings: Settings, postings: Sequence[Posting]) -> tuple[Settings, list[str]]: ...
+    def completed(
+        self, settings: Settings, numbers: Iterable[str], last: Settings | None
+    ) -> tuple[Settings, list[str]]: ...
     def faults(self, posting: Posting, settings: Settings) -> Iterator[tuple[Lack, str]]: ...
     def by_hand(self, posting: Posting) -> str: ...
-    def remarks(self, posting: Posting) -> Iterator[str]: ...
+    def remarks(self, posting: Posting, settings: Settings) -> Iterator[str]: ...
     def files(self, parcel: Parcel) -> dict[str, bytes]: ...
 
 
@@ -48,8 +50,8 @@ def by_hand(ledger: Ledger, posting: Posting) -> str:
     return ledger.by_hand(posting)
 
 
-def remarks(ledger: Ledger, posting: Posting) -> Iterator[str]:
-    yield from ledger.remarks(posting)
+def remarks(ledger: Ledger, posting: Posting, settings: Settings) -> Iterator[str]:
+    yield from ledger.remarks(posting, settings)
     if posting.lines[0].rate is None and (tax := posting.lines[0].tax):
         yield f"Its tax of {amount(tax)} is not split by rate, so it has one row."
     if posting.prepaid > 0:

@@ -43,7 +43,9 @@ class Change(Named):
     reason: str
     was: Posting | None  # what the accountant last heard; None if that it is gone
     now: Posting | None
-    stand_in: str = ""  # the `ref` of the record that `now` is of, if that is another
+    stand_in: str = (
+        ""  # the `ref` of another record that stands for it from now on. The id, key and `now` are that one's
+    )
 
 
 class Parcel(Kept):
@@ -76,17 +78,24 @@ class Parcel(Kept):
         """Blanks these keys, and the words of the records whose `ref` is erased. Their figures stay."""
         words = dict.fromkeys(("vendor", "number", "contact"), blank)
         for each in [*self.bookings, *self.left_out, *self.changes]:
-            is_theirs = is_erased(each.ref) or (isinstance(each, Change) and is_erased(each.stand_in))
+            is_theirs = is_erased((isinstance(each, Change) and each.stand_in) or each.ref)
             if is_theirs or each.key in keys:
                 each.key = blank
-            if not is_theirs:
-                continue
-            if isinstance(each, Booking):
+            if isinstance(each, Change):
+                if each.was and (is_theirs or is_erased(each.ref)):
+                    each.was = each.was.model_copy(update=words)
+                if each.now and is_theirs:
+                    each.now = each.now.model_copy(update=words)
+            elif is_theirs and isinstance(each, Booking):
                 each.posting, each.file = each.posting.model_copy(update=words), each.file.partition("_")[0]
-            elif isinstance(each, LeftOut):
+            elif is_theirs and isinstance(each, LeftOut):
                 each.title = blank
-            elif isinstance(each, Change):
-                each.was, each.now = (one and one.model_copy(update=words) for one in (each.was, each.now))
+
+
+def csv_files(stem: str, contents: list[bytes]) -> dict[str, bytes]:
+    """By name. Several are numbered."""
+    endings = [f"_{number}" for number in range(1, len(contents) + 1)] if len(contents) > 1 else [""]
+    return {f"{stem}{ending}.csv": content for ending, content in zip(endings, contents, strict=True)}
 
 
 def file_name(handover_id: str, serial: int, posting: Posting, key: str) -> str:

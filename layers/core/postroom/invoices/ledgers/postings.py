@@ -12,9 +12,10 @@ from pydantic import BaseModel, ConfigDict
 from postroom.extraction.field_values import Fields, number_in, text_in
 from postroom.invoices.amounts import ZERO, signed
 from postroom.invoices.register_files import inert
-from postroom.invoices.vat import by_rate
+from postroom.invoices.vat import Unsplit, split
 
 MAX_TEXT = 255
+CODING = ("account", "cost_centre", "tax_key")
 
 
 class Kept(BaseModel):
@@ -31,6 +32,7 @@ class Settings(Kept):
     fiscal_year_start: str = "01-01"
     account_length: int | None = None
     tracking_category: str = "Cost centre"
+    is_length_guessed: bool = False  # the policy has none
 
 
 class Line(Kept):
@@ -58,9 +60,17 @@ class Posting(Kept):
     tax_key: str = ""
     creditor: str = ""  # the vendor's number, if the format takes one
     contact: str = ""  # the vendor's name in the accounting system
+    vendor_id: str = ""
 
     @classmethod
-    def of(cls, fields: Fields, coding: Mapping[str, object], creditor: str = "", contact: str = "") -> Self:
+    def of(
+        cls,
+        fields: Fields,
+        coding: Mapping[str, object],
+        creditor: str = "",
+        contact: str = "",
+        vendor_id: str = "",
+    ) -> Self:
         vendor, total = one_line(text_in(fields, "vendor")), signed(fields)
         return cls(
             vendor=vendor,
@@ -74,7 +84,8 @@ class Posting(Kept):
             withheld=number_in(fields, "withheld") or ZERO,
             creditor=one_line(creditor),
             contact=one_line(contact) or vendor,
-            **{name: one_line(text_in(coding, name)) for name in ("account", "cost_centre", "tax_key")},
+            vendor_id=vendor_id,
+            **{name: one_line(text_in(coding, name)) for name in CODING},
         )
 
     @property
@@ -82,8 +93,10 @@ class Posting(Kept):
         return ", ".join(filter(None, [self.vendor, self.number]))
 
     @property
-    def identity(self) -> tuple[object, ...]:
-        return self.vendor.casefold(), self.number, self.day, self.total, self.currency
+    def identities(self) -> list[tuple[object, ...]]:
+        """Another posting of the same invoice has one of these too."""
+        vendors = filter(None, [self.vendor_id, self.vendor.casefold()])
+        return [(vendor, self.number, self.day, self.total, self.currency) for vendor in vendors]
 
     @property
     def facts(self) -> dict[str, str]:
@@ -113,6 +126,9 @@ class Posting(Kept):
     def summary(self) -> str:
         return "; ".join(f"{name} {value}" for name, value in self.facts.items())
 
+    def coded_as(self, other: "Posting") -> Self:
+        return self.model_copy(update={name: getattr(other, name) for name in CODING})
+
     def tax_key_of(self, line: Line) -> str:
         """The coding has one key. It is the line's only if no other line can be meant."""
         taxed = [each for each in self.lines if each.rate]
@@ -138,9 +154,10 @@ def cell(text: str, length: int = MAX_TEXT) -> str:
 
 
 def _lines(fields: Fields, total: Decimal) -> list[Line]:
+    rates = split(fields)
     lines = [
         Line(rate=each.rate, gross=_in_cents(each.base + each.tax), tax=_in_cents(each.tax))
-        for each in by_rate(fields) or []
+        for each in ([] if isinstance(rates, Unsplit) else rates)
         if each.base + each.tax
     ]
     if not lines:

@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from postroom.invoices.ledgers.parcels import Booking, Lack, Parcel
+from postroom.invoices.ledgers.parcels import Booking, Lack, Parcel, csv_files
 from postroom.invoices.ledgers.postings import Line, Posting, Settings, amount, cell
 
 NAME = "Xero"
@@ -42,7 +42,9 @@ COLUMNS = [
 ]
 
 
-def completed(settings: Settings, postings: Sequence[Posting]) -> tuple[Settings, list[str]]:
+def completed(
+    settings: Settings, numbers: Iterable[str], last: Settings | None
+) -> tuple[Settings, list[str]]:
     return settings, []
 
 
@@ -58,8 +60,10 @@ def by_hand(posting: Posting) -> str:
     return ""
 
 
-def remarks(posting: Posting) -> Iterator[str]:
-    if posting.tax_key and not all(_tax_key(posting, each) for each in posting.lines):
+def remarks(posting: Posting, settings: Settings) -> Iterator[str]:
+    if posting.tax_key.isdigit():
+        yield f"The tax key in its coding, {posting.tax_key}, names no rate in Xero. Choose the rate of each row."
+    elif posting.tax_key and not all(_tax_key(posting, each) for each in posting.lines):
         yield "It has several rates, and the tax key in its coding is not that of each. Check the tax of each row."
     elif (named := _rate_in(posting.tax_key)) is not None and posting.lines[0].rate not in (None, named):
         yield f"The tax key in its coding, {posting.tax_key}, is not that of its rate, {posting.lines[0].rate}%."
@@ -83,10 +87,7 @@ def files(parcel: Parcel) -> dict[str, bytes]:
             batches.append([])
         batches[index] += rows
         after[number] = index + 1
-    endings = [f"_{number}" for number in range(1, len(batches) + 1)] if len(batches) > 1 else [""]
-    return {
-        f"Xero_bills_{parcel.id}{end}.csv": _file(rows) for end, rows in zip(endings, batches, strict=True)
-    }
+    return csv_files(f"Xero_bills_{parcel.id}", list(map(_file, batches)))
 
 
 def _file(rows: list[dict[str, str]]) -> bytes:
@@ -119,6 +120,8 @@ def _row(booking: Booking, line: Line, settings: Settings) -> dict[str, str]:
 
 def _tax_key(posting: Posting, line: Line) -> str:
     """Of several rows, a key that names a rate, as `20% (VAT on Expenses)` does, is that one's."""
+    if posting.tax_key.isdigit():  # DATEV's
+        return ""
     named = _rate_in(posting.tax_key)
     if named is None or len(posting.lines) == 1:
         return posting.tax_key_of(line)
