@@ -506,3 +506,17 @@ def test_an_auditor_sees_the_books_and_no_control_that_changes_them(visit, team)
     ines.follow("Books")
     expect(ines.page.get_by_role("navigation", name="Books")).to_have_text("Open itemsVATAccountant")
     assert refused == []
+
+
+def test_a_transfer_that_the_bank_left_out_is_freed(visit, team):
+    left_out = enter(team, "M-1", **MILL)
+    payment = pay_by_api(team, enter(team, "A-1"), left_out)
+    import_by_api(team, *(each for each in debits_for(team.read(payment["key"])) if each.text == "A-1"))
+    olive = visit(team)
+    olive.follow("Payments")
+    olive.sees("Carried out")
+    olive.go(f"/payments/{payment['id']}")
+    olive.press("Refused")
+    olive.submit("It was refused")
+    expect(olive.button("Refused")).to_have_count(0)
+    assert olive.barriers() == [] and record(team, left_out)["status"] == "needs_review"

@@ -136,6 +136,7 @@ ON_THE_TEAM = [
     Route("POST", "/payments/{payment}/cancel", ADMINS, None),
     Route("POST", "/payments/{payment}/paid", ADMINS, None, body={"date": "2026-04-01"}),
     Route("DELETE", "/payments/{payment}/paid", ADMINS, None),
+    Route("POST", "/payments/{payment}/refused", ADMINS, None, body={"record_id": "{refused}"}),
     *(Route("GET", f"/statements{path}", ADMINS, None) for path in ("", "/lines", "/lines/{line}")),
     *(
         Route("POST", f"/statements{path}", ADMINS, None, body={"content": b64encode(STATEMENT).decode()})
@@ -264,7 +265,11 @@ class World:
         lesson = olive.items("/lessons")[0]
         office.import_statement(STATEMENT)
         olive.expect("PUT", f"/records/{paid['id']}/coding", {"account": "429"})
-        closing = {"line": office.lines()[0]["id"], "handover": olive.post("/handovers", format="xero")["id"]}
+        closing = {
+            "refused": paid["id"],
+            "line": office.lines()[0]["id"],
+            "handover": olive.post("/handovers", format="xero")["id"],
+        }
         olive.expect("PUT", f"/records/{due['id']}/coding", {"account": "429"})
         return {"lesson": lesson["id"], "payment": payment, "payable": due["id"], **vendors, **closing}
 
@@ -308,9 +313,12 @@ class World:
         self._frozen = True
         filled = json.loads(re.sub(r"\{(\w+)\}", lambda name: self.ids[name[1]], json.dumps(route.body)))
         reply = caller.send(route.method, route.path.format(**self.ids), filled)
-        # The run is left unfinished so that it can be cancelled, which keeps its document out of the trash.
+        # The run and the payment are left unfinished so that they can be cancelled, which rules out two routes.
         got_past = reply.status < 400 or reply.json["code"] == "allowed"
-        return "allowed" if got_past or "being processed" in reply.json["message"] else reply.status
+        is_too_early = reply.status == 409 and re.search(
+            "being processed|import its statement", reply.json["message"]
+        )
+        return "allowed" if got_past or is_too_early else reply.status
 
 
 @pytest.fixture

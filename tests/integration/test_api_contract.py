@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -171,3 +172,9 @@ def aim_at(case, ids):
                 case.body[name] = ids[kind]
     if isinstance(case.query, dict):
         case.query.pop("cursor", None)
+
+
+def test_every_model_that_the_document_refers_to_is_in_it(olive):
+    reply = olive.send("GET", "/openapi.json")
+    named = set(re.findall(r'"#/components/schemas/([^"]+)"', reply.content.decode()))
+    assert named and named <= reply.json["components"]["schemas"].keys()

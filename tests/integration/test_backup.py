@@ -194,7 +194,7 @@ def test_a_statement_that_accounts_for_the_time_since_the_backup_ends_the_wait(b
         ({"name": "Town Bank"}, (-9, -5), "no statement covers"),
         ({"name": "Town Bank"}, (3, 9), "no statement covers"),
         ({"name": "Town Bank"}, (0, 2), "no statement covers"),
-        ({"count": 2}, (0, 9), "may be of a file"),
+        ({"name": "SEPA batch"}, (0, 9), "a lost file"),
     ],
 )
 def test_a_statement_that_leaves_something_open_does_not(books, store, clock, line, days, why):

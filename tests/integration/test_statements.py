@@ -9,6 +9,7 @@ import pytest
 
 from postroom.api import app, jobs
 from postroom.cli.remote import statements
+from postroom.payables import payment_locks
 from postroom.payables.settling import journal
 from postroom.storage import functions
 from postroom.storage.items.statements import BankLine
@@ -404,10 +405,129 @@ def test_an_invoice_that_credit_notes_cover_is_settled_with_its_file(bank):
     assert bank.olive.post(f"/payments/{file.id}/cancel")["status"] == "cancelled"
 
 
+def test_a_debit_and_its_return_after_an_admins_word_wait(bank):
+    bank.enter("a.txt")
+    bank.mark_paid("a.txt")
+    assert bank.import_statement(camt(debit(), back(debit())))["waiting"] == 2
+    bank.match(bank.lines("waiting")[0], "a.txt")
+    bank.olive.post("/statements/match")
+    assert (holding(bank.record("a.txt")), bank.lines("waiting")) == (["returned"], [])
+
+
+def test_the_debit_of_a_month_that_an_admin_has_marked_does_not_settle_the_next(bank):
+    for number in (1, 2):
+        bank.enter_with(f"{number}.txt", f"HL-{number}", more={"payment_reference": "Customer 5531"})
+    bank.mark_paid("1.txt")
+    bank.import_statement(camt(debit(text="Customer 5531")))
+    assert (statuses(bank), len(bank.lines("waiting")[0]["candidates"])) == (["paid", "ready"], 2)
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+def test_a_return_that_came_first_is_not_undone_by_a_debit_without_our_id(bank, as_released):
+    id = bank.enter("a.txt")["document_id"] * as_released
+    bank.pay_into_file()
+    for line in (back(debit(end_to_end_id=id)), debit(end_to_end_id=id)):
+        assert bank.import_statement(camt(line))["matched"] == 1
+    assert holding(bank.record("a.txt")) == ["returned"]
+
+
+@pytest.mark.parametrize("line", [{"ahead": -5}, {"end_to_end_id": "ONLINE-1"}])
+def test_a_payment_beside_its_file_is_flagged(bank, line):
+    bank.enter("a.txt")
+    file = bank.pay_into_file()
+    bank.import_statement(camt(debit(**line)))
+    assert holding(bank.record("a.txt")) == ["paid_outside_file"]
+    bank.import_statement(camt(*debits_for(file.content)))
+    assert holding(bank.record("a.txt")) == ["paid_twice"]
+
+
+def test_a_file_and_its_transfers_in_one_statement_are_paid_twice(bank, paid_two):
+    assert (
+        bank.import_statement(camt(one_line_for(paid_two.content), *debits_for(paid_two.content)))["waiting"]
+        == 2
+    )
+    assert bank.keys(flag="paid_twice") == ["a.txt", "b.txt"]
+
+
+@pytest.mark.parametrize("line", [{"amount": 100}, {"iban": DUTCH}, {"text": "Thank you", "ahead": -1}])
+def test_a_second_debit_that_fits_only_in_part_is_flagged_too(bank, line):
+    bank.enter("a.txt")
+    bank.import_statement(camt(debit(), debit(**line)))
+    assert holding(bank.record("a.txt")) == ["paid_twice"]
+    bank.olive.post(f"/statements/lines/{bank.lines('waiting')[0]['id']}/ignore")
+    assert holding(bank.record("a.txt")) == []
+
+
+def test_a_transfer_that_the_bank_left_out_is_freed_by_an_admins_word(bank, paid_two, postroom, store):
+    first, second = sorted(debits_for(paid_two.content), key=lambda each: each.text)
+    assert "import its statement" in postroom(f"payments refused {paid_two.id} inbox/b.txt", 1)
+    bank.import_statement(camt(first))
+    assert "it is paid" in postroom(f"payments refused {paid_two.id} inbox/a.txt", 1)
+    postroom(f"payments refused {paid_two.id} inbox/b.txt")
+    assert (holding(bank.record("b.txt")), bank.record("c.txt")["status"]) == (["returned"], "ready")
+    bank.decide("b.txt", "accept")
+    assert bank.import_statement(camt(second))["waiting"] == 1
+    assert bank.pay("b.txt").status == 409
+
+
+def test_a_credit_note_that_may_be_refunded_is_not_set_off_meanwhile(bank):
+    bank.enter("a.txt", "HL-1", 300)
+    bank.enter("c.txt", "C-1", 50, title="Credit note")
+    assert bank.import_statement(camt(debit(-60, "Refund")))["waiting"] == 1
+    assert amounts(bank.pay("a.txt")) == {"HL-1": 360}
+
+
+def test_a_credit_note_that_the_debit_does_not_quote_explains_no_difference(bank):
+    bank.enter("a.txt")
+    bank.enter("c.txt", "C-1", 50, title="Credit note")
+    assert bank.import_statement(camt(debit(60)))["waiting"] == 1
+    bank.match(*bank.lines("waiting"), "a.txt")
+    assert statuses(bank) == ["paid", "paid"]
+
+
+@pytest.mark.parametrize("is_cancelled", [True, False])
+def test_a_line_with_no_id_waits_if_its_file_was_cancelled_or_lacks_a_transfer(bank, paid_two, is_cancelled):
+    line = replace(one_line_for(paid_two.content), file_id="")
+    if is_cancelled:
+        bank.olive.post(f"/payments/{paid_two.id}/cancel")
+    bank.import_statement(camt(line if is_cancelled else replace(line, amount=Decimal(-180), count=1)))
+    assert len(bank.lines("waiting")[0]["candidates"]) == 2
+
+
+def test_a_statement_that_comes_while_a_file_is_made_stops_it(bank, monkeypatch):
+    bank.enter("a.txt")
+    take = payment_locks.take
+    monkeypatch.setattr(
+        payment_locks,
+        "take",
+        lambda *given: bank.import_statement(camt(debit(text="Thanks"))) and take(*given),
+    )
+    assert "may have settled it" in bank.pay("a.txt").json["message"]
+    assert statuses(bank) == ["ready"]
+
+
+def test_two_formats_lines_that_quote_other_invoices_are_two(bank):
+    for number, kind in [(1, "054"), (2, "052")]:
+        bank.enter(f"{number}.txt", f"HL-{number}")
+        assert bank.import_statement(camt(debit(text=f"HL-{number}"), kind=kind))["matched"] == 1
+
+
+def test_records_that_are_no_bills_or_have_no_real_date_break_nothing(bank):
+    bank.enter("a.txt")
+    bank.enter("old.txt", "HL-7", 70, date="0001-01-01")
+    bank.import_statement(camt(debit(text="Thanks")))
+    bank.decide("a.txt", "dismiss")
+    bank.enter("copy.txt", "HL-0001")
+    [line] = bank.lines("waiting")
+    assert [bank.match(line, name).status for name in ("a.txt", "copy.txt")] == [409, 409]
+    assert bank.owed_on(day()) == {"HL-7": 84}
+
+
 def test_a_paid_invoice_cannot_be_deleted(bank):
     document_id = bank.enter("a.txt")["document_id"]
-    bank.mark_paid("a.txt")
-    assert bank.olive.send("DELETE", f"/documents/{document_id}").status == 409
+    bank.import_statement(camt(debit(50)))
+    for pay in (lambda: bank.match(*bank.lines(), "a.txt", in_part=True), lambda: bank.mark_paid("a.txt")):
+        assert (pay().status, bank.olive.send("DELETE", f"/documents/{document_id}").status) == (200, 409)
 
 
 def test_a_damaged_statement_changes_nothing(bank):

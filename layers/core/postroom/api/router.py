@@ -1,6 +1,7 @@
 """Declaring a route on Powertools' resolver, which matches it, checks its parameters and documents it."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -145,14 +146,14 @@ def _in_query(model: type[BaseModel]) -> list[inspect.Parameter]:
 def openapi_document() -> Any:
     from aws_lambda_powertools.event_handler.openapi.models import HTTPBearer
 
-    document = jsondata.loads(
-        resolver.get_openapi_json_schema(
-            title="Postroom",
-            version="1",
-            security_schemes={"token": HTTPBearer()},
-            security=[{"token": []}],
-        )
+    text = resolver.get_openapi_json_schema(
+        title="Postroom",
+        version="1",
+        security_schemes={"token": HTTPBearer()},
+        security=[{"token": []}],
     )
+    # Powertools refers to a model that one answer has twice by a name that it does not define.
+    document = jsondata.loads(re.sub(r"postroom__\w+__(\w+)-Input__1", r"\1", text))
     # Powertools lists its own answer to a request that is not valid; ours is a 400 like any other refusal.
     for operations in document["paths"].values():
         for operation in operations.values():

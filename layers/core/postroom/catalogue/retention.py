@@ -35,7 +35,7 @@ def why_kept(store: Store, document: DocumentRow) -> str | None:
         return (
             "it is a payment file, which is kept unless the payment is cancelled or a retention period ends"
         )
-    if any(row.is_locked for row in _records_within(store, document)):
+    if any(row.has_money for row in _records_within(store, document)):
         return "it is paid or in a payment file, and is kept unless that is undone or a retention period ends"
     return None
 

@@ -127,7 +127,7 @@ def _buried(document: DocumentRow, sequencer: str) -> Put:
 
 def _erase_rows(store: Store, document: DocumentRow) -> None:
     rows: list[Item] = list(store.table.all(Listing(records_of(document.team, document.id))))
-    paid = [row for row in rows if isinstance(row, RecordRow) and row.is_locked]
+    paid = [row for row in rows if isinstance(row, RecordRow) and row.has_money]
     team = store.table.get(Team.at(document.team))
     assert team
     ids = [row.id for row in rows if isinstance(row, RecordRow) and not row.is_vacant]

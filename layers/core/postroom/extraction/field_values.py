@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +20,14 @@ def text_in(fields: Fields, name: str) -> str:
     """The field as text; empty if it is absent, or is neither a string nor a whole number."""
     value = fields.get(name)
     return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def day_in(text: str) -> date | None:
+    """The day that an ISO date names, unless it is none or centuries off."""
+    with suppress(ValueError):
+        if 1900 <= (day := date.fromisoformat(text)).year < 3000:
+            return day
+    return None
 
 
 def folded(text: str) -> str:

@@ -41,6 +41,12 @@ class Balances:
         bills = _knowing_orphans(_bills(every.values()), every.keys())
         return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
 
+    def with_waiting(self, refs: Iterable[str]) -> "Balances":
+        """The same, but that those of them which are open wait for a person."""
+        bills = (self.bills[ref] for ref in refs if ref in self.bills)
+        waiting = {each.id: replace(each, state="waiting") for each in bills if each.state == "open"}
+        return replace(self, bills=self.bills | waiting)
+
     def owed(self, day: date, paying: Sequence[str] = ()) -> dict[str, Owed]:
         return owed(self.bills.values(), day, paying)
 

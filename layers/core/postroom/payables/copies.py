@@ -56,6 +56,8 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
             id, paid = twin.row.payment_id or "", twin.row.paid
             day = paid["day"] if paid else days.get(id, "an unknown day")
             twin.standing, twin.note = PAID, f" Paid on {day}{id and f' in payment {id}'}."
+        elif twin.row.part_payments:
+            twin.standing, twin.note = PAID, f" Of the other, {twin.row.used} is paid."
         elif twin.row.document_id not in listed:
             twin.standing, twin.note = OUT, " The other is in the trash."
         elif twin.row.dismissed_by:

@@ -30,7 +30,7 @@ def require_ready(record: Record, owed: Owed) -> None:
         # Copies are looked for within a lane, so another lane could pay an invoice again.
         raise NotPayable(f"only a document's {MAIN} record is paid")
     if owed.awaits_credit:
-        raise NotPayable("a credit note that names it still needs review or approval")
+        raise NotPayable("a credit note that names it still needs review or approval, or may be refunded")
 
 
 def transfer_for(record: Record, owed: Owed, accounts: Sequence[str]) -> Transfer:

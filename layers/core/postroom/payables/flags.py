@@ -38,13 +38,27 @@ def paid_twice(row: RecordRow) -> list[RecordFlag]:
     ]
 
 
+def paid_outside_its_file(row: RecordRow) -> list[RecordFlag]:
+    if not (row.paid and row.paid.get("outside_file")) or row.further_debits:
+        return []
+    message = (
+        f"It was paid on {row.paid['day']}, and it seems not by its payment file, which would pay it again. "
+        "If the bank does not have that file yet, undo this payment and cancel the file."
+    )
+    return [RecordFlag("paid_outside_file", message)]
+
+
 def returned(row: RecordRow) -> list[RecordFlag]:
     if not row.returns:
         return []
     last = row.returns[-1]
     why = last["reason"] and f" ({last['reason']})"
-    message = f"Its payment came back on {last['day']}{why}. Find out why before it is paid again."
-    return [RecordFlag(RETURNED, message, about=last["line_id"])]
+    what = (
+        f"Its payment came back on {last['day']}{why}" if last["line_id"] else "The bank refused its transfer"
+    )
+    return [
+        RecordFlag(RETURNED, f"{what}. Find out why before it is paid again.", about=str(len(row.returns)))
+    ]
 
 
 def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:

@@ -42,7 +42,11 @@ class InvoiceKind:
     def flags(self, record: Record) -> list[RecordFlag]:
         row = record.row
         if row.is_locked:
-            return [*flags.changed_after_payment(record), *flags.paid_twice(row)]
+            return [
+                *flags.changed_after_payment(record),
+                *flags.paid_twice(row),
+                *flags.paid_outside_its_file(row),
+            ]
         if not row.is_payable:
             return []
         return [*flags.not_addressed_to_us(record), *flags.above_the_total(row), *flags.returned(row)]

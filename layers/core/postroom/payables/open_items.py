@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from postroom.extraction.field_values import text_in
+from postroom.extraction.field_values import day_in, text_in
 from postroom.invoices.amounts import ZERO, is_credit
 from postroom.invoices.identity import name_words
 from postroom.invoices.owed import Bill, owed
@@ -40,7 +40,7 @@ class OpenItem:
     @property
     def due(self) -> date:
         """With no due date it is due at once."""
-        return _day(text_in(self.record.row.fields, "due_date")) or date.fromisoformat(self.record.row.date)
+        return day_in(text_in(self.record.row.fields, "due_date")) or self.record.day
 
     @property
     def days_overdue(self) -> int:
@@ -61,7 +61,7 @@ class OpenItem:
         """The last day of a discount that is still to be taken."""
         offer = self.record.row.fields.get("early_payment")
         is_offered = self.discount and not self.is_scheduled and isinstance(offer, dict)
-        return _day(text_in(offer, "due_date")) if is_offered else None  # type: ignore[arg-type]
+        return day_in(text_in(offer, "due_date")) if is_offered else None  # type: ignore[arg-type]
 
     @property
     def is_lapsing(self) -> bool:
@@ -86,7 +86,7 @@ class Aging:
 def open_items(
     store: Store, who: Principal, day: date, vendor: str | None, pace: Pace
 ) -> tuple[list[OpenItem], list[Record]]:
-    """The items; and the drafts, whose amounts are not known."""
+    """The items; and the drafts and outdated records, whose amounts are not known."""
     statuses = [None] if day <= store.clock().date() - timedelta(days=1) else UNPAID
     lists = (every_record(store, who, RecordFilter(status=each, lane=MAIN), pace) for each in statuses)
     shown = {each.row.ref: each for records in lists for each in records if each.row.is_payable}
@@ -103,7 +103,11 @@ def open_items(
         for ref, record in wanted.items()
         if can_be_owed(record) and (its := scheduled.get(ref) or found.get(ref)) and its.amount
     ]
-    drafts = [each for each in wanted.values() if each.row.draft and each.status == "needs_review"]
+    drafts = [
+        each
+        for each in wanted.values()
+        if each.status == "needs_review" and (each.row.draft or each.outdated)
+    ]
     return items, drafts
 
 
@@ -157,10 +161,3 @@ def _bills_on(ledger: Ledger, day: date, scheduled: dict[str, Terms]) -> Iterato
         else:
             parts = (each["amount"] for each in row.part_payments.values() if each["day"] <= day.isoformat())
             yield replace(bill, state="open" if row.is_locked else bill.state, used=sum(parts, ZERO))
-
-
-def _day(text: str) -> date | None:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:  # a team's own schema may allow any text
-        return None

@@ -49,8 +49,7 @@ def _freeing(
     store: Store, team: Team, source: DocumentRow | None, row: RecordRow, payment: Payment
 ) -> list[Write]:
     was_in = row.payment_id
-    row.set_off = {id: amount for id, amount in row.set_off.items() if id != payment.id}
-    row.payment_id = next(reversed(row.set_off), None)
+    row.give_back(payment.id)
     if not source or source.id != row.document_id or source.deleted:
         row.claims = []  # the row was kept only to know a copy of what was paid
         return [Put(row, RecordRow.payment_id == was_in)]

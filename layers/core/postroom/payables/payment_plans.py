@@ -16,7 +16,8 @@ from postroom.payables.balances import Balances
 from postroom.payables.copies import Twin
 from postroom.payables.eligibility import is_covered, require_ready, transfer_for
 from postroom.payables.screening import History
-from postroom.payables.settling.open_lines import perhaps_paid
+from postroom.payables.settling.holds import perhaps_settled
+from postroom.payables.settling.ledger import current_turn
 from postroom.records.changes import rescreen
 from postroom.records.queries import records_by_id
 from postroom.records.status import Record
@@ -51,6 +52,7 @@ class Plan:
     lines: list[Line] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # why, by id
     credit_notes: dict[str, Record] = field(default_factory=dict)  # those that it uses, by ref
+    turn: int = 0  # of settling: a statement that comes later may show that a record is paid
 
     @property
     def total(self) -> Decimal:
@@ -91,7 +93,9 @@ def plan(store: Store, who: Principal, ids: Sequence[str], day: date | None) -> 
         raise NotFound(f"there is no record {missing[0]}")
     history, records = _screened(store, who.team, [found[id] for id in dict.fromkeys(ids)])
     made = Plan(records[0].team, day or today, {record.row.id: record for record in records})
-    _fill(made, history, Balances.load(store, made.team, records), perhaps_paid(store, made.team, records))
+    made.turn = current_turn(store, who.team).edition
+    held = perhaps_settled(store, made.team, records)
+    _fill(made, history, Balances.load(store, made.team, records).with_waiting(held), held)
     return made
 
 
@@ -108,7 +112,7 @@ def _screened(store: Store, team: str, records: list[Record]) -> tuple[History, 
     return history, again
 
 
-def _fill(plan: Plan, history: History, balances: Balances, debited: dict[str, str]) -> None:
+def _fill(plan: Plan, history: History, balances: Balances, held: dict[str, str]) -> None:
     vendors = {ref: known.vendor for ref, known in history.known.items()}
     accounts = {each.id: each.usual_accounts for each in vendors.values() if each}
     alone, taken = balances.owed(plan.day), list[Record]()
@@ -120,8 +124,8 @@ def _fill(plan: Plan, history: History, balances: Balances, debited: dict[str, s
         except NotPayable as reason:
             plan.left_out[row.id] = str(reason)
             continue
-        if row.ref in debited:
-            plan.left_out[row.id] = debited[row.ref]
+        if row.ref in held:
+            plan.left_out[row.id] = held[row.ref]
             continue
         taken.append(record)
         is_own = iban and not is_assigned(row)

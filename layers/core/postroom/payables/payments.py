@@ -27,7 +27,7 @@ from postroom.payables.payment_plans import Plan, plan
 from postroom.payables.screening import History, rescreen_twins
 from postroom.payables.settling.ledger import current_turn
 from postroom.records.moves import rows_by_ref
-from postroom.storage.items import DocumentRow, RecordRow, Team
+from postroom.storage.items import DocumentRow, Team
 from postroom.storage.items.payments import ABANDONED, CANCELLED, CANCELLING, GATHERING, MADE, Payment
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
@@ -122,7 +122,7 @@ def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False)
         payment = get_payment(store, who, id)
         if payment.state != MADE:
             break
-        if is_carried_out(payment, rows_by_ref(store, who.team, payment.transfers)):
+        if payment.carried_out:
             raise Conflict("a transfer of this file is paid or has come back, so it cannot be cancelled")
         file = store.table.get(DocumentRow.at_key(who.team, payment.key))
         if file and file.on_hold:
@@ -139,17 +139,6 @@ def cancel(store: Store, who: Principal, id: str, *, bank_refused: bool = False)
         closing = [deletion.marked(file)] if file else []
         _move(store, payment, MADE, CANCELLING, audit, next_edition(turn), *closing)
     return payment
-
-
-def days_paid(payment: Payment, rows: Mapping[str, RecordRow]) -> dict[str, str]:
-    """On which day each of its invoices was paid, by `ref`."""
-    return {ref: row.paid["day"] for ref, row in rows.items() if row.paid and row.payment_id == payment.id}
-
-
-def is_carried_out(payment: Payment, rows: Mapping[str, RecordRow]) -> bool:
-    return payment.standing != payment.transfers or not days_paid(payment, rows).keys().isdisjoint(
-        payment.transfers
-    )
 
 
 def abandon_interrupted(store: Store, team: str) -> None:
@@ -201,7 +190,12 @@ def _refuse(reasons: list[str]) -> None:
 
 
 def _still_holds(store: Store, payment: Payment, plan: Plan) -> bool:
-    """Whether no account was withdrawn meanwhile, and no twin taken. Of two that race, one sees the other."""
+    """Whether no account was withdrawn meanwhile, no twin taken and no statement imported.
+
+    Of two that race, one sees the other.
+    """
+    if current_turn(store, payment.team).edition != plan.turn:
+        return False
     paid = [(line.vendor.id, line.transfer.iban) for line in plan.lines if line.vendor and line.transfer.iban]
     now = vendors.by_id(store, payment.team, {id for id, _ in paid})
     free = {twin.row.ref for line in plan.lines for twin in line.twins if not twin.row.is_locked}

@@ -134,7 +134,7 @@ class Change:
         taught = lessons.kept_true(self.store, self.record) if screened else []
         # Either way a delete or a new version of the source, in the meantime, stops the change.
         on_source: Write = ConditionCheck(source.place(), DocumentRow.revision == source.revision)
-        if self._revisions or row.is_locked:  # a delete under way must find out that it is paid
+        if self._revisions or row.has_money:  # a delete under way must find out that it is paid
             source.revisions = source.revisions | {row.lane: row.revision}
             on_source = revised(source)
         return [*self.own_writes(event), on_source, *checked, *taught, *filter(None, [self.audit])]

@@ -1,9 +1,11 @@
 """A record's status: a pure function of its revision, its flags, the team's policy and people's decisions."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
+from postroom.extraction.field_values import day_in
 from postroom.records.kind import kind
 from postroom.storage.items import DocumentRow, RecordFlag, RecordRow, Team
 
@@ -24,6 +26,11 @@ class Record:
     @property
     def outdated(self) -> bool:
         return self.row.version_id != self.source.version_id
+
+    @property
+    def day(self) -> date:
+        """Its date, or that of its arrival if it has none that can be reckoned with."""
+        return day_in(self.row.date) or self.row.created_at.date()
 
     @cached_property
     def flags(self) -> list[RecordFlag]:

@@ -93,7 +93,7 @@ def set_apart(store: Store, source: DocumentRow, version_id: str, cause: Run) ->
         if copy and not (copy.trashed_at or store.table.get(Run.at(copy.team, _run_id(copy)))):
             writes = _moved_in(change, copy, version_id, rows, cause)
         else:
-            writes = [write for row in rows if row.is_locked for write in moves.to_husk(row)]
+            writes = [write for row in rows if row.has_money for write in moves.to_husk(row)]
         writes += [write for row in rows for write in moves.leave(change.source, row)]
         if not writes or store.table.write(*writes, revised(change.source)):
             break

@@ -76,7 +76,7 @@ def _require_unpaid(store: Store, document: DocumentRow, ranges: Ranges | None) 
         part for part in _standing_parts(store, document) if is_whole or not part.key.startswith(stems)
     ]
     for each in leaving if is_whole or document.part_count else [document, *leaving]:
-        if any(row.is_locked for row in store.table.all(RecordRow.of_document(each.team, each.id))):
+        if any(row.has_money for row in store.table.all(RecordRow.of_document(each.team, each.id))):
             raise Conflict("some of these pages are paid or in a payment file; undo that to divide them anew")
 
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from postroom.api.record_views import Record, show_records
 from postroom.api.router import Call, route
 from postroom.api.shapes import Count, Request
-from postroom.payables.settling import by_hand
+from postroom.payables.settling import marks
 
 
 class PaidOn(Request):
@@ -31,10 +31,10 @@ def mark_paid(call: Call, id: str, body: Word) -> Record:
     A 409 with the code `amount_differs` asks for `in_full`.
     """
     said = body.model_dump(exclude={"date"})
-    return show_records(call, [by_hand.mark_paid(call.store, call.who, id, body.date, **said)])[0]
+    return show_records(call, [marks.mark_paid(call.store, call.who, id, body.date, **said)])[0]
 
 
 @route("DELETE", "/records/<id>/paid")
 def unmark_paid(call: Call, id: str) -> Record:
     """Undo that, or a statement's match"""
-    return show_records(call, [by_hand.unmark_paid(call.store, call.who, id)])[0]
+    return show_records(call, [marks.unmark_paid(call.store, call.who, id)])[0]

@@ -15,7 +15,7 @@ from postroom.invoices.banks import why_refused
 from postroom.invoices.identity import checked_iban
 from postroom.operations import sweeper
 from postroom.payables import accounts, payment_plans, payments
-from postroom.payables.settling import by_hand
+from postroom.payables.settling import marks
 from postroom.records.kind import kind
 from postroom.records.moves import rows_by_ref
 from postroom.storage.items import payments as items
@@ -46,6 +46,10 @@ class Cancellation(Request):
     )
 
 
+class Refusal(Request):
+    record_id: Id
+
+
 class Credit(Answer):
     record_id: str
     number: str
@@ -65,7 +69,7 @@ class Transfer(Answer):
 
 class MadeTransfer(Transfer):
     paid_on: str | None = None
-    returned_on: str | None = Field(None, description="Its invoice is then open again.")
+    returned_on: str | None = Field(None, description="Or refused. Its invoice is then open again.")
 
 
 class Covered(MadeTransfer):
@@ -113,6 +117,7 @@ class Payment(Answer):
     key: str = Field(description="The SEPA file is the document at this key, until it is cancelled.")
     document_id: str | None
     status: Literal["made", "cancelled"]
+    carried_out: bool = Field(description="A transfer is paid or has come back, so it cannot be cancelled.")
     execution_date: str
     count: int
     total: Decimal = Field(description="In euros.")
@@ -122,7 +127,6 @@ class Payment(Answer):
 
 
 class PaymentDetail(Payment):
-    carried_out: bool = Field(description="A transfer is paid or has come back, so it cannot be cancelled.")
     transfers: list[MadeTransfer]
     covered: list[Covered]
     warnings: list[str] = Field(description="Why a bank might refuse the file today.")
@@ -216,14 +220,21 @@ def cancel_payment(call: Call, id: str, body: Cancellation) -> PaymentDetail:
 @route("POST", "/payments/<id>/paid", other=UNDER_WAY)
 def mark_file_paid(call: Call, id: str, body: PaidOn) -> PaymentDetail:
     """Say that the bank has carried out the file, so that its invoices are paid"""
-    by_hand.mark_file_paid(call.store, call.who, id, body.date, call.pace)
+    marks.mark_file_paid(call.store, call.who, id, body.date, call.pace)
     return get_payment(call, id)
 
 
 @route("DELETE", "/payments/<id>/paid", other=UNDER_WAY)
 def unmark_file_paid(call: Call, id: str) -> PaymentDetail:
     """Undo that. What a statement has shown since stays paid"""
-    by_hand.unmark_file_paid(call.store, call.who, id, call.pace)
+    marks.unmark_file_paid(call.store, call.who, id, call.pace)
+    return get_payment(call, id)
+
+
+@route("POST", "/payments/<id>/refused")
+def mark_refused(call: Call, id: str, body: Refusal) -> PaymentDetail:
+    """Say that the bank has carried out the file without this transfer. Its invoice is open again, and held"""
+    marks.mark_refused(call.store, call.who, id, body.record_id)
     return get_payment(call, id)
 
 
@@ -239,6 +250,7 @@ def _shown(call: Call, found: list[items.Payment]) -> list[Payment]:
             **{name: getattr(each, name) for name in ("id", "key", "total", "created_at", "cancelled_at")},
             document_id=each.document_id if each.state == items.MADE else None,
             status="made" if each.state == items.MADE else "cancelled",
+            carried_out=each.carried_out,
             execution_date=each.day,
             count=sum(bool(transfer["amount"]) for transfer in each.transfers.values()),
             created_by_name=names.get(each.made_by),
@@ -252,18 +264,17 @@ def _detail(call: Call, payment: items.Payment) -> PaymentDetail:
     refs = [*payment.transfers, *credits]
     rows = rows_by_ref(call.store, payment.team, refs)
     ids = {ref: rows[ref].id if ref in rows else ref for ref in refs}
-    paid = payments.days_paid(payment, rows)
+    paid = {ref: row.paid["day"] for ref, row in rows.items() if row.paid and row.payment_id == payment.id}
     lines = [
         MadeTransfer(
             **dict(_transfer(ids[ref], each, ids)), paid_on=paid.get(ref), returned_on=each.get("returned_on")
         )
         for ref, each in payment.transfers.items()
     ]
-    day, carried_out = date.fromisoformat(payment.day), payments.is_carried_out(payment, rows)
-    is_waiting = payment.state == items.MADE and day >= call.store.clock().date() and not carried_out
+    day = date.fromisoformat(payment.day)
+    is_waiting = payment.state == items.MADE and day >= call.store.clock().date() and not payment.carried_out
     return PaymentDetail(
         **dict(_shown(call, [payment])[0]),
-        carried_out=carried_out,
         transfers=[each for each in lines if each.amount],
         covered=[Covered(**dict(each)) for each in lines if not each.amount],
         warnings=_warnings(call, payment.debtor, lines, day) if is_waiting else [],

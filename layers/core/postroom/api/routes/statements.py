@@ -16,9 +16,9 @@ from postroom.errors import InvalidInput
 from postroom.formats import limits
 from postroom.operations import sweeper
 from postroom.payables import payments
-from postroom.payables.settling import by_hand, importing, statement_book
+from postroom.payables.settling import importing, line_decisions, statement_book
 from postroom.payables.settling.ledger import Ledger, sum_of
-from postroom.payables.settling.open_lines import line_of
+from postroom.payables.settling.stored_lines import line_of
 from postroom.storage import objects
 from postroom.storage.items.statements import BankLine, LineState
 from postroom.storage.pagination import Window
@@ -191,25 +191,25 @@ def match_line(call: Call, id: str, body: Match) -> Line:
     A 409 with the code `amount_differs` asks for `in_full` or `in_part`.
     """
     if not body.in_part:
-        by_hand.match_line(call.store, call.who, id, body.record_ids, call.pace, in_full=body.in_full)
+        line_decisions.match_line(call.store, call.who, id, body.record_ids, call.pace, in_full=body.in_full)
     elif body.in_full or len(body.record_ids) > 1:
         raise InvalidInput("in_part takes one invoice, and no in_full")
     else:
-        by_hand.match_part(call.store, call.who, id, body.record_ids[0])
+        line_decisions.match_part(call.store, call.who, id, body.record_ids[0])
     return get_line(call, id)
 
 
 @route("POST", "/statements/lines/<id>/ignore")
 def ignore_line(call: Call, id: str) -> Line:
     """Say that it is about none of its candidates"""
-    by_hand.ignore_line(call.store, call.who, id)
+    line_decisions.ignore_line(call.store, call.who, id)
     return get_line(call, id)
 
 
 @route("POST", "/statements/lines/<id>/reopen", other=UNDER_WAY)
 def reopen_line(call: Call, id: str) -> Line:
     """Undo that or a match in part, and try the open lines again"""
-    by_hand.reopen_line(call.store, call.who, id)
+    line_decisions.reopen_line(call.store, call.who, id)
     importing.match_again(call.store, call.who, call.pace)
     return get_line(call, id)
 
@@ -251,7 +251,7 @@ def _shown(call: Call, rows: Sequence[BankLine]) -> list[Line]:
                 for name in ("amount", "currency", "name", "iban", "text", "is_return")
             },
             date=line.day,
-            can_reopen=row.state == "ignored" or bool(by_hand.open_parts(ledger, row)),
+            can_reopen=row.state == "ignored" or bool(line_decisions.open_parts(ledger, row)),
             records=records(row.records, line.day),
             candidates=records(row.candidates, line.day),
         )

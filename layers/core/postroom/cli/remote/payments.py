@@ -11,7 +11,7 @@ from postroom.cli.options import JsonFlag
 from postroom.cli.remote.common import Columns, connect, listing_group, report, show_fields, show_list
 from postroom.cli.remote.export import save
 from postroom.cli.remote.paid import DateFlag, UndoFlag, day_or_today
-from postroom.cli.remote.records import money
+from postroom.cli.remote.records import RecordArgument, find_record, money
 from postroom.cli.terminal import complain, print_json
 from postroom.errors import Conflict, DayHasPassed, NotFound
 
@@ -27,7 +27,7 @@ PAYMENT: Columns = {
     "To be paid on": "execution_date",
     "Transfers": "count",
     "Total": lambda payment: money(payment["total"], "EUR"),
-    "Status": "status",
+    "Status": lambda payment: "carried out" if payment["carried_out"] else payment["status"],
 }
 TRANSFER: Columns = {
     "Vendor": lambda transfer: ", for ".join(filter(None, [transfer["name"], transfer["on_behalf_of"]])),
@@ -88,6 +88,14 @@ def paid(
     found = client.delete(path) if undo else client.post(path, date=day_or_today(day))
     count = sum(bool(each["paid_on"]) for each in found["transfers"])
     report(found, as_json, f"Transfers that are paid: {count} of {found['count']}.")
+
+
+@app.command()
+def refused(payment: IdArgument, record: RecordArgument, as_json: JsonFlag = False) -> None:
+    """Say that the bank has carried out a file without this record's transfer."""
+    client = connect()
+    found = client.post(f"/payments/{payment}/refused", record_id=find_record(client, record)["id"])
+    report(found, as_json, "It is open again. Accept it to pay it in another file.")
 
 
 @app.command()

@@ -185,7 +185,8 @@ def _ended(xml: str, names: tuple[str, ...], progress: Progress) -> Iterator[Ele
         raise InvalidInput(f"The XML has a DTD, which no bank statement has. {WANTED}")
     parser = etree.XMLPullParser(
         tag=["{*}" + name for name in names],
-        resolve_entities="internal",  # there are none without a DTD, and so one that is used is an error
+        # There are none without a DTD, and so one that is used is an error.
+        resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
         remove_comments=True,
         remove_pis=True,
@@ -202,7 +203,7 @@ def _ended(xml: str, names: tuple[str, ...], progress: Progress) -> Iterator[Ele
             for _, element in cast("Iterator[tuple[str, Element]]", parser.read_events()):
                 yield element
                 held -= sum(1 for _ in element.iterdescendants())
-                element.clear(keep_tail=True)
+                element.clear(keep_tail=True)  # type: ignore[call-arg]
         parser.close()
     except etree.XMLSyntaxError as error:
         raise damaged(f"its XML is cut off or broken ({cleaned(error.msg)})") from error

@@ -1,5 +1,6 @@
 """Telling which lines of a statement an earlier one has shown, in the same format or another."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 from itertools import islice
@@ -61,7 +62,8 @@ def _key(number: int, line: Line) -> Hashable:
 def _may_be(seen: Shown, format: str, line: Line) -> bool:
     """A bank numbers and words a line in one way within a format, and in another way in the next."""
     other = seen.line
-    pairs = [(line.end_to_end_id.casefold(), other.end_to_end_id.casefold())]
+    ids = line.end_to_end_id.casefold(), other.end_to_end_id.casefold()
+    pairs = [ids]
     if not (is_same_account(line.iban, other.iban) or is_same_account(other.iban, line.iban)):
         pairs.append((line.iban, other.iban))
     if line.bank_ref and line.bank_ref == other.bank_ref:
@@ -70,7 +72,18 @@ def _may_be(seen: Shown, format: str, line: Line) -> bool:
         pairs.append((line.bank_ref, other.bank_ref))
         is_alike = compact(line.text) == compact(other.text) and line.name == other.name
     else:
-        is_alike = not (
-            line.name and other.name and set(name_words(line.name)).isdisjoint(name_words(other.name))
-        )
+        is_alike = all(ids) or not _tell_apart(line, other)
     return is_alike and not any(ours and theirs and ours != theirs for ours, theirs in pairs)
+
+
+def _tell_apart(line: Line, other: Line) -> bool:
+    """Whether their names share no word, or each quotes a number that the other lacks."""
+
+    def has_own_number(one: Line, another: Line) -> bool:
+        digits = re.sub(r"\D", "", another.text)
+        return any(each not in digits for each in re.findall(r"\d+", one.text))
+
+    has_other_name = (
+        line.name and other.name and set(name_words(line.name)).isdisjoint(name_words(other.name))
+    )
+    return bool(has_other_name) or (has_own_number(line, other) and has_own_number(other, line))

@@ -88,7 +88,7 @@ class Rewriter:
             isinstance(row, RecordRow | RecordPointer)
             and self._notes.get("documents", row.document_id) is None
         )
-        return is_orphan and not getattr(row, "is_locked", False)
+        return is_orphan and not getattr(row, "has_money", False)
 
     def _mend(self, row: Any) -> None:
         """Frees a team's slots, and aligns records with documents and payments, which were backed up later."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -21,6 +21,7 @@ from postroom.storage.items.payments import ABANDONED, GATHERING, Payment
 
 # How long before its invoice's date a line may be booked: a card is charged first, and an advance quotes a number.
 AHEAD, AHEAD_WITH_ITS_NUMBER = timedelta(days=5), timedelta(days=90)
+FILES_BEFORE = timedelta(days=45)
 _OUR_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{16}(?:-[0-9a-f]{16})?(?![0-9a-f])")
 
 
@@ -31,9 +32,9 @@ class Quoted:
     by_number: list[str]
     by_reference: list[str]
 
-    @property
-    def all(self) -> list[str]:
-        return list(dict.fromkeys([*self.by_number, *self.by_reference]))
+    @cached_property
+    def all(self) -> dict[str, None]:
+        return dict.fromkeys([*self.by_number, *self.by_reference])
 
 
 class Finder:
@@ -49,8 +50,8 @@ class Finder:
             # Files of commit 99758e9 name a transfer by its record alone.
             self._ids[digest(ref) if "@" in ref else ref.partition("-")[0]].append(ref)
             self.note_paid(ref)
-        self._payment_ids = sorted({row.payment_id for row in rows if row.payment_id})
-        ledger.fetch_payments(self._payment_ids)
+        ledger.fetch_payments(row.payment_id for row in rows if row.payment_id)
+        self._files: list[Payment] | None = None
         self._transfers: dict[str, dict[str, str]] = {}
         self._names: dict[str, list[set[str]]] = {}
 
@@ -76,23 +77,29 @@ class Finder:
         named = filter(None, (self.ledger.payment(id) for id in sorted(_our_ids(line)) if "-" not in id))
         return next((each for each in named if each.state not in (GATHERING, ABANDONED)), None)
 
-    def files_of_sum(self, line: Line) -> list[Payment]:
-        return self._files.get(abs(line.amount), []) if line.currency == "EUR" else []
+    def files_about(self, line: Line) -> list[Payment]:
+        """The payments that hold its records, and all from some weeks before the first line that asks."""
+        if self._files is None:
+            found = self.ledger.payments_since(date.fromisoformat(line.day) - FILES_BEFORE)
+            self._files = [each for each in found if each.state not in (GATHERING, ABANDONED)]
+        return self._files
 
     def quoted(self, line: Line) -> Quoted:
-        keys = set(keys_in(f"{line.text} ; {line.end_to_end_id}")) if self._refs else set()
+        keys = {key for each in (line.text, line.end_to_end_id, *line.file_ids) for key in keys_in(each)}
 
         def among(index: dict[str, list[str]], ahead: timedelta) -> list[str]:
             refs = {ref for key in keys if key in index for ref in index[key]}
-            return sorted(ref for ref in refs if self.is_in_time(ref, line, ahead))
+            return sorted(self.in_time(refs, line, ahead))
 
         return Quoted(among(self._numbers, AHEAD_WITH_ITS_NUMBER), among(self._references, AHEAD))
 
     def of_amount(self, line: Line) -> list[str]:
         return [ref for money in amounts_of(line) for ref in self._amounts.get(money, ())]
 
-    def is_in_time(self, ref: str, line: Line, ahead: timedelta = timedelta()) -> bool:
-        return self.ledger.row(ref).date <= (date.fromisoformat(line.day) + ahead).isoformat()
+    def in_time(self, refs: Iterable[str], line: Line, ahead: timedelta = timedelta()) -> Iterator[str]:
+        """Those that are dated no later than `ahead` of the line."""
+        last = (date.fromisoformat(line.day) + ahead).isoformat()
+        return (ref for ref in refs if self.ledger.row(ref).date <= last)
 
     def party(self, ref: str, line: Line) -> Literal["same", "alike", "unknown", "other"]:
         """Whether the line's other party is who is paid for the record. `alike` is the name with another account."""
@@ -106,30 +113,25 @@ class Finder:
             return "alike" if line.iban and accounts and is_sent and line.amount < 0 else "same"
         return "other" if line.name or line.iban else "unknown"
 
-    def candidates(self, line: Line, quoted: Quoted) -> Iterator[str]:
-        """The records that it may be about, the likeliest first: two of reference, party and amount agree."""
-        fitting = self.of_amount(line)
-        named = [ref for ref in quoted.all if ref in fitting or self.party(ref, line) in ("same", "alike")]
-        yield from sorted(named, key=lambda ref: ref not in fitting)
-        for ref in fitting:
-            if ref not in named and self.is_in_time(ref, line, AHEAD) and self.party(ref, line) != "other":
-                yield ref
+    def candidates(self, line: Line, quoted: Quoted, wanted: Callable[[str], bool]) -> Iterator[str]:
+        """The `wanted` records that it may be about, the likeliest first: two of reference, party and amount agree."""
+        fitting = dict.fromkeys(self.of_amount(line))
+        yield from (ref for ref in quoted.all if ref in fitting and wanted(ref))
+        others = (ref for ref in quoted.all if ref not in fitting and wanted(ref))
+        yield from (ref for ref in others if self.party(ref, line) in ("same", "alike"))
+        unquoted = (
+            ref for ref in self.in_time(fitting, line, AHEAD) if ref not in quoted.all and wanted(ref)
+        )
+        yield from (ref for ref in unquoted if self.party(ref, line) != "other")
 
     @cached_property
     def _amounts(self) -> dict[tuple[Decimal, str], list[str]]:
         """By what may have been paid for each, early or late."""
         found: dict[tuple[Decimal, str], list[str]] = defaultdict(list)
         for ref in self._refs:
-            row = self.ledger.row(ref)
-            for amount in {abs(sum_of(way)) for way in self.ledger.ways([ref], row.date)}:
-                found[amount, text_in(row.fields, "currency")].append(ref)
-        return found
-
-    @cached_property
-    def _files(self) -> dict[Decimal, list[Payment]]:
-        found: dict[Decimal, list[Payment]] = defaultdict(list)
-        for payment in filter(None, map(self.ledger.payment, self._payment_ids)):
-            found[payment.total].append(payment)
+            record = self.ledger.records[ref]
+            for amount in {abs(sum_of(way)) for way in self.ledger.ways([ref], record.day.isoformat())}:
+                found[amount, text_in(record.row.fields, "currency")].append(ref)
         return found
 
     def _by_key(self, field: str) -> dict[str, list[str]]:

@@ -16,10 +16,12 @@ from functools import partial
 from postroom.invoices.identity import is_same_account
 from postroom.invoices.statements.lines import Line, Statement
 from postroom.invoices.statements.repeats import SeenLines, Shown
+from postroom.payables.settling.debits import Debit
 from postroom.payables.settling.finder import Finder
 from postroom.payables.settling.journal import Journal, in_turn
-from postroom.payables.settling.matching import verdict_on
-from postroom.payables.settling.open_lines import line_of, open_lines
+from postroom.payables.settling.returns import Credit
+from postroom.payables.settling.stored_lines import line_of, open_lines
+from postroom.payables.settling.trials import Verdict
 from postroom.payables.settling.verdicts import carry_out
 from postroom.records.queries import Pace, RecordFilter, every_record
 from postroom.records.status import UNPAID, Record
@@ -135,22 +137,31 @@ def _counted(states: list[str]) -> list[str]:
 def _match(journal: Journal, new: list[BankLine]) -> dict[str, BankLine]:
     """Gives the lines that are new or have changed. Debits come first on each day, since a return follows one."""
     ledger = journal.ledger
-    oldest = min((each.row.date for each in ledger.records.values()), default=date.max.isoformat())
+    oldest = min((each.day for each in ledger.records.values()), default=date.max)
     earlier = [
         row for row in open_lines(ledger.store.glancing, ledger.team.team, oldest) if not row.is_by_hand
     ]
     present = ledger.fetch({*ledger.records, *(ref for row in earlier for ref in row.candidates)})
     finder = Finder(ledger, (ref for ref in sorted(present) if _may_be_paid(ledger.records[ref])))
-    changed: dict[str, BankLine] = {}
-    pairs = [(row, line_of(row)) for row in [*earlier, *new]]
-    for row, line in sorted(pairs, key=lambda pair: (pair[1].day, pair[1].amount > 0)):
-        verdict = verdict_on(finder, row.id, line)
-        if kept := carry_out(journal, row, line, verdict):
-            changed[row.id] = kept
+    rows = sorted([*earlier, *new], key=lambda row: (row.said["day"], row.said["amount"] > 0))
+    _try(journal, finder, rows)
+    # A later line may have paid what an earlier one waits for.
+    taken = {ref for row in journal.kept.values() for ref in row.records}
+    latest = (journal.kept.get(row.id, row) for row in rows)
+    _try(journal, finder, [row for row in latest if not taken.isdisjoint(row.candidates)])
+    return journal.kept
+
+
+def _try(journal: Journal, finder: Finder, rows: list[BankLine]) -> None:
+    for row in (journal.kept.get(each.id, each) for each in rows):
+        if row.is_by_hand:
+            continue
+        amount = row.said["amount"]
+        verdict = (Debit if amount < 0 else Credit)(finder, row).verdict() if amount else Verdict()
+        carry_out(journal, row, verdict)
         for ref in verdict.pays:
             finder.note_paid(ref)
         journal.pause()
-    return changed
 
 
 def _may_be_paid(record: Record) -> bool:

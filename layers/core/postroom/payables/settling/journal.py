@@ -6,14 +6,13 @@ transactions, such as a whole payment file, can be repeated, and its line is wri
 """
 
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from typing import Any, TypeVar
 
 from postroom.errors import Conflict
 from postroom.invoices.amounts import ZERO, credit_of
 from postroom.invoices.statements.lines import Line
 from postroom.payables.screening import History, rescreen_twins
-from postroom.payables.settling.ledger import Ledger, Terms, current_turn, terms_in
+from postroom.payables.settling.ledger import MOST_CREDITS, Ledger, Terms, current_turn, terms_in
 from postroom.records.changes import Change, rescreen
 from postroom.records.queries import Pace, unhurried
 from postroom.records.status import Record
@@ -33,7 +32,6 @@ ROOM, ITEMS_A_RECORD = (
     96,
     7,
 )  # of a transaction's hundred items, with some spare for the turn, a payment and a line
-MOST_TOGETHER = ROOM // ITEMS_A_RECORD
 
 
 class Overtaken(Exception):
@@ -69,7 +67,8 @@ class Journal:
         assert team
         self.ledger = Ledger(store, team, records())
         self._changes: dict[str, tuple[Change, str]] = {}  # with its event, by `ref`
-        self._lines: dict[str, BankLine] = {}
+        self.kept: dict[str, BankLine] = {}  # every line that is new or has changed
+        self._lines: dict[str, BankLine] = {}  # those that are still to be written
         self._also: dict[Key[Any], Write] = {}
         self._locked: list[RecordRow] = []
         self._freed: list[RecordRow] = []
@@ -78,8 +77,11 @@ class Journal:
     def pay(self, ref: str, terms: Terms, how: dict[str, Any]) -> None:
         """`how` is a `Settlement` but for the terms. It may be a better source for what is paid already."""
         payment = self.ledger.payment_of(ref)
-        self._settle(ref, terms, how, payment)
+        paid = self.ledger.row(ref).paid
+        if not (paid and paid.get("line_id", "") == how.get("line_id")):  # else a try was cut short
+            self._settle(ref, terms, how, payment)
         if payment and payment.id not in self._followed:
+            self._note(payment, carried_out=True)
             self._followed.add(payment.id)
             # The file can no longer be cancelled, so what its credit notes cover is settled too.
             for each in self._covered(payment):
@@ -90,33 +92,29 @@ class Journal:
 
     def undo(self, ref: str) -> None:
         payment = self.ledger.payment_of(ref)
-        if payment:
-            rows = {
-                each: self.ledger.row(each) for each in self.ledger.fetch(payment.standing) if each != ref
-            }
-            paid = {each: row.paid["source"] for each, row in rows.items() if row.paid}
-            for each in paid if set(paid.values()) == {"set_off"} else ():
-                self._unsettle(each)
-        self._unsettle(ref)
+        others = [each for each in self.ledger.fetch(payment.standing if payment else ()) if each != ref]
+        sources = {each: paid["source"] for each in others if (paid := self.ledger.row(each).paid)}
+        is_last = payment and payment.standing == payment.transfers and set(sources.values()) <= {"set_off"}
+        for each in [*sources, ref] if is_last else [ref]:
+            self._unsettle(each)
+        if payment and is_last:
+            self._note(payment, carried_out=False)
 
-    def take_back(self, ref: str, line_id: str, line: Line) -> None:
-        """The money has come back: the record is open again and held, and its credit notes are free."""
+    def take_back(self, ref: str, day: str, reason: str, line_id: str = "") -> None:
+        """The money came back or, with no line, never left. The record is held, and its credit notes are free."""
         payment, paid = self.ledger.payment_of(ref), self.ledger.row(ref).paid
         credits = terms_in(payment, ref).credits if payment else paid["credits"] if paid else {}
         for credit in self._together(ref, credits, payment):
             row = self._unapplied(credit, ref)
             if payment:
-                _give_back(row, payment, payment.credits[credit] - credits[credit])
+                row.give_back(payment.id, payment.credits[credit] - credits[credit])
         row = self._edit(ref, "record.returned")
-        row.returns = [
-            *row.returns,
-            Return(day=line.day, line_id=line_id, reason=line.return_reason, undone=paid),
-        ]
+        row.returns = [*row.returns, Return(day=day, line_id=line_id, reason=reason, undone=paid)]
         row.paid = None
         if payment:
-            row.payment_id, payment.transfers[ref]["returned_on"] = None, line.day
-            self._also[payment.place()] = Update(payment.place(), [Payment.transfers.set(payment.transfers)])
-        self._tell(ref, "returned", day=line.day, line_id=line_id)
+            row.payment_id, payment.transfers[ref]["returned_on"] = None, day
+            self._note(payment, carried_out=True)
+        self._tell(ref, "returned", day=day, line_id=line_id)
         self._freed.append(row)
 
     def complete_return(self, ref: str, terms: Terms, how: dict[str, Any]) -> None:
@@ -142,11 +140,11 @@ class Journal:
             row.further_debits = others | ({line_id: day} if day else {})
 
     def line(self, id: str) -> BankLine | None:
-        return self._lines.get(id) or self._store.table.get(BankLine.at(self._who.team, id))
+        return self.kept.get(id) or self._store.table.get(BankLine.at(self._who.team, id))
 
     def keep(self, line: BankLine) -> None:
         """Stores it, as it is by then, with the last record that was changed."""
-        self._lines[line.id] = line
+        self.kept[line.id] = self._lines[line.id] = line
 
     def pause(self) -> None:
         """Counts one line done. Here a transaction may end."""
@@ -204,16 +202,19 @@ class Journal:
         row.paid = None if was_used_up else paid
         return row
 
+    def _note(self, payment: Payment, *, carried_out: bool) -> None:
+        payment.carried_out = carried_out
+        actions = [Payment.carried_out.set(carried_out), Payment.transfers.set(payment.transfers)]
+        self._also[payment.place()] = Update(payment.place(), actions)
+
     def _covered(self, payment: Payment) -> list[str]:
         return self.ledger.fetch(ref for ref, each in payment.transfers.items() if not each["amount"])
 
     def _together(self, ref: str, credits: Iterable[str], payment: Payment | None) -> list[str]:
         """Makes room for the record and its credit notes, and gives those. A payment holds its own meanwhile."""
         found = self.ledger.fetch(credits)
-        if len(found) >= MOST_TOGETHER and not payment:
-            raise Conflict(
-                f"outside a payment file, fewer than {MOST_TOGETHER} credit notes can settle an invoice"
-            )
+        if len(found) > MOST_CREDITS and not payment:
+            raise Conflict(f"outside a payment file, up to {MOST_CREDITS} credit notes can settle an invoice")
         if ref in self._changes:  # each of its events is told
             self._write()
         self._make_room(len(found) + 1)
@@ -253,9 +254,3 @@ class Journal:
 
 def _settlement(terms: Terms, how: dict[str, Any]) -> Settlement:
     return how | vars(terms)  # type: ignore[return-value]
-
-
-def _give_back(credit: RecordRow, payment: Payment, still_used: Decimal) -> None:
-    uses = credit.set_off | {payment.id: still_used}
-    credit.set_off = {id: amount for id, amount in uses.items() if amount}
-    credit.payment_id = next(reversed(credit.set_off), None)

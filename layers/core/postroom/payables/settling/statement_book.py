@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from postroom.errors import NotFound
 from postroom.payables.settling.finder import names_a_file
-from postroom.payables.settling.open_lines import line_of
+from postroom.payables.settling.stored_lines import line_of
 from postroom.storage.items import Team
 from postroom.storage.items.statements import BankLine, StatementFile
 from postroom.storage.pagination import Found, Window, gather
@@ -48,10 +48,7 @@ def why_not_compared(store: Store, team: Team) -> str | None:
         line = line_of(row)
         if row.state == "waiting":
             return f"a line of {line.day} waits for a person"
-        if (
-            row.state == "unmatched"
-            and line.amount < 0
-            and (names_a_file(line) or not (line.name or line.iban))
-        ):
-            return f"the debit of {-line.amount} {line.currency} on {line.day} may be of a file made since the backup"
+        if row.state == "unmatched" and line.amount < 0 and (names_a_file(line) or not line.iban):
+            money = f"{-line.amount} {line.currency} on {line.day}"
+            return f"the debit of {money} may be of a lost file; match or ignore it"
     return None

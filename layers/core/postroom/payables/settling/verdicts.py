@@ -2,28 +2,30 @@
 
 from typing import Any
 
-from postroom.invoices.statements.lines import Line
 from postroom.payables.settling.journal import Journal
-from postroom.payables.settling.matching import Verdict
+from postroom.payables.settling.stored_lines import line_of
+from postroom.payables.settling.trials import Verdict
 from postroom.storage.glances import storable
 from postroom.storage.items.statements import BankLine
 
 MAX_LISTED = 2_000  # candidates: a line is one item
 
 
-def carry_out(journal: Journal, row: BankLine, line: Line, verdict: Verdict, by: str = "") -> BankLine | None:
-    """Gives the line, if it is new or has changed. `by` is the member who has chosen the records."""
-    ledger = journal.ledger
+def carry_out(journal: Journal, row: BankLine, verdict: Verdict, by: str = "") -> None:
+    """`by` is the member who has chosen the records."""
+    ledger, line = journal.ledger, line_of(row)
     how: dict[str, Any] = {"day": line.day, "source": "statement", "line_id": row.id}
     more = {"end_to_end_id": line.end_to_end_id, "whole_file": verdict.whole_file, "member_id": by}
-    how |= {name: value for name, value in more.items() if value}
+    how |= {"format": row.format} | {name: value for name, value in more.items() if value}
     for ref, terms in verdict.pays.items():
-        if not ((paid := ledger.row(ref).paid) and paid.get("line_id") == row.id):
-            journal.pay(ref, terms, how)
+        is_outside = not (verdict.is_ours or by) and ledger.is_outside_its_file(
+            ref, line.day, line.end_to_end_id
+        )
+        journal.pay(ref, terms, how | {"outside_file": True} if is_outside else how)
     for ref, terms in verdict.paid_before_return.items():
         journal.complete_return(ref, terms, how)
     for ref in verdict.returns:
-        journal.take_back(ref, row.id, line)
+        journal.take_back(ref, line.day, line.return_reason, row.id)
     for ref in verdict.refunds_again:
         _drop_further_debit(journal, ref)
     for ref in ledger.fetch(dict.fromkeys([*row.candidates, *verdict.pays_again])):
@@ -31,12 +33,10 @@ def carry_out(journal: Journal, row: BankLine, line: Line, verdict: Verdict, by:
     records = list(dict.fromkeys([*row.records, *verdict.records]))
     state = "waiting" if verdict.candidates else "matched" if records else "unmatched"
     now = state, verdict.reason, records, list(dict.fromkeys(verdict.candidates))[:MAX_LISTED]
-    if row.edition and now == (row.state, row.reason, row.records, row.candidates):
-        return None
-    row = storable(row)
-    row.state, row.reason, row.records, row.candidates = now
-    journal.keep(row)
-    return row
+    if not row.edition or now != (row.state, row.reason, row.records, row.candidates):
+        row = storable(row)
+        row.state, row.reason, row.records, row.candidates = now
+        journal.keep(row)
 
 
 def _drop_further_debit(journal: Journal, ref: str) -> None:

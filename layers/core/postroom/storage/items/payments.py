@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from pynamodb.attributes import UnicodeAttribute, UTCDateTimeAttribute
+from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
 from postroom.storage.items.base import Item, Json, Key, Listing, digest, new_id, stamp
 
@@ -22,9 +22,10 @@ class Payment(Item, discriminator="payment"):
     day = UnicodeAttribute()  # on which the bank is to pay
     debtor = Json[dict[str, str]](default=dict)
     # By each invoice's `ref`. One that `credits` cover has the amount 0, and is not in the file.
-    # One that came back has `returned_on`, and no longer holds its invoice or its credit notes.
+    # One that came back or was refused has `returned_on`, and no longer holds its invoice or its credit notes.
     transfers = Json[dict[str, dict[str, Any]]](default=dict)
     document_id = UnicodeAttribute(null=True)  # of the file, once it is written
+    carried_out = BooleanAttribute(default=False)  # a transfer is paid or has come back
     cancelled_by = UnicodeAttribute(null=True)
     cancelled_at = UTCDateTimeAttribute(null=True)
 

@@ -42,6 +42,8 @@ class Settlement(TypedDict):
     line_id: NotRequired[str]
     end_to_end_id: NotRequired[str]  # that line's, by which a direct debit's return is known
     whole_file: NotRequired[bool]  # the line or the word was for all of its payment file
+    format: NotRequired[str]  # of that line's statement
+    outside_file: NotRequired[bool]  # it seems not to be the transfer that its payment file has
     member_id: NotRequired[str]
 
 
@@ -49,7 +51,7 @@ class Return(TypedDict):
     """Money that came back."""
 
     day: str
-    line_id: str
+    line_id: str  # empty if an admin says that the bank refused the transfer
     reason: str
     undone: Settlement | None  # None if the debit was not known
 
@@ -232,6 +234,16 @@ class RecordRow(Revised, discriminator="record"):
         parts = (each["amount"] for each in self.part_payments.values())
         return sum([*self.set_off.values(), *outside, *parts], Decimal())
 
+    @property
+    def has_money(self) -> bool:
+        """Whether any has gone or is to go for it, so that it must not be forgotten."""
+        return self.is_locked or bool(self.part_payments)
+
+    def give_back(self, payment_id: str, still_used: Decimal = Decimal()) -> None:
+        """Frees it of a payment, which may still use some of a credit note."""
+        self.set_off = {id: each for id, each in (self.set_off | {payment_id: still_used}).items() if each}
+        self.payment_id = next(reversed(self.set_off), None)
+
     @staticmethod
     def at(team: str, id: str) -> Key["RecordRow"]:
         document_id, _, lane = id.partition("-")
@@ -255,7 +267,7 @@ class RecordRow(Revised, discriminator="record"):
 
     def husk(self) -> "RecordRow":
         """The row to keep when a paid invoice's document is deleted: enough to detect a copy, and none of its text."""
-        paid = ("payment_id", "set_off", "applied", "paid")
+        paid = ("payment_id", "set_off", "applied", "paid", "part_payments")
         kept = ("team", "document_id", "lane", *paid, "claims", "fingerprints", "marks")
         return RecordRow(moved_ref=self.ref, **{name: getattr(self, name) for name in kept})
 

@@ -42,7 +42,7 @@ class BankLine(Item, discriminator="bank_line"):
     reason = UnicodeAttribute(default="")  # why it waits
     records = Json[list[str]](default=list)  # these two by `ref`
     candidates = Json[list[str]](default=list)
-    is_by_hand = BooleanAttribute(default=False)  # a person has overruled its match, so no import tries again
+    is_by_hand = BooleanAttribute(default=False)  # it is decided, so no import tries it again
 
     @staticmethod
     def at(team: str, id: str) -> Key["BankLine"]:

@@ -125,3 +125,16 @@ function askToUnmarkFile({ id }) {
     return someStay && "What a statement shows, or was marked singly, stays paid. Undo that at its invoice";
   });
 }
+
+/** @param {Api<"PaymentDetail">} file @param {Api<"MadeTransfer">} transfer */
+export function refusedButton({ id, carried_out }, { record_id, name, paid_on, returned_on }) {
+  if (!carried_out || paid_on || returned_on || !may("team:manage")) return false;
+  const text = `Say so only if the bank will not pay ${name} from this file: the invoice can then be paid again.`;
+  const refuse = async () =>
+    void (await ask("POST /payments/{id}/refused", { at: { id }, body: { record_id } }));
+  return button("Refused", () =>
+    formDialog("Did the bank refuse this transfer?", h("p", text), "It was refused", refuse, {
+      look: "danger",
+    }),
+  );
+}

@@ -15,7 +15,10 @@ const MOST_UNFOLDED = 5;
 export const fileTitle = (file) => `${count(Number(file.count), "transfer")} on ${day(file.execution_date)}`;
 
 /** @param {Api<"MadeTransfer"> & { due_date?: string | null }} transfer */
-export function transferRow(transfer) {
+export const transferRow = (transfer) => transferRowWith(transfer, false);
+
+/** @param {Parameters<typeof transferRow>[0]} transfer @param {Node | false} action */
+export function transferRowWith(transfer, action) {
   const { record_id, name, on_behalf_of, iban, amount, reference, credits, discount, due_date } = transfer;
   const less = [
     ...credits.map((credit) => `${money(credit.amount, "EUR")} of credit note ${credit.number}`),
@@ -35,6 +38,7 @@ export function transferRow(transfer) {
     transfer.returned_on
       ? badge(`Came back ${day(transfer.returned_on)}`, "warn", "alert")
       : transfer.paid_on && badge(`Paid ${day(transfer.paid_on)}`, "good", "check"),
+    action,
     h("strong.number", money(amount, "EUR")),
   );
 }

@@ -11,14 +11,14 @@ import { badge, button, card, dotted, empty, heading, item, link, notice } from 
 import { download } from "../parts/files.js";
 import { confirmDialog, field, formDialog, input } from "../parts/forms.js";
 import { pagedList } from "../parts/pages.js";
-import { filePaidButtons } from "../parts/paid.js";
+import { filePaidButtons, refusedButton } from "../parts/paid.js";
 import { askToPay } from "../parts/paying.js";
 import { forAnotherAdmin } from "../parts/payment-accounts.js";
 import { hindranceNotice } from "../parts/payment-hindrance.js";
 import { MOST_PREVIEWED, idsToPay, movesMoney, planFor } from "../parts/payment-plan.js";
 import { planSummary } from "../parts/payment-preview.js";
 import { invoicesHref } from "../parts/records.js";
-import { bankWarnings, fileTitle, leftOutList, transferRow } from "../parts/transfers.js";
+import { bankWarnings, fileTitle, leftOutList, transferRow, transferRowWith } from "../parts/transfers.js";
 
 const READY = { status: "ready", lane: "main", sort: "date", whole: true };
 // Each look reads every invoice that is ready.
@@ -77,6 +77,7 @@ const fileRow = (file) =>
     link(fileTitle(file), `#/payments/${file.id}`),
     dotted(when(file.created_at), file.created_by_name),
     file.status === "cancelled" && badge("Cancelled", "quiet", "minus"),
+    file.carried_out && badge("Carried out", "good", "check"),
     h("strong", money(file.total, "EUR")),
   );
 
@@ -99,7 +100,14 @@ async function oneFile(id, signal) {
     }),
     !file.document_id && notice("quiet", "This file was cancelled", "Its invoices can be paid again."),
     bankWarnings(file),
-    card("Transfers", null, h("ul.list", file.transfers.map(transferRow))),
+    card(
+      "Transfers",
+      null,
+      h(
+        "ul.list",
+        file.transfers.map((each) => transferRowWith(each, refusedButton(file, each))),
+      ),
+    ),
     file.covered.length > 0 &&
       card("Covered by credit notes", null, h("ul.list", file.covered.map(transferRow))),
   ]);
