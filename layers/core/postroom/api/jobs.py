@@ -7,6 +7,7 @@ ever a part. A caller is redirected there, unless it sends `Prefer: respond-asyn
 """
 
 import json
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -62,7 +63,7 @@ def in_time(call: Call, seconds: float) -> Call:
         if time.monotonic() > deadline:
             raise OutOfTime
 
-    return replace(call, pace=pace)
+    return replace(call, pace=pace, is_timed=math.isfinite(seconds))
 
 
 def start(call: Call) -> Response[str]:
@@ -132,7 +133,7 @@ def work(
     folder = objects.answers(store, job.team)
     body = folder.get(f"{job.id}.body") if order.get("has_body") else None
     request = {**order["request"], "body": body and body.decode()}
-    reply = reply_to(Call(store, APIGatewayProxyEventV2(request), pace, asker))
+    reply = reply_to(Call(store, APIGatewayProxyEventV2(request), pace, asker=asker))
     folder.put(job.id, json.dumps(reply).encode())
     report(Job.is_done.set(True))
 

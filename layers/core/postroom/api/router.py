@@ -48,6 +48,7 @@ class Call:
     store: Store
     event: APIGatewayProxyEventV2
     pace: Pace = unhurried  # a route that may read very many records passes this on; see `jobs`
+    is_timed: bool = False  # it is a request with a time limit, which a job may take over
     asker: Principal | None = None  # of a job, which has no token
 
     @cached_property

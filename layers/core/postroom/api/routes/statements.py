@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Base64Bytes, Field, StringConstraints
 
-from postroom.api.jobs import UNDER_WAY
+from postroom.api.jobs import UNDER_WAY, OutOfTime
 from postroom.api.record_briefs import Brief, brief
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Id, Label, Page, Request
@@ -222,9 +222,10 @@ def _require_caught_up(call: Call) -> None:
 def _content(call: Call, body: NewStatement) -> bytes:
     if (body.content is None) != bool(body.parts):
         raise InvalidInput("give either `content` or `parts`")
+    if len(body.parts) > 1 and call.is_timed:
+        raise OutOfTime  # a job would have to read it all again
     folder, content = objects.answers(call.store, call.who.team), bytearray(body.content or b"")
     for id in body.parts:
-        call.pace(0)
         if (part := folder.get(f"part-{id}")) is None:
             raise InvalidInput(f"there is no part {id}, or it has expired; send the file again")
         content += part

@@ -28,9 +28,8 @@ class Debit(Trial):
         if not (verdict.records or verdict.candidates):
             # What it may have paid stays in doubt, also once another line has paid that.
             verdict = doubt(self.ledger.fetch(self.row.candidates), self.row.reason, None)
-            for ref in (ref for ref in verdict.candidates if not self.is_unpaid(ref)):
-                verdict.pays_again.append(ref)
-                verdict.reason = PAID_ALREADY
+            if len(verdict.candidates) == 1 and not self.is_unpaid(verdict.candidates[0]):
+                verdict.pays_again, verdict.reason = verdict.candidates, PAID_ALREADY
         return verdict
 
     def _verdict(self) -> Verdict:

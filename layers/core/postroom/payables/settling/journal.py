@@ -32,6 +32,7 @@ ROOM, ITEMS_A_RECORD = (
     96,
     7,
 )  # of a transaction's hundred items, with some spare for the turn, a payment and a line
+MAX_FURTHER_DEBITS = 20  # that a record names; their lines all wait
 
 
 class Overtaken(Exception):
@@ -134,7 +135,8 @@ class Journal:
 
     def note_further_debit(self, ref: str, line_id: str, day: str | None) -> None:
         """With no day, that line no longer counts as one."""
-        if (self.ledger.row(ref).further_debits.get(line_id)) != day:
+        noted = self.ledger.row(ref).further_debits
+        if noted.get(line_id) != day and (not day or len(noted) < MAX_FURTHER_DEBITS):
             row = self._edit(ref, "record.updated")
             others = {id: each for id, each in row.further_debits.items() if id != line_id}
             row.further_debits = others | ({line_id: day} if day else {})
