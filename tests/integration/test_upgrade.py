@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import tarfile
+from dataclasses import replace
 
 import pytest
 
@@ -16,6 +17,7 @@ from postroom.storage import objects
 from postroom.workflows.registry import find_workflow
 from tests.api_caller import ROOT
 from tests.bank import read_payment_file
+from tests.bank_statements import camt, debits_for
 from tests.integration.conftest import create_state_machine
 from tests.integration.office import DUTCH, GERMAN, VENDOR, Office, holding, invoice
 from tests.released import stored
@@ -54,6 +56,8 @@ def office(pipeline, olive, monkeypatch):
 def like(then, now, without):
     """Of an answer, what the release's had too. A later release may add to it."""
     if isinstance(then, dict) and isinstance(now, dict):
+        if "actions" in then:
+            now = now | {"actions": [each for each in now["actions"] if each in then["actions"]]}
         return {name: like(then[name], now[name], without) for name in then if not name.endswith(without)}
     if isinstance(then, list) and isinstance(now, list):
         return [like(*pair, without) for pair in zip(then, now, strict=True)]
@@ -85,6 +89,12 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     assert office.pay("known.txt", confirm_accounts=[]).status == 201, "its account was imported"
     assert GERMAN in office.pay("approved.txt", confirm_accounts=[]).json["message"], "this one was only seen"
     assert office.pay("approved.txt").json["total"] == 2400
+
+    [debit] = debits_for(pipeline.content(payment["key"]))
+    assert (
+        office.import_statement(camt(replace(debit, name="", iban="", text="", file_id="")))["matched"] == 1
+    )
+    assert olive.get(f"/payments/{payment['id']}")["carried_out"], "its transfer has the release's kind of id"
 
 
 @pytest.mark.parametrize("source", ["state", "backup"])

@@ -236,7 +236,7 @@ def test_a_deleted_webhook_gets_no_more_and_frees_its_place(olive, pipeline, rec
 def test_on_aws_this_machine_and_unknown_events_are_refused(olive):
     for body, cause in [
         ({"url": "http://127.0.0.1:8000/"}, "must be public"),
-        ({"url": "https://example.com/", "events": ["record.paid"]}, "there are record.created"),
+        ({"url": "https://example.com/", "events": ["record.shredded"]}, "there are record.created"),
         ({"url": "https://example.com/", "events": []}, "at least one"),
     ]:
         reply = olive.send("POST", "/webhooks", body)
