@@ -603,6 +603,7 @@ def test_the_commands_import_in_parts_and_decide_on_lines(bank, postroom, tmp_pa
     assert "--in-full" in postroom(f"statements match {line['id']} inbox/2.txt", 1)
     assert "Matched: inbox/2.txt" in postroom(f"statements match {line['id']} inbox/2.txt --in-full")
 
+    assert "year first" in postroom("records paid inbox/3.txt --date 01.04.2026", 1)
     assert "360.00 EUR paid on 2026-04-01" in postroom("records paid inbox/3.txt --date 2026-04-01")
     assert "2026-04-01" in postroom("records show inbox/3.txt")
     assert "2026-04-01" in postroom("export --status paid")

@@ -12,7 +12,8 @@ from postroom.cli.remote import record_filters as filters
 from postroom.cli.remote.common import Columns, connect, report, show_list
 from postroom.cli.remote.records import RecordArgument, find_record, money
 from postroom.cli.terminal import complain, print_json, say
-from postroom.errors import AmountDiffers, Conflict
+from postroom.errors import AmountDiffers, Conflict, InvalidInput
+from postroom.extraction.field_values import day_in
 
 DateFlag = Annotated[
     str | None,
@@ -99,7 +100,9 @@ def open_items(
 
 
 def day_or_today(typed: str | None) -> str:
-    return typed or date.today().isoformat()
+    if not (day := day_in(typed.strip()) if typed else date.today()):
+        raise InvalidInput(f"{typed!r} is no date like 2031-04-02, with the year first")
+    return day.isoformat()
 
 
 @contextmanager

@@ -118,11 +118,8 @@ def _import(
             fresh.difference_update(its)
     if not was_finished:
         file.imported_by, file.counts, file.created_at = who.member_id, dict(counts), store.clock()
-        file.spans = [
-            list(span)
-            for span in sorted({(each.first_day, each.last_day) for each in statements})
-            if all(span)
-        ]
+        whole = {(each.first_day, each.last_day) for each in statements if not each.warnings}
+        file.spans = [list(span) for span in sorted(whole) if all(span)]
         journal.add(Put(file), audited(who, "statement.imported", file.id, name=file.name, **counts))
     earlier = changed.keys() - {id for each in ids for id in each}
     return Outcome(file.id, counts, sum(rows[id].state == "matched" for id in earlier))
