@@ -100,6 +100,9 @@ def test_one_file_told_of_in_four_ways_is_paid_once(bank, paid_two, first):
         ({"file_id": "", "count": 0, "name": "Tax Office"}, "waiting"),
         ({"file_id": "", "count": 0, "iban": LITHUANIAN}, "unmatched"),
         ({"amount": Decimal(-120)}, "waiting"),
+        ({"file_id": "", "count": 0, "text": "SEPA-Sammelueberweisung"}, "matched"),
+        ({"file_id": "", "count": 0, "text": "Cash withdrawal"}, "waiting"),
+        ({"file_id": "WAGES-01"}, "waiting"),
     ],
 )
 def test_a_banks_one_line_settles_a_file_only_if_it_is_certain(bank, paid_two, changes, outcome):
@@ -521,6 +524,60 @@ def test_records_that_are_no_bills_or_have_no_real_date_break_nothing(bank):
     [line] = bank.lines("waiting")
     assert [bank.match(line, name).status for name in ("a.txt", "copy.txt")] == [409, 409]
     assert bank.owed_on(day()) == {"HL-7": 84}
+
+
+def test_a_return_undoes_the_payment_and_not_a_fee_that_quotes_its_number(bank):
+    bank.enter("a.txt")
+    bank.import_statement(camt(debit(), debit(5, "Reminder fee HL-1", 1)))
+    bank.import_statement(camt(back(debit())))
+    assert holding(bank.record("a.txt")) == ["returned"]
+
+
+def test_the_return_of_a_payment_beside_its_file_leaves_the_invoice_in_that(bank):
+    bank.enter("a.txt")
+    file, collected = bank.pay_into_file(), debit(end_to_end_id="DD-1")
+    bank.import_statement(camt(collected, back(collected)))
+    assert statuses(bank) == ["scheduled"]
+    assert bank.olive.post(f"/payments/{file.id}/cancel")["status"] == "cancelled"
+
+
+def test_a_credit_note_that_an_open_debit_quotes_is_not_set_off_again(bank):
+    bank.enter("b.txt", "HL-2", 200)
+    bank.enter("c.txt", "C-31", 50, title="Credit note")
+    bank.import_statement(camt(debit(60, "HL-1 less C-31")))
+    assert amounts(bank.pay("b.txt")) == {"HL-2": 240}
+
+
+@pytest.mark.parametrize(
+    ("line", "candidates"),
+    [
+        (entry(300, day(1), returned="AC04"), 2),
+        (back(debit(115, "")), 1),
+        (debit(returned="AM05", ahead=1), 1),
+        (entry(115, day(1), name="Other Ltd", returned="AC04"), 0),
+    ],
+)
+def test_a_reversal_that_says_little_waits_with_what_it_may_undo(bank, paid_two, line, candidates):
+    bank.import_statement(camt(one_line_for(paid_two.content), line))
+    assert sum(len(each["candidates"]) for each in bank.lines()) == candidates
+
+
+def test_a_returned_transfer_that_another_format_lists_is_no_new_debit(bank, paid_two):
+    each = debits_for(paid_two.content)
+    bank.import_statement(mt940(one_line_for(paid_two.content), back(each[0])))
+    assert not bank.import_statement(camt(*each, kind="054"))["unmatched"]
+
+
+def test_a_debit_that_came_back_before_a_later_one_is_no_second_payment_in_any_order(bank):
+    bank.enter_with("a.txt", more=DEBITED)
+    for statement in (camt(debit(ahead=5)), camt(debit(), back(debit()))):
+        bank.import_statement(statement)
+    assert (statuses(bank), holding(bank.record("a.txt")), bank.lines("waiting")) == (["paid"], [], [])
+
+
+def test_a_credit_note_that_is_set_off_cannot_be_matched_as_refunded(bank, paid_two):
+    bank.import_statement(camt(one_line_for(paid_two.content), entry(60, day(1), text="C-1", iban=DUTCH)))
+    assert bank.match(*bank.lines("waiting"), "c.txt", in_full=True).status == 409
 
 
 def test_a_paid_invoice_cannot_be_deleted(bank):

@@ -31,10 +31,10 @@ def paid_twice(row: RecordRow) -> list[RecordFlag]:
     return [
         RecordFlag(
             "paid_twice",
-            f"It was paid already, and the bank shows a debit for it on {day}. It may have been paid twice.",
+            f"It was paid already, and the bank shows a debit for it on {debit['day']}. It may have been paid twice.",
             about=id,
         )
-        for id, day in row.further_debits.items()
+        for id, debit in row.further_debits.items()
     ]
 
 

@@ -62,6 +62,8 @@ def _key(number: int, line: Line) -> Hashable:
 def _may_be(seen: Shown, format: str, line: Line) -> bool:
     """A bank numbers and words a line in one way within a format, and in another way in the next."""
     other = seen.line
+    if format == seen.format and line.is_return != other.is_return:
+        return False
     ids = line.end_to_end_id.casefold(), other.end_to_end_id.casefold()
     pairs = [ids]
     if not (is_same_account(line.iban, other.iban) or is_same_account(other.iban, line.iban)):

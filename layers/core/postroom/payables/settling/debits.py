@@ -11,14 +11,21 @@ from itertools import islice
 from postroom.extraction.field_values import text_in
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.identity import compact, is_same_account
+from postroom.patterns import lazy_pattern
 from postroom.payables.settling.finder import Quoted
 from postroom.payables.settling.ledger import MOST_CREDITS, Terms, Way, terms_in
 from postroom.payables.settling.trials import MAX_CANDIDATES, Trial, Verdict, doubt
 from postroom.storage.items.payments import MADE, Payment
+from postroom.storage.items.records import RecordRow, Settlement
 
 FILE_BOOKED = (timedelta(days=-3), timedelta(days=10))  # from its day of execution
 WORD_BOOKED = timedelta(days=14)  # before or after the day that an admin gave
 TELLING_NUMBER = 3  # letters and digits; a shorter one stands in many a text by chance
+# What banks call the one line for a file.
+_A_BATCH = lazy_pattern(
+    r"(?i)samm(?:el|ler)|verzamel|batch|bulk|collecti|remise|remesa|distinta|paczka"
+    r"|\b(?:lot|file|datei|run|transfers|payments)\b"
+)
 PAID_ALREADY = "It pays what is paid already. If an admin said so, this may be that very payment."
 
 
@@ -29,13 +36,18 @@ class Debit(Trial):
             # What it may have paid stays in doubt, also once another line has paid that.
             verdict = doubt(self.ledger.fetch(self.row.candidates), self.row.reason, None)
             if len(verdict.candidates) == 1 and not self.is_unpaid(verdict.candidates[0]):
-                verdict.pays_again, verdict.reason = verdict.candidates, PAID_ALREADY
+                verdict.may_pay_again, verdict.reason = verdict.candidates, PAID_ALREADY
         return verdict
 
     def _verdict(self) -> Verdict:
         named = self.finder.transfer(self.line)
         if self.line.is_return:
-            return doubt(named[:1] if named else (), "The bank takes back money that it had credited.")
+            theirs = (
+                ref
+                for ref in self.finder.quoted(self.line).all
+                if self.finder.party(ref, self.line) != "other"
+            )
+            return doubt(named[:1] if named else theirs, "The bank takes back money that it had credited.")
         if named:
             return self._transfer(*named)
         file = self.finder.file(self.line)
@@ -92,7 +104,7 @@ class Debit(Trial):
             return self._paying(way, None, Verdict())
         again = [ref for ref in paid if ref in quoted.by_number and self._has_a_telling_number(ref)]
         if again and not any(map(self.is_unpaid, unpaid)):
-            return Verdict(pays_again=again, candidates=again, reason=PAID_ALREADY)
+            return Verdict(may_pay_again=again, candidates=again, reason=PAID_ALREADY)
         return None
 
     def _by_sum(self) -> Verdict | None:
@@ -107,7 +119,13 @@ class Debit(Trial):
         if len(likely) == 1:
             refs = self.transfers_of(likely[0])
             rivals = (ref for ref in self.finder.of_amount(line) if ref not in refs and self._is_open(ref))
-            if line.count == len(refs) or not (line.count or line.name or len(refs) < 2 or any(rivals)):
+            words = f"{line.name} {line.text}".strip()
+            may_be_one = bool(_A_BATCH.search(words)) if words else len(refs) > 1
+            # MT940 has all manner of things in the place of a file's id.
+            is_of_another = line.file_ids and self.row.format != "MT940"
+            if not is_of_another and (
+                line.count == len(refs) if line.count else may_be_one and not any(rivals)
+            ):
                 return self._whole(likely[0])
         short = [each for each in near if line.count and each.state == MADE and self._lacks_one(each)]
         every = [ref for each in likely or open_files or short for ref in self._unpaid_in(each)]
@@ -133,7 +151,9 @@ class Debit(Trial):
         is_vouched = self.ledger.is_on_a_word(ref) and bool(row.paid and row.paid.get("whole_file"))
         if not is_its_transfer and self._came_back(ref):
             verdict.paid_before_return[ref] = terms
-        elif holder and not is_foreign and self._is_told(ref, whole_file=verdict.whole_file):
+        elif any(each.get("line_id") == self.row.id for each in _undone(row)) or (
+            not is_foreign and self._is_told(ref, whole_file=verdict.whole_file)
+        ):
             verdict.known.append(ref)
         elif row.paid and (
             self.is_unpaid(ref) or (is_vouched and (is_its_transfer or not (payment or is_foreign)))
@@ -161,12 +181,12 @@ class Debit(Trial):
 
     def _is_told(self, ref: str, *, whole_file: bool) -> bool:
         """Banks tell of one file twice: in one line on the statement, and transfer by transfer in another format."""
-        paid = self.ledger.row(ref).paid
-        return (
-            paid is not None
-            and (paid["source"], paid["day"]) == ("statement", self.line.day)
+        row = self.ledger.row(ref)
+        return any(
+            (paid["source"], paid["day"]) == ("statement", self.line.day)
             and paid.get("whole_file", False) != whole_file
             and paid.get("format") != self.row.format
+            for paid in filter(None, [row.paid, *_undone(row)])
         )
 
     def _may_be_its(self, ref: str) -> bool:
@@ -201,3 +221,7 @@ class Debit(Trial):
 
     def _candidates(self, quoted: Quoted) -> Iterator[str]:
         return self.finder.candidates(self.line, quoted, self._is_open)
+
+
+def _undone(row: RecordRow) -> list[Settlement]:
+    return [each["undone"] for each in row.returns if each["undone"]]

@@ -125,6 +125,10 @@ class Finder:
         yield from (ref for ref in unquoted if self.party(ref, line) != "other")
 
     @cached_property
+    def latest_first(self) -> list[str]:
+        return sorted(self._refs, key=lambda ref: self.ledger.row(ref).order, reverse=True)
+
+    @cached_property
     def _amounts(self) -> dict[tuple[Decimal, str], list[str]]:
         """By what may have been paid for each, early or late."""
         found: dict[tuple[Decimal, str], list[str]] = defaultdict(list)

@@ -19,7 +19,7 @@ from postroom.records.status import Record
 from postroom.storage.glances import storable
 from postroom.storage.items import Key, RecordRow, Team
 from postroom.storage.items.payments import Payment
-from postroom.storage.items.records import Application, PartPayment, Return, Settlement
+from postroom.storage.items.records import Application, FurtherDebit, PartPayment, Return, Settlement
 from postroom.storage.items.statements import BankLine
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Update, Write, next_edition, tries
@@ -133,13 +133,12 @@ class Journal:
             raise Conflict("more would have come back than was paid of it")
         self._tell(ref, "paid_in_part" if line else "unpaid_in_part", line_id=line_id)
 
-    def note_further_debit(self, ref: str, line_id: str, day: str | None) -> None:
-        """With no day, that line no longer counts as one."""
+    def note_further_debit(self, ref: str, line_id: str, debit: FurtherDebit | None) -> None:
+        """With None, that line no longer counts as one."""
         noted = self.ledger.row(ref).further_debits
-        if noted.get(line_id) != day and (not day or len(noted) < MAX_FURTHER_DEBITS):
-            row = self._edit(ref, "record.updated")
-            others = {id: each for id, each in row.further_debits.items() if id != line_id}
-            row.further_debits = others | ({line_id: day} if day else {})
+        if noted.get(line_id) != debit and (not debit or len(noted) < MAX_FURTHER_DEBITS):
+            others = {id: each for id, each in noted.items() if id != line_id}
+            self._edit(ref, "record.updated").further_debits = others | ({line_id: debit} if debit else {})
 
     def line(self, id: str) -> BankLine | None:
         return self.kept.get(id) or self._store.table.get(BankLine.at(self._who.team, id))

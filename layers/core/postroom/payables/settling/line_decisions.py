@@ -127,11 +127,10 @@ def _as_said(journal: Journal, row: BankLine, refs: list[str], in_full: bool) ->
         return coming_back(ledger, refs)
     # The statement is a better source than an admin's word for the same payment.
     paid = {ref: ledger.row(ref).paid for ref in refs}
-    require_unsettled(
-        ledger, (ref for ref, how in paid.items() if not how or how.get("line_id", row.id) != row.id)
-    )
+    is_done = {ref for ref, how in paid.items() if how and how.get("line_id") == row.id}
+    require_unsettled(ledger, (ref for ref in refs if not (ref in is_done or ledger.is_on_a_word(ref))))
     word = paid[refs[0]] if len(refs) == 1 and not ledger.payment_of(refs[0]) else None
-    if word and word["amount"] != -line.amount:
+    if word and not is_done and word["amount"] != -line.amount:
         journal.undo(refs[0])  # it has taken other credit notes than the bank shows
     payments = {ledger.row(ref).payment_id for ref in refs}
     way = _way(ledger, row, refs, -1 if True in are_credits else 1, in_full)

@@ -22,6 +22,7 @@ class Verdict:
     pays: Way = field(default_factory=dict)
     paid_before_return: Way = field(default_factory=dict)
     pays_again: list[str] = field(default_factory=list)
+    may_pay_again: list[str] = field(default_factory=list)
     returns: list[str] = field(default_factory=list)
     refunds_again: list[str] = field(default_factory=list)  # gives back what was paid twice
     known: list[str] = field(default_factory=list)  # it changes nothing more of them
@@ -44,11 +45,13 @@ def doubt(refs: Iterable[str], reason: str, most: int | None = MAX_CANDIDATES) -
     return Verdict(candidates=found, reason=reason if found else "")
 
 
-def coming_back(ledger: Ledger, refs: Sequence[str]) -> Verdict:
+def coming_back(ledger: Ledger, refs: Sequence[str], *, is_ours: bool = False) -> Verdict:
     """Of two debits it undoes the second. Beside an admin's word, the one debit was that very payment."""
-    twice = [ref for ref in refs if ledger.row(ref).further_debits]
+    twice = [ref for ref in refs if ledger.row(ref).second_debits]
     stays_paid = {ref for ref in twice if not ledger.is_on_a_word(ref)}
-    return Verdict(returns=[ref for ref in refs if ref not in stays_paid], refunds_again=twice)
+    return Verdict(
+        returns=[ref for ref in refs if ref not in stays_paid], refunds_again=twice, is_ours=is_ours
+    )
 
 
 class Trial:

@@ -6,6 +6,7 @@ from postroom.payables.settling.journal import Journal
 from postroom.payables.settling.stored_lines import line_of
 from postroom.payables.settling.trials import Verdict
 from postroom.storage.glances import storable
+from postroom.storage.items.records import FurtherDebit
 from postroom.storage.items.statements import BankLine
 
 MAX_LISTED = 2_000  # candidates: a line is one item
@@ -25,11 +26,16 @@ def carry_out(journal: Journal, row: BankLine, verdict: Verdict, by: str = "") -
     for ref, terms in verdict.paid_before_return.items():
         journal.complete_return(ref, terms, how)
     for ref in verdict.returns:
-        journal.take_back(ref, line.day, line.return_reason, row.id)
+        if (paid := ledger.row(ref).paid) and paid.get("outside_file") and not verdict.is_ours:
+            journal.undo(ref)  # its file's transfer is still to come
+        else:
+            journal.take_back(ref, line.day, line.return_reason, row.id)
     for ref in verdict.refunds_again:
         _drop_further_debit(journal, ref)
-    for ref in ledger.fetch(dict.fromkeys([*row.candidates, *verdict.pays_again])):
-        journal.note_further_debit(ref, row.id, line.day if ref in verdict.pays_again else None)
+    again = dict.fromkeys(verdict.may_pay_again, False) | dict.fromkeys(verdict.pays_again, True)
+    for ref in ledger.fetch(dict.fromkeys([*row.candidates, *again])):
+        debit = FurtherDebit(day=line.day, is_certain=again[ref]) if ref in again else None
+        journal.note_further_debit(ref, row.id, debit)
     records = list(dict.fromkeys([*row.records, *verdict.records]))
     state = "waiting" if verdict.candidates else "matched" if records else "unmatched"
     now = state, verdict.reason, records, list(dict.fromkeys(verdict.candidates))[:MAX_LISTED]
@@ -41,7 +47,7 @@ def carry_out(journal: Journal, row: BankLine, verdict: Verdict, by: str = "") -
 
 def _drop_further_debit(journal: Journal, ref: str) -> None:
     """The debit and its refund account for each other."""
-    id = min(journal.ledger.row(ref).further_debits)
+    id = min(journal.ledger.row(ref).second_debits)
     journal.note_further_debit(ref, id, None)
     if debit := journal.line(id):
         debit.candidates = [each for each in debit.candidates if each != ref]

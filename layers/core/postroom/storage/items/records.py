@@ -64,6 +64,11 @@ class Application(TypedDict):
     payment_id: str | None  # with one, the amount is a part of that payment's `set_off`
 
 
+class FurtherDebit(TypedDict):
+    day: str
+    is_certain: bool  # it has the reference, party and amount of the payment, so one return undoes just one
+
+
 class PartPayment(TypedDict):
     day: str
     amount: Decimal  # negative if it came back
@@ -170,7 +175,7 @@ class RecordRow(Revised, discriminator="record"):
     paid = Json[Settlement | None](null=True)
     part_payments = Json[dict[str, PartPayment]](default=dict)  # of an invoice, by the line's id
     returns = Json[list[Return]](default=list)
-    further_debits = Json[dict[str, str]](default=dict)  # the days of lines that pay it again, by their ids
+    further_debits = Json[dict[str, FurtherDebit]](default=dict)  # lines that may pay it again, by their ids
     coding = Json[Coding | None](null=True)  # as a person has given it
     credited_ref = UnicodeAttribute(
         null=True
@@ -238,6 +243,11 @@ class RecordRow(Revised, discriminator="record"):
     def has_money(self) -> bool:
         """Whether any has gone or is to go for it, so that it must not be forgotten."""
         return self.is_locked or bool(self.part_payments)
+
+    @property
+    def second_debits(self) -> dict[str, str]:
+        """The days of the lines that certainly pay it again, by their ids."""
+        return {id: each["day"] for id, each in self.further_debits.items() if each["is_certain"]}
 
     def give_back(self, payment_id: str, still_used: Decimal = Decimal()) -> None:
         """Frees it of a payment, which may still use some of a credit note."""
