@@ -510,7 +510,8 @@ def test_an_auditor_sees_the_books_and_no_control_that_changes_them(visit, team)
 
 def test_a_transfer_that_the_bank_left_out_is_freed(visit, team):
     left_out = enter(team, "M-1", **MILL)
-    payment = pay_by_api(team, enter(team, "A-1"), left_out)
+    body = {"record_ids": [enter(team, "A-1"), left_out], "confirm_accounts": [GERMAN, DUTCH]}
+    payment = team.api.post("/payments", json=body).raise_for_status().json()
     import_by_api(team, *(each for each in debits_for(team.read(payment["key"])) if each.text == "A-1"))
     olive = visit(team)
     olive.follow("Payments")

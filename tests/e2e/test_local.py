@@ -15,7 +15,7 @@ from tests.e2e.harness import FAMILY, INBOX, POSTROOM, eventually, postroom_loca
 from tests.e2e.ledger import enter
 from tests.e2e.test_console_mail import waiting_mail
 from tests.e2e.test_jobs import answered_here
-from tests.integration.office import COMPANY, DUTCH, GERMAN, invoice
+from tests.integration.office import COMPANY, DUTCH, LITHUANIAN, invoice
 from tests.integration.postbox import deliver
 from tests.ledgers import read_xero
 from tests.receiver import Receiver
@@ -94,8 +94,8 @@ def close_the_month(team):
         job = answered_here(team, path, 0, body).headers["Location"]
         return team.api.get(f"{path}{job}", follow_redirects=True).raise_for_status().json()
 
-    record = enter(team, "IAM-1", buyer=COMPANY["name"])
-    debit = entry(-120, "2026-04-01", iban=GERMAN, text="IAM-1")
+    record = enter(team, "IAM-1", vendor="Thistledown Builders Ltd", iban=LITHUANIAN)
+    debit = entry(-120, "2026-04-01", iban=LITHUANIAN, text="IAM-1")
     part = team.api.post("/statements/parts", json={"content": b64encode(mt940(debit)).decode()})
     assert as_a_job("/statements", parts=[part.json()["id"]])["matched"] == 1
     team.api.put(f"/records/{record}/coding", json={"account": "429"}).raise_for_status()
