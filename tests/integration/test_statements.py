@@ -568,6 +568,16 @@ def test_a_returned_transfer_that_another_format_lists_is_no_new_debit(bank, pai
     assert not bank.import_statement(camt(*each, kind="054"))["unmatched"]
 
 
+def test_a_second_file_on_the_day_of_the_first_settles_what_had_come_back(bank):
+    bank.enter("a.txt")
+    [first] = debits_for(bank.pay_into_file().content)
+    bank.import_statement(camt(first, back(first, 0)))
+    bank.decide("a.txt", "accept")
+    bank.enter("b.txt", "HL-2", 200)
+    bank.import_statement(mt940(one_line_for(bank.pay_into_file().content)))
+    assert statuses(bank) == ["paid", "paid"]
+
+
 def test_a_debit_that_came_back_before_a_later_one_is_no_second_payment_in_any_order(bank):
     bank.enter_with("a.txt", more=DEBITED)
     for statement in (camt(debit(ahead=5)), camt(debit(), back(debit()))):

@@ -78,7 +78,7 @@ class Debit(Trial):
             way = {ref: terms_in(payment, ref) for ref in refs}
             return self._paying(way, payment, Verdict(is_ours=True, whole_file=len(refs) > 1))
         # The bank has refused some, and listed the others one by one.
-        listed = [ref for ref in refs if self._is_told(ref, whole_file=True)]
+        listed = [ref for ref in refs if self._is_told(ref, payment, whole_file=True)]
         is_batch = self.line.count or not self.line.iban
         return Verdict(known=listed) if is_batch and listed and self.is_sum_of(payment, listed) else None
 
@@ -152,7 +152,7 @@ class Debit(Trial):
         if not is_its_transfer and self._came_back(ref):
             verdict.paid_before_return[ref] = terms
         elif any(each.get("line_id") == self.row.id for each in _undone(row)) or (
-            not is_foreign and self._is_told(ref, whole_file=verdict.whole_file)
+            not is_foreign and self._is_told(ref, payment, whole_file=verdict.whole_file)
         ):
             verdict.known.append(ref)
         elif row.paid and (
@@ -179,14 +179,16 @@ class Debit(Trial):
         is_known = last and last["undone"] and last["undone"]["source"] == "statement"
         return bool(last and last["line_id"] and self.line.day <= last["day"] and not is_known)
 
-    def _is_told(self, ref: str, *, whole_file: bool) -> bool:
+    def _is_told(self, ref: str, payment: Payment | None, *, whole_file: bool) -> bool:
         """Banks tell of one file twice: in one line on the statement, and transfer by transfer in another format."""
         row = self.ledger.row(ref)
+        # What came back was of an earlier file than the one that holds it now.
+        earlier = [] if payment and payment.id == row.payment_id else _undone(row)
         return any(
             (paid["source"], paid["day"]) == ("statement", self.line.day)
             and paid.get("whole_file", False) != whole_file
             and paid.get("format") != self.row.format
-            for paid in filter(None, [row.paid, *_undone(row)])
+            for paid in filter(None, [row.paid, *earlier])
         )
 
     def _may_be_its(self, ref: str) -> bool:
