@@ -9,7 +9,6 @@ from pydantic import Field
 
 from postroom.api.router import Call
 from postroom.api.shapes import Answer
-from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.invoices.amounts import amount_due, signed
 from postroom.invoices.owed import Owed
 from postroom.payables import coding, vendors
@@ -18,10 +17,11 @@ from postroom.payables.balances import owed_today
 from postroom.payables.eligibility import why_not_payable, why_not_settled
 from postroom.records import status
 from postroom.records.decisions import can_be_dismissed
-from postroom.records.moves import rows_by_ref
+from postroom.records.moves import readable_by_ref
 from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
 from postroom.storage.items import records as items
+from postroom.storage.items.settlements import Settlement
 from postroom.teams.access import may
 from postroom.teams.people import names_of
 
@@ -152,7 +152,7 @@ def show_coding(given: items.Coding | None, *, suggested: bool = False) -> Codin
     return Coding(**given, suggested=suggested) if given else None
 
 
-def _paid(paid: items.Settlement | None, names: dict[str, str]) -> Paid | None:
+def _paid(paid: Settlement | None, names: dict[str, str]) -> Paid | None:
     if not paid:
         return None
     return Paid(
@@ -167,13 +167,8 @@ def _paid(paid: items.Settlement | None, names: dict[str, str]) -> Paid | None:
 
 def _linked(call: Call, records: Sequence[status.Record]) -> dict[str, tuple[str, str]]:
     """For each link of a flag, the id and key of its record, if the caller can read that."""
-    store, who = call.store, call.who
-    rows = rows_by_ref(
-        store, who.team, {flag.link for record in records for flag in record.flags if flag.link}
-    )
-    sources = documents_by_id(store, who.team, (row.document_id for row in rows.values()))
-    shown = {each.id for each in readable(store, who, sources.values())}
-    return {ref: (row.id, row.key) for ref, row in rows.items() if row.document_id in shown}
+    links = {flag.link for record in records for flag in record.flags if flag.link}
+    return {ref: (row.id, row.key) for ref, row in readable_by_ref(call.store, call.who, links).items()}
 
 
 def _actions(call: Call, record: status.Record, not_payable: str | None) -> list[str]:

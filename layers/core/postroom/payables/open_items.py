@@ -19,7 +19,8 @@ from postroom.payables.settling.ledger import Ledger, Terms, terms_in
 from postroom.records.queries import Pace, RecordFilter, every_record
 from postroom.records.status import UNPAID, Record
 from postroom.storage.items import RecordRow
-from postroom.storage.items.records import MAIN, Settlement
+from postroom.storage.items.records import MAIN
+from postroom.storage.items.settlements import Settlement
 from postroom.storage.store import Store
 from postroom.teams.access import Principal
 from postroom.teams.policy import get_policy

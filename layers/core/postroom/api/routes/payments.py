@@ -135,7 +135,7 @@ class PaymentDetail(Payment):
 @route("POST", "/payments/preview")
 def preview_payment(call: Call, body: Selection) -> Preview:
     """What paying these records would do: each transfer's account, amount, credits and discount"""
-    _require_caught_up(call)
+    require_admin_caught_up(call)
     plan = payment_plans.plan(call.store, call.who, body.record_ids, body.execution_date)
     ids = {ref: record.row.id for ref, record in plan.credit_notes.items()}
     transfers = [
@@ -184,7 +184,7 @@ def make_payment(call: Call, body: NewPayment) -> PaymentDetail:
 
     A 409 names a record that cannot be paid or has changed, or an account that is not confirmed. No file is made.
     """
-    _require_caught_up(call)
+    require_admin_caught_up(call)
     shown = payments.Shown(body.revisions, body.checks, body.confirm_accounts)
     return _detail(call, payments.pay(call.store, call.who, body.record_ids, body.execution_date, shown))
 
@@ -238,7 +238,7 @@ def mark_refused(call: Call, id: str, body: Refusal) -> PaymentDetail:
     return get_payment(call, id)
 
 
-def _require_caught_up(call: Call) -> None:
+def require_admin_caught_up(call: Call) -> None:
     require(call.who, "team:manage", None, call.store.clock())
     sweeper.require_caught_up(call.store, call.who.team)
 

@@ -11,10 +11,10 @@ from pydantic import Base64Bytes, Field, StringConstraints
 from postroom.api.jobs import UNDER_WAY, OutOfTime
 from postroom.api.record_briefs import Brief, brief
 from postroom.api.router import Call, route
+from postroom.api.routes.payments import require_admin_caught_up
 from postroom.api.shapes import Answer, Id, Label, Page, Request
 from postroom.errors import InvalidInput
 from postroom.formats import limits
-from postroom.operations import sweeper
 from postroom.payables import payments
 from postroom.payables.settling import importing, line_decisions, statement_book
 from postroom.payables.settling.ledger import Ledger, sum_of
@@ -127,7 +127,7 @@ def add_statement_part(call: Call, body: NewPart) -> Part:
 def import_statement(call: Call, body: NewStatement) -> Imported:
     """Import a statement, and settle what it certainly pays. A repeat changes nothing"""
     store, who = call.store, call.who
-    _require_caught_up(call)
+    require_admin_caught_up(call)
     outcome = importing.import_statements(store, who, _content(call, body), body.name, call.pace)
     restore = None
     if (team := get_policy(store, who)).restored_from:
@@ -167,7 +167,7 @@ def list_statements(call: Call, window: Window) -> Page[Statement]:
 @route("POST", "/statements/match", other=UNDER_WAY)
 def match_statements(call: Call) -> Rematched:
     """Try the open lines again, as an import does: invoices may have come or been accepted since"""
-    _require_caught_up(call)
+    require_admin_caught_up(call)
     return Rematched(**importing.match_again(call.store, call.who, call.pace))
 
 
@@ -212,11 +212,6 @@ def reopen_line(call: Call, id: str) -> Line:
     line_decisions.reopen_line(call.store, call.who, id)
     importing.match_again(call.store, call.who, call.pace)
     return get_line(call, id)
-
-
-def _require_caught_up(call: Call) -> None:
-    require(call.who, "team:manage", None, call.store.clock())
-    sweeper.require_caught_up(call.store, call.who.team)
 
 
 def _content(call: Call, body: NewStatement) -> bytes:

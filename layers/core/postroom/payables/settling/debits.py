@@ -16,7 +16,8 @@ from postroom.payables.settling.finder import Quoted
 from postroom.payables.settling.ledger import MOST_CREDITS, Terms, Way, terms_in
 from postroom.payables.settling.trials import MAX_CANDIDATES, Trial, Verdict, doubt
 from postroom.storage.items.payments import MADE, Payment
-from postroom.storage.items.records import RecordRow, Settlement
+from postroom.storage.items.records import RecordRow
+from postroom.storage.items.settlements import Settlement
 
 FILE_BOOKED = (timedelta(days=-3), timedelta(days=10))  # from its day of execution
 WORD_BOOKED = timedelta(days=14)  # before or after the day that an admin gave
@@ -64,11 +65,13 @@ class Debit(Trial):
         )
 
     def _transfer(self, ref: str, payment: Payment | None) -> Verdict:
-        transfer, iban = payment.transfers[ref] if payment else {}, self.line.iban
-        if payment and iban and not is_same_account(iban, transfer["iban"]):
+        if not payment:
+            way = self.fit([ref])
+        elif self.line.iban and not is_same_account(self.line.iban, payment.transfers[ref]["iban"]):
             return doubt([ref], "It has a transfer's id, but went to another account.")
-        way = {ref: terms_in(payment, ref)} if payment and self.is_sum_of(payment, [ref]) else None
-        if not (way := way if payment else self.fit([ref])):
+        else:
+            way = {ref: terms_in(payment, ref)} if self.is_sum_of(payment, [ref]) else None
+        if not way:
             return doubt([ref], "It has the id of this invoice's transfer, but another amount.")
         return self._paying(way, payment, Verdict(is_ours=True))
 

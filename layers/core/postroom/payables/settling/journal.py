@@ -19,7 +19,7 @@ from postroom.records.status import Record
 from postroom.storage.glances import storable
 from postroom.storage.items import Key, RecordRow, Team
 from postroom.storage.items.payments import Payment
-from postroom.storage.items.records import Application, FurtherDebit, PartPayment, Return, Settlement
+from postroom.storage.items.settlements import Application, FurtherDebit, PartPayment, Return, Settlement
 from postroom.storage.items.statements import BankLine
 from postroom.storage.store import Store
 from postroom.storage.table import Put, Update, Write, next_edition, tries

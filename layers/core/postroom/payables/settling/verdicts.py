@@ -6,7 +6,7 @@ from postroom.payables.settling.journal import Journal
 from postroom.payables.settling.stored_lines import line_of
 from postroom.payables.settling.trials import Verdict
 from postroom.storage.glances import storable
-from postroom.storage.items.records import FurtherDebit
+from postroom.storage.items.settlements import FurtherDebit
 from postroom.storage.items.statements import BankLine
 
 MAX_LISTED = 2_000  # candidates: a line is one item
