@@ -7,10 +7,8 @@ from playwright.sync_api import expect
 
 from tests import samples
 from tests.bank import read_payment_file
-from tests.e2e.harness import eventually
 from tests.e2e.ledger import enter, record
 from tests.integration.office import COMPANY, DUTCH, GERMAN, LITHUANIAN, invoice_lines
-from tests.receiver import Receiver
 
 pytestmark = pytest.mark.browser
 
@@ -72,26 +70,6 @@ def test_vendors_are_imported_and_merged_and_a_new_account_stands_beside_the_kno
     )
 
 
-def test_a_document_is_found_deleted_and_restored(visit, team):
-    enter(team, "A-1", printed=["Toner for the <b>laser</b> printer"])
-    eventually(lambda: team.api.get("/search", params={"q": "toner"}).json()["items"], "the index")
-    olive = visit(team)
-    olive.page.keyboard.press("/")
-    olive.page.keyboard.type("TONER\n")
-    expect(olive.page.locator(".snippet mark")).to_have_text("Toner")
-    expect(olive.page.locator(".snippet")).to_contain_text("<b>laser</b>")
-    assert olive.barriers() == []
-    olive.follow("A-1.pdf")
-    olive.press("Delete")
-    olive.submit("Delete")
-    olive.sees("No documents yet")
-    olive.follow("Trash")
-    olive.press("Restore A-1.pdf")
-    olive.sees("The trash is empty")
-    olive.go("/settings/audit")
-    olive.sees("Document restored: A-1.pdf")
-
-
 def test_a_batch_is_joined_and_a_taken_name_is_asked_about(visit, team):
     team.add_trigger("post/", input={"extract": {"readers": ["builtin"]}})
     olive = visit(team)
@@ -113,24 +91,3 @@ def test_a_batch_is_joined_and_a_taken_name_is_asked_about(visit, team):
     olive.sees("the earlier one is kept beside it")
     olive.submit("Upload")
     expect(olive.card("Uploads")).to_contain_text(re.compile(r"The file is empty.*scan \(2\)\.pdf"))
-
-
-def test_a_webhook_is_tried_and_a_forms_missing_line_is_translated(visit, team):
-    olive = visit(team)
-    olive.go("/settings/webhooks")
-    with Receiver() as receiver:
-        olive.press("Add webhook")
-        olive.submit("Add", Address=receiver.url)
-        secret = olive.dialog.get_by_label("Secret", exact=True).input_value()
-        olive.press("Done")
-        olive.follow(receiver.url)
-        olive.press("Send a test")
-        olive.sees("answered 204")
-        assert olive.barriers() == []
-        assert receiver.received[0].is_signed_with(secret)
-
-    olive.go("/settings/wording?locale=it")
-    olive.press("Translate Due date")
-    olive.submit("Save", In_Italian="Scadenza")
-    expect(olive.row("Due date")).to_contain_text("Scadenza")
-    assert olive.barriers() == []

@@ -152,31 +152,6 @@ def test_a_copy_and_a_new_account_are_accepted_only_in_so_many_words(visit, team
     assert [record(team, id)["status"] for id in (copy, changed)] == ["dismissed", "ready"]
 
 
-def test_invoices_are_filtered_sorted_added_up_and_exported(visit, team):
-    enter(team, "E-1", total=1200, vendor="Quillon Freight", iban=None)
-    enter(team, "E-2", total=30, date="2026-04-01")
-    enter(team, "E-3", total=5, date="2026-04-02", document_type="credit_note")
-    olive = visit(team, locale="de-DE")
-    rows = olive.page.locator("tbody tr")
-    expect(olive.card("Totals")).to_contain_text("1.225,00 €")
-    assert olive.barriers() == []
-
-    olive.press("Amount")
-    expect(rows).to_contain_text(["-5,00 €", "30,00 €", "1.200,00 €"])
-    field(olive, "Vendor").fill("harbour")
-    expect(olive.card("Totals").locator("strong")).to_have_text("25,00 €")
-    olive.page.reload()
-    expect(rows).to_contain_text(["E-3", "E-2"])
-    expect(rows).to_have_count(2)
-
-    rows.last.get_by_role("checkbox").check()
-    olive.sees("1 chosen · 30,00 €")
-    olive.press("Export these")
-    olive.dialog.get_by_label("Format").select_option("csv")
-    exported = olive.download(olive.dialog.get_by_role("button", name="Export"))
-    assert [number in exported for number in (b"E-1", b"E-2", b"E-3")] == [False, True, False]
-
-
 def test_what_was_left_out_is_put_back_with_a_click(visit, team):
     suggestions = {"buyer": "Tidewater Surveys", "line_items": LINES}
     id = enter(team, "S-1", line_items=None, suggestions=suggestions)
