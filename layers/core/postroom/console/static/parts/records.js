@@ -89,8 +89,11 @@ export const totalsOf = (records) =>
     .map(([currency, some]) => money(sumOf(some.map((record) => record.amount)), currency))
     .join(" + ");
 
-/** @param {{ id: string }} record */
-export const recordHref = ({ id }) => `#/invoices/${id}`;
+/** A record's id is its document's, a dash and its lane. @param {{ id: string }} record */
+export function recordHref({ id }) {
+  const [document, lane] = id.split(/-(.*)/s);
+  return `#/documents/${document}${lane && lane !== "main" ? `?${new URLSearchParams({ lane })}` : ""}`;
+}
 
 /** @param {Invoice} record */
 export const recordLink = (record, text = titleOf(record)) => link(text, recordHref(record));
