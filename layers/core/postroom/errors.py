@@ -9,6 +9,15 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 
+def did_you_mean(name: str, known: Iterable[str], least: float = 0.6) -> str:
+    """The end of a message that refuses a name: the nearest known one, if any is `least` alike."""
+    from difflib import get_close_matches
+
+    by_spelling = {each.casefold(): each for each in known}
+    near = get_close_matches(name.casefold(), by_spelling, n=1, cutoff=least)
+    return f"; did you mean {by_spelling[near[0]]!r}?" if near else ""
+
+
 class PostroomError(Exception):
     """A failure with a cause that a user can act on. Inside a step it is retried."""
 

@@ -5,7 +5,6 @@ from decimal import Decimal
 from pydantic import Field
 
 from postroom.api.shapes import Answer
-from postroom.extraction.field_values import text_in
 from postroom.records.kind import kind
 from postroom.records.status import Record, Status
 
@@ -23,7 +22,7 @@ class Brief(Answer):
 
 
 def brief(record: Record) -> Brief:
-    row, summary = record.row, kind().summary(record.row.fields)
+    row, summary = record.row, kind().summary(record.row)
     return Brief(
         id=row.id,
         key=row.key,
@@ -33,5 +32,5 @@ def brief(record: Record) -> Brief:
         number=summary.number,
         date=row.date,
         total=summary.amount,
-        currency=text_in(row.fields, "currency"),
+        currency=summary.currency,
     )

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from postroom.api.router import Call
 from postroom.api.shapes import Answer
-from postroom.invoices.amounts import amount_due, signed
+from postroom.invoices.amounts import amount_due
 from postroom.invoices.owed import Owed
 from postroom.payables import coding, vendors
 from postroom.payables.accounts import CHANGED
@@ -17,6 +17,7 @@ from postroom.payables.balances import owed_today
 from postroom.payables.eligibility import why_not_payable, why_not_settled
 from postroom.records import status
 from postroom.records.decisions import can_be_dismissed
+from postroom.records.kind import kind
 from postroom.records.moves import readable_by_ref
 from postroom.records.revision_content import fields_of
 from postroom.records.status import OUTDATED, STILL_RUNNING, Status
@@ -71,7 +72,12 @@ class Record(Answer):
     payable: bool = Field(description="Whether its schema says `x-payable`. Nothing else counts, or is paid.")
     counts: bool = Field(description="Whether it is in totals: no draft, copy or dismissed record is.")
     fields: dict[str, Any]
-    amount: Decimal | None = Field(description="The total, negative for a credit note.")
+    roles: dict[str, str] = Field(description="Which field is its party, number, date, amount and currency.")
+    party: str | None
+    number: str | None
+    date: str | None
+    amount: Decimal | None = Field(description="An invoice's total, negative for a credit note.")
+    currency: str | None
     amount_due: Decimal | None = Field(description="By its own figures, and never above its total.")
     owed: Decimal | None = Field(
         description="Today, after its credit notes and discount. What is left of a credit note is negative."
@@ -133,10 +139,12 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         own = {"kind": row.title, "fields": fields_of(store, row), "flags": flags, "run_id": row.last_run_id}
         coded = show_coding(row.coding) or show_coding(suggested.get(row.id), suggested=True)
         books = {"payable": row.is_payable, "paid": _paid(row.paid, names), "coding": coded}
+        summary = kind().summary(row)
+        parts = {name: getattr(summary, name) or None for name in ("party", "number", "date", "currency")}
         return Record(
-            **copied | worked_out | own | books,
-            amount=signed(row.fields),
-            amount_due=amount_due(row.fields),
+            **copied | worked_out | own | books | parts,
+            amount=summary.amount,
+            amount_due=amount_due(row.as_invoice) if row.is_payable else None,
             corrected_by_name=names.get(row.corrected_by or ""),
             owed=its and its.amount,
             credited=sum(its.credits.values(), Decimal()) if its else Decimal(),
@@ -181,7 +189,7 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
     possible = {
         "correct": is_open,
         "accept": record.wants_attention and not waits and bool(row.fields),
-        "approve": record.status == "awaiting_approval" and is_admin and not who.hands & set(row.hands),
+        "approve": is_admin and record.awaits(who.hands),
         "pay": is_admin and not not_payable,
         "dismiss": can_be_dismissed(row) and not record.dismissed,
         "mark_paid": is_admin and not why_not_settled(record),

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from postroom import jsondata
 from postroom.api.shapes import Error
-from postroom.errors import LimitExceeded
+from postroom.errors import InvalidInput, LimitExceeded, did_you_mean
 from postroom.records.queries import Pace, unhurried
 from postroom.storage.items import digest
 from postroom.storage.pagination import Found, Window, leave_bookmark, open_bookmark
@@ -96,6 +96,7 @@ def route(
 
         def endpoint(**arguments: Any) -> Response[Any]:
             call = resolver.context["call"]
+            _refuse_unknown(call, known, getattr(filters, "open_prefix", None))
             if filters:
                 arguments["filters"] = filters.model_construct(
                     **{name: arguments.pop(name) for name in filters.model_fields}
@@ -109,7 +110,9 @@ def route(
             each for name, each in signature.parameters.items() if name not in ("call", "window", "filters")
         ]
         own += _in_query(filters) if filters else []
-        endpoint.__signature__ = inspect.Signature(own + _PAGING * paged)  # type: ignore[attr-defined]
+        own += _PAGING * paged
+        known = [_query_name(each) for each in own if each.name != "body" and f"<{each.name}>" not in path]
+        endpoint.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
         summary, _, description = inspect.cleandoc(function.__doc__ or "").partition("\n\n")
         done, refused = _documented("Done.", signature.return_annotation), _documented("Refused.", Error)
         responses: dict[int, Any] = {status: done, 400: refused, **(other or {})}
@@ -129,6 +132,20 @@ def route(
         return function
 
     return register
+
+
+def _query_name(parameter: inspect.Parameter) -> str:
+    aliases = (each.alias for each in get_args(parameter.annotation) if isinstance(each, Query))
+    return next(filter(None, aliases), parameter.name)
+
+
+def _refuse_unknown(call: Call, known: list[str], open_prefix: str | None) -> None:
+    """A misspelt filter that was ignored would give more than was asked for, to be added up or paid."""
+    for name in call.event.query_string_parameters:
+        if name not in known and not (open_prefix and name.startswith(open_prefix)):
+            near = did_you_mean(name, known, least=0) or "; this route takes none"
+            fields = f" A field's filter is written {open_prefix}NAME" if open_prefix else ""
+            raise InvalidInput(f"there is no parameter {name[:100]!r}{near}{fields}")
 
 
 def _in_query(model: type[BaseModel]) -> list[inspect.Parameter]:

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from postroom import jsondata
 from postroom.errors import InvalidInput, PostroomError
 from postroom.extraction.checks.sums import Check, steps_of
+from postroom.extraction.roles import audit_roles
 from postroom.extraction.schema_walker import Field, Schema, Walker, json_path
 from postroom.formats.readers.plain import decode
 
@@ -27,7 +28,7 @@ _FLAGS = (
 _TERMS = ("due_date", "discount_date", "discounted_amount")
 # What only the whole answer can meet, and what only Postroom reads.
 _WHOLE_ONLY = ("required", "dependentRequired", "minItems", "minProperties", "contains", "minContains")
-_NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "x-terms", "$schema", "$id")
+_NOT_FOR_MODEL = (*_WHOLE_ONLY, *_FLAGS, "x-checks", "x-money", "x-record", "x-terms", "$schema", "$id")
 
 
 def parse_schema(content: bytes) -> dict[str, Any]:
@@ -152,6 +153,7 @@ def _audit(schema: dict[str, Any]) -> None:
     for key in schema.get("required", ()):
         if not root.subschemas(key) and "if" not in schema:
             raise InvalidInput(f"the schema requires {key!r}, which is not among its properties")
+    audit_roles(schema)
 
 
 def _audit_reference(walker: Walker, reference: str) -> None:

@@ -74,6 +74,10 @@ def receive(store: Store, change: Change) -> Receipt:
         # Its PUT was under way while the output or the payment file was being deleted.
         objects.delete_version(store, change.team, change.key, change.version_id)
     _restate(store, document)
+    if any(trigger.input.get("schema") == change.key for trigger in triggers):
+        from postroom.records import schema_changes
+
+        schema_changes.follow(store, change.team)
     due = [trigger for trigger in triggers if trigger.id in version.triggers]
     fired = []
     if due and document.id == version.document_id:

@@ -1,10 +1,13 @@
 """Telling that two readings are of one invoice."""
 
+import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from postroom import jsondata
 from postroom.extraction.field_values import Fields, number_in, text_in
+from postroom.extraction.roles import INVOICE, Roles
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.identity import Party
 from postroom.invoices.numbering import Number, referred_to
@@ -55,6 +58,20 @@ class Fingerprint:
         return [*([] if is_credit(fields) else cls.referred_to(fields)), cls.of(fields)]
 
     @classmethod
+    def of_other_kind(cls, fields: Fields, roles: Roles) -> Self:
+        """Of a document that is not paid. A kind with no party has one series of numbers.
+
+        One with no number, such as a contract, is the same if it has a party and a date, and all its fields are.
+        """
+        parts = {INVOICE[part]: fields.get(name) for part, name in roles.items()}
+        if "party" not in roles:
+            parts["vendor"] = "anyone"
+        elif "number" not in roles and parts["vendor"] and parts.get("date"):
+            content = jsondata.dumps(fields, sort_keys=True).encode(errors="replace")
+            parts["invoice_number"] = int(hashlib.sha256(content).hexdigest()[:16], 16)
+        return cls.of(parts)
+
+    @classmethod
     def stored(cls, values: Mapping[str, Any]) -> Self:
         number = Number(**{**values["number"], "groups": tuple(values["number"]["groups"])})
         return cls(**{**values, "number": number, "keys": tuple(values["keys"])})
@@ -98,6 +115,15 @@ def how_copied(
     )
     found = {_how(one, other, marks) for one, other in pairs}
     return next((how for how in (SAME_NUMBER, REPLACED, SIMILAR) if how in found), "")
+
+
+def in_words_of(roles: Roles, how: str) -> str:
+    """What `how_copied` gave, for a kind with these parts."""
+    if how == SAME_NUMBER and "number" not in roles:
+        return "the same values"
+    if "party" not in roles:
+        return how.replace("vendor and ", "").replace("vendor, ", "")
+    return how.replace("vendor", roles["party"].replace("_", " "))
 
 
 def is_same_document(new: Fingerprint, known: Sequence[Fingerprint]) -> bool:

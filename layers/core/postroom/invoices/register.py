@@ -10,6 +10,7 @@ from typing import Any
 
 from postroom.errors import InvalidInput
 from postroom.extraction.field_values import number_in, text_in
+from postroom.extraction.roles import INVOICE, Roles, as_invoice
 from postroom.invoices.amounts import sign_of, signed
 from postroom.invoices.identity import name_words
 
@@ -35,17 +36,22 @@ class Entry:
     is_payable: bool = True
     paid_on: str | None = None
     coding: Mapping[str, Any] | None = None  # a person's, never a suggestion
+    roles: Roles = field(default_factory=lambda: INVOICE)
+
+    @property
+    def as_invoice(self) -> dict[str, Any]:
+        return as_invoice(self.fields, self.roles)
 
     @property
     def amount(self) -> Decimal | None:
-        return signed(self.fields) if self.counts else None
+        return signed(self.as_invoice) if self.counts else None
 
     @property
     def own_columns(self) -> Row:
         return {
             "_status": self.status,
             "_amount": self.amount,
-            "_owed": self.owed,
+            **({"_owed": self.owed} if self.is_payable else {}),
             "_flags": " ".join(f"{code}: {message}" for code, message in self.flags),
             "_corrected_by": self.corrected_by,
             **(self._record_columns if self.record_id else {}),
@@ -54,7 +60,8 @@ class Entry:
     @property
     def _record_columns(self) -> Row:
         coding = {f"_{name}": (self.coding or {}).get(name) for name in _CODING}
-        return {"_record": self.record_id, "_revision": self.revision, "_paid_on": self.paid_on, **coding}
+        books = {"_paid_on": self.paid_on, **coding} if self.is_payable else {}
+        return {"_record": self.record_id, "_revision": self.revision, **books}
 
     @property
     def row(self) -> Row:
@@ -74,14 +81,14 @@ class Total:
 
 def totals_by_vendor(entries: Iterable[Entry]) -> list[Total]:
     def vendor(entry: Entry) -> tuple[str, str]:
-        name = text_in(entry.fields, "vendor")
+        name = text_in(entry.as_invoice, "vendor")
         return entry.vendor_id or "".join(name_words(name)), name
 
     return _totals(entries, vendor)
 
 
 def totals_by_month(entries: Iterable[Entry]) -> list[Total]:
-    return _totals(entries, lambda entry: (text_in(entry.fields, "date")[:7],) * 2)
+    return _totals(entries, lambda entry: (text_in(entry.as_invoice, "date")[:7],) * 2)
 
 
 def _totals(entries: Iterable[Entry], group: Callable[[Entry], tuple[str, str]]) -> list[Total]:
@@ -89,7 +96,7 @@ def _totals(entries: Iterable[Entry], group: Callable[[Entry], tuple[str, str]])
     totals: dict[tuple[str, str], Total] = {}
     for entry in entries:
         if (amount := entry.amount) is not None:
-            (id, name), currency = group(entry), text_in(entry.fields, "currency")
+            (id, name), currency = group(entry), text_in(entry.as_invoice, "currency")
             if not (total := totals.get((id, currency))):
                 total = totals[id, currency] = Total(name, currency, entry.vendor_id)
             total.total, total.count = total.total + amount, total.count + 1
@@ -115,7 +122,8 @@ def one_per_item(entries: Iterable[Entry], name: str) -> Iterator[Row]:
         raise InvalidInput(f"--rows {name}: no document has a list of that name")
     for entry, items in with_items(entries, name):
         for index, item in enumerate(items or [{}]):
-            yield {**entry.row, name: item} | ({"_amount": None, "_owed": None} if index else {})
+            row = {**entry.row, name: item}
+            yield row | dict.fromkeys(row.keys() & {"_amount", "_owed"} if index else ())
 
 
 def with_items(entries: Iterable[Entry], name: str) -> Iterator[tuple[Entry, list[Any]]]:
@@ -124,7 +132,7 @@ def with_items(entries: Iterable[Entry], name: str) -> Iterator[tuple[Entry, lis
     for entry in entries:
         items = entry.fields.get(name)
         items = items if isinstance(items, list) else [] if items is None else [items]
-        factor = sign_of(entry.fields) if entry.counts or not any_counts else None
+        factor = sign_of(entry.as_invoice) if entry.counts or not any_counts else None
         added_up = [
             _to_add_up(item, factor) if entry.is_payable and isinstance(item, dict) else item
             for item in items

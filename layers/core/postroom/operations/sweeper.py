@@ -13,7 +13,7 @@ from postroom.operations.migrations import (
     vendor_order,
 )
 from postroom.payables import payments
-from postroom.records import policy_walk
+from postroom.records import policy_walk, schema_changes
 from postroom.runs import queue
 from postroom.runs.completion import reconcile
 from postroom.storage.items import QueueEntry, Run, Team
@@ -93,6 +93,8 @@ def _next_job(team: Team) -> Callable[[Store, Team], None] | None:
         return relearning.migrate_page
     if not team.has_mail_listed:
         return ownerless_mail.migrate_page
+    if team.schemas_cursor is not None:
+        return schema_changes.follow_page
     return None if team.policy_cursor is None else policy_walk.restate_page
 
 

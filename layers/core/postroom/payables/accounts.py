@@ -29,12 +29,12 @@ class Unconfirmed:
 
     @property
     def name(self) -> str:
-        return next(iter(self.vendor.names), Party.vendor_of(self.rows[0].fields).name)
+        return next(iter(self.vendor.names), Party.vendor_of(self.rows[0].as_invoice).name)
 
     @property
     def payee(self) -> str:
         """Its holder, if that is not the vendor."""
-        return next(filter(None, (payee_of(row.fields) for row in self.rows)), "")
+        return next(filter(None, (payee_of(row.as_invoice) for row in self.rows)), "")
 
     @property
     def kind(self) -> Literal["first", "changed", "typed"]:
@@ -55,12 +55,12 @@ def for_another_admin(store: Store, who: Principal, accounts: Sequence[Unconfirm
 
 
 def is_typed(row: RecordRow) -> bool:
-    return Party.vendor_of(row.fields).iban not in ("", row.read_account)
+    return Party.vendor_of(row.as_invoice).iban not in ("", row.read_account)
 
 
 def is_assigned(row: RecordRow) -> bool:
     """Whether another than the vendor is to be paid, named or not."""
-    return bool(payee_of(row.fields)) or any(each.code == "payee" for each in row.flags)
+    return bool(payee_of(row.as_invoice)) or any(each.code == "payee" for each in row.flags)
 
 
 def is_redirected(row: RecordRow, vendor: Vendor) -> bool:
@@ -71,10 +71,10 @@ def is_redirected(row: RecordRow, vendor: Vendor) -> bool:
 
 
 def note_who_typed(row: RecordRow, before: RecordRow) -> None:
-    party = Party.vendor_of(row.fields)
+    party = Party.vendor_of(row.as_invoice)
     if not row.corrected_by:
         row.read_account, row.read_vendor, row.typists = party.iban, party.name, []
-    elif party != Party.vendor_of(before.fields) or row.version_id != before.version_id:
+    elif party != Party.vendor_of(before.as_invoice) or row.version_id != before.version_id:
         row.typists = sorted({*row.typists, row.corrected_by})
 
 

@@ -17,9 +17,9 @@ from postroom.teams.people import STILL_BINDS
 def note_peak(row: RecordRow) -> None:
     """Records the highest amount of any revision, so that a correction cannot lower it to avoid approval."""
     if amount := max(
-        abs(each or Decimal()) for each in (number_in(row.fields, "total"), amount_due(row.fields))
+        abs(each or Decimal()) for each in (number_in(row.as_invoice, "total"), amount_due(row.as_invoice))
     ):
-        currency = text_in(row.fields, "currency")
+        currency = text_in(row.as_invoice, "currency")
         row.peaks = row.peaks | {currency: max(amount, row.peaks.get(currency, amount))}
 
 

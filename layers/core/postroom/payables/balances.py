@@ -39,7 +39,7 @@ class Balances:
     @classmethod
     def of(cls, every: dict[str, Record]) -> "Balances":
         bills = _knowing_orphans(_bills(every.values()), every.keys())
-        return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.fields)})
+        return cls(bills, {ref: record for ref, record in every.items() if is_credit(record.row.as_invoice)})
 
     def with_waiting(self, refs: Iterable[str]) -> "Balances":
         """The same, but that those of them which are open wait for a person."""
@@ -76,7 +76,7 @@ def can_be_owed(record: Record) -> bool:
 
 def named_by(store: Store, team: str, credits: Iterable[RecordRow]) -> list[RecordRow]:
     """The records, of any vendor, that have had a number that the credit notes name."""
-    named = (each for row in credits for each in claims.hidden(row, Fingerprint.referred_to(row.fields)))
+    named = (each for row in credits for each in claims.hidden(row, Fingerprint.referred_to(row.as_invoice)))
     keys = [key for each in named for key in each.keys]
     return Claims.load(store, team, keys).holders(keys)
 
@@ -86,22 +86,22 @@ def is_cancelled(store: Store, invoice: RecordRow) -> bool:
     payment = store.table.get(Payment.at(invoice.team, invoice.payment_id)) if invoice.payment_id else None
     spent = [*(payment.credits if payment else ()), *(invoice.paid["credits"] if invoice.paid else ())]
     used = rows_by_ref(store, invoice.team, spent).values()
-    total, own = signed(invoice.fields), Fingerprint.of(invoice.fields).number
+    total, own = signed(invoice.as_invoice), Fingerprint.of(invoice.as_invoice).number
     credits = [*open_credits(store, invoice.team, {invoice.vendor_id}), *used]
     listed = documents_by_id(store, invoice.team, (each.document_id for each in credits))
     return any(
-        total and signed(credit.fields) == -total and each.number.equals(own)
+        total and signed(credit.as_invoice) == -total and each.number.equals(own)
         for credit in credits
         if credit.vendor_id == invoice.vendor_id and credit.status in PASSED
         if credit.document_id in listed and not credit.dismissed_by
-        for each in Fingerprint.referred_to(credit.fields)
+        for each in Fingerprint.referred_to(credit.as_invoice)
     )
 
 
 def note_credited(store: Store, credit: RecordRow) -> None:
     """Notes the unpaid invoice that a credit note names. If that is deleted, nothing comes back by this note."""
     theirs = [each for each in named_by(store, credit.team, [credit]) if each.vendor_id == credit.vendor_id]
-    if theirs or not referred_to(credit.fields):
+    if theirs or not referred_to(credit.as_invoice):
         unpaid = not any(each.is_locked for each in theirs)
         credit.credited_ref = next((each.ref for each in theirs if unpaid and not each.is_held_copy), None)
 
@@ -109,10 +109,10 @@ def note_credited(store: Store, credit: RecordRow) -> None:
 def listed(record: Record) -> list[Write]:
     """The write that keeps a credit note among the open ones for as long as it is one."""
     row = record.row
-    if not (is_credit(row.fields) and row.lane == MAIN):
+    if not (is_credit(row.as_invoice) and row.lane == MAIN):
         return []
     entry = OpenCredit(team=row.team, id=row.ref, vendor_id=row.vendor_id)
-    is_left = row.used < credit_of(row.fields)
+    is_left = row.used < credit_of(row.as_invoice)
     return [Put(entry) if is_left and row.is_payable and not record.dismissed else Delete(entry.place())]
 
 
@@ -131,7 +131,9 @@ def bearing_on(store: Store, team: Team, vendor_ids: Iterable[str | None]) -> di
 
 
 def _bills(records: Iterable[Record]) -> list[Noted]:
-    return [(bill_of(each, each.row.fields), each.row.credited_ref) for each in records if _is_a_bill(each)]
+    return [
+        (bill_of(each, each.row.as_invoice), each.row.credited_ref) for each in records if _is_a_bill(each)
+    ]
 
 
 def _knowing_orphans(bills: Iterable[Noted], known: Container[str]) -> dict[str, Bill]:
@@ -155,7 +157,7 @@ def bill_of(record: Record, fields: Fields) -> Bill:
     """`fields` are the record's own, with or without their tables."""
     row = record.row
     state: State = "waiting"
-    if row.is_locked and not is_credit(row.fields):
+    if row.is_locked and not is_credit(row.as_invoice):
         state = "paid"
     elif row.dismissed_by or record.source.trashed_at:
         state = "void"

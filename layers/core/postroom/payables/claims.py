@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any
 
+from postroom.extraction.roles import as_invoice
 from postroom.invoices.fingerprints import Fingerprint
 from postroom.records.moves import rows_by_ref
 from postroom.storage.items import RecordRow, digest
@@ -61,9 +63,16 @@ def hidden(row: RecordRow, fingerprints: Iterable[Fingerprint]) -> list[Fingerpr
     return [each.hidden(partial(digest, row.lane)) for each in fingerprints]
 
 
+def read_as(row: RecordRow, fields: dict[str, Any]) -> list[Fingerprint]:
+    """The hidden fingerprints of a document of the row's kind: of any invoices that it replaces, and last its own."""
+    if row.is_payable:
+        return hidden(row, Fingerprint.all_of(as_invoice(fields, row.roles)))
+    return hidden(row, [Fingerprint.of_other_kind(fields, row.roles)])
+
+
 def fingerprints_of(row: RecordRow) -> list[Fingerprint]:
     """All that the record has had, and last the one that it has."""
-    present = hidden(row, Fingerprint.all_of(row.fields)) if row.fields else []
+    present = read_as(row, row.fields) if row.fields else []
     return [*(each for each in map(Fingerprint.stored, row.fingerprints) if each not in present), *present]
 
 

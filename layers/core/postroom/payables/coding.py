@@ -136,7 +136,7 @@ def _remembered(store: Store, row: RecordRow) -> list[Write]:
 def _names(row: RecordRow, known: Mapping[str, Vendor]) -> set[str]:
     """The marks of the name on the record, and of its vendor's other names."""
     vendor = known.get(row.vendor_id or "")
-    return name_marks(text_in(row.fields, "vendor"), *(vendor.names if vendor else ()))
+    return name_marks(text_in(row.as_invoice, "vendor"), *(vendor.names if vendor else ()))
 
 
 def _latest_first(lists: list[dict[str, str]]) -> list[str]:

@@ -8,7 +8,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from postroom.catalogue.lookups import documents_by_id
-from postroom.invoices.fingerprints import REPLACED, SAME_FILE, SAME_NUMBER, Fingerprint, how_copied
+from postroom.invoices.fingerprints import (
+    REPLACED,
+    SAME_FILE,
+    SAME_NUMBER,
+    Fingerprint,
+    how_copied,
+    in_words_of,
+)
 from postroom.payables import claims
 from postroom.payables.claims import Claims
 from postroom.storage.items import RecordFlag, RecordRow, digest
@@ -34,7 +41,7 @@ def twins_of(row: RecordRow, found: Claims, vendor_marks: Collection[str]) -> li
     ours, marks = claims.fingerprints_of(row), {digest(row.lane, mark) for mark in vendor_marks}
     twins = []
     for other in found.holders(claims.wanted_by(row)):
-        if other.ref == row.ref:
+        if other.ref == row.ref or not _is_comparable(row, other):
             continue
         if claims.file_claim(row) in other.claims:
             how = SAME_FILE
@@ -61,10 +68,8 @@ def describe(store: Store, team: str, twins: Sequence[Twin]) -> None:
         elif twin.row.document_id not in listed:
             twin.standing, twin.note = OUT, " The other is in the trash."
         elif twin.row.dismissed_by:
-            twin.standing, twin.note = (
-                OUT,
-                " The other was dismissed, and may have been paid in some other way.",
-            )
+            perhaps = ", and may have been paid in some other way" * twin.row.is_payable
+            twin.standing, twin.note = OUT, f" The other was dismissed{perhaps}."
 
 
 def flags_for(row: RecordRow, twins: Sequence[Twin]) -> list[RecordFlag]:
@@ -74,10 +79,18 @@ def flags_for(row: RecordRow, twins: Sequence[Twin]) -> list[RecordFlag]:
         is_excused = twin.how != REPLACED and _overruling(twin.row, row, OPEN)
         if twin.row.is_held_copy or (twin.standing != PAID and is_excused):
             continue
-        message = f"This looks like a copy of an earlier document: {twin.how}.{twin.note}"
+        message = (
+            f"This looks like a copy of an earlier document: {in_words_of(row.roles, twin.how)}.{twin.note}"
+        )
         new = RecordFlag(DUPLICATE, message, origin="history", link=twin.row.ref, about=twin.standing)
         flags.append(_overruling(row, twin.row, twin.standing) or new)
     return sorted(flags, key=lambda flag: flag.id in row.accepted)[:MAX_TWINS]
+
+
+def _is_comparable(row: RecordRow, other: RecordRow) -> bool:
+    """A delivery note holds no invoice, though it has its number or is the very same sheet."""
+    are_paid = all(each.is_payable or each.has_money for each in (row, other))
+    return are_paid or row.title.casefold() == other.title.casefold()
 
 
 def _overruling(row: RecordRow, twin: RecordRow, standing: str) -> RecordFlag | None:
@@ -91,5 +104,5 @@ def _overruling(row: RecordRow, twin: RecordRow, standing: str) -> RecordFlag | 
 
 def _shares_marks(row: RecordRow, husk: RecordRow, vendor_marks: Collection[str]) -> bool:
     """What is left of a paid invoice that was deleted before there were fingerprints."""
-    ours = {*vendor_marks, *Fingerprint.of(row.fields).party.values()}
+    ours = {*vendor_marks, *Fingerprint.of(row.as_invoice).party.values()}
     return bool({digest(mark) for mark in ours} & set(husk.marks))

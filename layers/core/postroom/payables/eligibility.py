@@ -38,7 +38,7 @@ def transfer_for(record: Record, owed: Owed, accounts: Sequence[str]) -> Transfe
     require_ready(record, owed)
     if is_covered(owed):
         raise NotPayable("nothing is left to pay: credit notes cover it")
-    return Transfer.of(record.row.fields, owed.amount, usual_account(record.row, accounts))
+    return Transfer.of(record.row.as_invoice, owed.amount, usual_account(record.row, accounts))
 
 
 def is_covered(owed: Owed) -> bool:

@@ -66,7 +66,9 @@ def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:
     if standing := [each for each in before.flags if each.code == SETTLED and each.id not in before.accepted]:
         return standing  # through every version and revision, until a person accepts it
     was_lowered = (
-        before.corrected_by and not row.corrected_by and _taken_off(before.fields) > _taken_off(row.fields)
+        before.corrected_by
+        and not row.corrected_by
+        and _taken_off(before.as_invoice) > _taken_off(row.as_invoice)
     )
     is_new_version = row.version_id != before.version_id and not before.is_vacant
     if not (is_new_version and row.is_payable and (before.dismissed_by or was_lowered)):
@@ -78,12 +80,12 @@ def settled_before(row: RecordRow, before: RecordRow) -> list[RecordFlag]:
 
 def above_the_total(row: RecordRow) -> list[RecordFlag]:
     total, due, prepaid, withheld, rounding = (
-        number_in(row.fields, name) or ZERO
+        number_in(row.as_invoice, name) or ZERO
         for name in ("total", "amount_due", "prepaid", "withheld", "rounding")
     )
     is_above = (
         total > 0
-        and not is_credit(row.fields)
+        and not is_credit(row.as_invoice)
         and (due > total + abs(rounding) or min(prepaid, withheld) < 0)
     )
     if not is_above or any(flag.code in ("sums", "earlier_balance") for flag in row.flags):
@@ -96,7 +98,7 @@ def above_the_total(row: RecordRow) -> list[RecordFlag]:
 def with_payment_doubts(row: RecordRow) -> list[RecordFlag]:
     """The row's flags, with those that follow from its payee and its reference as they are now."""
     kept = [each for each in row.flags if (each.code, each.field) not in (PAYEE, REFERENCE)]
-    doubts = payment_doubts(row.fields) if row.is_payable else ()
+    doubts = payment_doubts(row.as_invoice) if row.is_payable else ()
     return [*kept, *(RecordFlag(each.code, each.message, field=each.field) for each in doubts)]
 
 
@@ -110,7 +112,7 @@ def names_of(company: dict[str, Any]) -> list[str]:
 
 
 def not_addressed_to_us(record: Record) -> list[RecordFlag]:
-    company, fields = record.team.company, record.row.fields
+    company, fields = record.team.company, record.row.as_invoice
     if not (names := names_of(company)):
         return []
     ours = [Party(name, compact(company.get("vat_id") or "")) for name in names]

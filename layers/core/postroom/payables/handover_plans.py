@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from postroom.errors import InvalidInput, LimitExceeded
+from postroom.extraction.roles import as_invoice
 from postroom.invoices.ledgers import formats
 from postroom.invoices.ledgers.parcels import Booking, Change, Format, Lack, LeftOut, Named, Parcel, file_name
 from postroom.invoices.ledgers.postings import Posting, Settings
@@ -206,7 +207,10 @@ class _Planner:
             names = vendor.names if vendor else {}
             # One spelling for all its invoices, and that of the accounting system if it is known.
             contact = min(names, key=lambda name: names[name] != vendors.IMPORT, default="")
-            fields, vendor_id = fields_of(self._store, row), vendor.id if vendor else ""
+            fields, vendor_id = (
+                as_invoice(fields_of(self._store, row), row.roles),
+                vendor.id if vendor else "",
+            )
             postings[row.ref] = Posting.of(fields, row.coding or {}, number, contact, vendor_id)
         return postings
 

@@ -1,12 +1,13 @@
 """The invoice's rules, as `records.kind` asks for them."""
 
+import re
 from dataclasses import asdict
 
 from postroom.extraction.field_values import Fields, text_in
 from postroom.extraction.rule_readers import Known
 from postroom.formats.text import Text
 from postroom.invoices.amounts import signed
-from postroom.invoices.fingerprints import Fingerprint, is_same_document
+from postroom.invoices.fingerprints import is_same_document
 from postroom.invoices.identity import compact, is_mark
 from postroom.payables import accounts, approval, balances, claims, flags, screening, vendors
 from postroom.records.kind import Kind, Learned, Summary
@@ -30,14 +31,16 @@ class InvoiceKind:
 
     def is_same(self, store: Store, row: RecordRow, fields: Fields) -> bool:
         """An invoice that was cancelled stays, or its credit note would come off the one that is issued anew."""
-        [new] = claims.hidden(row, [Fingerprint.of(fields)])
+        new = claims.read_as(row, dict(fields))[-1]
         return is_same_document(new, claims.fingerprints_of(row)) and not balances.is_cancelled(store, row)
 
-    def summary(self, fields: Fields) -> Summary:
-        party, number, date, due = (
-            text_in(fields, name) for name in ("vendor", "invoice_number", "date", "due_date")
+    def summary(self, row: RecordRow) -> Summary:
+        fields = row.as_invoice
+        party, number, date, due, currency = (
+            text_in(fields, name) for name in ("vendor", "invoice_number", "date", "due_date", "currency")
         )
-        return Summary(party, number, date, due, signed(fields))
+        day = date[:10] if re.match(r"\d{4}-\d\d-\d\d(?!\d)", date) else ""
+        return Summary(party, number, day, due, signed(fields), currency)
 
     def flags(self, record: Record) -> list[RecordFlag]:
         row = record.row
@@ -55,7 +58,8 @@ class InvoiceKind:
         from postroom.invoices.knowledge.learning import learn
         from postroom.invoices.knowledge.lessons import Lesson, kind_of
 
-        if not (learned := learn(text, fields, kind_of(row.title, row.is_payable), bool(row.corrected_by))):
+        kind = kind_of(row.title, row.is_payable)
+        if not (learned := learn(text, fields, kind, bool(row.corrected_by), row.roles)):
             return None
         id, marks, lesson = learned
         return Learned(id, marks, asdict(lesson), lambda other: lesson.is_like(Lesson(**other)))

@@ -41,7 +41,7 @@ class OpenItem:
     @property
     def due(self) -> date:
         """With no due date it is due at once."""
-        return day_in(text_in(self.record.row.fields, "due_date")) or self.record.day
+        return day_in(text_in(self.record.row.as_invoice, "due_date")) or self.record.day
 
     @property
     def days_overdue(self) -> int:
@@ -60,7 +60,7 @@ class OpenItem:
     @property
     def discount_until(self) -> date | None:
         """The last day of a discount that is still to be taken."""
-        offer = self.record.row.fields.get("early_payment")
+        offer = self.record.row.as_invoice.get("early_payment")
         is_offered = self.discount and not self.is_scheduled and isinstance(offer, dict)
         return day_in(text_in(offer, "due_date")) if is_offered else None  # type: ignore[arg-type]
 
@@ -98,7 +98,7 @@ def open_items(
     scheduled = {ref: terms for ref in ledger.records if (terms := _scheduled_on(ledger, ref, day))}
     found = owed(_bills_on(ledger, day, scheduled), day)
     only = RecordFilter(vendor=vendor, until=day.isoformat())
-    wanted = {ref: each for ref, each in shown.items() if only.admits(each)}
+    wanted = {ref: each for ref, each in shown.items() if only.admits(store, each)}
     items = [
         OpenItem(record, its.amount, its.discount, day, ref in scheduled)
         for ref, record in wanted.items()
@@ -116,7 +116,7 @@ def by_vendor(items: Iterable[OpenItem]) -> list[Aging]:
     found: dict[tuple[str, str], Aging] = {}
     for item in items:
         row = item.record.row
-        name, currency = text_in(row.fields, "vendor"), text_in(row.fields, "currency")
+        name, currency = text_in(row.as_invoice, "vendor"), text_in(row.as_invoice, "currency")
         group = row.vendor_id or "".join(name_words(name)), currency
         found.setdefault(group, Aging(name, row.vendor_id, currency)).add(item)
     return sorted(found.values(), key=lambda each: (str(each.vendor).casefold(), each.currency))
@@ -125,7 +125,7 @@ def by_vendor(items: Iterable[OpenItem]) -> list[Aging]:
 def by_currency(items: Iterable[OpenItem]) -> list[Aging]:
     found: dict[str, Aging] = {}
     for item in items:
-        currency = text_in(item.record.row.fields, "currency")
+        currency = text_in(item.record.row.as_invoice, "currency")
         found.setdefault(currency, Aging(None, None, currency)).add(item)
     return [found[currency] for currency in sorted(found)]
 
@@ -155,7 +155,7 @@ def _bills_on(ledger: Ledger, day: date, scheduled: dict[str, Terms]) -> Iterato
         row = ledger.row(ref)
         if row.date > day.isoformat():
             continue
-        if is_credit(row.fields):
+        if is_credit(row.as_invoice):
             yield replace(bill, used=bill.used - freed[ref])
         elif _paid_on(row, day) or ref in scheduled:
             yield replace(bill, state="paid")

@@ -72,7 +72,7 @@ class Plan:
         credits = [
             {
                 "ref": ref,
-                "number": text_in(self.credit_notes[ref].row.fields, "invoice_number"),
+                "number": text_in(self.credit_notes[ref].row.as_invoice, "invoice_number"),
                 "amount": amount,
             }
             for ref, amount in line.owed.credits.items()
@@ -117,7 +117,7 @@ def _fill(plan: Plan, history: History, balances: Balances, held: dict[str, str]
     accounts = {each.id: each.usual_accounts for each in vendors.values() if each}
     alone, taken = balances.owed(plan.day), list[Record]()
     # Those that name no account come last, since they may take one that an earlier line has confirmed.
-    for record in sorted(plan.records.values(), key=lambda each: "iban" not in each.row.fields):
+    for record in sorted(plan.records.values(), key=lambda each: "iban" not in each.row.as_invoice):
         row, vendor = record.row, vendors.get(record.row.ref)
         try:
             iban = _transfer(record, alone.get(row.ref, Owed()), vendor, accounts).iban
@@ -142,7 +142,7 @@ def _fill(plan: Plan, history: History, balances: Balances, held: dict[str, str]
 
 
 def _transfer(record: Record, owed: Owed, vendor: Vendor | None, accounts: dict[str, list[str]]) -> Transfer:
-    fields = record.row.fields
+    fields = record.row.as_invoice
     if is_covered(owed):
         require_ready(record, owed)
         return Transfer(text_in(fields, "vendor"), "", ZERO.quantize(CENT), text_in(fields, "invoice_number"))

@@ -43,8 +43,9 @@ def excerpt_of(store: Store, record: Record, *, whole: bool = False) -> Excerpt:
         is_payable=row.is_payable,
         paid_on=row.paid["day"] if row.paid else None,
         coding=row.coding,
+        roles=row.roles,
     )
-    bill = balances.bill_of(record, heading) if balances.can_be_owed(record) else None
+    bill = balances.bill_of(record, entry.as_invoice) if balances.can_be_owed(record) else None
     fields = jsondata.pack(fields_of(store, row)) if whole else b""
     return Excerpt(entry, row.date, row.corrected_by, bill, row.credited_ref, fields)
 

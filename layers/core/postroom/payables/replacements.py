@@ -22,7 +22,7 @@ class Replacements:
 
     def counts_twice(self, row: RecordRow) -> bool:
         """Whether it replaces a record that still counts, and no credit note has cancelled either."""
-        if is_credit(row.fields) or not referred_to(row.fields):
+        if is_credit(row.as_invoice) or not referred_to(row.as_invoice):
             return False
         named = balances.named_by(self._store, row.team, [row])
         ids = ",".join(each.id for each in named if each.ref != row.ref and _refers_to(row, each))
@@ -34,9 +34,9 @@ class Replacements:
         if invoice.vendor_id not in self._credits:
             only = RecordFilter(vendor_id=invoice.vendor_id, max_total=ZERO, lane=invoice.lane)
             self._credits[invoice.vendor_id] = self._counting(only)
-        total = signed(invoice.fields) or ZERO
+        total = signed(invoice.as_invoice) or ZERO
         credits = self._credits[invoice.vendor_id]
-        return any(signed(each.fields) == -total and _refers_to(each, invoice) for each in credits)
+        return any(signed(each.as_invoice) == -total and _refers_to(each, invoice) for each in credits)
 
     def _counting(self, only: RecordFilter) -> list[RecordRow]:
         return [each.row for each in every_record(self._store, self._who, only, self._pace) if each.counts]
@@ -46,7 +46,7 @@ def _refers_to(row: RecordRow, other: RecordRow) -> bool:
     """Whether it names a number that the other has had. Where either has no vendor, their marks decide."""
     pairs = (
         (named, own)
-        for named in claims.hidden(row, Fingerprint.referred_to(row.fields))
+        for named in claims.hidden(row, Fingerprint.referred_to(row.as_invoice))
         for own in claims.fingerprints_of(other)
         if not own.is_replaced and named.number.equals(own.number)
     )

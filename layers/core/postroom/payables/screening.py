@@ -27,7 +27,7 @@ class History:
 
     def __init__(self, store: Store, team: str, rows: Sequence[RecordRow]) -> None:
         self._store, self._team = store, team
-        parties = [Party.vendor_of(row.fields) if row.is_payable else Party() for row in rows]
+        parties = [Party.vendor_of(row.as_invoice) if row.is_payable else Party() for row in rows]
         self.known = {
             row.ref: Recognition(team, party, found, not accounts.is_typed(row), accounts.is_assigned(row))
             for row, party, found in zip(rows, parties, vendors.look_up(store, team, parties), strict=True)
@@ -76,7 +76,7 @@ def screen(store: Store, record: Record) -> list[Write]:
         row.dismissed_by = AS_A_REPEAT
     if row.draft:
         return []
-    if is_credit(row.fields):
+    if row.is_payable and is_credit(row.as_invoice):
         balances.note_credited(store, row)
     is_listed = set(history.claims.due_for(row)) <= set(row.claims) and row.flags == flags
     writes = [] if is_listed else history.claims.joined_by(row)
@@ -88,10 +88,12 @@ def screen(store: Store, record: Record) -> list[Write]:
 
 def rescreen_related(store: Store, row: RecordRow) -> None:
     """Screens the invoices that a saved record cancels or replaces, or the credit notes of one that is dismissed."""
+    if not row.is_payable:
+        return
     others = balances.named_by(store, row.team, [row])
-    if row.dismissed_by and row.vendor_id and not is_credit(row.fields):
+    if row.dismissed_by and row.vendor_id and not is_credit(row.as_invoice):
         others += balances.open_credits(store, row.team, [row.vendor_id])
-    if is_credit(row.fields):
+    if is_credit(row.as_invoice):
         # Its invoice and that one's reissue hold each other until it comes.
         held = [each for each in others if each.is_held_copy]
         others = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from postroom.extraction.field_values import Fields, number_in, text_in
+from postroom.extraction.roles import as_invoice
 from postroom.invoices import vat
 from postroom.invoices.amounts import ZERO, is_credit, signed
 from postroom.payables.replacements import COUNTS_TWICE, Replacements
@@ -73,9 +74,9 @@ def vat_totals(store: Store, who: Principal, records: Iterable[Record], pace: Pa
         row = record.row
         if not record.counts:
             if row.is_payable and not (record.dismissed or row.is_held_copy):
-                found.drafts.append(_named(row, row.fields, "draft" if row.draft else "outdated"))
+                found.drafts.append(_named(row, row.as_invoice, "draft" if row.draft else "outdated"))
             continue
-        fields = fields_of(store, row)
+        fields = as_invoice(fields_of(store, row), row.roles)
         found.to_check += _to_check(row, fields)
         if replacements.counts_twice(row):
             found.to_check.append(_named(row, fields, "replaces"))

@@ -157,7 +157,7 @@ def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str
             continue
         pointers = store.table.all(RecordPointer.of_vendor(team, listed.id))
         rows = store.table.get_many(RecordRow.at(team, each.record_id) for each in pointers)
-        shown = {value: row.ref for row in rows if row for value in astuple(Party.vendor_of(row.fields))}
+        shown = {value: row.ref for row in rows if row for value in astuple(Party.vendor_of(row.as_invoice))}
         for _ in tries():
             vendor = store.table.get(listed.place()) or listed
             for values in (vendor.names, vendor.vat_ids, vendor.accounts):
@@ -178,7 +178,7 @@ def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str
 def _known(store: Store, who: Principal, vendor: Vendor, pace: Pace) -> KnownVendor:
     records = every_record(store, who, RecordFilter(vendor_id=vendor.id, lane=MAIN), pace)
     excerpts = [excerpt_of(store, record) for record in records]
-    parties = [Party.vendor_of(each.entry.fields) for each in excerpts]
+    parties = [Party.vendor_of(each.entry.as_invoice) for each in excerpts]
     is_admin = may(who, "team:manage", None, store.clock())
 
     def visible(values: dict[str, str], seen: set[str]) -> list[str]:

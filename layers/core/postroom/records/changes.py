@@ -1,6 +1,5 @@
 """Changing a record. The change, its revision, its checks against history and its events are one transaction."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,6 +9,7 @@ from postroom.catalogue.downloads import have_same_bytes
 from postroom.catalogue.lookups import documents_by_id
 from postroom.errors import NotFound
 from postroom.extraction.field_values import folded
+from postroom.extraction.roles import INVOICE, Roles
 from postroom.records import lessons
 from postroom.records.kind import kind
 from postroom.records.revision_content import Content
@@ -69,6 +69,7 @@ class Change:
         *,
         at: datetime,
         payable: bool | None = None,
+        roles: Roles = INVOICE,
         draft: bool = False,
         run_id: str | None = None,
         reader: str | None = None,
@@ -82,6 +83,7 @@ class Change:
         row.revision += 1
         row.title, row.draft, row.flags = title, draft, list(flags)[:MAX_FLAGS]
         row.payable = payable
+        row.take_roles(roles)
         row.content, row.fields = content.name, content.for_row()
         row.abridged = row.fields is not content.fields
         row.run_id, row.reader, row.corrected_by, row.revised_at = run_id, reader, corrected_by, at
@@ -144,12 +146,11 @@ class Change:
         row, created = self.row, not self.row.status
         if not self.record.outdated:
             row.has_yielded = self.source.has_yielded and not row.is_locked
-        record, summary = self.record, kind().summary(row.fields)
+        record, summary = self.record, kind().summary(row)
         row.status, row.updated_at = record.status, self.store.clock()
         if row.status in ("awaiting_approval", "ready"):
             row.first_accepted_at = row.first_accepted_at or row.updated_at
-        is_dated = re.fullmatch(r"\d{4}-\d\d-\d\d", summary.date)
-        row.date = summary.date if is_dated else row.created_at.date().isoformat()
+        row.date = summary.date or row.created_at.date().isoformat()
         row.vendor = folded(summary.party)
         pointer = RecordPointer(team=row.team, document_id=row.document_id, lane=row.lane, order=row.order)
         pointer.vendor_id, pointer.attention = row.vendor_id, record.wants_attention

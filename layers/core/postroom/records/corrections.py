@@ -12,6 +12,7 @@ from postroom.catalogue.downloads import read_content
 from postroom.catalogue.lookups import document_at
 from postroom.errors import InvalidInput, NotFound, Rejected
 from postroom.extraction.field_values import Fields
+from postroom.extraction.roles import Roles, roles_of
 from postroom.records import decisions
 from postroom.records.changes import Change
 from postroom.records.kind import kind
@@ -35,6 +36,7 @@ class Checked:
     content: Content
     title: str
     payable: bool
+    roles: Roles
     flags: list[RecordFlag]
 
 
@@ -71,7 +73,9 @@ def with_sums(content: Content, schema: dict[str, Any]) -> Checked:
         RecordFlag("sums", str(problem).removeprefix("$."), origin="correction")
         for problem in sum_problems(content.fields, schema, require_operands=False, slack=CENT)
     ]
-    return Checked(content, str(schema.get("title", "")), bool(schema.get("x-payable")), flags)
+    return Checked(
+        content, str(schema.get("title", "")), bool(schema.get("x-payable")), roles_of(schema), flags
+    )
 
 
 def correct(
@@ -155,6 +159,7 @@ def put_in(change: Change, who: Principal, checked: Checked, at: datetime) -> No
         [*carried, *checked.flags],
         at=at,
         payable=checked.payable,
+        roles=checked.roles,
         reader="asserted",
         corrected_by=who.member_id,
     )

@@ -31,13 +31,14 @@ class Summary(NamedTuple):
 
     party: str
     number: str
-    date: str
+    date: str  # as 2031-03-14, or empty
     due_date: str
     amount: Decimal | None
+    currency: str
 
 
 class Kind(Protocol):
-    def summary(self, fields: "Fields") -> Summary: ...
+    def summary(self, row: "RecordRow") -> Summary: ...
 
     def flags(self, record: "Record") -> "list[RecordFlag]":
         """Flags that are worked out whenever the record is read, with no I/O."""

@@ -33,7 +33,7 @@ def list_lessons(store: Store, who: Principal, window: Window) -> Found[Listed]:
     records = records_by_id(store, who.team, list(ids.values())).values()
     seen = {each.id for each in readable(store, who, [record.source for record in records])}
     names = {
-        each.row.ref: kind().summary(each.row.fields).party or each.row.title
+        each.row.ref: kind().summary(each.row).party or each.row.title
         for each in records
         if each.source.id in seen
     }

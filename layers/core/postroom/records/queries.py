@@ -11,8 +11,10 @@ from typing import Any
 from postroom.catalogue.lookups import documents_by_id, readable
 from postroom.errors import LimitExceeded, NotFound
 from postroom.extraction.field_values import folded
-from postroom.records import sorted_lists
+from postroom.records import sorted_lists, sorting
+from postroom.records.field_filters import FieldFilter
 from postroom.records.kind import kind
+from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.storage.items import DocumentRow, Listing, RecordRow, Team
 from postroom.storage.items.records import RecordPointer
@@ -24,13 +26,6 @@ MAX_AT_ONCE = 500_000  # for a total, an export or a sort
 PAGES_AHEAD = 4  # whose sources are being read while the next page is
 # Long work calls this often, with the number of records found since the last call. It may raise to end the work.
 Pace = Callable[[int], None]
-SORTS: dict[str, Callable[[RecordRow], Any]] = {
-    "vendor": lambda row: row.vendor,
-    "total": lambda row: kind().summary(row.fields).amount or 0,
-    "due_date": lambda row: kind().summary(row.fields).due_date or "~",
-    "invoice_number": lambda row: kind().summary(row.fields).number,
-    "updated_at": lambda row: row.updated_at,
-}
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,7 @@ class RecordFilter:
     key: str | None = None
     prefix: str | None = None
     vendor: str | None = None  # any part of its name
+    party: str | None = None  # the same, by the name that every kind has for it
     vendor_id: str | None = None
     since: str | None = None  # these two are dates, and are included
     until: str | None = None
@@ -50,6 +46,9 @@ class RecordFilter:
     attention: bool = False
     uncoded: bool = False
     ids: str | None = None  # with commas between them
+    payable: bool | None = None
+    approver: frozenset[str] | None = None  # an admin's `hands`: those that wait for what they may give
+    fields: tuple[FieldFilter, ...] = ()
 
     def admits_row(self, row: RecordRow) -> bool:
         """As far as the row alone tells, which spares reading the others' sources."""
@@ -57,22 +56,26 @@ class RecordFilter:
             self.key in (None, row.key)
             and (self.ids is None or row.id in self.id_set)
             and row.key.startswith(self.prefix or "")
-            and (not self.vendor or self._folded_vendor in row.vendor or self.vendor == row.vendor_id)
+            and all(part in row.vendor or given == row.vendor_id for given, part in self._names)
+            and self.payable in (None, row.is_payable)
             and self.vendor_id in (None, row.vendor_id)
             and (self.since or "") <= row.date <= (self.until or "~")
             and (self.kind is None or self.kind.casefold() == row.title.casefold())
             and self.lane in (None, row.lane)
             and not (self.uncoded and row.coding)
             and self._admits_total(row)
+            and (row.abridged or all(each.admits(row.fields) for each in self.fields))
         )
 
-    def admits(self, record: Record) -> bool:
+    def admits(self, store: Store, record: Record) -> bool:
         return (
             self.admits_row(record.row)
             and (self.status is None or self.status == record.status)
             and (self.flag is None or any(flag.code == self.flag for flag in record.flags))
             and (not self.attention or record.wants_attention)
             and (not self.uncoded or record.counts)
+            and (self.approver is None or record.awaits(self.approver))
+            and self._admits_long_fields(store, record.row)
         )
 
     @cached_property
@@ -80,13 +83,17 @@ class RecordFilter:
         return set((self.ids or "").split(","))
 
     @cached_property
-    def _folded_vendor(self) -> str:
-        return folded(self.vendor or "")
+    def _names(self) -> list[tuple[str, str]]:
+        return [(given, folded(given)) for given in (self.vendor, self.party) if given]
+
+    def _admits_long_fields(self, store: Store, row: RecordRow) -> bool:
+        whole = fields_of(store, row) if self.fields and row.abridged else None
+        return whole is None or all(each.admits(whole) for each in self.fields)
 
     def _admits_total(self, row: RecordRow) -> bool:
         if self.min_total is None and self.max_total is None:
             return True
-        total = kind().summary(row.fields).amount
+        total = kind().summary(row).amount
         return (
             total is not None
             and (self.min_total is None or total >= self.min_total)
@@ -119,15 +126,15 @@ def list_records(
     sort: str = "-date",
     pace: Pace = unhurried,
 ) -> Found[Record]:
-    """A page of records, to look at. `sort` is `date` or in `SORTS`, whose first page reads all; `-` reverses."""
+    """A page of records, to look at. Unless `sort` is `date`, the first page reads all; `-` reverses."""
     require(who, "files:read", None, store.clock())
     store, name, descending = store.glancing, sort.removeprefix("-"), sort.startswith("-")
     if name != "date":
         if window.position:
             ids = sorted_lists.later_page(store, who.team, window.position, window.limit)
         else:
-            ranks = {each.row.id: SORTS[name](each.row) for each in every_record(store, who, only, pace)}
-            order = sorted(ranks, key=ranks.__getitem__, reverse=descending)
+            rows = (each.row for each in every_record(store, who, only, pace))
+            order = sorting.sorted_ids(rows, name, descending=descending)
             ids = sorted_lists.first_page(store, who.team, order, window.limit)
         return Found(_matching(store, who, only, _rows(store, who.team, ids.items)), ids.position)
     shown: dict[str, Record] = {}
@@ -183,6 +190,8 @@ def _listing(store: Store, team: str, only: RecordFilter) -> Listing[Any]:
         listing = RecordPointer.for_attention(team)
     elif only.vendor_id:
         listing = RecordPointer.of_vendor(team, only.vendor_id)
+    elif only.approver is not None:
+        listing = RecordRow.of_status(team, "awaiting_approval")
     else:
         listing = RecordRow.of_status(team, only.status) if only.status else RecordRow.of(team)
     since = only.since or "0"
@@ -193,7 +202,7 @@ def _matching(store: Store, who: Principal, only: RecordFilter, items: list[Any]
     if items and isinstance(items[0], RecordPointer):
         items = _rows(store, who.team, (each.record_id for each in items))
     rows = list(filter(only.admits_row, items))
-    records = list(filter(only.admits, _with_sources(store, who.team, rows)))
+    records = [each for each in _with_sources(store, who.team, rows) if only.admits(store, each)]
     shown = {source.id for source in readable(store, who, (record.source for record in records))}
     return [record for record in records if record.source.id in shown]
 

@@ -1,5 +1,6 @@
 """A record's status: a pure function of its revision, its flags, the team's policy and people's decisions."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -67,6 +68,10 @@ class Record:
         if self.row.draft or self.holding:
             return "needs_review"
         return "awaiting_approval" if kind().needs_approval(self) and not self.row.approved_by else "ready"
+
+    def awaits(self, hands: Collection[str]) -> bool:
+        """Whether it waits for an approval that an admin with these `hands` may give."""
+        return self.status == "awaiting_approval" and not set(hands) & set(self.row.hands)
 
     @property
     def wants_attention(self) -> bool:

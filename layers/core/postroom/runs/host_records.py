@@ -7,6 +7,7 @@ from postroom.catalogue.publisher import rank_of
 from postroom.engine.manifest import Work
 from postroom.engine.records import Answered, Correction, KnownRecord, Records
 from postroom.errors import Forbidden, InvalidInput
+from postroom.extraction.roles import roles_of
 from postroom.extraction.rule_readers import Known
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change, writers_of
@@ -144,6 +145,7 @@ class RunRecords(Records):
         title, option = report.schema_of(row.lane, answer.schema)
         content = Content(answer.fields, option, suggestions=answer.suggestions)
         editor, payable = self._is_editor(state), bool((answer.schema or {}).get("x-payable"))
+        roles = roles_of(answer.schema) if answer.schema else row.roles
         given, corrected = answer.overrides and answer.reader == "asserted", self._corrected(row)
         if given and not editor:
             raise Forbidden("giving a document its fields takes the right to edit it")
@@ -155,8 +157,17 @@ class RunRecords(Records):
             if change.is_current or not may_change:
                 return corrected.revision, content.fields
             # The versions that came after it were removed.
-            said = {"at": corrected.revised_at, "reader": "asserted", "corrected_by": corrected.corrected_by}
-            change.revise(content, corrected.title, corrected.flags, payable=payable, run_id=run.id, **said)  # type: ignore[arg-type]
+            change.revise(
+                content,
+                corrected.title,
+                corrected.flags,
+                at=corrected.revised_at,
+                payable=payable,
+                roles=roles,
+                run_id=run.id,
+                reader="asserted",
+                corrected_by=corrected.corrected_by,
+            )
         elif not may_change or (change.is_current and rank_of(run) < row.rank) or withdrawn:
             if row.version_id != run.version_id or row.draft or row.title != title:
                 return None, answer.fields
@@ -166,13 +177,14 @@ class RunRecords(Records):
         elif given:
             checked = corrections.with_sums(content, answer.schema or {})
             corrections.put_in(change, state.who, checked, run.created_at)
-        elif not self._says_the_same(change, content, flags):
+        elif (title, roles) != (row.title, row.roles) or not self._says_the_same(change, content, flags):
             change.revise(
                 content,
                 title,
                 flags,
                 at=self._store.clock(),
                 payable=payable,
+                roles=roles,
                 run_id=run.id,
                 reader=answer.reader,
             )

@@ -149,6 +149,7 @@ def _leave_draft(change: Change, run: Run, report: RunReport) -> None:
         draft=True,
         run_id=run.id,
         reader=reader,
+        **report.rules_of(row.lane),
     )
     report.describe(row)
 

@@ -32,6 +32,11 @@ class RunNotes:
             return str(option.get("title", ""))[:200], option
         return noted.get("title", option.rpartition("/")[2].partition(".")[0]), option
 
+    def rules_of(self, lane: str) -> dict[str, Any]:
+        """Its schema's `payable` and `roles`, if the run came so far as to load that."""
+        noted = self.notes.get("schemas", {}).get(lane, {})
+        return {name: noted[name] for name in ("payable", "roles") if name in noted}
+
     def describe(self, row: RecordRow) -> None:
         row.rank, row.last_run_id = rank_of(self.run), self.run.id
         row.sha256, row.document_class = self.notes.get("sha256", ""), self.notes.get("class")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from postroom.catalogue import texts
 from postroom.errors import NotFound
 from postroom.formats.text import Text
-from postroom.invoices.amounts import signed
+from postroom.records.kind import kind
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
 from postroom.search.index import PAGE_BREAK, Entry
@@ -72,7 +72,9 @@ def _entry(store: Store, document: DocumentRow, text: Text | None, records: list
         tags=sorted(tags),
         vendors=[record.row.vendor for record in records],
         dates=[day_number(record.row.date) for record in records],
-        totals=[float(total) for record in records if (total := signed(record.row.fields)) is not None],
+        totals=[
+            float(total) for record in records if (total := kind().summary(record.row).amount) is not None
+        ],
     )
 
 

@@ -100,7 +100,7 @@ def _admitted(
     for place, entry in enumerate(entries):
         if not (document := shown.get(entry.id)) or document.closed:
             continue
-        record = next((each for each in records.get(entry.id, []) if only.admits(each)), None)
+        record = next((each for each in records.get(entry.id, []) if only.admits(store, each)), None)
         in_place = only.key in (None, document.key) and document.key.startswith(only.prefix or "")
         if not in_place or (needs_record and not record):
             continue

@@ -94,7 +94,7 @@ def list_open_items(
 
 
 def _shown(item: open_items.OpenItem) -> OpenItem:
-    fields = item.record.row.fields
+    fields = item.record.row.as_invoice
     return OpenItem(
         **dict(brief(item.record)),
         **{

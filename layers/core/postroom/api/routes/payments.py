@@ -143,7 +143,7 @@ def preview_payment(call: Call, body: Selection) -> Preview:
             **dict(_transfer(row.id, plan.stored(line), ids)),
             key=row.key,
             revision=row.revision,
-            due_date=kind().summary(row.fields).due_date or None,
+            due_date=kind().summary(row).due_date or None,
             check=line.check,
         )
         for line in plan.lines

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Annotated, Any
 
+from aws_lambda_powertools.event_handler.openapi.params import Query
 from pydantic import Field
 
 from postroom.api.jobs import UNDER_WAY
@@ -14,16 +15,13 @@ from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Label, Page, Request
 from postroom.errors import InvalidInput, Rejected
 from postroom.payables import approval
-from postroom.records import corrections, decisions, history, queries, review_aids
+from postroom.records import corrections, decisions, history, queries, review_aids, sorting
 from postroom.records.revision_content import content_of, evidence_of
 from postroom.runs.remakes import save_and_remake
 from postroom.storage.pagination import Window
 from postroom.teams.people import names_of
 
-Sort = Literal[
-    "date", "vendor", "total", "due_date", "invoice_number", "updated_at",
-    "-date", "-vendor", "-total", "-due_date", "-invoice_number", "-updated_at",
-]  # fmt: skip
+Sort = Annotated[str, Query(description=f"{', '.join(sorting.NAMES)} or field.NAME. `-` in front reverses.")]
 
 
 class RecordDetail(Record):

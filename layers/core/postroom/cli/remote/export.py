@@ -122,6 +122,7 @@ def _entry(record: Any, *, drafts: bool) -> Entry | None:
         vendor_id=record["vendor_id"] or "",
         owed=record["owed"],
         is_payable=record["payable"],
+        roles=record["roles"],
         paid_on=record["paid"] and record["paid"]["date"],
         coding=None if (record["coding"] or {}).get("suggested") else record["coding"],
     )

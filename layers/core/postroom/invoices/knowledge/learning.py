@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from postroom.extraction.field_values import Fields, folded, text_in
+from postroom.extraction.roles import INVOICE, Roles
 from postroom.extraction.schema_walker import is_number
 from postroom.formats.printed import Convention, find_currencies, find_numbers
 from postroom.formats.text import Text
@@ -37,7 +38,9 @@ class _Lenient(TeamKnowledge):
         return True
 
 
-def learn(text: Text, fields: Fields, kind: str, by_person: bool) -> tuple[str, list[str], Lesson] | None:
+def learn(
+    text: Text, fields: Fields, kind: str, by_person: bool, roles: Roles = INVOICE
+) -> tuple[str, list[str], Lesson] | None:
     """The id of its party, the marks by which a page finds the lesson, and the lesson."""
     layout = Layout(text, None)
     if not layout.cells or layout.is_too_wide:

@@ -52,6 +52,7 @@ def _replay(change: Change) -> None:
         each for each in store.table.get_many(RevisionRow.at(row, number) for number in numbers) if each
     ]
     past = RecordRow(team=row.team, document_id=row.document_id, lane=row.lane)
+    past.payable, past.own_roles = row.is_payable, row.own_roles
     # Earlier versions may have been other invoices. The present one may have come again, with the same bytes.
     for revision in (each for each in revisions if each.version_id == revisions[-1].version_id):
         before = copy_of(past)

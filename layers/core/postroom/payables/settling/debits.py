@@ -201,13 +201,13 @@ class Debit(Trial):
         return self.is_unpaid(ref) or bool(is_recent and self.ledger.is_on_a_word(ref))
 
     def _is_paid_to_them(self, ref: str) -> bool:
-        is_invoice = not is_credit(self.ledger.row(ref).fields)
+        is_invoice = not is_credit(self.ledger.row(ref).as_invoice)
         return (
             is_invoice and not self.is_unpaid(ref) and self.finder.party(ref, self.line) in ("same", "alike")
         )
 
     def _has_a_telling_number(self, ref: str) -> bool:
-        return len(compact(text_in(self.ledger.row(ref).fields, "invoice_number"))) >= TELLING_NUMBER
+        return len(compact(text_in(self.ledger.row(ref).as_invoice, "invoice_number"))) >= TELLING_NUMBER
 
     def _is_near(self, payment: Payment) -> bool:
         late = date.fromisoformat(self.line.day) - date.fromisoformat(payment.day)
@@ -222,7 +222,7 @@ class Debit(Trial):
     def _is_open(self, ref: str) -> bool:
         """A receipt that says that it is paid is not worth a person's time."""
         row = self.ledger.row(ref)
-        return not (row.paid or is_credit(row.fields)) and row.fields.get("payment_status") != "paid"
+        return not (row.paid or is_credit(row.as_invoice)) and row.as_invoice.get("payment_status") != "paid"
 
     def _candidates(self, quoted: Quoted) -> Iterator[str]:
         return self.finder.candidates(self.line, quoted, self._is_open)

@@ -109,7 +109,7 @@ class Finder:
         words = set(name_words(line.name or line.text))
         if any(each <= words or (line.name and words and words <= each) for each in self._names_of(ref)):
             # Who collects a direct debit or a card's payment need not do so on the account that they print.
-            is_sent = row.payment_id or row.fields.get("payment_status", "due") == "due"
+            is_sent = row.payment_id or row.as_invoice.get("payment_status", "due") == "due"
             return "alike" if line.iban and accounts and is_sent and line.amount < 0 else "same"
         return "other" if line.name or line.iban else "unknown"
 
@@ -135,13 +135,13 @@ class Finder:
         for ref in self._refs:
             record = self.ledger.records[ref]
             for amount in {abs(sum_of(way)) for way in self.ledger.ways([ref], record.day.isoformat())}:
-                found[amount, text_in(record.row.fields, "currency")].append(ref)
+                found[amount, text_in(record.row.as_invoice, "currency")].append(ref)
         return found
 
     def _by_key(self, field: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = defaultdict(list)
         for ref in self._refs:
-            for key in keys_of(text_in(self.ledger.row(ref).fields, field)):
+            for key in keys_of(text_in(self.ledger.row(ref).as_invoice, field)):
                 found[key].append(ref)
         return found
 
@@ -155,13 +155,17 @@ class Finder:
         if payment:
             return {payment.transfers[ref]["iban"]} - {""}
         vendor = self._vendors.get(row.vendor_id or "")
-        return {Party.vendor_of(row.fields).iban, *(vendor.confirmed if vendor else ())} - {""}
+        return {Party.vendor_of(row.as_invoice).iban, *(vendor.confirmed if vendor else ())} - {""}
 
     def _names_of(self, ref: str) -> list[set[str]]:
         if ref not in self._names:
             row = self.ledger.row(ref)
             vendor = self._vendors.get(row.vendor_id or "")
-            names = {text_in(row.fields, "vendor"), payee_of(row.fields), *(vendor.names if vendor else ())}
+            names = {
+                text_in(row.as_invoice, "vendor"),
+                payee_of(row.as_invoice),
+                *(vendor.names if vendor else ()),
+            }
             self._names[ref] = [words for name in names if (words := set(name_words(name)))]
         return self._names[ref]
 

@@ -176,7 +176,7 @@ class Journal:
             if (
                 credit != ref
                 and not row.paid
-                and sum(each["amount"] for each in uses) >= credit_of(row.fields)
+                and sum(each["amount"] for each in uses) >= credit_of(row.as_invoice)
             ):
                 last = {"day": max(each["day"] for each in uses), "source": "set_off"}
                 self._edit(credit, "record.paid").paid = _settlement(Terms(ZERO), last)

@@ -119,13 +119,13 @@ class Ledger:
         )
 
     def credit_notes(self) -> list[str]:
-        return [ref for ref, record in self.records.items() if is_credit(record.row.fields)]
+        return [ref for ref, record in self.records.items() if is_credit(record.row.as_invoice)]
 
     def why_not_settled(self, ref: str) -> str | None:
         payment, row = self.payment_of(ref), self.row(ref)
         if payment and payment.state != MADE:
             return "its payment file is being made or cancelled; try again"
-        if is_credit(row.fields) and not row.paid and row.used >= credit_of(row.fields):
+        if is_credit(row.as_invoice) and not row.paid and row.used >= credit_of(row.as_invoice):
             return "nothing is left of this credit note"
         return why_not_settled(self.records[ref])
 
@@ -138,7 +138,7 @@ class Ledger:
         if not (rest := [ref for ref in refs if ref not in fixed]):
             yield fixed
             return
-        chosen = {ref for ref in quoted if is_credit(self.row(ref).fields)}
+        chosen = {ref for ref in quoted if is_credit(self.row(ref).as_invoice)}
         bills = Balances.of(self._linked([*rest, *chosen])).bills.values()
         invoices = [each for each in bills if not is_credit(each.fields)]
         credits = [each for each in bills if is_credit(each.fields) and each.state == "open"]
@@ -147,7 +147,7 @@ class Ledger:
         choices += [([], []), (credits, [])] if credits else []
         choices += [([each for each in credits if each.id in chosen], rest)] if chosen else []
         booked = date.fromisoformat(day)
-        has_discount = any("early_payment" in self.row(ref).fields for ref in rest)
+        has_discount = any("early_payment" in self.row(ref).as_invoice for ref in rest)
         for taken, paying in choices:
             for when in (booked, booked - BOOKED_WITHIN, date.max) if has_discount else (booked,):
                 found = owed([*invoices, *taken], when, paying)
@@ -172,15 +172,19 @@ class Ledger:
             return Terms(row.paid["amount"], row.paid["discount"], row.paid["credits"])
         if payment := self.payment_of(ref):
             return terms_in(payment, ref)
-        if is_credit(row.fields):
-            left = credit_of(row.fields) - row.used
+        if is_credit(row.as_invoice):
+            left = credit_of(row.as_invoice) - row.used
             return Terms(-left, credits={ref: left})
-        if row.fields.get("payment_status") == "paid":
-            return Terms(number_in(row.fields, "total") or ZERO)
+        if row.as_invoice.get("payment_status") == "paid":
+            return Terms(number_in(row.as_invoice, "total") or ZERO)
         return None
 
 
 def _numbers_of(row: RecordRow) -> set[tuple[str, ...]]:
     """An invoice's own, or those that a credit note names."""
-    printed = referred_to(row.fields) if is_credit(row.fields) else [text_in(row.fields, "invoice_number")]
+    printed = (
+        referred_to(row.as_invoice)
+        if is_credit(row.as_invoice)
+        else [text_in(row.as_invoice, "invoice_number")]
+    )
     return {Number.of(each).groups for each in printed}

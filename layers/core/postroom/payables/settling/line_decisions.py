@@ -56,11 +56,11 @@ def match_part(store: Store, who: Principal, id: str, record_id: str) -> None:
         if invoice.paid:
             raise Conflict("it is paid; undo that first, and then match each of its lines in part")
         require_unsettled(ledger, [ref])
-        if row.records or invoice.is_locked or is_credit(invoice.fields):
+        if row.records or invoice.is_locked or is_credit(invoice.as_invoice):
             raise Conflict(
                 "a part is paid by a line that has no other record, of an invoice that is in no payment"
             )
-        owed, currency = sum_of(next(ledger.ways([ref], line.day))), text_in(invoice.fields, "currency")
+        owed, currency = sum_of(next(ledger.ways([ref], line.day))), text_in(invoice.as_invoice, "currency")
         if line.currency != currency or -line.amount >= owed:
             raise Conflict(
                 f"{abs(line.amount)} {line.currency} is no part of the {owed} {currency} that is owed"
@@ -115,7 +115,7 @@ def open_parts(ledger: Ledger, line: BankLine) -> list[str]:
 
 def _as_said(journal: Journal, row: BankLine, refs: list[str], in_full: bool) -> Verdict:
     ledger, line = journal.ledger, line_of(row)
-    are_credits = {is_credit(ledger.row(ref).fields) for ref in refs}
+    are_credits = {is_credit(ledger.row(ref).as_invoice) for ref in refs}
     if len(are_credits) > 1 or (line.amount < 0 and True in are_credits):
         raise InvalidInput(
             "choose the invoices that a debit pays, with no credit note: those are set off anyway"
@@ -140,7 +140,7 @@ def _as_said(journal: Journal, row: BankLine, refs: list[str], in_full: bool) ->
 def _way(ledger: Ledger, row: BankLine, refs: list[str], sign: int, in_full: bool) -> Way:
     """How the records come to what the line has left for them."""
     line, ways = line_of(row), list(ledger.ways(refs, row.said["day"], ledger.credit_notes()))
-    currencies = sorted({text_in(ledger.row(ref).fields, "currency") for ref in refs})
+    currencies = sorted({text_in(ledger.row(ref).as_invoice, "currency") for ref in refs})
     moved = [amount for amount, currency in amounts_of(line) if [currency] == currencies]
     if not (moved or in_full):
         raise AmountDiffers(f"the line is in {line.currency}, and the records in {', '.join(currencies)}")

@@ -44,7 +44,7 @@ def mark_paid(
         way = (
             ways[0]
             if amount is None
-            else chosen_way(ways, -amount if is_credit(row.fields) else amount, in_full)
+            else chosen_way(ways, -amount if is_credit(row.as_invoice) else amount, in_full)
         )
         is_outside = ledger.is_outside_its_file(ref, day.isoformat())
         journal.pay(ref, way[ref], how | {"outside_file": True} if is_outside else how)

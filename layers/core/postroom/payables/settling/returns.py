@@ -68,7 +68,7 @@ class Credit(Trial):
 
     def _gives_back(self, refs: list[str]) -> bool:
         paid = sum_of(next(self.ledger.ways(refs, self.line.day)))
-        return (paid, text_in(self.ledger.row(refs[0]).fields, "currency")) in amounts_of(self.line)
+        return (paid, text_in(self.ledger.row(refs[0]).as_invoice, "currency")) in amounts_of(self.line)
 
     def _has_left(self, ref: str) -> bool:
         """Whether money for it may have left the account by now. An admin may have given a later day."""
@@ -80,6 +80,6 @@ class Credit(Trial):
     def _may_concern(self, ref: str, quoted: Quoted) -> bool:
         row, is_quoted = self.ledger.row(ref), ref in quoted.all
         is_named = is_quoted or self.finder.party(ref, self.line) == "same"
-        if is_credit(row.fields):  # one that is set off already must not be refunded too
+        if is_credit(row.as_invoice):  # one that is set off already must not be refunded too
             return is_quoted or (is_named and not self.ledger.why_not_settled(ref))
         return (self._has_left(ref) or bool(row.part_payments)) and (is_named or self.line.is_return)

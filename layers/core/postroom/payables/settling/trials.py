@@ -62,7 +62,7 @@ class Trial:
 
     def fit(self, refs: Sequence[str], quoted: Collection[str] = ()) -> Way | None:
         """The way of paying the records that comes to the line's amount."""
-        currencies = {text_in(self.ledger.row(ref).fields, "currency") for ref in refs}
+        currencies = {text_in(self.ledger.row(ref).as_invoice, "currency") for ref in refs}
         money, sign = amounts_of(self.line), 1 if self.line.amount < 0 else -1
         ways = self.ledger.ways(refs, self.line.day, quoted) if len(currencies) == 1 else ()
         return next((way for way in ways if (sign * sum_of(way), min(currencies)) in money), None)
@@ -70,7 +70,8 @@ class Trial:
     def is_theirs(self, ref: str, *, credit: bool = False) -> bool:
         """Whether it is an invoice, or else a credit note, of the line's other party."""
         return (
-            is_credit(self.ledger.row(ref).fields) == credit and self.finder.party(ref, self.line) == "same"
+            is_credit(self.ledger.row(ref).as_invoice) == credit
+            and self.finder.party(ref, self.line) == "same"
         )
 
     def is_unpaid(self, ref: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any, NotRequired, TypedDict
 from pynamodb.attributes import Attribute, BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
 from postroom import jsondata
+from postroom.extraction.roles import INVOICE, Roles, as_invoice
 from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest, new_id, stamp
 from postroom.storage.items.settlements import Application, FurtherDebit, PartPayment, Return, Settlement
 from postroom.storage.items.teams import Team
@@ -100,6 +101,7 @@ class RecordRow(Revised, discriminator="record"):
     moved_ref = UnicodeAttribute(null=True)  # the `ref` that it had before it moved here
     key = UnicodeAttribute(default="")
     payable = BooleanAttribute(null=True)  # its schema's `x-payable`; None if that is not known
+    own_roles = Json[Roles | None](null=True)  # None if they are an invoice's
     document_class = UnicodeAttribute(null=True)
     fields = Json[dict[str, Any]](default=dict)
     abridged = BooleanAttribute(default=False)  # the long values are only in `content`
@@ -180,6 +182,18 @@ class RecordRow(Revised, discriminator="record"):
         return self.is_locked or (
             self.title.lower() in ("invoice", "receipt") if self.payable is None else self.payable
         )
+
+    @property
+    def roles(self) -> Roles:
+        return INVOICE if self.own_roles is None else self.own_roles
+
+    @property
+    def as_invoice(self) -> dict[str, Any]:
+        """Its fields as the rules know them, whatever its schema calls its party, number, date and amount."""
+        return as_invoice(self.fields, self.roles)
+
+    def take_roles(self, roles: Roles) -> None:
+        self.own_roles = None if roles == INVOICE else roles
 
     @property
     def order(self) -> str:

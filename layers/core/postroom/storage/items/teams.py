@@ -36,6 +36,8 @@ class Team(Item, discriminator="team"):
     )  # the backup's time, until an admin has compared with the bank
     policy_edition = Whole(default=0)
     policy_cursor = UnicodeAttribute(null=True)  # how far `policy_walk` has come; None when it is done
+    schemas_edition = UnicodeAttribute(null=True)
+    schemas_cursor = UnicodeAttribute(null=True)  # the same for `schema_changes`
     webhooks = Whole(default=0)  # how many it has
     triggers_edition = UnicodeAttribute(null=True, default_for_new=new_id)  # another with each change of one
     # These two spare reads. Each is False until the team has had one, and None if that is not known.
@@ -87,6 +89,7 @@ class AccountLink(TypedDict):
 class Member(Item, discriminator="member"):
     id = UnicodeAttribute(default_for_new=new_id)
     name = UnicodeAttribute()
+    former_names = Json[dict[str, str]](default=dict)  # by the `stamp` of when each was given up
     role = UnicodeAttribute()
     admin_until = UTCDateTimeAttribute(null=True)  # when they were last demoted from admin or owner
     email = UnicodeAttribute(null=True)  # that they were invited by
@@ -119,6 +122,7 @@ class FormerMember(Item, discriminator="former_member"):
 
     id = UnicodeAttribute()
     name = UnicodeAttribute()
+    former_names = Json[dict[str, str]](default=dict)
 
     @staticmethod
     def at(team: str, id: str) -> Key["FormerMember"]:

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from postroom import jsondata
 from postroom.engine import Entity
 from postroom.errors import InvalidInput, LimitExceeded
+from postroom.extraction.roles import roles_of
 from postroom.extraction.schema import parse_schema, schema_identity
 from postroom.workflows.assets import ReadFile, load_asset, shipped
 
@@ -73,7 +74,12 @@ class Lane(Entity):
     def described(self) -> dict[str, Any]:
         """The schema's title and name, for the record. An inline schema may be large, and stays in the options."""
         title, payable = str(self.json_schema.get("title", ""))[:200], bool(self.json_schema.get("x-payable"))
-        return {"title": title, "option": self.option, "payable": payable}
+        return {
+            "title": title,
+            "option": self.option,
+            "payable": payable,
+            "roles": roles_of(self.json_schema),
+        }
 
     def named(self, base: str) -> str:
         """`base` for the main lane, and `base.NAME` for another."""
