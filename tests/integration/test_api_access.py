@@ -119,6 +119,7 @@ ON_THE_TEAM = [
     Route("GET", "/search?q=a", EVERYONE, READ),
     Route("GET", "/vendors", EVERYONE, READ),
     Route("GET", "/trash", EVERYONE, READ),
+    Route("GET", "/kinds", EVERYONE, READ),
     Route("GET", "/wording", EVERYONE, {"workflows:read"}),
     Route("GET", "/retention/expired", ADMINS, None),
     Route("GET", "/lessons", EVERYONE, READ),
@@ -388,6 +389,7 @@ def test_another_teams_owner_finds_nothing_anywhere(world, store):
         "/webhooks",
         "/vendors",
         "/lessons",
+        "/kinds",
         "/mail",
         "/payments",
     ):

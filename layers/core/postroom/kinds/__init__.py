@@ -1,0 +1,1 @@
+"""Kinds of document as people see them: a schema, and the triggers that read with it."""
