@@ -68,6 +68,7 @@ class Placed(Data):
 
     places: list[Data]
     settled: dict[str, str]
+    suggestions: Data  # what was read and left out
 
 
 @dataclass

@@ -131,6 +131,7 @@ class PageReader(RuleReader):
             found.evidence(),
             {name: by for name, by in found.settled.items() if name in data},
         )
+        data.suggestions = _fitted(found.suggestions, lane)
         optional = optional if data else set()  # nothing at all is no answer
         try:
             found.answer(spared=optional - set(Walker(lane.json_schema).root().each("required")))

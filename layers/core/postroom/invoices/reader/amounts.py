@@ -197,6 +197,8 @@ class Amounts:
             message = f"The lines come to {nearest.sum:,}, but the subtotal is {base:,}.{ending}"
             holds = not (ending or self._known.excuses(f"lines {_excess(base, nearest.sum)}"))
             self._findings.doubt("sums", message, "line_items", holds=holds)
+            if rows:
+                self._findings.suggestions["line_items"] = [item for item, _ in rows]
 
     def _check_the_rest(self) -> None:
         unknown = {step.figure: step.value for step in self._steps if step.field == "unknown"}

@@ -26,6 +26,7 @@ class Findings:
     problems: dict[str, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     guesses: dict[str, Any] = field(default_factory=dict)  # for unclear fields; only a draft has them
+    suggestions: dict[str, Any] = field(default_factory=dict)  # left out, for a person to look at
     settled: dict[str, str] = field(default_factory=dict)  # what decided a field that the page leaves open
     is_invoice: bool = False
     day_by_terms: str | None = None  # the due date that terms in days give, even if another is printed
@@ -59,7 +60,7 @@ class Findings:
 
     def only(self, names: Container[str]) -> "Findings":
         """A copy with just these fields, and no problems."""
-        parts = ("fields", "guesses", "settled", "_places", "_runners_up")
+        parts = ("fields", "guesses", "suggestions", "settled", "_places", "_runners_up")
         kept = {
             part: {k: v for k, v in vars(self)[part].items() if k.partition("[")[0] in names}
             for part in parts

@@ -130,6 +130,7 @@ class ExtractFields(ModelStep):
             warnings=tuple(ctx.said.warnings),
             places=getattr(data, "places", []),
             settled=getattr(data, "settled", {}),
+            suggestions=getattr(data, "suggestions", {}),
         )
         if passage.count > 1:
             return reading

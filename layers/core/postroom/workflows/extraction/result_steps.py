@@ -58,6 +58,7 @@ class Merge(ReadingStep):
                 "covers": (),
                 "failure": "",
                 "settled": getattr(data, "settled", {}),
+                "suggestions": getattr(data, "suggestions", {}),
             }
             return first.revised(data, self.kind, reader=reader, warnings=said, **whole)
         self._account_for_missing(ctx, readings)
@@ -168,7 +169,9 @@ class Normalize(ReadingStep):
             data = builtin.complete(reading.lane, data)
         checks = list(dict.fromkeys([*self.validators, *reading.checks]))
         verdict = verdict_on(ctx, reading.revised(data, self.kind), source.text, checks)
-        return reading.revised(verdict.published, self.kind, suggestions=verdict.suggestions)
+        return reading.revised(
+            verdict.published, self.kind, suggestions=reading.suggestions | verdict.suggestions
+        )
 
     def chain(self, input: Any) -> Sequence[Validator]:
         return [*super().chain(input), Evidence()]
