@@ -87,6 +87,7 @@ def correct(
         change = Change.load(store, who.team, id)
         decisions.require_revision(store, change.record, revision)
         decisions.require_open(change.record)
+        decisions.require_undismissed(store, change.record)
         before = content_of(store, change.row)
         try:
             checked = _corrected(change, who, before, changes)

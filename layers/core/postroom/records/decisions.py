@@ -7,6 +7,7 @@ from postroom.records.changes import Change
 from postroom.records.queries import get_record
 from postroom.records.status import OUTDATED, STILL_RUNNING, Record
 from postroom.storage.items import RecordRow
+from postroom.storage.items.records import AS_A_REPEAT
 from postroom.storage.store import Store
 from postroom.storage.table import tries
 from postroom.teams.access import Principal
@@ -44,6 +45,7 @@ def accept(store: Store, who: Principal, id: str, revision: int) -> Record:
     """Overrule the flags that hold this revision now. One that comes later holds it again."""
 
     def decision(record: Record) -> dict[str, object] | None:
+        require_undismissed(store, record)
         if record.row.draft:
             raise Conflict("its fields were not accepted; correct them, or save them as they are")
         if waiting := next((flag for flag in record.holding if flag.code in (OUTDATED, STILL_RUNNING)), None):
@@ -73,6 +75,14 @@ def require_open(record: Record) -> None:
     _require_standing(record)
     if record.outdated:
         raise Conflict("the document has a newer version, which has not been read yet; run a workflow on it")
+
+
+def require_undismissed(store: Store, record: Record) -> None:
+    """A dismissal makes no revision, so whoever had the record open learns of it here."""
+    if record.status == "dismissed" and (by := record.row.dismissed_by):
+        name = names_of(store, record.row.team, [by]).get(by, "a former member")
+        how = "it was dismissed as a repeat" if by == AS_A_REPEAT else f"it was dismissed by {name}"
+        raise Conflict(f"{how}; reopen it to change it")
 
 
 def _require_standing(record: Record) -> None:

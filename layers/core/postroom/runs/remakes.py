@@ -47,6 +47,7 @@ def correct_by_run(store: Store, who: Principal, run: Run, schema: Any, repeats:
         if change.is_current and row.corrected_by and _says(change, checked):
             return False
         decisions.require_unlocked(row)
+        decisions.require_undismissed(store, change.record)
         if repeats and change.is_current and row.corrected_by not in (None, who.member_id):
             _require_seen(change, repeats)
         others = [each for each in _recipes(change) if _recipe(each) != _recipe(run)]
