@@ -90,3 +90,16 @@ def test_a_token_that_the_uploader_made_is_no_second_person_and_nor_is_what_it_m
 
     assert [books.decide("own.txt", "approve", by).status for by in (puppet, renewed, signed_in)] == [403] * 3
     assert books.decide("mias.txt", "approve", puppet).status == 200
+
+
+def test_whoever_reads_a_waiting_record_is_told_the_limit_and_who_can_approve(books, olive):
+    mia, ada = olive.add("Mia"), olive.colleague("Ada")
+    olive.patch("/policy", approval_above=100)
+    path = f"/records/{books.enter('a.txt')['id']}/approval"
+
+    excess = {"amount": 120, "currency": "EUR", "limit": 100, "limit_currency": "EUR"}
+    assert mia.get(path) == {"excess": excess, "approvers": ["Ada"]}
+    books.correct("a.txt", ada, total=90, subtotal=None, tax=None, line_items=None, tax_lines=None)
+    assert mia.get(path) == {"excess": excess, "approvers": []}
+    books.decide("a.txt", "dismiss")
+    assert mia.get(path)["excess"] is None

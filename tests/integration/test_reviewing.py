@@ -59,3 +59,38 @@ def test_chosen_records_can_be_exported(books, olive):
     exported = olive.send("GET", "/records/export", ids=f"{first},{third}").content
 
     assert [f"HL-{n}".encode() in exported for n in (1, 2, 3)] == [True, False, True]
+
+
+def test_what_a_colleague_has_dismissed_takes_no_correction_until_it_is_reopened(books, olive):
+    record = books.enter("a.txt")
+    books.decide("a.txt", "dismiss", olive.add("Mia"))
+    path, seen = f"/records/{record['id']}", {"revision": record["revision"]}
+
+    replies = [
+        olive.send("PATCH", path, seen | {"fields": {"invoice_number": "HL-2"}}),
+        olive.send("PATCH", path, seen | {"fields": {}}),
+        olive.send("POST", f"{path}/accept", seen),
+        olive.send("POST", "/runs", {"key": record["key"], "fields": FIELDS}),
+    ]
+
+    told = (409, "it was dismissed by Mia; reopen it to change it")
+    assert [(reply.status, reply.json["message"]) for reply in replies] == [told] * 4
+    assert books.record("a.txt")["revision"] == record["revision"]
+    olive.post(f"{path}/reopen")
+    assert books.correct("a.txt", invoice_number="HL-2")["status"] == "ready"
+
+
+def test_lines_that_miss_the_subtotal_are_kept_for_the_person_who_reviews(office, olive):
+    printed = [line.replace("2\t50.00\t100.00", "2\t45.00\t90.00") for line in invoice_lines()]
+
+    record = olive.get(f"/records/{office.receive('a.pdf', samples.pdf(printed))['id']}")
+
+    assert record["status"] == "needs_review" and "line_items" not in record["fields"]
+    line = {"description": "Ruled notebooks", "quantity": 2, "unit_price": 45, "amount": 90}
+    assert record["suggestions"] == {"line_items": [line]}
+
+
+def test_pages_are_counted_though_they_hold_no_text(olive):
+    files = {"blank.pdf": samples.pdf([], [], []), "note.txt": b"No pages."}
+    ids = [olive.upload(name, content) for name, content in files.items()]
+    assert [olive.get(f"/documents/{id}/pages")["count"] for id in ids] == [3, 0]

@@ -2,16 +2,17 @@
 
 from datetime import datetime
 from decimal import Decimal
+from typing import NamedTuple
 
 from postroom.errors import Conflict, Forbidden
 from postroom.extraction.field_values import number_in, text_in
 from postroom.invoices.amounts import amount_due
 from postroom.records.decisions import decide
 from postroom.records.status import Record
-from postroom.storage.items import RecordRow
+from postroom.storage.items import Member, RecordRow
 from postroom.storage.store import Store
 from postroom.teams.access import Principal, require
-from postroom.teams.people import STILL_BINDS
+from postroom.teams.people import ADMINS, STILL_BINDS
 
 
 def note_peak(row: RecordRow) -> None:
@@ -23,8 +24,17 @@ def note_peak(row: RecordRow) -> None:
         row.peaks = row.peaks | {currency: max(amount, row.peaks.get(currency, amount))}
 
 
-def needs_approval(record: Record) -> bool:
-    """Whether any revision was above the limit, or above one that its own uploader or corrector has lifted."""
+class Excess(NamedTuple):
+    """An amount that a record has had, and the limit that it is above."""
+
+    amount: Decimal
+    currency: str
+    limit: Decimal
+    limit_currency: str
+
+
+def excess_of(record: Record) -> Excess | None:
+    """The first of any revision above the limit, or above one that its own uploader or corrector has lifted."""
     row, team = record.row, record.team
     limits = [(team.approval_above, team.currency)] + [
         (each["limit"], each["currency"])
@@ -33,11 +43,23 @@ def needs_approval(record: Record) -> bool:
         and row.created_at < datetime.fromisoformat(each["at"]) + STILL_BINDS
     ]
     # Another currency is always above: no exchange rates are known.
-    return row.is_payable and any(
-        limit is not None and (peak > limit or currency not in (own, ""))
+    found = (
+        Excess(peak, currency, limit, own)
         for limit, own in limits
         for currency, peak in row.peaks.items()
+        if limit is not None and (peak > limit or currency not in (own, ""))
     )
+    return next(found, None)
+
+
+def needs_approval(record: Record) -> bool:
+    return record.row.is_payable and excess_of(record) is not None
+
+
+def approvers(store: Store, record: Record) -> list[Member]:
+    """The admins and owners who can be its second person."""
+    admins = store.table.all(Member.of(record.row.team), Member.role.is_in(*ADMINS))
+    return [each for each in admins if each.id not in record.row.hands]
 
 
 def approve(store: Store, who: Principal, id: str, revision: int) -> Record:

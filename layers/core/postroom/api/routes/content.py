@@ -45,6 +45,10 @@ class PageSize(Answer):
     height: float
 
 
+class PageCount(Answer):
+    count: int = Field(description="0 for a format without pages.")
+
+
 class Text(Answer):
     format: str
     text: str = Field(description="A table row is one line, with tabs between its cells.")
@@ -127,6 +131,16 @@ def get_text(call: Call, id: str, version: VersionId = None) -> Text:
         pages=[PageSize.model_validate(page) for page in text.pages],
         warnings=list(text.warnings),
     )
+
+
+@route("GET", "/documents/<id>/pages")
+def count_pages(call: Call, id: str, version: VersionId = None) -> PageCount:
+    """How many pages can be had as pictures, whether or not they hold text"""
+    from postroom.formats.readers import picture_count
+
+    document = lookups.get_document(call.store, call.who, id)
+    version_id = lookups.get_version(call.store, document, version).version_id
+    return PageCount(count=picture_count(objects.read(call.store, document.team, document.key, version_id)))
 
 
 @route("GET", "/documents/<id>/pages/<number>", other={200: PICTURE})

@@ -19,7 +19,17 @@ from postroom.formats.text import Text
 if TYPE_CHECKING:
     from postroom.inference import Image, Inference
 
-__all__ = ["Sheet", "attachments", "einvoice_xml", "page_image", "probe", "read", "sheets", "unwrapped"]
+__all__ = [
+    "Sheet",
+    "attachments",
+    "einvoice_xml",
+    "page_image",
+    "picture_count",
+    "probe",
+    "read",
+    "sheets",
+    "unwrapped",
+]
 
 _READERS = {
     "pdf": "pdf.read_pdf",
@@ -114,6 +124,25 @@ def page_image(
 
         return mail_page(content, page, longest_side, turn)
     return None
+
+
+def picture_count(content: bytes) -> int:
+    """How many pages `page_image` has a picture of. Nothing is read, so a page with no text counts too."""
+    content, format = _admit(content)
+    if format == "pdf":
+        from postroom.formats.readers.pdf_file import open_pdf
+
+        with open_pdf(content) as pdf:
+            return len(pdf)
+    if format in IMAGE_FORMATS:
+        from postroom.formats.readers.page_pictures import Pictures
+
+        return len(Pictures(content))
+    if format == "eml":
+        from postroom.formats.readers.mail_text import mail_page_count
+
+        return mail_page_count(content)
+    return 0
 
 
 def sheets(content: bytes) -> list[Sheet]:

@@ -60,6 +60,10 @@ def mail_page(content: bytes, number: int, longest_side: int, turn: float | None
     return None
 
 
+def mail_page_count(content: bytes) -> int:
+    return sum(facts.page_count or 0 for _, facts in _readable(Mail(content)))
+
+
 def _with_wording(content: bytes, draft: Draft) -> Mail:
     mail = Mail(content)
     draft.warnings += [each.message for each in mail.unread]
