@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from postroom.api.router import Call
 from postroom.api.shapes import Key, Label
 from postroom.errors import InvalidInput
+from postroom.kinds.known_fields import require_known
 from postroom.operations import sweeper
 from postroom.payables.register_entries import Excerpt, excerpt_of
 from postroom.records import queries
@@ -48,7 +49,7 @@ class Filters(BaseModel):
 
     whole: bool = Field(False, description="A 409 rather than a list that an upgrade has left incomplete.")
 
-    def prepared(self, call: Call) -> queries.RecordFilter:
+    def prepared(self, call: Call, sort: str = "") -> queries.RecordFilter:
         by_status = self.status or self.attention or self.approver
         wait = sweeper.require_caught_up if by_status else sweeper.require_migrated
         (wait if self.whole else sweeper.catch_up)(call.store, call.who.team)
@@ -57,7 +58,10 @@ class Filters(BaseModel):
         if self.approver and not may(call.who, "team:manage", None, call.store.clock()):
             plain["ids"] = ""
         approver = frozenset(call.who.hands) if self.approver else None
-        return queries.RecordFilter(**plain, approver=approver, fields=_field_filters(call))
+        fields, name = _field_filters(call), sort.removeprefix("-")
+        sorted_by = [FieldFilter(name.removeprefix(PREFIX), "")] if name.startswith(PREFIX) else []
+        require_known(call.store, call.who, [*fields, *sorted_by], self.kind, call.pace)
+        return queries.RecordFilter(**plain, approver=approver, fields=fields)
 
 
 def _field_filters(call: Call) -> tuple[FieldFilter, ...]:

@@ -36,6 +36,8 @@ class Entry:
     is_payable: bool = True
     paid_on: str | None = None
     coding: Mapping[str, Any] | None = None  # a person's, never a suggestion
+    kind: str = ""
+    is_draft: bool = False
     roles: Roles = field(default_factory=lambda: INVOICE)
 
     @property
@@ -45,6 +47,11 @@ class Entry:
     @property
     def amount(self) -> Decimal | None:
         return signed(self.as_invoice) if self.counts else None
+
+    def lines(self, named: str | None) -> str:
+        """The name of its list of lines."""
+        tables = (name for name, value in self.fields.items() if is_a_table(value))
+        return named or ("line_items" if self.is_payable else next(tables, "line_items"))
 
     @property
     def own_columns(self) -> Row:
@@ -126,11 +133,11 @@ def one_per_item(entries: Iterable[Entry], name: str) -> Iterator[Row]:
             yield row | dict.fromkeys(row.keys() & {"_amount", "_owed"} if index else ())
 
 
-def with_items(entries: Iterable[Entry], name: str) -> Iterator[tuple[Entry, list[Any]]]:
+def with_items(entries: Iterable[Entry], name: str | None) -> Iterator[tuple[Entry, list[Any]]]:
     """Each entry and its list, whose amounts add up: a credit note's subtract, and a copy's are empty beside others."""
     any_counts = any(entry.counts for entry in entries)
     for entry in entries:
-        items = entry.fields.get(name)
+        items = entry.fields.get(entry.lines(name))
         items = items if isinstance(items, list) else [] if items is None else [items]
         factor = sign_of(entry.as_invoice) if entry.counts or not any_counts else None
         added_up = [
@@ -143,6 +150,10 @@ def with_items(entries: Iterable[Entry], name: str) -> Iterator[tuple[Entry, lis
 def _to_add_up(item: Row, factor: int | None) -> Row:
     amounts = {name: amount for name in _ADDED_UP if (amount := number_in(item, name))}
     return item | {name: factor and amount * factor for name, amount in amounts.items()}
+
+
+def is_a_table(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def flattened(value: Any, path: str = "") -> Row:

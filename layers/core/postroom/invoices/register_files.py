@@ -37,7 +37,7 @@ def write_into(
     if format == "xlsx":
         from postroom.invoices.workbook import write_workbook
 
-        write_workbook(file, entries, per_item or "line_items")
+        write_workbook(file, entries, per_item)
     elif format == "jsonl":
         file.writelines(f"{jsondata.dumps(row)}\n".encode(errors="backslashreplace") for row in rows())
     else:

@@ -27,54 +27,54 @@ from postroom.invoices.register import (
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_575, 16_384, 32_767  # Excel's
 UNRESOLVED = ("needs_review", "awaiting_approval")
-# What a bookkeeper looks for first.
-_LEADING = (
-    SOURCE,
-    "vendor",
-    "invoice_number",
-    "date",
-    "due_date",
-    "currency",
-    "_amount",
-    "_owed",
-    "_status",
-    "_flags",
-)
-_HEADING = ("vendor", "invoice_number", "date", "currency")
+# What a reader looks for first, after the party, number and date.
+_LEADING = ("due_date", "currency", "_amount", "_owed", "_status", "_flags")
 _DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d")
 
 
-def write_workbook(file: IO[bytes], entries: Iterable[Entry], lines: str) -> None:
+def write_workbook(file: IO[bytes], entries: Iterable[Entry], lines: str | None) -> None:
+    """`lines` names the list for the sheet of lines. By default it is each document's `line_items`, or first table."""
+    headings, unresolved, has_lines, is_paid = dict[str, None](), list[Row](), False, False
+    for entry in entries:
+        headings |= dict.fromkeys(name for name in _heading(entry) if name != "currency")
+        unresolved += [_unresolved(entry)] if entry.status in UNRESOLVED else []
+        has_lines, is_paid = has_lines or entry.lines(lines) in entry.fields, is_paid or entry.is_payable
     # Each row goes to disk as the next begins. A failure must not close the book, which would pack it all.
     with TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheets, totals = _Sheets(book), _totals(entries)
+        sheets = _Sheets(book, [SOURCE, *headings, *_LEADING])
         sheets.add("Documents", lambda: (_document(entry, lines) for entry in entries))
-        sheets.add(
-            "Lines", lambda: (row for pair in with_items(entries, lines) for row in _lines(*pair, lines))
-        )
-        sheets.add("Totals by vendor", lambda: totals, ("vendor", "currency", "total"))
-        unresolved = [_unresolved(entry) for entry in entries if entry.status in UNRESOLVED]
+        is_of_invoices = is_paid or not headings
+        if has_lines or is_of_invoices:
+            sheets.add(
+                "Lines", lambda: (row for pair in with_items(entries, lines) for row in _lines(*pair, lines))
+            )
+        if is_of_invoices:
+            totals = _totals(entries)
+            sheets.add("Totals by vendor", lambda: totals, ("vendor", "currency", "total"))
         sheets.add("Unresolved", lambda: unresolved)
         book.close()
 
 
-def _document(entry: Entry, lines: str) -> Row:
-    return flattened({name: value for name, value in entry.row.items() if name != lines})
+def _document(entry: Entry, lines: str | None) -> Row:
+    left_out = (entry.lines(lines), *([] if entry.is_payable else ["_amount"]))
+    return flattened({name: value for name, value in entry.row.items() if name not in left_out})
 
 
 def _heading(entry: Entry) -> Row:
-    return {SOURCE: entry.source} | {name: entry.fields[name] for name in _HEADING if name in entry.fields}
+    names = (name for part, name in entry.roles.items() if part != "amount" and name in entry.fields)
+    return {SOURCE: entry.source} | {name: entry.fields[name] for name in names}
 
 
-def _lines(entry: Entry, items: list[Any], lines: str) -> Iterator[Row]:
+def _lines(entry: Entry, items: list[Any], lines: str | None) -> Iterator[Row]:
+    heading, lines = _heading(entry), entry.lines(lines)
+    taken = {SOURCE, *(name for part, name in entry.roles.items() if part != "amount")}
     for item in items:
         cells = flattened(item, "" if isinstance(item, dict) else lines)
-        amount = number_in(cells, "amount") if entry.counts else None
-        own = {
-            f"{lines}.{name}" if name in (SOURCE, *_HEADING) else name: value for name, value in cells.items()
-        }
-        yield (_heading(entry) | own | {"_amount": amount, "_status": entry.status})
+        own = {f"{lines}.{name}" if name in taken else name: value for name, value in cells.items()}
+        if entry.is_payable:
+            own["_amount"] = number_in(cells, "amount") if entry.counts else None
+        yield heading | own | {"_status": entry.status}
 
 
 def _totals(entries: Iterable[Entry]) -> list[Row]:
@@ -94,17 +94,14 @@ def _totals(entries: Iterable[Entry]) -> list[Row]:
 
 
 def _unresolved(entry: Entry) -> Row:
-    own = entry.own_columns
-    return _heading(entry) | {
-        "total": entry.fields.get("total"),
-        "_status": own["_status"],
-        "_flags": own["_flags"],
-    }
+    own, amount = entry.own_columns, entry.roles.get("amount")
+    total = {amount: entry.fields.get(amount)} if amount else {}
+    return _heading(entry) | total | {"_status": own["_status"], "_flags": own["_flags"]}
 
 
 class _Sheets:
-    def __init__(self, book: Any) -> None:
-        self._book = book
+    def __init__(self, book: Any, leading: Sequence[str]) -> None:
+        self._book, self._leading = book, leading
         self._head = book.add_format({"bold": True, "bottom": 1})
         self._date = book.add_format({"num_format": "yyyy-mm-dd", "align": "left"})
         self._money = book.add_format({"num_format": "#,##0.00####"})
@@ -115,7 +112,9 @@ class _Sheets:
             count += 1
             for column, value in row.items():
                 widths[column] = max(widths.get(column, 0), len(str(value or "")))
-        columns = list(dict.fromkeys([*(each for each in _LEADING if each in widths), *widths]))
+        columns = list(
+            dict.fromkeys([*(each for each in (*least, *self._leading) if each in widths), *widths])
+        )
         if len(columns) > MAX_COLUMNS:
             raise LimitExceeded(f"the sheet {name} would be larger than Excel allows; export less at a time")
         # Where there are several, none has the plain name, so that none is taken for the whole.

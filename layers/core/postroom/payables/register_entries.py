@@ -3,11 +3,10 @@
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from postroom import jsondata
 from postroom.invoices.owed import Bill
-from postroom.invoices.register import Entry
+from postroom.invoices.register import Entry, is_a_table
 from postroom.payables import balances
 from postroom.records.queries import Pace
 from postroom.records.revision_content import fields_of
@@ -30,7 +29,7 @@ class Excerpt:
 
 def excerpt_of(store: Store, record: Record, *, whole: bool = False) -> Excerpt:
     row = record.row
-    heading = {sys.intern(name): value for name, value in row.fields.items() if not _is_a_table(value)}
+    heading = {sys.intern(name): value for name, value in row.fields.items() if not is_a_table(value)}
     entry = Entry(
         row.key,
         heading,
@@ -72,7 +71,3 @@ class WholeEntries:
         for entry, excerpt in self._pairs:
             self._pace(0)
             yield replace(entry, fields=jsondata.unpack(excerpt.fields))
-
-
-def _is_a_table(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)

@@ -83,8 +83,12 @@ class Dismissal(Request):
 
 @route("GET", "/records", other=UNDER_WAY)
 def list_records(call: Call, window: Window, filters: Filters, sort: Sort = "-date") -> Page[Record]:
-    """The records of the documents that the caller can read"""
-    found = queries.list_records(call.store, call.who, filters.prepared(call), window, sort, call.pace)
+    """The records of the documents that the caller can read
+
+    Any field is a filter too: `field.NAME`, or for a range `field.NAME.from` and `field.NAME.to`.
+    """
+    only = filters.prepared(call, sort)
+    found = queries.list_records(call.store, call.who, only, window, sort, call.pace)
     return Page(items=show_records(call, found.items), next=call.next(found))
 
 

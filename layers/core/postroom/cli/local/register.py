@@ -10,6 +10,7 @@ from postroom.cli.remote.export import format_of, save
 from postroom.cli.terminal import complain, say
 from postroom.engine import Manifest
 from postroom.engine.sources import Source
+from postroom.extraction.roles import INVOICE
 from postroom.invoices.batch_checks import screened
 from postroom.invoices.register import Entry
 from postroom.invoices.register_files import write_table
@@ -45,7 +46,8 @@ def _entry(source: Source, manifest: Manifest, out: Path) -> Entry | None:
     drafts = [each.answer for each in reversed(manifest.rejections) if each.answer]
     fields: Any = next((jsondata.loads((out / key).read_bytes()) for key in [*written, *drafts]), {})
     held = manifest.error or not written or any(flag.holds and not flag.lane for flag in manifest.flags)
-    is_payable = (_note(manifest, "schemas") or {}).get("main", {}).get("payable", False)
+    schema = (_note(manifest, "schemas") or {}).get("main", {})
+    is_payable = schema.get("payable", False)
     return Entry(
         source.name,
         fields if isinstance(fields, dict) else {},
@@ -54,6 +56,9 @@ def _entry(source: Source, manifest: Manifest, out: Path) -> Entry | None:
         flags,
         "--fields" if manifest.reader == "asserted" else "",
         is_payable=is_payable,
+        kind=schema.get("title", ""),
+        is_draft=not written,
+        roles=schema.get("roles", INVOICE),
     )
 
 

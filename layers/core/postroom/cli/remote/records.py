@@ -31,10 +31,10 @@ RevisionFlag = Annotated[
 ]
 COLUMNS: Columns = {
     "Document": "key",
-    "Vendor": lambda record: record["fields"].get("vendor"),
-    "Number": lambda record: record["fields"].get("invoice_number"),
-    "Date": lambda record: record["fields"].get("date"),
-    "Amount": lambda record: money(record["amount"], record["fields"].get("currency")),
+    "Vendor": "party",
+    "Number": "number",
+    "Date": "date",
+    "Amount": lambda record: money(record["amount"], record["currency"]),
     "Status": lambda record: record["status"].replace("_", " "),
     "Flags": lambda record: sorted({flag["code"] for flag in record["flags"] if not flag["accepted"]}),
 }
@@ -74,7 +74,7 @@ def list_records(
 ) -> None:
     """The records, newest first."""
     records = list(islice(connect().items("/records", prefix=prefix, key=key, **only.query), limit + 1))
-    columns = {**COLUMNS, "Coding": _coding} if only.uncoded else COLUMNS
+    columns = {**_columns_for(records), **({"Coding": _coding} if only.uncoded else {})}
     show_list(records[:limit], columns, as_json, "No records.")
     if len(records) > limit and not as_json:
         say("There are more; raise --limit.")
@@ -88,13 +88,13 @@ def show(record: RecordArgument, as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(found)
         return
-    more: Columns = {
-        "Owed": lambda record: money(record["owed"], record["fields"].get("currency")),
+    books: Columns = {
+        "Owed": lambda record: money(record["owed"], record["currency"]),
         "Paid": lambda record: (paid := record["paid"]) and f"{paid['date']}, {PAID_BY[paid['source']]}",
         "Coding": _coding,
-        "Corrected by": "corrected_by_name",
     }
-    show_fields(found, {"Id": "id", "Revision": "revision", **COLUMNS, **more})
+    more = {**(books if found["payable"] else {}), "Corrected by": "corrected_by_name"}
+    show_fields(found, {"Id": "id", "Revision": "revision", **_columns_for([found]), **more})
     for flag in found["flags"]:
         say(f"  {flag['code']}{' (accepted)' if flag['accepted'] else ''}: {flag['message']}")
     say(jsondata.dumps(found["fields"], indent=2))
@@ -222,6 +222,17 @@ def dismiss(
 def reopen(record: RecordArgument, as_json: JsonFlag = False) -> None:
     """Undo a dismissal."""
     _decide(record, "reopen", None, as_json)
+
+
+def _columns_for(records: list[Any]) -> Columns:
+    """Other kinds than invoices show their kind, and only the parts that one of them has."""
+    if all(each["payable"] for each in records):
+        return COLUMNS
+    parts = {"Party": "party", "Number": "number", "Date": "date", "Amount": COLUMNS["Amount"]}
+    used = {
+        name: how for name, how in parts.items() if any(name.lower() in each["roles"] for each in records)
+    }
+    return {"Document": "key", "Kind": "kind", **used, "Status": COLUMNS["Status"], "Flags": COLUMNS["Flags"]}
 
 
 def _decide(record: str, action: str, revision: int | None, as_json: bool, **more: str) -> None:
