@@ -1,0 +1,286 @@
+"""A document's labels, each with the value that follows it, stands beside it or stands under it."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from postroom.invoices.forms.labels import (
+    COLON,
+    SURELY,
+    IsKnown,
+    are_aligned,
+    colon_in,
+    differ_in_size,
+    gap,
+    is_figure,
+    is_sentence,
+    labelness,
+)
+from postroom.invoices.forms.tables import Line, Table, TableReader, may_be_headings
+from postroom.invoices.reader.cells import Cell, Layout, Spot
+from postroom.invoices.reader.names import ends_a_name, has_postcode, name_in, runs_on
+from postroom.invoices.reader.vocabulary import find
+from postroom.patterns import lazy_pattern
+
+Side = Literal["after", "beside", "under"]
+
+_RUNS_ON = lazy_pattern(
+    r"add?res|anschrift|descri|beschreib|notes?$|notiz|comment|remar[kq]|merkung|reason|grund$|observa|details"
+)
+_SEPARATOR = lazy_pattern(r"(?:\s[|·•/–-]|[,;])\s(?=[^\d:,;|·•]{2,30}:\s)")  # before another label
+_MOST_LINES = 12  # of one value
+
+
+class Entry(NamedTuple):
+    label: Spot
+    side: Side
+    value: Spot | None  # its first line; None where it is left blank
+
+
+def is_long_text(label: str) -> bool:
+    """Whether a label or a field's name promises an address or prose."""
+    return bool(_RUNS_ON.search(label.lower()))
+
+
+class Form:
+    def __init__(self, layout: Layout, is_known: IsKnown = lambda _: False) -> None:
+        self.layout, self._is_known = layout, is_known
+        self._labelness = {cell: labelness(cell, is_known) for cell in layout.cells}
+        self._read: dict[int, Table] = {}
+
+    def table_under(self, line: Line) -> Table:
+        if (row := line[0].row) not in self._read:
+            self._read[row] = TableReader(self.layout, row, self._is_known).read()
+        return self._read[row]
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """Those that are surely no grid of labels."""
+        found, used = [], set[Cell]()
+        for line in self.layout.rows:
+            is_free = line[0] not in used and may_be_headings(line) and not self._goes_on_in_pairs(line)
+            if is_free and self._is_table(table := self.table_under(line)):
+                found.append(table)
+                used |= table.cells
+        return found
+
+    def _goes_on_in_pairs(self, line: Line) -> bool:
+        """Whether it is a label and a value, like the line over it."""
+        above = self.layout.above(line[0], reach=1)
+        over = self.layout.rows[above.row] if above else []
+        is_like = len(over) == len(line) and all(map(are_aligned, over, line))
+        return (is_like and len(line) % 2 == 0) or any(cell.text.endswith(":") for cell in line[:-1:2])
+
+    def _is_table(self, table: Table) -> bool:
+        heads, rows = [cells[0] for cells in table.headings], table.rows
+        figures = [[at for at, cells in row.items() if is_figure(cells[0].text)] for row in rows]
+        if len(rows) < 2:
+            has_counts = any(find(cell.plain, "quantity_column", "price_column") for cell in heads)
+            return has_counts and any(figures) and len(heads) > 2
+        # In a grid, the line after the values has labels again.
+        second = [cells[0] for cells in rows[1].values()]
+        is_set_as_heads = differ_in_size(heads[0], next(iter(rows[0].values()))[0]) and not differ_in_size(
+            heads[0], second[0]
+        )
+        is_worded = sum(map(self._labelness.__getitem__, second)) >= 0.75 * len(second)
+        if not figures[1] and (is_set_as_heads or is_worded or figures[0]):
+            return False
+        if len(heads) % 2 or any(at % 2 == 0 for each in figures for at in each):
+            return True
+        # It may be labels beside values. Those differ in kind from line to line.
+        kinds = ({_kind(text) for text in table.column(at) if text} for at in range(1, len(heads), 2))
+        is_headed = sum(self._labelness[cell] for cell in heads[1::2]) >= 0
+        return is_headed and all(len(each) == 1 for each in kinds) and (len(heads) > 2 or all(figures))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """In reading order. No cell is both a label and a value."""
+        taken = {cell for table in self.tables for cell in table.cells}
+        found: list[Entry] = []
+        for whole in self.layout.rows:
+            line = [cell for cell in whole if cell not in taken]
+            own = [entry for cell in line for entry in self._within(cell)]
+            filled = {entry.label.cell for entry in own}
+            line = [cell for cell in line if cell not in filled]
+            before = [each for each in found[-8:] if each.value and each.side != "under"]
+            if not self._has_values_under(line, before):
+                own += self._pairs(line, before)
+            taken.update(spot.cell for entry in own for spot in (entry.label, entry.value) if spot)
+            for cell in (cell for cell in line if cell not in taken):
+                own += self._over(cell, taken, before, is_alone=len(line) == 1)
+            taken.update(entry.value.cell for entry in own if entry.value)
+            found += sorted(own, key=lambda entry: entry.label.cell.index)
+        return found
+
+    def _within(self, cell: Cell) -> Iterator[Entry]:
+        """`Label: value`, once or several times."""
+        text, start = cell.text, 0
+        while (colon := colon_in(text[start:])) and start + colon.end() < len(text):
+            begin = start + colon.end()
+            end, following = self._next_label(text, begin)
+            value = Spot(cell, begin, end) if re.search(r"[^\W_]", text[begin:end]) else None
+            yield Entry(Spot(cell, start, start + colon.start()), "after", value)
+            start = following
+
+    def _next_label(self, text: str, begin: int) -> tuple[int, int]:
+        """Where a value ends, and where the label after it begins."""
+        if not (colon := COLON.search(text, begin)):
+            return len(text), len(text)
+        if cut := _SEPARATOR.search(text, begin, colon.end() + 1):
+            return cut.start(), cut.end()
+        words = [begin + each.start() for each in re.finditer(r"\S+", text[begin : colon.start()])]
+        known = (at for at in words if self._is_known(text[at : colon.start()]))
+        # A figure ends with its last digit.
+        after = (at for before, at in pairwise(words) if is_figure(text[before:at]) and text[at].isupper())
+        at = next(known, None) or max(after, default=len(text))
+        return len(text[:at].rstrip()), at
+
+    def _has_values_under(self, line: Line, before: list[Entry]) -> bool:
+        """Whether a line is all labels. If not, every other cell of it is a value, with a label under that."""
+        scores = [self._labelness[cell] for cell in line]
+        if len(line) < 2 or min(scores) <= -SURELY:
+            return False
+        unders = [
+            each if (each := self.layout.below(cell)) and are_aligned(each, cell) else None for cell in line
+        ]
+        pairs = [(cell, under) for cell, under in zip(line, unders, strict=True) if under]
+        if not pairs or any(colon_in(under.text) for _, under in pairs):
+            return False
+        if min(scores[1::2]) < SURELY and any(colon_in(cell.text) for cell in line):
+            return False
+        odds = sum(scores[1::2]) - sum(self._labelness[each] for each in unders[::2] if each)
+        odds += 3 * (len(line) % 2) + 0.25 * (len(line) > 2)
+        odds += 3 * all(differ_in_size(*each) for each in pairs) - 3 * differ_in_size(*line[:2])
+        return odds - 1.2 * SURELY * self._follows(line[0], before) > 0
+
+    @staticmethod
+    def _follows(cell: Cell, before: list[Entry]) -> bool:
+        """Whether it is the next in a stack of labels that have their values on their own lines."""
+        labels = (each.label.cell for each in before)
+        return any(
+            each.page == cell.page and gap(each, cell) < 1.2 and are_aligned(each, cell) for each in labels
+        )
+
+    def _pairs(self, line: Line, before: list[Entry]) -> Iterator[Entry]:
+        """The likeliest pairs of neighbours first, since a value may be blank, or a block stand beside them."""
+        width = line[-1].box.left - line[0].box.left + 1 if line else 1
+        values = [each.value.cell for each in before if each.value and each.side == "beside"]
+
+        def odds(pair: tuple[Cell, Cell]) -> float:
+            label, value = (max(-3, min(3, self._labelness[cell])) for cell in pair)
+            is_placed = self._follows(pair[0], before) + any(are_aligned(pair[1], each) for each in values)
+            distance = (pair[1].box.left - pair[0].box.left) / width
+            return label - value + 3 * is_placed + SURELY * pair[0].text.endswith(":") - 4 * distance
+
+        possible = [pair for pair in pairwise(line) if self._may_be_pair(*pair)]
+        used: set[Cell] = set()
+        for label, value in sorted(possible, key=odds, reverse=True):
+            if used.isdisjoint((label, value)):
+                used |= {label, value}
+                yield Entry(_label(label), "beside", Spot(value))
+
+    def _may_be_pair(self, label: Cell, value: Cell) -> bool:
+        if value.index != label.index + 1 or self._labelness[label] < -2 or self._labelness[value] >= SURELY:
+            return False
+        under = self.layout.below(label, reach=0.8)
+        is_far = self.layout.has_boxes and value.box.left - label.box.right > 18 * label.height
+        return not (is_far and under and self._labelness[under] < 0)  # it heads a block
+
+    def _over(self, cell: Cell, taken: set[Cell], before: list[Entry], *, is_alone: bool) -> Iterator[Entry]:
+        """A label with nothing beside it has its value under it, or none."""
+        score, under = self._labelness[cell], self.under(cell)
+        is_sure = score >= SURELY
+        if under and under not in taken and self._may_be_value(under, cell, is_alone=is_alone):
+            is_stray = self._follows(cell, before) and not self._is_a_block(under, cell)
+            is_likelier = score > self._labelness[under] or differ_in_size(cell, under) or not is_alone
+            is_title = self.layout.is_large(cell) or cell.row == 0
+            if not is_stray and (is_sure or (score > -2 and is_likelier and not (is_title and is_alone))):
+                yield Entry(_label(cell), "under", Spot(under))
+                return
+        if is_sure:
+            yield Entry(_label(cell), "beside", None)
+
+    def under(self, cell: Cell) -> Cell | None:
+        """The next cell down. In the same type, it must be too close for a blank line to lie between."""
+        under = self.layout.below(cell, reach=1.6)
+        is_close = under and (gap(cell, under) < 1.1 or differ_in_size(cell, under))
+        return under if is_close else None
+
+    def _may_be_value(self, under: Cell, label: Cell, *, is_alone: bool) -> bool:
+        if self._labelness[under] >= SURELY:
+            return False
+        right = self.layout.right(under)
+        has_own_value = right and not colon_in(right.text) and len(self.layout.rows[label.row]) == 1
+        is_shared = sum(each.overlap(under.box) > 0 for each in self.layout.rows[label.row]) > 1
+        return not (is_shared or (is_alone and has_own_value and self._labelness[under] > -SURELY / 2))
+
+    def _is_a_block(self, first: Cell, label: Cell) -> bool:
+        """Whether it is a company, an address or the prose that its label promises."""
+        name, lines = name_in(first.text), [first, *self._lines_under(first)]
+        is_address = any(has_postcode(each.plain) for each in lines[1:])
+        return is_long_text(label.text.rstrip(": ")) or is_address or bool(name and name.is_legal)
+
+    def text_of(self, entry: Entry, *, is_long: bool = False) -> str:
+        """The whole value, over all its lines. Of a name with its address, that is the name."""
+        if not entry.value:
+            return ""
+        first, is_long = entry.value, is_long or is_long_text(entry.label.text)
+        lines = [first.text.strip()]
+        more = self._more_lines(entry)
+        is_address = any(has_postcode(each.plain) for each in more)
+        takes_all = is_long or (first.cell.has_digit if is_address else self._is_indented(entry))
+        for upper, cell in pairwise([first.cell, *more]):
+            is_unfinished = runs_on(upper.plain) or (upper.text.endswith(",") and not is_address)
+            is_wrapped = cell.text[0].islower() and not re.search(r"@|www\.", cell.text)
+            if not (takes_all or is_unfinished or is_wrapped or ends_a_name(cell.plain)):
+                break
+            lines.append(cell.text)
+        return " ".join(lines)
+
+    @staticmethod
+    def _is_indented(entry: Entry) -> bool:
+        """Whether only more of a value would stand under it. A code is never wrapped."""
+        return entry.side == "beside" and bool(entry.value and " " in entry.value.text)
+
+    def lines_of(self, entry: Entry) -> list[Cell]:
+        return [entry.value.cell, *self._more_lines(entry)] if entry.value else []
+
+    def _more_lines(self, entry: Entry) -> list[Cell]:
+        if not entry.value or entry.value.start + len(entry.value.text) < len(entry.value.cell.text):
+            return []
+        lines = []
+        for cell in self._lines_under(entry.value.cell):
+            left = self.layout.left(cell)
+            is_labelled = left and entry.side == "beside" and left.overlap(entry.label.cell.box) > 0
+            if is_labelled or cell in self._others:
+                break
+            lines.append(cell)
+        return lines
+
+    @cached_property
+    def _others(self) -> set[Cell]:
+        """The cells that are no further line of a value."""
+        beside = (each for each in self.entries if each.side == "beside" and each.value)
+        paired = {spot.cell for each in beside for spot in (each.label, each.value) if spot}
+        return paired.union(*(table.cells for table in self.tables))
+
+    def _lines_under(self, cell: Cell) -> Iterator[Cell]:
+        for _ in range(_MOST_LINES):
+            under = self.layout.below(cell, reach=0.8)
+            if not under or self._labelness[under] >= SURELY or differ_in_size(cell, under):
+                return
+            # In a Word file, a paragraph or a table's cell is the whole value, unless it is an address.
+            is_apart = not self.layout.has_boxes and under.unit != cell.unit
+            if is_apart and (is_sentence(under.text) or cell.box.right - cell.box.left > 1000):
+                return
+            yield (cell := under)
+
+
+def _label(cell: Cell) -> Spot:
+    return Spot(cell, 0, len(cell.text.rstrip(":： ")))
+
+
+def _kind(text: str) -> str:
+    return re.sub(r"\d[\d.,]*", "9", re.sub(r"[^\W\d]+", "a", text))[:3] if is_figure(text) else "words"
