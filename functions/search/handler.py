@@ -11,6 +11,7 @@ from functions.runtime import Unhandled, count, logger, metrics, store
 from postroom.search import indexer, remote_embedder
 from postroom.search.backends import index_of
 from postroom.search.index import SearchUnavailable
+from postroom.storage.items.news import NewsMark
 
 TIDY_AT_MINUTE = 0
 
@@ -35,6 +36,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
 
 
 def _take_news(team: str, deadline: float) -> None:
+    store().table.put_many([NewsMark(team=team)])
     indexer.catch_up(store(), team, deadline, rebuilding=False)
 
 

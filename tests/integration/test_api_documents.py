@@ -100,6 +100,24 @@ def test_browsing_gives_each_folder_and_family_once_whatever_the_page_size(
     ]
 
 
+@pytest.mark.parametrize("limit", [1, 100])
+def test_a_name_is_found_by_any_part_however_it_is_typed(olive, stock, short_queries, limit):
+    march = ["in/2026/Maerz.xml", "in/Ma\u0308rz/", "in/Rechnung März.pdf"]
+    stock(march[0], f"{march[1]}1", f"{march[1]}März", march[2], f"{march[2]}.json", "in/May", "out/März")
+    stock("in/März, secret", visibility="private")
+    mia = olive.add("Mia")
+
+    def found(find):
+        entries = mia.items("/browse", prefix="in/", find=find, limit=limit)
+        return [(entry["key"], len(entry["outputs"])) for entry in entries]
+
+    for typed in ("märz", "MA\u0308RZ", " Maerz "):
+        assert found(typed) == list(zip(march, [0, 0, 1], strict=True))
+    assert found("marz chnung") == [(march[2], 1)]
+    assert found(".json") == [(f"{march[2]}.json", 0)]
+    assert found("in") == []
+
+
 def test_browsing_costs_the_same_for_many_documents_as_for_few(olive, stock, pipeline):
     def calls(prefix, count):
         stock(*(f"{prefix}{number}{suffix}" for number in range(count) for suffix in ("", ".json")))

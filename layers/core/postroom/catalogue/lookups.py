@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from postroom.catalogue.sought_names import finder_of
 from postroom.errors import NotFound
 from postroom.storage.items import Derivation, DocumentRow, Version
 from postroom.storage.pagination import MAX_QUERIES, ROWS_A_QUERY, Found, Window, gather
@@ -61,15 +62,20 @@ def list_documents(
     )
 
 
-def browse(store: Store, who: Principal, prefix: str, window: Window) -> Found[str | Family]:
-    """What stands directly under a prefix, in key order: the prefixes of folders, and families."""
+def browse(
+    store: Store, who: Principal, prefix: str, window: Window, sought: str = ""
+) -> Found[str | Family]:
+    """What stands directly under a prefix, in key order: the prefixes of folders, and families.
+
+    With `sought`, it is those at any depth whose names have that in them.
+    """
     require(who, "files:read", None, store.clock())
-    page = _FolderPage(prefix, window.limit)
+    page = _FolderPage(prefix, window.limit, sought)
     start = window.position or ""
     for queries in count(1):
         rows = store.table.page(replace(DocumentRow.of(who.team, prefix), start=start), limit=ROWS_A_QUERY)
-        shown = readable(store, who, rows.items)
-        for document, has_source in zip(shown, _with_readable_source(store, who, shown, prefix), strict=True):
+        shown = readable(store, who, filter(page.admits, rows.items))
+        for document, has_source in zip(shown, _with_shown_source(store, who, shown, page), strict=True):
             page.add(document, has_source)
         if not rows.next or not rows.items:
             break
@@ -112,24 +118,28 @@ def _served(version: Version) -> bool:
     return not (version.refusal or version.removed)
 
 
-def _with_readable_source(
-    store: Store, who: Principal, documents: list[DocumentRow], prefix: str
+def _with_shown_source(
+    store: Store, who: Principal, documents: list[DocumentRow], page: "_FolderPage"
 ) -> list[bool]:
     listed = {document.id: document for document in documents}
     others = documents_by_id(store, who.team, {each.source_id for each in documents} - listed.keys())
     sources = [*documents, *readable(store, who, others.values())]
-    ids = {source.id for source in sources if source.key.startswith(prefix)}
+    ids = {source.id for source in sources if page.admits(source)}
     return [document.source_id in ids for document in documents]
 
 
 class _FolderPage:
     """Builds a page of `browse` from documents in key order. An output (`SOURCE.suffix`) follows its source closely."""
 
-    def __init__(self, prefix: str, limit: int) -> None:
+    def __init__(self, prefix: str, limit: int, sought: str) -> None:
         self.entries: list[str | Family] = []
         self.next: str | None = None
-        self._prefix, self._limit = prefix, limit
+        self._prefix, self._limit, self._is_found = prefix, limit, finder_of(sought)
         self._families: dict[str | None, Family] = {}
+
+    def admits(self, document: DocumentRow) -> bool:
+        names = document.key.removeprefix(self._prefix).split("/")
+        return document.key.startswith(self._prefix) and any(map(self._is_found, names))
 
     def add(self, document: DocumentRow, has_source: bool) -> None:
         folder = self._folder_of(document.key)
@@ -157,5 +167,10 @@ class _FolderPage:
         return any(start < f"{family.document.key}/" for family in self._families.values())
 
     def _folder_of(self, key: str) -> str:
-        name, slash, _ = key.removeprefix(self._prefix).partition("/")
-        return f"{self._prefix}{name}/" if slash else ""
+        """The outermost folder around the key whose name is found. With nothing sought, any name is."""
+        folder = self._prefix
+        for name in key.removeprefix(self._prefix).split("/")[:-1]:
+            folder += f"{name}/"
+            if self._is_found(name):
+                return folder
+        return ""

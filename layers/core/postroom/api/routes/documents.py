@@ -53,9 +53,17 @@ def list_documents(
 
 
 @route("GET", "/browse")
-def browse(call: Call, window: Window, prefix: Prefix = "") -> Page[Entry]:
+def browse(
+    call: Call,
+    window: Window,
+    prefix: Prefix = "",
+    find: Annotated[
+        str,
+        Query(max_length=1024, description="Instead: those at any depth with these words in their names."),
+    ] = "",
+) -> Page[Entry]:
     """One level of the tree: folders, and documents with their outputs and latest run"""
-    found = lookups.browse(call.store, call.who, prefix, window)
+    found = lookups.browse(call.store, call.who, prefix, window, find)
     families = [entry for entry in found.items if isinstance(entry, Family)]
     rows = [row for family in families for row in (family.document, *family.outputs)]
     shown = {document.id: document for document in show_documents(call, rows)}

@@ -38,6 +38,7 @@ OF_A_NEW_STACK = {
     "audit",
     "patrol",
     "index_state",
+    "news_mark",
 }
 
 

@@ -34,6 +34,7 @@ LEFT_OUT = {
     "outbox",
     "due_delivery",
     "index_state",
+    "news_mark",
     "embedding_turn",
     "patrol",
     "job",
