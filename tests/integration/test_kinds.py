@@ -124,12 +124,12 @@ def test_lists_follow_the_parts_and_any_field_is_a_filter(notes, books, olive):
 @pytest.mark.parametrize(
     ("path", "query", "said"),
     [
-        ("/records", {"vendr": "x"}, "no parameter 'vendr'; did you mean 'vendor'?"),
+        ("/records", {"vendr": "x"}, "no parameter 'vendr'; did you mean vendor?"),
         ("/records", {"since": "2026-01-01"}, "no parameter 'since'"),
-        ("/records/totals", {"statuss": "ready"}, "did you mean 'status'?"),
-        ("/records/export", {"field.suplier": "x"}, "did you mean 'field.supplier'?"),
-        ("/records", {"sort": "field.wieght"}, "did you mean 'field.weight'?"),
-        ("/records", {"sort": "numbr"}, "did you mean 'number'?"),
+        ("/records/totals", {"statuss": "ready"}, "did you mean status?"),
+        ("/records/export", {"field.suplier": "x"}, "did you mean field.supplier?"),
+        ("/records", {"sort": "field.wieght"}, "did you mean field.weight?"),
+        ("/records", {"sort": "numbr"}, "did you mean number?"),
         ("/records", {"field.weight": "heavy"}, "'heavy' is not a number"),
         ("/records", {"field.delivered.to": "03/04/2026"}, "is not a date"),
         ("/search", {"q": "x", "field.damaged": "perhaps"}, "is not yes or no"),
@@ -258,7 +258,7 @@ def test_a_batch_on_this_machine_flags_a_kinds_copies(tmp_path):
 @pytest.mark.parametrize(
     ("parts", "said"),
     [
-        ({"party": "suplier"}, "did you mean 'supplier'?"),
+        ({"party": "suplier"}, "did you mean supplier?"),
         ({"vendor": "supplier"}, "has no part 'vendor'"),
         ({"amount": "docket"}, "must then be integer or number"),
         (["supplier"], "must name fields"),

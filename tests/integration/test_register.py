@@ -143,7 +143,7 @@ class Compare(Module):
     initial = True
 
     def run(self, ctx: RuntimeContext, file: File) -> None:
-        if earlier := ctx.records.find(vendor="harbour"):
+        if earlier := ctx.records.find(vendor="harbour", fields={"currency": "EUR"}):
             ctx.flag("seen_before", json.dumps([each.fields["invoice_number"] for each in earlier]))
 
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 
-def did_you_mean(name: str, known: Iterable[str], least: float = 0.6) -> str:
+def did_you_mean(name: str, known: Iterable[str], least: float = 0.7) -> str:
     """The end of a message that refuses a name: the nearest known one, if any is `least` alike."""
     from difflib import get_close_matches
 
-    by_spelling = {each.casefold(): each for each in known}
+    by_spelling = {each.casefold(): each for each in known if each != name}
     near = get_close_matches(name.casefold(), by_spelling, n=1, cutoff=least)
-    return f"; did you mean {by_spelling[near[0]]!r}?" if near else ""
+    return f"; did you mean {by_spelling[near[0]]}?" if near else ""
 
 
 class PostroomError(Exception):

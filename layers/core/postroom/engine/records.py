@@ -45,8 +45,13 @@ class Records:
     def __init__(self, recall: "Recall | None" = None) -> None:
         self.recall = recall  # what the team knows that bears on a page; None if it knows nothing
 
-    def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
-        """Other documents' records that the run's principal may read, newest first. See `RecordFilter`."""
+    def find(
+        self, *, limit: int = 100, fields: Mapping[str, object] = {}, **filters: Any
+    ) -> list[KnownRecord]:
+        """Other documents' records that the run's principal may read, newest first.
+
+        `fields` are the API's `field.NAME` filters, by name. For the others see `RecordFilter`.
+        """
         return []
 
     def correction(self, lane: str) -> Correction | None:

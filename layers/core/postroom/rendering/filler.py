@@ -13,7 +13,7 @@ from typing import Any
 
 import pystache
 
-from postroom.errors import LimitExceeded
+from postroom.errors import LimitExceeded, did_you_mean
 from postroom.patterns import lazy_pattern
 from postroom.rendering.schema_shape import Schema, Shape
 from postroom.rendering.tags import CLOSE, MARK, OPEN, POSITIONS, Faults, Tag, Tags
@@ -139,14 +139,6 @@ class Filler:
             raise LimitExceeded(f"the form would pass {MAX_ROWS:,} rows or {MAX_CHARACTERS:,} characters")
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    by_spelling = {candidate.casefold(): candidate for candidate in known if candidate != name}
-    near = get_close_matches(name.casefold(), by_spelling, n=1, cutoff=0.7)
-    return f"; did you mean {by_spelling[near[0]]}?" if near else ""
-
-
 def _mustache(marked: str, tags: Tags) -> str:
     """The marked text as Mustache; sets block weights. A comment by each fence keeps pystache from dropping lines."""
     spelled = {}
@@ -220,7 +212,7 @@ def _why_missing(name: str, scope: Frame) -> str:
     subject = f"item {home.index + 1}" if home.outer else "the data"
     for step in steps:
         if step not in known:
-            return f"{subject} has no {name}{suggestion(step, known)}"
+            return f"{subject} has no {name}{did_you_mean(step, known)}"
         value, shape = value.get(step) if isinstance(value, dict) else None, shape.field(step)
         known = list(_names([value], shape))
     return f"{subject} has no value for {name}; if it may be absent, put it inside {{{{#if {name}}}}}"

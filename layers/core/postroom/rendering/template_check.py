@@ -1,6 +1,7 @@
 """Whether a template asks only for what a schema can give. It needs no data."""
 
-from postroom.rendering.filler import Frame, suggestion
+from postroom.errors import did_you_mean
+from postroom.rendering.filler import Frame
 from postroom.rendering.schema_shape import Shape
 from postroom.rendering.tags import POSITIONS, Faults, Tag
 from postroom.rendering.values import as_given
@@ -37,7 +38,7 @@ def _shape_of(name: str, scope: Frame) -> Shape:
         if shape.types == {"array"} and not step.isdecimal():
             raise ValueError(f"{step} is inside a list; put it between {{{{#each}}}} and {{{{/each}}}}")
         if shape.types != {"array"} and not shape.allows(step):
-            raise ValueError(f"the schema has no {name}{suggestion(step, known)}")
+            raise ValueError(f"the schema has no {name}{did_you_mean(step, known)}")
         shape = shape.item if shape.types == {"array"} else shape.field(step)
         known = shape.names
     return shape

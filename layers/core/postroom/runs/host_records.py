@@ -11,6 +11,7 @@ from postroom.extraction.roles import roles_of
 from postroom.extraction.rule_readers import Known
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change, writers_of
+from postroom.records.field_filters import FieldFilter
 from postroom.records.kind import kind
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import earlier_versions, remakes
@@ -31,9 +32,12 @@ class RunRecords(Records):
         self.at_start: Standing | None = None  # of the stage, with the main lane's record as its other row
         self._corrections: dict[str, Correction | None] = {}
 
-    def find(self, *, limit: int = 100, **filters: Any) -> list[KnownRecord]:
+    def find(
+        self, *, limit: int = 100, fields: Mapping[str, object] = {}, **filters: Any
+    ) -> list[KnownRecord]:
         try:
-            only = queries.RecordFilter(**filters)
+            by_field = tuple(FieldFilter(name, str(wanted)) for name, wanted in fields.items())
+            only = queries.RecordFilter(**filters, fields=by_field)
         except TypeError as error:
             raise InvalidInput(f"records cannot be found that way: {error}") from None
         who, window = standing(self._store, self._run).who, Window(limit + 1)
