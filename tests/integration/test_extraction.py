@@ -342,7 +342,7 @@ class TestReaders:
 
     def test_a_field_that_only_a_model_can_read_is_named(self, run):
         assert run(ubl(), NO_MODEL, schema=CUSTOMER).error == (
-            "no model configured: set POSTROOM_MODEL, since only a model can read $.customer"
+            "no model configured, and only a model can read $.customer"
         )
 
     def test_the_built_in_reader_can_go_first_and_the_model_takes_what_it_refuses(self, run, model):

@@ -104,7 +104,7 @@ def test_a_profile_names_another_model(configured_model, monkeypatch):
     inference = Inference.from_environment()
     assert inference.describe(Image(b"png", "image/png"), profile="careful") == "a cat"
     assert configured_model.requests[0]["model"] == "claude-opus-5"
-    with pytest.raises(NoModel, match="POSTROOM_MODEL_FAST"):
+    with pytest.raises(NoModel, match="for the profile 'fast'"):
         inference.complete("Read.", "Total", profile="fast")
 
 

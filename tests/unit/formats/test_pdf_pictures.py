@@ -109,7 +109,7 @@ def test_without_ocr_a_scanners_text_stands_and_the_page_says_so(made, without_o
     assert lines(text) == TYPED + MISREAD
     assert [(page.ocr, page.by_scanner) for page in text.pages] == [(False, False), (False, True)]
     [warning] = text.warnings
-    assert re.search("page 2 .* OCR is not installed.* `ocr` extra", warning)
+    assert re.search("page 2 .* OCR is not installed", warning)
 
 
 def test_a_searchable_scan_past_the_limit_keeps_its_scanners_text_and_a_bare_one_is_refused(monkeypatch):
@@ -271,5 +271,5 @@ def test_one_false_font_leaves_the_others_exact():
 def test_without_ocr_a_false_fonts_letters_are_not_guessed(without_ocr):
     content = misspelt(lambda canvas: samples.draw_lines(canvas, TYPED, font="Vera"), string.ascii_lowercase)
 
-    with pytest.raises(NonRetryableError, match="its `ocr` extra"):
+    with pytest.raises(NonRetryableError, match="OCR is not installed"):
         read(content)

@@ -116,5 +116,5 @@ def test_without_the_extra_a_scan_is_an_error_that_names_it(without_ocr):
     for content in (picture, samples.pdf(["Typed"], slip()), samples.mail(files={"scan.png": picture})):
         assert probe(content).is_scanned
         assert page_image(content, 1) is not None
-        with pytest.raises(NonRetryableError, match="its `ocr` extra"):
+        with pytest.raises(NonRetryableError, match="OCR is not installed"):
             read(content)

@@ -96,5 +96,5 @@ def test_a_word_template_is_refused():
 def test_without_the_layer_only_pdf_fails(monkeypatch):
     monkeypatch.setitem(sys.modules, "fullbleed", None)
     assert render(Template(b"{{a}}", "md"), {"a": 1}).content == b"1"
-    with pytest.raises(InvalidInput, match="needs the PDF layer"):
+    with pytest.raises(InvalidInput, match="making PDFs is not installed"):
         pdf("x")

@@ -16,9 +16,7 @@ _TOO_DEEP = f"the body is nested more than {MAX_DEPTH} levels deep"
 
 def parse_body(content: bytes) -> dict[str, Any]:
     if len(content) > MAX_BODY_BYTES:
-        raise LimitExceeded(
-            f"the body is over {MAX_BODY_BYTES:,} bytes; a file goes through POST /api/uploads"
-        )
+        raise LimitExceeded(f"the body is over {MAX_BODY_BYTES:,} bytes; a file is sent as an upload")
     try:
         body = jsondata.loads(content.strip() or b"{}")
     except RecursionError:

@@ -90,7 +90,7 @@ def grant(
 
     if until and until <= store.clock():
         get_document(store, who, document_id, "files:manage")
-        raise InvalidInput("expires_at is in the past")
+        raise InvalidInput("its end is in the past")
     return _share(store, who, document_id, change, cascade).grants[-1]
 
 

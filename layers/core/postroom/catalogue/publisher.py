@@ -13,6 +13,7 @@ one's output, and two tries of one step could both write.
 import hashlib
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 
 from postroom.catalogue import versions
 from postroom.engine.entity import Output, Part
@@ -123,21 +124,21 @@ def _is_outranked(state: Standing, former: DocumentRow | None, output: Output) -
 
 def _claimed(state: Standing, former: DocumentRow | None, key: str, id: str, now: datetime) -> DocumentRow:
     """The output's row as the claim will leave it."""
-    run, source = state.run, state.source
+    run, source, name = state.run, state.source, PurePosixPath(key).name
     # Scopes say what a member may ask for. Publishing is the engine's doing, so only role and sharing count.
     member = replace(state.who, scopes=None)
     document = former if former and not former.closed else DocumentRow.begin(run.team, key, former)
     if document is former and not _may_supersede(member, document, source, now):
         raise Conflict(
-            f"{key} is someone else's document; its owner can move or delete it, or run this instead"
+            f"{name} is someone else's document; its owner can move or delete it, or run this instead"
         )
     if document.has_bytes and document.source_id != source.id and _has_more_readers(source, document, now):
         raise Conflict(
-            f"{key} holds an earlier document, whose versions this one's readers would come to see; "
+            f"{name} holds an earlier document, whose versions this one's readers would come to see; "
             "delete it, or share it as this one is"
         )
     if document.claimed_rank == rank_of(run) and document.claimed_by != id:
-        raise Conflict(f"the workflow gives two different outputs the key {key}, so one would be lost")
+        raise Conflict(f"the workflow gives two different outputs the name {name}, so one would be lost")
     if not _keeps_own_sharing(document, source, member, now):
         document.owner, document.owner_until = member.member_id, access_ends(member, source, now)
         document.visibility = source.visibility

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from pathlib import PurePosixPath
 
 from postroom.catalogue.lookups import get_document, parts_of
 from postroom.errors import Conflict
@@ -50,7 +51,7 @@ def _records_within(store: Store, document: DocumentRow) -> Iterator[RecordRow]:
 
 def require_not_kept(store: Store, document: DocumentRow) -> None:
     if why := why_kept(store, document):
-        raise Conflict(f"{document.key} cannot be deleted: {why}")
+        raise Conflict(f"{PurePosixPath(document.key).name} cannot be deleted: {why}")
 
 
 def set_hold(store: Store, who: Principal, id: str, *, on: bool) -> DocumentRow:

@@ -1,6 +1,7 @@
 """The trash: a document in it is nowhere to be seen, and can be brought back for 30 days."""
 
 from datetime import datetime, timedelta
+from pathlib import PurePosixPath
 
 from postroom.catalogue.deletion import destroy, family_of
 from postroom.catalogue.lookups import get_document, outputs_of, readable
@@ -93,7 +94,7 @@ def _move(store: Store, document: DocumentRow, at: datetime | None, root: str | 
         if not current or current.id != document.id or current.closed:
             return
         if at and (current.version_id, current.owner) != (document.version_id, document.owner):
-            raise Conflict(f"{current.key} has just changed; look at it again")
+            raise Conflict(f"{PurePosixPath(current.key).name} has just changed; look at it again")
         if at:
             require_not_kept(store, current)  # it may just have been paid
         current.trashed_at, current.trashed_with = at, root

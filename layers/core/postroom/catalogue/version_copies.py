@@ -57,7 +57,9 @@ def _provenance(version: Version, run: Run) -> dict[str, Any]:
 
 def _claim(store: Store, source: DocumentRow, former: DocumentRow | None, ticket: Ticket) -> None:
     if former and not former.deleted:
-        raise Conflict(f"{ticket.key} is taken, and an earlier version of {source.key} is to be kept there")
+        raise Conflict(
+            f"{PurePosixPath(ticket.key).name} is taken, and an earlier version is to be kept there"
+        )
     copy = DocumentRow.begin(source.team, ticket.key, former)
     for name in _INHERITED:
         setattr(copy, name, getattr(source, name))

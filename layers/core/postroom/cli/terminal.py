@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from postroom import jsondata
+from postroom.cli.hints import with_hint
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -18,7 +19,7 @@ def say(text: object) -> None:
 
 
 def complain(text: object, level: str = "error") -> None:
-    print(f"{level}: {printable(text)}", file=sys.stderr, flush=True)
+    print(f"{level}: {with_hint(printable(text))}", file=sys.stderr, flush=True)
 
 
 def show_progress(text: str) -> None:

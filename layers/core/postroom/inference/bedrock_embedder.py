@@ -68,4 +68,4 @@ class BedrockEmbedder:
             )
             return boto3.Session().client("bedrock-runtime", config=config)
         except NoRegionError:
-            raise NoModel(f"{self.identity} needs a region: set AWS_DEFAULT_REGION") from None
+            raise NoModel(f"{self.identity} needs a region") from None

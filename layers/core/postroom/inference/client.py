@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from postroom import jsondata
 from postroom.errors import Problem, Rejected
-from postroom.inference.embedder import EMBEDDING_VARIABLE, Embedder, Vector, configured_embedder
+from postroom.inference.embedder import Embedder, Vector, configured_embedder
 from postroom.inference.models import BEDROCK as BEDROCK
 from postroom.inference.models import Model
 from postroom.inference.provider import Pace, connect
 from postroom.inference.structured_output import output_format
-from postroom.inference.transcription import URL_VARIABLE, Speech, Transcriber
+from postroom.inference.transcription import Speech, Transcriber
 from postroom.inference.types import Image, ModelRefused, NoModel, ReplyCutShort, SchemaRefused, Usage
 
 if TYPE_CHECKING:
@@ -87,13 +87,13 @@ class Inference:
     @property
     def embedder(self) -> Embedder:
         if not self._embedder:
-            raise NoModel(f"no embedding model configured: set {EMBEDDING_VARIABLE}")
+            raise NoModel("no embedding model configured")
         return self._embedder
 
     @property
     def transcriber(self) -> Transcriber:
         if not self._transcriber:
-            raise NoModel(f"a recording needs a transcription server: set {URL_VARIABLE}")
+            raise NoModel("a recording needs a transcription server, and none is set up")
         return self._transcriber
 
     def metered(self, meter: Meter) -> Self:
@@ -103,11 +103,9 @@ class Inference:
 
     def model(self, profile: str = "") -> str:
         if not self.configured:
-            raise NoModel(f"no model configured: set {MODEL_VARIABLE}")
+            raise NoModel("no model configured")
         if profile.lower() not in self.models:
-            raise NoModel(
-                f"no model configured for the profile {profile!r}: set {MODEL_VARIABLE}_{profile.upper()}"
-            )
+            raise NoModel(f"no model configured for the profile {profile!r}")
         return self.models[profile.lower()]
 
     def complete(

@@ -26,7 +26,7 @@ def model_files(name: str) -> dict[str, Path]:
     if name.startswith(PACKED):
         name = str(packed_layers.unpack(LAYER) / FOLDER)
     if not all(map(find_spec, ("tokenizers", "onnxruntime"))):
-        raise NoModel("a local embedding model needs `pip install 'postroom[embed]'`")
+        raise NoModel("a local embedding model needs packages that are not installed")
     if Path(name).is_dir():
         files = _gathered(lambda file: Path(name, file))
     elif re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name):

@@ -30,7 +30,7 @@ def configured_prices() -> dict[str, Price]:
     except ValidationError:
         example = '{"MODEL": {"input": 3, "output": 15}}'
         raise InvalidInput(
-            f"POSTROOM_PRICES must be JSON such as {example}, in dollars a million tokens"
+            f"the prices of models must be JSON such as {example}, in dollars a million tokens"
         ) from None
 
 

@@ -97,12 +97,12 @@ def _send(model: Model, client: "Client", request: dict[str, Any]) -> "Message":
     except (TypeError, RuntimeError) as error:
         # The SDK's ways of saying that it found no credentials.
         if "authentication" in str(error):
-            raise NoModel("the model has no key: set ANTHROPIC_API_KEY") from None
+            raise NoModel("the model has no key") from None
         if "AWS credentials" in str(error):
-            raise NoModel("Bedrock needs AWS credentials: set AWS_PROFILE") from None
+            raise NoModel("Bedrock needs AWS credentials") from None
         raise
     if not isinstance(message, anthropic.types.Message):
-        raise ModelRefused("what answered is not a Messages API: check ANTHROPIC_BASE_URL, or `model_url`")
+        raise ModelRefused("what answered is not a Messages API: check the model's address")
     return message
 
 
@@ -128,7 +128,7 @@ def _meaning(model: Model, error: "APIStatusError") -> PostroomError:
 def _remedy(model: Model, status: int) -> str | None:
     if model.endpoint == "anthropic":
         return {
-            401: "check the API key (ANTHROPIC_API_KEY, or on a stack the secret KeySecret)",
+            401: "check the API key",
             403: f"let the key's workspace use {model.id}",
             404: f"check the model's id, {model.id}",
         }.get(status)

@@ -62,6 +62,4 @@ class Transcriber:
                 Speech(float(each["start"]), float(each["end"]), each["text"].strip()) for each in segments
             ]
         except (ValueError, LookupError, TypeError, AttributeError):
-            raise ModelRefused(
-                f"{self.model} gave no timed segments; use a model that has `verbose_json`"
-            ) from None
+            raise ModelRefused(f"{self.model} gave no timed segments; use a model that gives them") from None

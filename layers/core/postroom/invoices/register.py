@@ -126,7 +126,7 @@ def by_currency(totals: Iterable[Total]) -> list[Total]:
 def one_per_item(entries: Iterable[Entry], name: str) -> Iterator[Row]:
     """A row for each item of the list `name`. Only a document's first has `_amount` and `_owed`, so those add up."""
     if any(entries) and not any(isinstance(entry.fields.get(name), list) for entry in entries):
-        raise InvalidInput(f"--rows {name}: no document has a list of that name")
+        raise InvalidInput(f"no document has a list called {name!r} to make rows of")
     for entry, items in with_items(entries, name):
         for index, item in enumerate(items or [{}]):
             row = {**entry.row, name: item}

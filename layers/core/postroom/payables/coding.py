@@ -5,6 +5,7 @@ It is a note beside the fields. So it makes no revision, and neither an approval
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from postroom.errors import Conflict, NotFound
 from postroom.extraction.field_values import text_in
@@ -35,7 +36,7 @@ class Outcome:
 
 def why_not_coded(record: Record) -> str | None:
     if not record.row.is_payable:
-        return "only an invoice or a receipt is coded, and its schema has no x-payable"
+        return "only a kind of document that is paid can be coded"
     if record.source.has_yielded and not record.row.is_locked:
         return "other records stand for its pages; code those"
     return None
@@ -94,7 +95,7 @@ def _writable(store: Store, who: Principal, ids: Sequence[str]) -> list[Record]:
             raise NotFound(f"nothing was coded: there is no record {id}")
     require(who, "files:write", None, now)
     for record in found.values():
-        named = f"nothing was coded. {record.row.key} ({record.row.id})"
+        named = f"nothing was coded. {PurePosixPath(record.row.key).name}"
         if refused := refusal(who, "files:write", record.source, now):
             raise type(refused)(f"{named}: {refused}")
         if why := why_not_coded(record):

@@ -74,7 +74,7 @@ _INVISIBLE = lazy_pattern("[\ufe00-\ufe0f\ufeff\x7f-\x9f]")
 def to_pdf(filled: str, format: str, locale: str) -> bytes:
     if not all(map(find_spec, ["fullbleed", *_FONTS])):
         raise InvalidInput(
-            'the format "pdf" needs the PDF layer: install Postroom with its `pdf` extra, or deploy with it'
+            "what is needed for making PDFs is not installed; whoever runs Postroom can add it"
         )
     import fullbleed
 

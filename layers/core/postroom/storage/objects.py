@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import IO, Any
 
 from botocore.exceptions import ClientError
@@ -74,7 +75,7 @@ def read(store: Store, team: str, key: str, version_id: str, first: int | None =
     """One version's bytes, or only the `first` of them."""
     part = {"Range": f"bytes=0-{first - 1}"} if first else {}
     if not (found := fetch(store, store.bucket, f"{team}/{key}", VersionId=version_id, **part)):
-        raise NotFound(f"this version of {key} was deleted from S3")
+        raise NotFound(f"this version of {PurePosixPath(key).name} was deleted from S3")
     with found["Body"]:
         limits.BYTES.check(found["ContentLength"])
         return bytes(found["Body"].read())
@@ -82,7 +83,7 @@ def read(store: Store, team: str, key: str, version_id: str, first: int | None =
 
 def sha256(store: Store, team: str, key: str, version_id: str) -> str:
     if not (found := fetch(store, store.bucket, f"{team}/{key}", VersionId=version_id)):
-        raise NotFound(f"this version of {key} was deleted from S3")
+        raise NotFound(f"this version of {PurePosixPath(key).name} was deleted from S3")
     return sha256_of(found)
 
 

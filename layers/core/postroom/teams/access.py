@@ -33,6 +33,19 @@ ROLES: dict[str, frozenset[Action]] = {
 }
 VISIBILITIES = ("private", "shared", "team")
 CAPABILITIES = ("view", "edit", "manage")  # each includes those before it
+_ALLOWS: dict[Action, str] = {
+    "files:read": "read documents",
+    "files:write": "upload or change documents",
+    "files:delete": "delete documents",
+    "files:manage": "share documents",
+    "workflows:read": "see runs",
+    "workflows:write": "change how documents are processed",
+    "workflows:run": "run workflows",
+    "tokens:own": "make or revoke tokens",
+    "books:read": "see payments, hand-overs or the audit log",
+    "team:manage": "do what is for admins",
+    "team:budget": "change the budget",
+}
 _NEEDS: dict[Action, str] = {"files:write": "edit", "files:delete": "manage", "files:manage": "manage"}
 
 
@@ -68,10 +81,10 @@ def refusal(
     if held is None:
         return NotFound("there is no such document")
     if action not in ROLES[who.role]:
-        return Forbidden(f"the role {who.role} does not allow {action}")
+        return Forbidden(f"the role {who.role} does not allow you to {_ALLOWS[action]}")
     if who.scopes is not None and action not in who.scopes:
         if action not in SCOPES:
-            return Forbidden(f"{action} takes a token without scopes")
+            return Forbidden(f"to {_ALLOWS[action]} takes a token without scopes")
         return Forbidden(f"the token or identity lacks the scope {action}")
     if action == "workflows:run" and document and document.mail and not document.mail["is_clean"]:
         return Forbidden("this mail is not known to be free of viruses; ask its sender to send it again")

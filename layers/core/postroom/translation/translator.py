@@ -96,7 +96,7 @@ class Translator:
         segments = self._segments(lambda rewriter: list(map(rewriter.text, values)), MAX_CHARACTERS)
         known, missing = self._translate(segments, owner, {})
         if missing:
-            self.warnings.append("no model configured: the fields marked x-translate stay as they are")
+            self.warnings.append("no model configured, so descriptions are left untranslated")
         rewriter = Rewriter(lambda segment: known.get(segment, segment), self.locale, self._glossary.spans)
         return list(map(rewriter.text, values)) if known else values
 
@@ -178,9 +178,7 @@ class Translator:
 
     def _why_a_model(self, missing: Sequence[str]) -> str:
         first, others = missing[0], f" and {len(missing) - 1} more" if len(missing) > 1 else ""
-        return (
-            f"no model configured: set POSTROOM_MODEL to translate {quoted(first)}{others} to {self.locale}"
-        )
+        return f"no model configured to translate {quoted(first)}{others} to {self.locale}"
 
 
 def _rewriting(content: bytes, extension: str) -> Callable[[Rewriter], bytes]:

@@ -96,7 +96,7 @@ class Translate(Module):
             return
         if not (name := options["template"]):
             raise NoModel(
-                f"no model configured: set POSTROOM_MODEL to translate a document to {outlook.items[0]}, "
+                f"no model configured to translate a document to {outlook.items[0]}, "
                 "unless the glossary and the memory hold all of its text"
             )
         template = load_template(name, options["format"], outlook.read_file)

@@ -160,4 +160,4 @@ def remove_domain(call: Call, id: str) -> None:
 def _provider() -> Provider:
     if provider := Provider.from_environment():
         return provider
-    raise NotFound("this stack has no sign-in provider; an operator sets `sign_in` in cdk.json")
+    raise NotFound("this stack has no sign-in provider; whoever runs Postroom can set one up")

@@ -8,6 +8,7 @@ import typer
 from postroom import jsondata
 from postroom.cli import options
 from postroom.cli.flag_groups import with_groups
+from postroom.cli.hints import with_hint
 from postroom.cli.terminal import print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def show_explanation(explanation: "Explanation") -> None:
     say(f"\nWork units: {total.units}. Model calls: {total.model_calls}. Tokens: {total.tokens}.")
     say(f"Model cost: {total.dollars}.")
     if explanation.certain_failure:
-        say(f"\nThis run will fail: {explanation.certain_failure.message}")
+        say(f"\nThis run will fail: {with_hint(explanation.certain_failure.message)}")
 
 
 def _pairs(values: dict[str, Any]) -> str:

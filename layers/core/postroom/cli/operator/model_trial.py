@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from postroom import jsondata
+from postroom.cli.hints import with_hint
 from postroom.cli.remote.client import Client
 from postroom.cli.remote.follower import Follower
 from postroom.engine import Manifest, run_file
@@ -85,7 +86,7 @@ def _followed(client: Client, run: Any) -> Any:
 def _findings(manifest: Manifest, fields: bytes) -> list[Finding]:
     steps = {step.name: step for step in manifest.steps}
     model = next((step.notes["model"] for step in manifest.steps if "model" in step.notes), "")
-    error = manifest.error.message if manifest.error else f"the run is {manifest.status}"
+    error = with_hint(manifest.error.message) if manifest.error else f"the run is {manifest.status}"
     if manifest.status == "refused":
         error += "; the checks did their work, but try a more capable model"
     findings = [Finding("model", "ok", f"{model} answers")] if manifest.usage.calls else []

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from postroom.cli.hints import with_hint
 from postroom.cli.terminal import complain
 from postroom.errors import PostroomError
 
@@ -55,4 +56,4 @@ class Follower:
 
 def outcome_of(run: Any) -> str:
     why = run["error"]["message"] if run["error"] else run["waiting"]
-    return f"{run['status']}: {why}" if why else str(run["status"])
+    return f"{run['status']}: {with_hint(why)}" if why else str(run["status"])

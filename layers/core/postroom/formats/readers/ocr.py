@@ -17,8 +17,8 @@ from postroom.inference import onnx, packed_layers
 if TYPE_CHECKING:
     from postroom.formats.readers.ocr_strips import Strip
 
-HOW_TO_INSTALL = "Install Postroom with its `ocr` extra, or deploy with the OCR layer."
-_NO_EXTRA = f"A page is a scan and needs OCR. {HOW_TO_INSTALL}"
+NOT_INSTALLED = "OCR is not installed. Whoever runs Postroom can add it."
+_NO_EXTRA = f"A page is a scan, and {NOT_INSTALLED}"
 _LEGIBLE = 0.5  # below this confidence a letter or two are a smudge or a drawing
 _LEVEL = 0.4  # degrees of tilt that are not worth turning a page for
 _LINE_HEIGHT = 0.8  # of a strip's: as tall as the same words would be in a PDF

@@ -149,7 +149,7 @@ def _obstacle_to_ocr(pages: list[Seen]) -> str:
     most, of, remedy = limits.OCR_PAGES
     if sum(seen.need.is_scan for seen in pages) + len(letterheads) > most:
         return f"the file has over {most:,} {of}. {remedy}"
-    return "" if ocr.is_installed() else f"OCR is not installed. {ocr.HOW_TO_INSTALL}"
+    return "" if ocr.is_installed() else ocr.NOT_INSTALLED
 
 
 def _unread_writing(pages: list[Seen], obstacle: str) -> Iterator[str]:

@@ -73,7 +73,7 @@ def completed(
     missing = {name: value for name, value in stand_ins.items() if getattr(settings, name) is None}
     return settings.model_copy(update=missing | {"is_length_guessed": "account_length" in missing}), [
         f"The policy has no {name.replace('_', ' ')}, so the batch says {value}. Ask the accountant for it, and "
-        f"give it with `postroom policy set --{name.replace('_', '-')}`."
+        "enter it in the policy."
         for name, value in missing.items()
     ]
 

@@ -1,6 +1,7 @@
 """An admin's decision on a statement's line."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from postroom.errors import AmountDiffers, Conflict, InvalidInput, NotFound
 from postroom.extraction.field_values import text_in
@@ -122,7 +123,9 @@ def _as_said(journal: Journal, row: BankLine, refs: list[str], in_full: bool) ->
         )
     if line.amount > 0 and False in are_credits:
         if unpaid := [ref for ref in refs if not ledger.row(ref).is_locked]:
-            raise Conflict(f"{ledger.row(unpaid[0]).key} is not paid, so nothing can have come back")
+            raise Conflict(
+                f"{PurePosixPath(ledger.row(unpaid[0]).key).name} is not paid, so nothing can have come back"
+            )
         _way(ledger, row, refs, 1, in_full)
         return coming_back(ledger, refs)
     # The statement is a better source than an admin's word for the same payment.

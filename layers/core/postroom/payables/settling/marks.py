@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
+from pathlib import PurePosixPath
 
 from postroom.errors import AmountDiffers, Conflict, InvalidInput, NotFound
 from postroom.invoices.amounts import is_credit
@@ -144,7 +145,7 @@ def _word(store: Store, who: Principal, day: date) -> dict[str, object]:
 def require_unsettled(ledger: Ledger, refs: Iterable[str]) -> None:
     for ref in refs:
         if why := ledger.why_not_settled(ref):
-            raise Conflict(f"{ledger.row(ref).key} cannot be marked as paid: {why}")
+            raise Conflict(f"{PurePosixPath(ledger.row(ref).key).name} cannot be marked as paid: {why}")
 
 
 def present(ledger: Ledger, ref: str) -> str:

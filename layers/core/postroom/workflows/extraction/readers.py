@@ -77,5 +77,5 @@ def applicable(lane: Lane, readers: Sequence[Reader], facts: Facts, shipped: dic
         return found
     cause = next(filter(None, obstacles.values()), "extract.readers names no other")
     if "model" in readers:
-        raise NoModel(lane.about(f"no model configured: set POSTROOM_MODEL, since {cause}"))
+        raise NoModel(lane.about(f"no model configured, and {cause}"))
     raise Rejected([Problem("", lane.about(f"none of extract.readers applies: {cause}"))])

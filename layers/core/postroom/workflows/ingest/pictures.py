@@ -48,7 +48,9 @@ class Pictures(Module):
             for position, each in enumerate(islice(large, self.max_pictures))
         ]
         if next(large, None):
-            ctx.warn(f"only the first {self.max_pictures} pictures became nodes; raise pictures.max_pictures")
+            ctx.warn(
+                f"only the first {self.max_pictures} pictures became nodes; raise that step's limit to take more"
+            )
         return nodes
 
     def estimate(self, facts: Facts, inputs: Span, options: Mapping[str, Any]) -> Estimate:

@@ -116,7 +116,7 @@ class SheetRecords(Module):
         if len(kept) < len(table.rows):
             ctx.warn(
                 f"sheet {table.sheet.title!r} has {len(table.rows):,} rows and only the first {len(kept):,} "
-                "became records; raise sheet_records.max_rows"
+                "became records; raise that step's limit to take more"
             )
         notes: dict[int, dict[str, str]] = {}
         for number, column, note in table.notes if self.with_cell_notes else ():
