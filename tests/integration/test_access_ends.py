@@ -153,3 +153,24 @@ def test_an_output_is_shared_no_longer_than_the_grant_behind_it(olive, uma, gil,
         uma.delete(granted)
     clock.advance(days=2)
     assert keys(ben) == keys(gil) == []
+
+
+def test_an_admin_is_told_beforehand_whose_access_a_new_role_or_a_removal_ends(olive, gil, postroom):
+    ada = olive.add("Ada", "admin")
+    signed_in(ada, gil)
+    ada.post("/tokens", member_id=gil.id, name="Scanner")
+    ada.post("/webhooks", url="https://ledger.example/hook")
+
+    def told(member, which, **query):
+        found = olive.get(f"/members/{member.id}/consequences", **query)[which]
+        return sorted((each["member_name"], each["kind"], each["name"]) for each in found)
+
+    gils = [("Gil", "session", "Console"), ("Gil", "token", "Scanner")]
+    hook = ("Ada", "webhook", "ledger.example")
+    assert told(ada, "ends", role="member") == [hook, *gils]
+    assert told(ada, "ends") == [("Ada", "token", ""), hook, *gils]
+    assert told(ada, "ends", role="owner") == told(gil, "keeps_old_role", role="viewer") == []
+    assert told(gil, "keeps_old_role", role="admin") == gils
+    assert gil.send("GET", f"/members/{ada.id}/consequences").status == 403
+    assert "Gil's token 'Scanner' keeps the old role" in postroom("member role Gil admin")
+    assert "Gil's token 'Scanner' has stopped" in postroom("member remove Ada")

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import re
 import tarfile
 from dataclasses import replace
 
@@ -152,3 +153,9 @@ def test_a_change_of_policy_that_the_release_had_not_applied_yet_is_finished(off
     pipeline.sweep()
 
     assert office.keys(status="awaiting_approval") == ["taught.pdf"]
+
+
+def test_its_audit_log_reads_as_sentences(office, olive):
+    told = [entry["sentence"] for entry in olive.items("/audit")]
+    assert "Olive added Max as a member." in told
+    assert [each for each in told if re.search(r"None|[{_/]|\b[0-9a-f]{16}|that is gone", each)] == []

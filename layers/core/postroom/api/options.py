@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache, partial
+from pathlib import PurePosixPath
 from typing import Any
 
 from postroom.api.router import Call
@@ -25,6 +26,26 @@ def configured(call: Call, name: str, input: Mapping[str, Any]) -> tuple[Workflo
         # A 404 would say that the trigger or the document is missing.
         raise InvalidInput(str(error)) from None
     return workflow, options
+
+
+def warning_of_private_files(call: Call, workflow: Workflow) -> str | None:
+    """A trigger's run acts as its uploader, who may not be able to read the templates and schemas that it names."""
+    private: dict[str, None] = {}
+
+    def read(key: str) -> bytes:
+        document = document_at(call.store, call.who, key)
+        if document.visibility != "team":
+            private[f"“{PurePosixPath(key).name}”"] = None
+        return read_content(call.store, document)
+
+    workflow.check(read)
+    if not private:
+        return None
+    are, them = ("are", "them") if len(private) > 1 else ("is", "it")
+    return (
+        f"{' and '.join(private)} {are} not open to the team, so the uploads of members who cannot read {them} "
+        f"will fail; share {them} with the whole team"
+    )
 
 
 def outlook_for(call: Call, facts: Facts, inference: Inference) -> Outlook:

@@ -1,6 +1,8 @@
 """Listing and correcting a team's glossary and translation memory."""
 
 from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from postroom.catalogue.lookups import documents_by_id, get_document, readable
 from postroom.errors import InvalidInput, NotFound
@@ -8,14 +10,24 @@ from postroom.formats.locales import check_locale
 from postroom.storage.items import GlossaryTerm, MemoryEntry, Team
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
-from postroom.storage.table import Delete, Put, Update
+from postroom.storage.table import Delete, Put, Table, Update
 from postroom.teams.access import Principal, require
 from postroom.teams.audit import audited
+from postroom.translation.memory import Term
+
+if TYPE_CHECKING:
+    from postroom.translation.glossary import Glossary
+
+MAX_QUOTED = 200
 
 
 def note_translations(team: str) -> Update:
     """The write that goes before or with a new term or entry. Until the first, runs do not look for any."""
     return Update(Team.at(team), [Team.has_translations.set(True)])
+
+
+def terms_of(table: Table, team: str) -> list[Term]:
+    return [Term(each.source, each.target, each.locale) for each in table.all(GlossaryTerm.of(team))]
 
 
 def list_terms(store: Store, who: Principal, window: Window) -> Found[GlossaryTerm]:
@@ -38,7 +50,9 @@ def remove_term(store: Store, who: Principal, id: str) -> None:
     if not term:
         raise NotFound("there is no such term")
     require(who, "workflows:write", None, store.clock())
-    store.table.write(Delete(term.place()), audited(who, "term.removed", id, source=term.source))
+    store.table.write(
+        Delete(term.place()), audited(who, "term.removed", id, source=term.source, locale=term.locale)
+    )
 
 
 def list_entries(
@@ -68,25 +82,50 @@ def correct(
     from postroom.translation.checks import fault_in
 
     require_changing(store, who, document_id)
-    if fault := fault_in(segment, translation):
+    locale = check_locale(locale)
+    if fault := fault_in(segment, translation, _glossary(store, who.team, locale)):
         raise InvalidInput(fault)
     entry = MemoryEntry(
         team=who.team,
         document_id=document_id,
-        locale=check_locale(locale),
+        locale=locale,
         segment=segment,
         translation=translation,
         corrected=True,
         corrected_by=who.member_id,
     )
-    store.table.write(Put(entry), note_translations(who.team), audited(who, "memory.corrected", entry.id))
+    audit = audited(who, "memory.corrected", entry.id, **_for_audit(entry))
+    store.table.write(Put(entry), note_translations(who.team), audit)
     return entry
 
 
 def forget(store: Store, who: Principal, id: str) -> None:
     entry = get_entry(store, who, id)
     require_changing(store, who, entry.document_id)
-    store.table.write(Delete(entry.place()), audited(who, "memory.removed", id))
+    store.table.write(Delete(entry.place()), audited(who, "memory.removed", id, **_for_audit(entry)))
+
+
+def overruled_by(store: Store, term: GlossaryTerm) -> list[MemoryEntry]:
+    """The team's corrections that do not use the term, and so are no longer used themselves."""
+    entries = store.table.all(MemoryEntry.of(term.team), MemoryEntry.corrected == True)  # noqa: E712
+    glossary = cache(partial(_glossary, store, term.team))
+    own = Term(term.source, term.target, term.locale)
+    return [
+        each for each in entries if own in glossary(each.locale).missing_from(each.segment, each.translation)
+    ]
+
+
+def _glossary(store: Store, team: str, locale: str) -> "Glossary":
+    from postroom.translation.glossary import Glossary
+
+    return Glossary(terms_of(store.table, team), locale)
+
+
+def _for_audit(entry: MemoryEntry) -> dict[str, str]:
+    """The log outlives documents, so it quotes only wording that belongs to none."""
+    if entry.document_id or entry.read_from:
+        return {}
+    return {"source": entry.segment[:MAX_QUOTED], "target": entry.translation[:MAX_QUOTED]}
 
 
 def _of_readable_templates(store: Store, who: Principal, entries: list[MemoryEntry]) -> list[MemoryEntry]:

@@ -4,11 +4,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from postroom.runs.new_runs import enter_run, new_run, options_of
+from postroom.runs.new_runs import enter_run, new_run, options_of, repeatable
 from postroom.runs.queue import failure_audit, take_slot
 from postroom.storage.items import DocumentRow, Fire, QueueEntry, Run, Team, Trigger, Version, digest
 from postroom.storage.store import Store
-from postroom.storage.table import ABSENT, Contended, Put
+from postroom.storage.table import ABSENT, ConditionCheck, Contended, Put
 from postroom.teams.access import Principal, refusal
 
 MAX_LINEAGE = 4
@@ -56,22 +56,10 @@ def fire(
     )
     guard = Put(record, Fire.run_id.does_not_exist() if again else FIRST_FIRE)
     if record.reason or not who:
-        return Fired(record) if store.table.write(guard, Put(failure_audit(record, version.writer))) else None
+        audit = failure_audit(record, version.writer, name=trigger.title)
+        return Fired(record) if store.table.write(guard, Put(audit)) else None
     record.run_id = record.id
-    run = new_run(
-        record.id,
-        who,
-        document,
-        version,
-        now,
-        origin=origin,
-        trigger_id=trigger.id,
-        lineage=[*version.lineage, trigger.id],
-        workflow=trigger.workflow,
-        input=options_of(trigger.input),
-        max_tokens=trigger.max_tokens,
-        max_dollars=trigger.max_dollars,
-    )
+    run = _run_for(record, trigger, document, version, who, origin, [*version.lineage, trigger.id])
     if room_in:
         running = Run(**run.attribute_values)
         running.status, running.started_at = "running", now
@@ -80,6 +68,71 @@ def fire(
                 return Fired(record, running)
     is_new = enter_run(store, document, run, guard, Put(run), Put(QueueEntry.for_run(run)))
     return Fired(record) if is_new else None
+
+
+def retry(
+    store: Store, trigger: Trigger, document: DocumentRow, version: Version, who: Principal
+) -> Fire | None:
+    """Gives the version's fire a new run, if its last one failed. A failed run is followed by one run at most."""
+    record = _fire_on(store, trigger, document, version)
+    failed = store.table.get(Run.at(record.team, record.run_id)) if record and record.run_id else None
+    if not (record and failed and failed.status == "failed"):
+        return None
+    by_hand = _made_good_by(store, trigger, failed)
+    record.run_id = by_hand.id if by_hand else digest(record.id, "after", failed.id)
+    record.created_at, record.reason = store.clock(), None
+    guard = Put(record, Fire.run_id == failed.id)
+    not_redriven = ConditionCheck(failed.place(), Run.status == "failed")
+    if by_hand:
+        store.table.write(guard, not_redriven)
+        return None
+    run = _run_for(record, trigger, document, version, who, "backfill", failed.lineage)
+    is_new = enter_run(store, document, run, guard, not_redriven, Put(run), Put(QueueEntry.for_run(run)))
+    return record if is_new else None
+
+
+def _fire_on(store: Store, trigger: Trigger, document: DocumentRow, version: Version) -> Fire | None:
+    ids = [fire_id(trigger, document, version)]
+    if document.is_part:  # its fire has the id of the run that its source's run began
+        runs = store.table.all(Run.of_document(trigger.team, document.id), Run.trigger_id == trigger.id)
+        ids += [run.id for run in runs if run.version_id == version.version_id]
+    return next(filter(None, store.table.get_many(Fire.at(trigger.team, id) for id in ids)), None)
+
+
+def _made_good_by(store: Store, trigger: Trigger, failed: Run) -> Run | None:
+    """A later run by hand that does the trigger's work already."""
+    later = (Run.created_at > failed.created_at) & Run.trigger_id.does_not_exist()
+    work = (failed.version_id, trigger.workflow, options_of(trigger.input))
+    for run in store.table.all(Run.of_document(failed.team, failed.document_id), later):
+        stands = run.status not in ("failed", "cancelled") and not run.guest
+        if stands and (run.version_id, run.workflow, repeatable(run.input)) == work:
+            return run
+    return None
+
+
+def _run_for(
+    record: Fire,
+    trigger: Trigger,
+    document: DocumentRow,
+    version: Version,
+    who: Principal,
+    origin: str,
+    lineage: list[str],
+) -> Run:
+    return new_run(
+        str(record.run_id),
+        who,
+        document,
+        version,
+        record.created_at,
+        origin=origin,
+        trigger_id=trigger.id,
+        lineage=lineage,
+        workflow=trigger.workflow,
+        input=options_of(trigger.input),
+        max_tokens=trigger.max_tokens,
+        max_dollars=trigger.max_dollars,
+    )
 
 
 def _hindrance(document: DocumentRow, version: Version, who: Principal | None, now: datetime) -> str | None:

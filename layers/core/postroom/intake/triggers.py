@@ -6,7 +6,7 @@ from typing import Any
 from postroom.catalogue import lookups
 from postroom.errors import LimitExceeded, NotFound
 from postroom.intake import waiting_mail
-from postroom.intake.fires import fire
+from postroom.intake.fires import fire, retry
 from postroom.intake.trigger_match import matching
 from postroom.runs import queue
 from postroom.storage.items import DocumentRow, Fire, Team, Trigger
@@ -42,7 +42,14 @@ def create_trigger(store: Store, who: Principal, values: Mapping[str, Any], chec
         raise LimitExceeded(f"a team has at most {MAX_TRIGGERS} triggers")
     trigger = Trigger(team=who.team, created_by=who.member_id, **values)
     trigger.workflow, trigger.input = check(trigger.workflow, trigger.input)
-    audit = audited(who, "trigger.created", trigger.id, prefix=trigger.prefix, workflow=trigger.workflow)
+    audit = audited(
+        who,
+        "trigger.created",
+        trigger.id,
+        name=trigger.title,
+        prefix=trigger.prefix,
+        workflow=trigger.workflow,
+    )
     store.table.write(Put(trigger), triggers_changed(who.team, trigger.fire_on_derived), audit)
     return trigger
 
@@ -59,8 +66,9 @@ def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any
         getattr(Trigger, name).remove() if value is None else getattr(Trigger, name).set(value)
         for name, value in changes.items()
     ]
-    detail = {name: "changed" if name == "input" else value for name, value in changes.items()}
-    audit = audited(who, "trigger.changed", id, **detail)
+    differing = {name: value for name, value in changes.items() if value != getattr(trigger, name)}
+    detail = {name: "changed" if name == "input" else value for name, value in differing.items()}
+    audit = audited(who, "trigger.changed", id, **{"name": trigger.title, "was": trigger.title} | detail)
     edition = triggers_changed(who.team, bool(changes.get("fire_on_derived")))
     store.table.write(Update(trigger.place(), actions), edition, audit)
     return get_trigger(store, who, id, "workflows:write")
@@ -68,23 +76,28 @@ def change_trigger(store: Store, who: Principal, id: str, changes: dict[str, Any
 
 def delete_trigger(store: Store, who: Principal, id: str) -> None:
     trigger = get_trigger(store, who, id, "workflows:write")
-    audit = audited(who, "trigger.deleted", id, prefix=trigger.prefix)
+    audit = audited(who, "trigger.deleted", id, name=trigger.title, prefix=trigger.prefix)
     store.table.write(Delete(trigger.place()), triggers_changed(who.team), audit)
 
 
-def backfill(store: Store, who: Principal, id: str, window: Window) -> Found[Fire]:
-    """Fires on one page of the documents under its prefix that the member can read, as that member."""
+def backfill(store: Store, who: Principal, id: str, window: Window, *, failed: bool = False) -> Found[Fire]:
+    """Fires on one page of the documents under its prefix that the member can read, as that member.
+
+    With `failed`, also on those where its run failed.
+    """
     trigger = get_trigger(store, who, id, "workflows:write")
     require(who, "workflows:run", None, store.clock())
     documents = lookups.list_documents(store, who, trigger.prefix, window)
-    fires = [each for document in documents.items if (each := _backfill_one(store, who, trigger, document))]
+    fires = [fired for each in documents.items if (fired := _backfill_one(store, who, trigger, each, failed))]
     if fires:
-        store.table.write(audited(who, "trigger.backfilled", id, fires=len(fires)))
+        store.table.write(audited(who, "trigger.backfilled", id, name=trigger.title, fires=len(fires)))
     queue.dispatch(store, who.team)
     return Found(fires, documents.position)
 
 
-def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: DocumentRow) -> Fire | None:
+def _backfill_one(
+    store: Store, who: Principal, trigger: Trigger, document: DocumentRow, failed: bool
+) -> Fire | None:
     """Fire on the current version, as `who`. None if it does not match, has run already, or is not theirs to run."""
     if not document.is_listed or not may(who, "workflows:run", document, store.clock()):
         return None
@@ -97,7 +110,11 @@ def _backfill_one(store: Store, who: Principal, trigger: Trigger, document: Docu
         fires = waiting_mail.let_in_if_known(store, who, document)
         return next((each for each in fires if each.trigger_id == trigger.id), None)
     fired = fire(store, trigger, document, version, who, "backfill", again=True) if matches else None
-    return fired.record if fired else None
+    if fired:
+        return fired.record
+    # A part matches no trigger by itself: it runs because its source did.
+    is_due = matches or (document.is_part and not document.replaced_rank)
+    return retry(store, trigger, document, version, who) if failed and is_due else None
 
 
 def change_budget(store: Store, who: Principal, limits: Mapping[str, int], *, resume: bool) -> None:

@@ -19,6 +19,7 @@ _NAMING = (
     "key",
     "source_key",
     "name",
+    "former_names",
     "detail",
     "error_message",
     "reason",
@@ -111,7 +112,7 @@ def erase_member(store: Store, team: str, name: str) -> int:
     ids = {
         each.subject
         for each in entries
-        if name.casefold() in (each.subject, str(each.detail.get("name")).casefold())
+        if name.casefold() in (each.subject, *(str(each.detail.get(f)).casefold() for f in ("name", "was")))
     }
     former = sorted(id for id in ids if not store.table.get(Member.at(team, id)))
     if not former:
@@ -127,7 +128,7 @@ def erase_member(store: Store, team: str, name: str) -> int:
         each.detail.get(field)
         for each in entries
         if each.subject == id
-        for field in ("name", "email", "account")
+        for field in ("name", "was", "email", "account")
     }
     own = [*names, *(each.subject for each in senders if each.detail.get("member_id") == id)]
     # An address also stands in the reasons for which mail was refused.

@@ -10,11 +10,12 @@ from postroom.catalogue.lookups import get_version
 from postroom.errors import Conflict, Forbidden, NotFound
 from postroom.runs import completion, new_runs, queue, record_outcomes, remakes
 from postroom.runs.executions import Execution
-from postroom.storage.items import AuditEntry, DocumentRow, QueueEntry, Run, digest, new_id
+from postroom.storage.items import DocumentRow, QueueEntry, Run, digest, new_id
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Update, tries
 from postroom.teams.access import Principal, require
+from postroom.teams.audit import audited
 
 
 def start_by_hand(
@@ -51,7 +52,8 @@ def start_by_hand(
     if corrects and run.guest:
         raise Forbidden("giving a document its fields takes the right to edit it")
     if not (corrects and remakes.correct_by_run(store, who, run, schema, repeats)):
-        new_runs.enter_run(store, document, run, Put(run, ABSENT), Put(QueueEntry.for_run(run)))
+        audit = audited(who, "run.started", run.id, workflow=workflow)
+        new_runs.enter_run(store, document, run, Put(run, ABSENT), Put(QueueEntry.for_run(run)), audit)
     queue.dispatch(store, who.team)
     stored = _fresh(store, run)
     same_version = version_id in (None, stored.version_id)
@@ -87,7 +89,7 @@ def cancel(store: Store, who: Principal, run: Run) -> Run:
 
 def _mark_cancelled(store: Store, who: Principal, run: Run) -> bool:
     mark = Run.cancelled_by.set(who.member_id)
-    audit = Put(AuditEntry(team=run.team, actor=who.member_id, action="run.cancelled", subject=run.id))
+    audit = audited(who, "run.cancelled", run.id)
     if run.status == "queued":
         reason = [Run.error_code.set("cancelled"), Run.error_message.set(completion.CANCELLED.message)]
         record_outcomes.conclude_unstarted(

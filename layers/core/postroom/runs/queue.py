@@ -165,9 +165,9 @@ def unchanged(run: Run) -> Condition:
     return same
 
 
-def failure_audit(record: Fire, actor: str) -> AuditEntry:
+def failure_audit(record: Fire, actor: str, **more: str) -> AuditEntry:
     """The audit entry of a fire whose run cannot start."""
     detail = {"document_id": record.document_id, "version_id": record.version_id, "reason": record.reason}
     return AuditEntry(
-        team=record.team, actor=actor, action="fire.failed", subject=record.trigger_id, detail=detail
+        team=record.team, actor=actor, action="fire.failed", subject=record.trigger_id, detail=detail | more
     )

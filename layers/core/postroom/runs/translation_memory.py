@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
-from postroom.catalogue.translations import note_translations
-from postroom.storage.items import GlossaryTerm, MemoryEntry
+from postroom.catalogue.translations import note_translations, terms_of
+from postroom.storage.items import MemoryEntry
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Write, batched
 from postroom.translation.memory import Entry, Term
@@ -27,10 +27,7 @@ class StoredMemory:
 
     @cached_property
     def _terms(self) -> list[Term]:
-        return [
-            Term(each.source, each.target, each.locale)
-            for each in self._table.all(GlossaryTerm.of(self._team))
-        ]
+        return terms_of(self._table, self._team)
 
     def look_up(self, locale: str, segments: Collection[str], document: str | None) -> Mapping[str, Entry]:
         if self.is_empty:

@@ -52,14 +52,17 @@ def member_named(store: Store, team: str, name: str) -> Member:
 def create_token(store: Store, member: Member, name: str = "") -> str:
     """Creates a token for the member and gives its secret, which is not stored."""
     token, secret = Token.mint(member, name)
-    store.table.write(Put(token), Put(AuditEntry(team=member.team, action="token.created", subject=token.id)))
+    detail = {"name": name, "member_id": member.id}
+    audit = AuditEntry(team=member.team, action="token.created", subject=token.id, detail=detail)
+    store.table.write(Put(token), Put(audit))
     return secret
 
 
 def register_identity(store: Store, member: Member, principal_id: str, name: str = "") -> None:
     """Count this IAM identity's direct uploads as the member's, unless it is registered already."""
     identity = Identity(team=member.team, id=Identity.id_of(principal_id), member_id=member.id, name=name)
-    audit = AuditEntry(team=member.team, action="identity.created", subject=identity.id)
+    detail = {"name": name, "member_id": member.id}
+    audit = AuditEntry(team=member.team, action="identity.created", subject=identity.id, detail=detail)
     store.table.write(Put(identity, ABSENT), Put(audit))
 
 
@@ -73,6 +76,8 @@ def create_example_trigger(store: Store, member: Member) -> str:
         input=dict(EXAMPLE_INPUT),
         created_by=member.id,
     )
-    audit = AuditEntry(team=member.team, action="trigger.created", subject=trigger.id)
+    audit = AuditEntry(
+        team=member.team, action="trigger.created", subject=trigger.id, detail={"name": trigger.name}
+    )
     store.table.write(Put(trigger, ABSENT), triggers_changed(member.team), Put(audit))
     return trigger.id

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from postroom.errors import Conflict, InvalidInput, NotFound
 from postroom.storage.items import Identity, Member, Token
+from postroom.storage.items.base import stamp
 from postroom.storage.items.teams import FormerMember
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
@@ -64,9 +65,15 @@ def change_member(store: Store, who: Principal, id: str, name: str | None, role:
         actions = [Member.name.set(name), Member.role.set(role)]
         if member.role in ADMINS and role not in ADMINS:
             actions.append(Member.admin_until.set(store.clock()))
+        audit = audited(
+            who, "member.changed", id, name=name, role=role, was=member.name, role_was=member.role
+        )
+        if name != member.name:
+            former_names = member.former_names | {stamp(audit.item.created_at): member.name}
+            actions.append(Member.former_names.set(former_names))
         if store.table.write(
-            Update(member.place(), actions, Member.role == member.role),
-            audited(who, "member.changed", id, name=name, role=role),
+            Update(member.place(), actions, (Member.role == member.role) & (Member.name == member.name)),
+            audit,
             *([] if role == "owner" else _another_owner(store, member)),
         ):
             break
@@ -80,7 +87,7 @@ def remove_member(store: Store, who: Principal, id: str) -> None:
         require_charge_of(store, who, member.role)
         if store.table.write(
             Delete(member.place(), Member.role == member.role),
-            Put(FormerMember(team=who.team, id=id, name=member.name)),
+            Put(FormerMember(team=who.team, id=id, name=member.name, former_names=member.former_names)),
             audited(who, "member.removed", id, name=member.name),
             *_another_owner(store, member),
         ):
@@ -112,10 +119,10 @@ def add_identity(
     elif principal_id.strip().lower().startswith("arn:") or not re.fullmatch(r"[A-Za-z0-9]{1,128}", id):
         raise InvalidInput(
             "S3 names a writer by its unique id (AIDA… or AROA…), never by its name or ARN: "
-            "give the UserId that `aws sts get-caller-identity` prints, or a role's RoleId"
+            "give a user's UserId or a role's RoleId"
         )
     identity = Identity(team=who.team, id=id, member_id=member_id, name=name, scopes=scopes, makers=makers)
-    audit = audited(who, "identity.created", id, member_id=member_id, scopes=scopes)
+    audit = audited(who, "identity.created", id, name=name, member_id=member_id, scopes=scopes)
     if not store.table.write(Put(identity, ABSENT), audit):
         raise Conflict(f"{id} is registered already; remove it first")
     return identity
@@ -127,7 +134,8 @@ def remove_identity(store: Store, who: Principal, id: str) -> None:
         raise NotFound("there is no such identity")
     member = store.table.get(Member.at(who.team, identity.member_id))
     require_charge_of(store, who, member.role if member else "viewer")
-    store.table.write(Delete(identity.place()), audited(who, "identity.removed", id))
+    audit = audited(who, "identity.removed", id, name=identity.name, member_id=identity.member_id)
+    store.table.write(Delete(identity.place()), audit)
 
 
 def require_charge_of(store: Store, who: Principal, *roles: str) -> None:

@@ -66,14 +66,12 @@ def create_token(
 ) -> tuple[Token, str]:
     member = _member_in_charge(store, by.principal, member_id)
     if expires_at and expires_at <= store.clock():
-        raise InvalidInput("expires_at is in the past")
+        raise InvalidInput("its end is in the past")
     if expires_at and by.access_until and expires_at > by.access_until:
         raise Forbidden(f"a token cannot outlive your own, which expires at {by.access_until.isoformat()}")
     token, secret = Token.mint(member, name, scopes, expires_at or by.access_until)
     _pass_on_limits(by, member, token)
-    store.table.write(
-        Put(token), audited(by.principal, "token.created", token.id, member_id=member.id, scopes=scopes)
-    )
+    store.table.write(Put(token), _audited(by.principal, "token.created", token, scopes=scopes))
     return token, secret
 
 
@@ -84,9 +82,7 @@ def revoke_token(store: Store, by: Bearer, id: str) -> None:
     # Any token may end itself: that is signing out.
     if token.id != by.token.id:
         _member_in_charge(store, by.principal, token.member_id)
-    store.table.write(
-        Delete(token.place()), audited(by.principal, "token.revoked", id, member_id=token.member_id)
-    )
+    store.table.write(Delete(token.place()), _audited(by.principal, "token.revoked", token))
 
 
 def create_sign_in_code(store: Store, by: Bearer, member_id: str) -> tuple[SignInCode, str]:
@@ -118,10 +114,18 @@ def sign_in(store: Store, code_secret: str) -> tuple[Token, str]:
         token, secret = Token.mint(member, "Console", None, expires_at)
         token.session, token.access_until, token.ttl = True, code.access_until, expires_at
         token.sponsors, token.role_limit, token.makers = code.sponsors, code.role_limit, code.makers
-        audit = audited(Principal.of(member), "token.created", token.id, member_id=member.id, scopes=None)
+        audit = _audited(Principal.of(member), "token.created", token, scopes=None)
         if store.table.write(Delete(code.place(), PRESENT), Put(token), audit):
             return token, secret
-    raise Unauthorized("this sign-in link has been used or has expired; `postroom console` prints a new one")
+    raise Unauthorized(
+        "this sign-in link has been used or has expired; ask an admin of your team for a new one"
+    )
+
+
+def _audited(who: Principal, action: str, token: Token, **detail: object) -> Put:
+    return audited(
+        who, action, token.id, name=token.name, member_id=token.member_id, session=token.session, **detail
+    )
 
 
 def _new_code(store: Store, member: Member, access_until: datetime | None) -> tuple[SignInCode, str]:

@@ -75,7 +75,7 @@ def send_test(store: Store, who: Principal, id: str) -> Delivery:
 def resend(store: Store, who: Principal, id: str, delivery_id: str) -> Delivery:
     for _ in tries():
         hook, delivery = _working(store, who, id), get_delivery(store, who, id, delivery_id)
-        audit = audited(who, "webhook.resent", id, delivery_id=delivery_id)
+        audit = audited(who, "webhook.resent", id, host=hook.host, delivery_id=delivery_id)
         if store.table.write(*_afresh(store, delivery), *_waking(hook), audit):
             break
     return delivery
@@ -87,7 +87,7 @@ def resend_failed(store: Store, who: Principal, id: str, window: Window) -> Foun
         store, who, id, "failed", Window(min(window.limit, RESENT_AT_ONCE), window.position)
     )
     resent = [delivery for delivery in failed.items if store.table.write(*_afresh(store, delivery))]
-    store.table.write(*_waking(hook), audited(who, "webhook.resent", id, count=len(resent)))
+    store.table.write(*_waking(hook), audited(who, "webhook.resent", id, host=hook.host, count=len(resent)))
     return Found(resent, failed.position)
 
 

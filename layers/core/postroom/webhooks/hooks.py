@@ -40,15 +40,14 @@ def create_webhook(
 ) -> Webhook:
     who = bearer.principal
     require(who, "team:manage", None, store.clock())
-    host = checked_address(url, loopback=store.emulated).host
+    checked_address(url, loopback=store.emulated)
     hook = Webhook(team=who.team, url=url, events=checked_events(events), description=description)
     hook.secret, hook.member_id, hook.sponsors = _new_secret(), who.member_id, bearer.token.sponsors
     has_room = Team.webhooks.does_not_exist() | (Team.webhooks < MAX_WEBHOOKS)
     if not store.table.write(
         next_edition(hook),
         Update(Team.at(who.team), [Team.webhooks.add(1)], has_room),
-        # The rest of an address is often a secret of the receiver's.
-        audited(who, "webhook.created", hook.id, host=host, events=hook.events),
+        audited(who, "webhook.created", hook.id, host=hook.host, events=hook.events),
     ):
         raise Conflict(f"a team may have {MAX_WEBHOOKS} webhooks; delete one first")
     return hook
@@ -78,10 +77,11 @@ def rotate_secret(store: Store, who: Principal, id: str) -> Webhook:
 
 def delete_webhook(store: Store, who: Principal, id: str) -> None:
     """Deletes a webhook. Its deliveries, which hold only ids, are left to expire."""
+    hook = get_webhook(store, who, id)
     store.table.write(
-        Delete(get_webhook(store, who, id).place(), PRESENT),
+        Delete(hook.place(), PRESENT),
         Update(Team.at(who.team), [Team.webhooks.add(-1)]),
-        audited(who, "webhook.deleted", id),
+        audited(who, "webhook.deleted", id, host=hook.host),
     )
 
 
@@ -108,7 +108,7 @@ def _changed(
     for _ in tries():
         hook = get_webhook(store, who, id)
         change(hook)
-        if store.table.write(next_edition(hook), audited(who, action, id, **detail)):
+        if store.table.write(next_edition(hook), audited(who, action, id, host=hook.host, **detail)):
             break
     return hook
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from postroom.api.router import Call, route
 from postroom.api.shapes import Address, Answer, Id, Label, Moment, Name, Page, Request, Role
 from postroom.storage import items
 from postroom.storage.pagination import Window
-from postroom.teams import invitations, people, tokens
+from postroom.teams import invitations, people, role_changes, tokens
 from postroom.teams.access import ROLES, TokenScope, may
 
 
@@ -46,6 +46,22 @@ class NewMember(Request):
 class MemberChange(Request):
     name: Name | None = None
     role: Role | None = None
+
+
+class Access(Answer):
+    kind: Literal["session", "token", "account_link", "identity", "webhook"]
+    name: str
+    member_id: str
+    member_name: str
+
+
+class Consequences(Answer):
+    ends: list[Access] = Field(
+        description="What stops working: the member's own, and what they made for others."
+    )
+    keeps_old_role: list[Access] = Field(
+        description="The member's sessions and tokens that an admin made, which do not get the new role."
+    )
 
 
 class Credential(Answer):
@@ -138,6 +154,12 @@ def create_member(call: Call, body: NewMember) -> Member:
 def get_member(call: Call, id: str) -> Member:
     """One member"""
     return Member.model_validate(people.get_member(call.store, call.who, id))
+
+
+@route("GET", "/members/<id>/consequences")
+def get_consequences(call: Call, id: str, role: Role | None = None) -> Consequences:
+    """Whose access would end if the member got this role or, with none, were removed"""
+    return Consequences.model_validate(role_changes.consequences(call.store, call.who, id, role))
 
 
 @route("PATCH", "/members/<id>")

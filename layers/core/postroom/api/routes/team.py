@@ -9,10 +9,13 @@ from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Count, Page, Request
 from postroom.intake import triggers
 from postroom.runs import queue
+from postroom.storage import items
 from postroom.storage.items import DailyUsage, QueueEntry
 from postroom.storage.pagination import Window, gather
 from postroom.teams import audit
 from postroom.teams.access import require
+from postroom.teams.audit_names import Names, names_in
+from postroom.teams.audit_sentences import sentence_for
 
 MAX_QUEUED_COUNTED = 1000
 
@@ -52,8 +55,11 @@ class AuditEntry(Answer):
     actor_name: str | None = None
     action: str
     subject: str
-    subject_name: str | None = Field(
-        None, description="Of the document, member, token or trigger, if it still exists."
+    sentence: str = Field(description="The entry in words, for people.")
+    cause: str | None = Field(description="Why Postroom refused, held back or paused something.")
+    subject_name: str | None = Field(None, description="What it was called then; of a document, its key.")
+    document_id: str | None = Field(
+        description="Of the document that it concerns, if the caller can open that."
     )
     member_name: str | None = Field(None, description="Of the member whom a grant, token or identity is for.")
     detail: dict[str, Any]
@@ -102,17 +108,23 @@ def change_budget(call: Call, body: BudgetChange) -> TeamUsage:
 
 @route("GET", "/audit")
 def list_audit(call: Call, window: Window) -> Page[AuditEntry]:
-    """Changes to sharing, people, tokens, triggers and the budget, and failed fires, newest first"""
+    """Who did what to which thing, newest first
+
+    Names are as they were then. That of a document which the caller cannot see is left out.
+    """
     found = audit.list_audit(call.store, call.who, window)
-    names = audit.names_in(call.store, call.who.team, found.items)
-    shown = [
-        AuditEntry.model_validate(entry).model_copy(
-            update={
-                "actor_name": names.get(entry.actor),
-                "subject_name": names.get(entry.subject.partition("-")[0]),
-                "member_name": names.get(entry.detail.get("member_id", "")),
-            }
-        )
-        for entry in found.items
-    ]
-    return Page(items=shown, next=call.next(found))
+    names = names_in(call.store, call.who, found.items)
+    return Page(items=list(map(_show, found.items, names)), next=call.next(found))
+
+
+def _show(entry: items.AuditEntry, names: Names) -> AuditEntry:
+    return AuditEntry(
+        **{name: getattr(entry, name) for name in ("id", "created_at", "actor", "action", "subject")},
+        sentence=sentence_for(entry, names),
+        cause=None if entry.action == "record.dismissed" else entry.detail.get("reason"),
+        actor_name=names.actor,
+        subject_name=names.subject,
+        member_name=names.member,
+        document_id=names.document.id if names.document else None,
+        detail={name: each for name, each in entry.detail.items() if not (names.is_hidden and name == "key")},
+    )

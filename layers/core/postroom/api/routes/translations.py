@@ -35,6 +35,12 @@ class Term(Answer):
     locale: str | None
 
 
+class SavedTerm(Term):
+    warning: str | None = Field(
+        None, description="Which corrections it overrules.", exclude_if=lambda why: why is None
+    )
+
+
 class Correction(Request):
     translation: Segment = Field(description="It must keep the source's tags, such as <x1/>.")
 
@@ -77,11 +83,17 @@ def list_terms(call: Call, window: Window) -> Page[Term]:
 
 
 @route("POST", "/glossary", 201)
-def save_term(call: Call, body: NewTerm) -> Term:
+def save_term(call: Call, body: NewTerm) -> SavedTerm:
     """Add a term, or replace its target in that locale"""
-    return Term.model_validate(
-        translations.save_term(call.store, call.who, body.source, body.target, body.locale)
-    )
+    term = translations.save_term(call.store, call.who, body.source, body.target, body.locale)
+    saved = SavedTerm.model_validate(term)
+    if overruled := translations.overruled_by(call.store, term):
+        others = f" and {len(overruled) - 1} more" if len(overruled) > 1 else ""
+        saved.warning = (
+            f"your own translation of “{overruled[0].segment}”{others} does not use this term, "
+            "so it is left aside until it does"
+        )
+    return saved
 
 
 @route("DELETE", "/glossary/<id>", 204)
@@ -109,7 +121,10 @@ def list_memory(
 
 @route("POST", "/memory", 201)
 def create_correction(call: Call, body: NewCorrection) -> MemoryEntry:
-    """Say how a segment is to be translated; it wins over the model and the shipped wording"""
+    """Say how a segment is to be translated; it wins over the model and the shipped wording
+
+    One that does not use the glossary's terms is refused.
+    """
     translations.require_changing(call.store, call.who, body.document_id)
     lines = [] if body.document_id else _lines_in_use(call)
     alike = [line for line in lines if line.casefold() == " ".join(body.source.casefold().split())]

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from postroom.api.options import configured, outlook_for
+from postroom.api.options import configured, outlook_for, warning_of_private_files
 from postroom.api.router import Call, route
 from postroom.api.routes.team import TeamUsage, usage_of
 from postroom.api.shapes import Answer, Count, Dollars, Key, Label, Name, Page, Request
@@ -76,6 +76,9 @@ class SavedTrigger(Trigger):
     certain_failure: str | None = Field(
         None, description="Why its runs will fail, as things stand.", exclude_if=lambda why: why is None
     )
+    warning: str | None = Field(
+        None, description="Why some members' runs will fail.", exclude_if=lambda why: why is None
+    )
 
 
 class Triggers(Page[Trigger]):
@@ -139,12 +142,13 @@ def list_fires(call: Call, window: Window, id: str) -> Page[Fire]:
 
 
 @route("POST", "/triggers/<id>/backfill")
-def backfill_trigger(call: Call, window: Window, id: str) -> Page[Fire]:
+def backfill_trigger(call: Call, window: Window, id: str, failed: bool = False) -> Page[Fire]:
     """Fire on the documents already under the trigger's prefix, as the caller
 
-    Each call takes one page of documents; call again with `next` until it is null. No version runs twice.
+    Each call takes one page of documents; call again with `next` until it is null. No version runs twice,
+    unless its run failed and `failed` is given.
     """
-    return _fires(call, triggers.backfill(call.store, call.who, id, window))
+    return _fires(call, triggers.backfill(call.store, call.who, id, window, failed=failed))
 
 
 def _fires(call: Call, found: Found[items.Fire]) -> Page[Fire]:
@@ -166,13 +170,12 @@ def _saved(call: Call, trigger: items.Trigger) -> SavedTrigger:
         workflow,
         outlook_for(call, Facts(has_model=inference.configured, has_embedder=inference.can_embed), inference),
     )
-    return saved.model_copy(update={"certain_failure": failure and failure.message})
+    warning = warning_of_private_files(call, workflow)
+    return saved.model_copy(update={"certain_failure": failure and failure.message, "warning": warning})
 
 
 def _check(call: Call, name: str, input: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     if input.get("fields") is not None:
-        raise InvalidInput(
-            "`fields` are one document's values, so they belong to a run and never to a trigger"
-        )
+        raise InvalidInput("fields are one document's values, so they belong to a run and never to a trigger")
     workflow, options = configured(call, name, input)
     return workflow.name, options

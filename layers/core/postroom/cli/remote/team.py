@@ -118,8 +118,11 @@ def withdraw_invitation(member: MemberArgument) -> None:
 def change_role(member: MemberArgument, role: Role, as_json: JsonFlag = False) -> None:
     """Give a member another role."""
     client = connect()
-    changed = client.patch(f"/members/{client.member(member)['id']}", {"role": role})
+    path = f"/members/{client.member(member)['id']}"
+    consequences = client.get(f"{path}/consequences", role=role.value)
+    changed = client.patch(path, {"role": role})
     report(changed, as_json, f"{changed['name']} is now {changed['role']}.")
+    _warn_of(consequences)
 
 
 @members.command("remove")
@@ -127,8 +130,17 @@ def remove_member(member: MemberArgument) -> None:
     """Remove a member, with their tokens and identities. Their documents stay."""
     client = connect()
     found = client.member(member)
+    consequences = client.get(f"/members/{found['id']}/consequences")
     client.delete(f"/members/{found['id']}")
     say(f"Removed {found['name']}.")
+    _warn_of(consequences)
+
+
+def _warn_of(consequences: Any) -> None:
+    for which, fate in (("ends", "has stopped"), ("keeps_old_role", "keeps the old role, so make a new one")):
+        for each in consequences[which]:
+            name = f" {each['name']!r}" if each["name"] else ""
+            complain(f"{each['member_name']}'s {each['kind'].replace('_', ' ')}{name} {fate}", "note")
 
 
 @domains.command("list")
@@ -276,15 +288,13 @@ def budget(
 
 
 def audit(limit: LimitFlag = 50, as_json: JsonFlag = False) -> None:
-    """Show who changed sharing, people, triggers and the budget, and which fires failed."""
-    columns: Columns = {
-        "When": "created_at",
-        "Who": "actor_name",
-        "Did": "action",
-        "To": "subject",
-        "Detail": "detail",
-    }
+    """Show who did what to which thing, and which fires failed."""
+    columns: Columns = {"When": "created_at", "Action": "action", "What": _with_cause}
     show_list(islice(connect().items("/audit"), limit), columns, as_json, "Nothing has happened yet.")
+
+
+def _with_cause(entry: Any) -> str:
+    return f"{entry['sentence']} Why: {entry['cause']}" if entry["cause"] else str(entry["sentence"])
 
 
 def _address(member: Any) -> object:

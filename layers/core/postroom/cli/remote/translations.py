@@ -40,6 +40,8 @@ def add_term(
     """Add a term, or change its target."""
     term = connect().post("/glossary", source=source, target=target, locale=locale)
     report(term, as_json, f"{term['source']} becomes {term['target']} ({term['id']}).")
+    if warning := term.get("warning"):
+        complain(warning, "warning")
 
 
 @glossary.command("remove")

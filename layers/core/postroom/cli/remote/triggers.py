@@ -156,9 +156,13 @@ def fires(id: TriggerArgument, limit: LimitFlag = 50, as_json: options.JsonFlag 
 
 
 @app.command()
-def backfill(id: TriggerArgument, as_json: options.JsonFlag = False) -> None:
+def backfill(
+    id: TriggerArgument,
+    failed: Annotated[bool, typer.Option("--failed", help="Also run again where its run failed.")] = False,
+    as_json: options.JsonFlag = False,
+) -> None:
     """Fire on the documents already under its prefix. A version that has fired does not fire again."""
-    fired = connect().items(f"/triggers/{id}/backfill", "POST", limit=50)
+    fired = connect().items(f"/triggers/{id}/backfill", "POST", limit=50, failed=failed)
     show_list(fired, FIRES, as_json, "Nothing under its prefix is left to run.")
 
 
@@ -173,3 +177,5 @@ def _show(trigger: Any, as_json: bool) -> None:
 def _warn_if_doomed(trigger: Any) -> None:
     if failure := trigger.get("certain_failure"):
         complain(f"it is saved, but its runs will fail: {failure}", "warning")
+    if warning := trigger.get("warning"):
+        complain(f"it is saved, but {warning}", "warning")

@@ -27,6 +27,10 @@ class Trigger(Item, discriminator="trigger"):
     max_dollars = Json[Decimal | None](null=True)
     created_by = UnicodeAttribute(default="")
 
+    @property
+    def title(self) -> str:
+        return self.name or self.prefix.rstrip("/")
+
     @staticmethod
     def at(team: str, id: str) -> Key["Trigger"]:
         return Key(f"team#{team}", f"trigger#{id}")
@@ -37,7 +41,7 @@ class Trigger(Item, discriminator="trigger"):
 
 
 class Fire(Item, discriminator="fire"):
-    """One trigger met one version. Its id is the run's, and it never expires."""
+    """One trigger met one version. Its id is its first run's, and it never expires."""
 
     id = UnicodeAttribute()
     trigger_id = UnicodeAttribute()

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 from pynamodb.attributes import BooleanAttribute, UnicodeAttribute, UTCDateTimeAttribute
 
@@ -25,6 +26,11 @@ class Webhook(Item, discriminator="webhook"):
     gone = BooleanAttribute(default=False)  # it was its receiver that turned it off
     last_error = UnicodeAttribute(default="")  # of the latest try
     resting_until = UTCDateTimeAttribute(null=True)  # during a try, and after one that overtaxed its receiver
+
+    @property
+    def host(self) -> str:
+        """What it is called in the audit log. The rest of an address is often a secret of the receiver's."""
+        return urlsplit(self.url).hostname or ""
 
     def is_free(self, now: datetime) -> bool:
         return self.enabled and not (self.resting_until and now < self.resting_until)

@@ -1,0 +1,78 @@
+"""Running a trigger again on the earlier files where it failed."""
+
+import pytest
+
+from tests.integration.faults import each_write_failing
+
+NEEDS_A_FILE = {"shout": {"also_read": "footer.txt"}}
+
+
+@pytest.fixture
+def trigger(pipeline):
+    """Its run on inbox/a.txt has failed, for want of footer.txt."""
+    added = pipeline.add_trigger(input=NEEDS_A_FILE)
+    pipeline.upload("inbox/a.txt")
+    pipeline.settle()
+    assert [run.status for run in pipeline.runs] == ["failed"]
+    return added
+
+
+def again(olive, trigger):
+    return [
+        fire["key"] for fire in olive.expect("POST", f"/triggers/{trigger.id}/backfill", failed=True)["items"]
+    ]
+
+
+def history(olive, trigger):
+    return [(fire["key"], fire["run_status"]) for fire in olive.items(f"/triggers/{trigger.id}/fires")]
+
+
+def test_a_failed_file_runs_once_more_and_the_history_shows_it(trigger, olive, pipeline, postroom):
+    olive.upload("footer.txt")
+    assert olive.post(f"/triggers/{trigger.id}/backfill")["items"] == []
+    assert "inbox/a.txt" in postroom(f"trigger backfill {trigger.id} --failed")
+    assert again(olive, trigger) == []
+    pipeline.settle()
+    assert again(olive, trigger) == []
+    assert history(olive, trigger) == [("inbox/a.txt", "succeeded")]
+    assert [(run.status, run.trigger_id) for run in pipeline.runs] == [
+        ("failed", trigger.id),
+        ("succeeded", trigger.id),
+    ]
+    assert pipeline.versions("inbox/a.txt.loud.txt") == [b"HELLOHello."]
+
+
+def test_it_keeps_to_the_folder_and_the_ceiling_that_the_trigger_has_now(trigger, olive, pipeline):
+    olive.patch(f"/triggers/{trigger.id}", prefix="elsewhere/", max_tokens=7)
+    assert again(olive, trigger) == []
+    olive.patch(f"/triggers/{trigger.id}", prefix="inbox/", content_types=["image/*"])
+    assert again(olive, trigger) == []
+    olive.patch(f"/triggers/{trigger.id}", content_types=[])
+    assert again(olive, trigger) == ["inbox/a.txt"]
+    assert pipeline.runs[-1].max_tokens == 7
+
+
+def test_a_file_that_was_run_by_hand_since_is_not_run_a_third_time(trigger, olive, pipeline):
+    olive.upload("footer.txt")
+    olive.post(f"/runs/{pipeline.runs[0].id}/rerun")
+    pipeline.settle()
+    assert again(olive, trigger) == []
+    assert (history(olive, trigger), len(pipeline.runs)) == ([("inbox/a.txt", "succeeded")], 2)
+
+
+def test_two_admins_at_once_start_one_run(trigger, olive, pipeline):
+    pipeline.before("TransactWriteItems", lambda: again(olive, trigger))
+    assert again(olive, trigger) == []
+    assert len(pipeline.runs) == 2
+
+
+def test_whichever_write_fails_a_repeat_leaves_one_new_run(trigger, olive, pipeline):
+    for failures, fault in enumerate(each_write_failing(olive.store), 2):
+        with fault:
+            olive.send("POST", f"/triggers/{trigger.id}/backfill", failed=True)
+        again(olive, trigger)
+        olive.store.clock.advance(minutes=5)
+        pipeline.sweep()
+        pipeline.settle()
+        assert [run.status for run in pipeline.runs] == ["failed"] * failures
+        assert pipeline.fires(trigger)[0].run_id == pipeline.runs[-1].id
