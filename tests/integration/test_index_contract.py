@@ -10,9 +10,9 @@ import pytest
 
 from postroom.records.queries import RecordFilter
 from postroom.search.bucket_index import BucketIndex
-from postroom.search.index import Entry
+from postroom.search.index import Entry, tag
 from postroom.search.opensearch_index import OpenSearchIndex
-from postroom.search.query_parser import ORIGINAL, Question, tag
+from postroom.search.query_parser import ORIGINAL, Question
 from postroom.search.snippets import Highlighter
 from tests.scripted_json import json_server
 
@@ -117,6 +117,30 @@ def test_a_document_is_found_as_people_type(index):
             Highlighter(Question(typed)).snippet(each) for each in SHELF if each.id in ids.split()
         ):
             assert snippet.highlights or snippet.matched == "name", (typed, snippet)
+
+
+def test_an_umlaut_is_found_by_either_spelling_in_names_and_in_text(index):
+    shelf = [
+        entry("a", "Steuerprüfung im März, Öl"),
+        entry("b", "Steuerpruefung im Maerz, Oel"),
+        entry("c", key="Steuerpru\u0308fung-Ma\u0308rz-O\u0308l.pdf"),
+        entry("d", key="Steuerpruefung_Maerz_Oel.pdf"),
+    ]
+    add(index, *shelf, entry("other", "Steuer im April"))
+
+    for typed in ("Maerz", "märz", "ÖL", "oel", "Steuerpruefung", "steuerprü", "steuerprue märz"):
+        assert sorted(found(index, typed)) == ["a", "b", "c", "d"], typed
+        assert all(Highlighter(Question(typed)).snippet(each).highlights for each in shelf), typed
+
+
+def test_the_file_of_that_name_comes_first(index):
+    keys = ["in/Scan_1.pdf", "in/scan 1 (2).pdf", "in/scan 10.pdf", "in/scan 21.pdf"]
+    shelf = [entry(key, "1 box " * at, key=key) for at, key in enumerate(keys)]
+    add(index, entry("text", "scan 1 " * 9), *reversed(shelf))
+
+    assert found(index, "scan 1")[:3] == keys[:3] and len(found(index, "scan 1")) == 5
+    assert found(index, "scan 1.pdf")[0] == keys[0]
+    assert Highlighter(Question("scan 1")).snippet(shelf[1]).matched == "name"
 
 
 def test_no_input_is_an_error(index):

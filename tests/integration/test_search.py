@@ -5,6 +5,8 @@ from contextlib import suppress
 import pytest
 
 from functions.runtime import Unhandled
+from postroom.records.changes import Change
+from postroom.records.revision_content import Content
 from postroom.search import bucket_index, segment_cache, segments
 from postroom.search.index import Entry
 from postroom.storage import objects
@@ -12,7 +14,7 @@ from postroom.storage.items import OutboxRow
 from postroom.storage.items.search import IndexState
 from postroom.storage.table import Delete
 from tests import samples
-from tests.integration.office import invoice
+from tests.integration.office import invoice, invoice_fields
 from tests.integration.pipeline import sample
 from tests.integration.test_faults import Crash, crash, lose_the_reply
 
@@ -72,6 +74,46 @@ def test_a_document_is_found_by_its_text_its_fields_and_its_name(office, olive, 
     assert find("inbox", min_total="120", to="2026-03-14", vendor="harbour") == ["inbox/March.txt"]
     assert find("inbox", status="needs_review", max_total="1") == find("notebooks", prefix="nbox/") == []
     assert find("proc", prefix="archive/") == ["archive/Never Processed.bin"]
+
+
+def test_xml_is_found_by_its_values_and_shown_without_its_paths(office, olive, find):
+    price = '<Price><Amount currencyID="EUR" scheme="Sleet">12.50</Amount></Price>'
+    office.receive("a.xml", f"<Order><Seller><Name>Mill: Tarn</Name></Seller>{price}</Order>".encode())
+
+    assert find("seller") == find("currencyID") == []
+    hits = [olive.items("/search", q=q)[0]["snippet"] for q in ("tarn", "sleet")]
+    assert hits == ["Mill: Tarn", "12.50 (EUR, Sleet)"]
+
+
+def test_a_search_follows_the_kind_of_a_record(books, olive, find):
+    ada = olive.colleague("Ada")
+    olive.patch("/policy", approval_above=100)
+    books.enter_file("a.txt", b"a", invoice_fields())
+    roles = {"party": "landlord", "number": "lease", "amount": "rent"}
+    lease = {"landlord": "Tarn Estates", "lease": "L-7", "rent": 900, "floor": 3}
+    change = Change.load(olive.store, "acme", f"{olive.upload('inbox/b.txt')}-main")
+    said = {"at": olive.store.clock(), "payable": False, "roles": roles}
+    change.revise(Content(lease, "lease", [], {}), "lease", [], **said)
+    assert change.save("record.updated")
+
+    for filters in ({"payable": "false"}, {"party": "tarn"}, {"min_total": "800"}, {"field.floor": "3"}):
+        assert find("inbox", **filters) == ["inbox/b.txt"], filters
+    assert find("inbox", payable="true") == find("inbox", by=ada, approver="true") == ["inbox/a.txt"]
+    assert find("inbox", approver="true") == find("inbox", **{"field.floor.from": "4"}) == []
+    [hit] = olive.items("/search", q="tarn")
+    assert (hit["record"]["party"], hit["record"]["number"]) == ("Tarn Estates", "L-7")
+
+
+def test_an_index_of_an_earlier_format_is_built_again_unasked(pipeline, olive, find, monkeypatch):
+    olive.upload("März.txt")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(bucket_index, "INDEX_FORMAT", 1)
+        assert find("märz") == ["März.txt"]
+    assert not olive.get("/search", q="maerz")["complete"]
+
+    pipeline.wake("search", sample("sweep"))
+
+    assert [hit["key"] for hit in olive.items("/search", q="maerz", whole="true")] == ["März.txt"]
 
 
 def test_a_new_version_takes_the_place_of_the_old(office, olive, pipeline, find):

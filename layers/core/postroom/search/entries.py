@@ -1,5 +1,6 @@
 """What the index is told of a document, gathered from the table and from its stored text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,13 +11,15 @@ from postroom.formats.text import Text
 from postroom.records.kind import kind
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
-from postroom.search.index import PAGE_BREAK, Entry
-from postroom.search.query_parser import ORIGINAL, OUTPUT, day_number, tag
+from postroom.search.index import PAGE_BREAK, Entry, tag
+from postroom.search.query_parser import ORIGINAL, OUTPUT, day_number
 from postroom.storage.items import DocumentRow, RecordRow, Team
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 
 READS_AT_ONCE = 8
+# XML is read as lines like `Item/Price/Amount: 12.50 (currencyID=EUR)`, of which only the values are its words.
+_XML_NAMES = re.compile(r"^\S+(?:: |$)|(?:(?<=\()|(?<=, ))[\w.-]+=")
 
 
 def records_of(store: Store, team: str, documents: Iterable[DocumentRow]) -> dict[str, list[Record]]:
@@ -82,7 +85,8 @@ def paged(text: Text) -> str:
     lines, page = [], 0
     for unit in text.units:
         breaks = max(0, (unit.page or page) - page)
-        lines.append(PAGE_BREAK * breaks + unit.text.replace(PAGE_BREAK, " "))
+        line = _XML_NAMES.sub("", unit.text) if text.format == "xml" else unit.text
+        lines.append(PAGE_BREAK * breaks + line.replace(PAGE_BREAK, " "))
         page += breaks
     return "\n".join(lines)
 
@@ -102,5 +106,5 @@ def _tags(record: Record) -> list[str]:
     row = record.row
     said = [("status", record.status), ("kind", row.title.casefold()), ("lane", row.lane)]
     said += [("vendor_id", row.vendor_id or ""), ("attention", "yes" if record.wants_attention else "")]
-    said += [("flag", flag.code) for flag in record.flags]
+    said += [("payable", str(row.is_payable)), *(("flag", flag.code) for flag in record.flags)]
     return [tag(name, value) for name, value in said if value]

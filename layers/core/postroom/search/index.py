@@ -3,16 +3,22 @@
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Protocol, Self
 
 from postroom.errors import PostroomError
-from postroom.search.words import closed_up, fold, grams, name_form, words
+from postroom.search.words import closed_up, fold, grams, name_form, name_forms, spelled_out, words
+from postroom.storage.items import digest
 
 # Raise it when `Entry` or `words.py` changes: every index is then rebuilt.
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 PAGE_BREAK = "\f"
 WORD_FIELDS = ("words", "name", "vendor", "tags")
 NUMBER_FIELDS = ("dates", "totals")
+
+
+def tag(name: str, value: str = "") -> str:
+    return digest(name, value)[:12]
 
 
 class IndexDamaged(PostroomError):
@@ -43,6 +49,11 @@ class Entry:
     def size(self) -> int:
         return len(self.key) + len(self.text) + len(self.fields)
 
+    @property
+    def _file_names(self) -> list[str]:
+        path = PurePosixPath(self.key)
+        return [*name_forms(path.name), *name_forms(path.stem)]
+
     def packed(self) -> str:
         return json.dumps(vars(self), separators=(",", ":"))
 
@@ -53,12 +64,15 @@ class Entry:
     def words_by_field(self) -> dict[str, str]:
         """The words to index in each of `WORD_FIELDS`, joined by spaces."""
         values = "\n".join(line.partition("\t")[2] for line in self.fields.split("\n"))
-        folded = fold(f"{self.text}\n{values}")
+        whole = f"{self.text}\n{values}"
+        folded, accented = fold(whole), dict.fromkeys(each for each in whole.split() if not each.isascii())
+        respelled = " ".join(other for each in accented if (other := spelled_out(each)) != fold(each))
         found = {
-            "words": words(folded) + sorted(closed_up(folded)),
-            "name": grams(name_form(fold(self.key))),
+            "words": words(folded) + sorted(closed_up(folded)) + words(respelled),
+            # With `_` at its ends, each word of a name stands between two.
+            "name": [gram for name in name_forms(self.key) for gram in grams(f"_{name}_")],
             "vendor": grams(name_form(" ".join(self.vendors))),
-            "tags": self.tags,
+            "tags": [*self.tags, *(tag("file", name) for name in self._file_names)],
         }
         return {name: " ".join(found[name]) for name in WORD_FIELDS}
 

@@ -1,31 +1,23 @@
 """What a person typed, as a clause. There is no syntax but quotation marks, so nothing is an error."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
 from postroom.extraction.field_values import folded
 from postroom.records.queries import RecordFilter
-from postroom.search.index import AllOf, AnyOf, Beginning, Between, Clause, Phrase
-from postroom.search.words import GRAM, closed_up, fold, grams, name_form, words
-from postroom.storage.items import digest
+from postroom.search.index import AllOf, AnyOf, Beginning, Between, Clause, Phrase, tag
+from postroom.search.words import GRAM, closed_up, fold, grams, name_form, name_forms, spelled_out, words
 
 MAX_CHARACTERS = 1_100  # a whole key fits
 MAX_TERMS = 32
 SHORTEST_BEGINNING = 3
-NAME_SCORE, BEGINNING_SCORE, ORIGINAL_SCORE = 3.0, 0.5, 100.0
+NAME_SCORE, BEGINNING_SCORE = 3.0, 0.5
+NAMED_SCORE, ORIGINAL_SCORE = 200.0, 2_000.0  # each outweighs all that comes before it
 
 _TERM = re.compile(r'["“„«「]([^"“”»」]*)["“”»」]|(\S+)')
 _SPACED_AMOUNT = re.compile(r"(?<![\w.,])[1-9]\d{0,2}(?:\s\d{3})+[.,]\d\d\b")
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-
-
-def tag(name: str, value: str = "") -> str:
-    return digest(name, value)[:12]
-
-
 ORIGINAL, OUTPUT = tag("original"), tag("output")
 
 
@@ -44,7 +36,7 @@ class Term:
         plain = fold(self.typed)
         spelled = [plain]
         if not self.quoted:
-            spelled.append(fold(unicodedata.normalize("NFC", self.typed).lower().translate(_UMLAUTS)))
+            spelled.append(spelled_out(self.typed))
             spelled += [re.sub(r"(?<=[aou])e(?=\w\w)", "", plain)] if len(plain) > 5 else []
         found = [tuple(words(each)) for each in spelled]
         if len(codes := closed_up(plain)) == 1 and re.sub(r"\W|_", "", plain) in codes:
@@ -52,20 +44,21 @@ class Term:
         return [each for each in dict.fromkeys(found) if each]
 
     @cached_property
-    def beginning(self) -> str:
-        """The prefix to look for, if any: `toner` finds Tonerkartusche, and 120 finds 120.50 but not 1200."""
+    def beginnings(self) -> list[str]:
+        """The prefixes to look for: `toner` finds Tonerkartusche, and 120 finds 120.50 but not 1200."""
         if self.quoted or not self.spellings or len(self.spellings[0]) > 1:
-            return ""
+            return []
         [word] = self.spellings[0]
         if word.isalpha():
-            return word if len(word) >= SHORTEST_BEGINNING else ""
-        return f"{word}." if self.name.isdigit() else ""
+            both = dict.fromkeys([word, *words(spelled_out(self.typed))])
+            return list(both) if len(word) >= SHORTEST_BEGINNING else []
+        return [f"{word}."] if self.name.isdigit() else []
 
     @property
     def clause(self) -> Clause:
         clauses: list[Clause] = [Phrase("words", each) for each in self.spellings]
-        clauses += [Beginning("words", self.beginning, BEGINNING_SCORE)] if self.beginning else []
-        return AnyOf((*clauses, _part_of("name", self.name, NAME_SCORE)))
+        clauses += [Beginning("words", each, BEGINNING_SCORE) for each in self.beginnings]
+        return AnyOf((*clauses, *(_part_of("name", each, NAME_SCORE) for each in name_forms(self.typed))))
 
 
 @dataclass(frozen=True)
@@ -95,25 +88,37 @@ class Question:
         return not re.search(r'[\d"]', self.text)
 
     def names(self, key: str) -> bool:
-        name = name_form(fold(key))
-        return all(term.name in name for term in self.terms)
+        names = " ".join(name_forms(key))
+        return all(any(each in names for each in name_forms(term.typed)) for term in self.terms)
 
     def clause(self, only: RecordFilter) -> Clause:
         readings: list[Clause] = [AllOf(tuple(term.clause for term in self.terms))]
         readings += [self.as_one.clause] if self.as_one else []
-        rank = AnyOf((Phrase("tags", (ORIGINAL,), ORIGINAL_SCORE), Phrase("tags", (OUTPUT,), 0)))
-        return AllOf((AnyOf(tuple(readings)), rank, *narrowing(only)))
+        either = (Phrase("tags", (ORIGINAL,), ORIGINAL_SCORE), Phrase("tags", (OUTPUT,), 0))
+        return AllOf((AnyOf(tuple(readings)), AnyOf((*either, *self._by_name)), *narrowing(only)))
+
+    @property
+    def _by_name(self) -> list[Clause]:
+        """These only rank: for `scan 1`, first scan 1.pdf, then scan 1 (2).pdf, then scan 10.pdf."""
+        names = name_forms(" ".join(term.typed for term in self.terms))
+        score = NAMED_SCORE / len(names)
+        whole = [Phrase("tags", (tag("file", name),), score) for name in names]
+        return [
+            *whole,
+            *(_part_of("name", part, score) for name in names for part in (f"_{name}_", f"_{name}")),
+        ]
 
 
 def narrowing(only: RecordFilter) -> list[Clause]:
-    """The index clauses for a record filter. They match all that the filter admits, and little else."""
+    """The index clauses for a record filter. They match all that it admits, and leave its `fields` to the table."""
     wanted = {
-        "status": only.status,
+        "status": only.status or (only.approver is not None and "awaiting_approval"),
         "kind": only.kind and only.kind.casefold(),
         "lane": only.lane,
         "flag": only.flag,
         "vendor_id": only.vendor_id,
         "attention": only.attention and "yes",
+        "payable": only.payable is not None and str(only.payable),
     }
     clauses: list[Clause] = [
         Phrase("tags", (tag(name, value),), 0) for name, value in wanted.items() if value
@@ -121,10 +126,11 @@ def narrowing(only: RecordFilter) -> list[Clause]:
     clauses += [
         _part_of("name", name, 0) for key in (only.key, only.prefix) if (name := name_form(fold(key or "")))
     ]
-    if only.vendor and (vendor := name_form(folded(only.vendor))):
-        clauses.append(
-            AnyOf((_part_of("vendor", vendor, 0), Phrase("tags", (tag("vendor_id", only.vendor),), 0)))
-        )
+    clauses += [
+        AnyOf((_part_of("vendor", name, 0), Phrase("tags", (tag("vendor_id", given),), 0)))
+        for given in (only.vendor, only.party)
+        if given and (name := name_form(folded(given)))
+    ]
     if only.since or only.until:
         clauses.append(
             Between("dates", day_number(only.since or "0"), day_number(only.until or "9999-12-31"))

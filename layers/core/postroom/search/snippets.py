@@ -27,18 +27,21 @@ class Snippet:
 
 class Highlighter:
     def __init__(self, question: Question) -> None:
+        self._question = question
         terms = [*question.terms, *filter(None, [question.as_one])]
         self._patterns = [re.compile(_pattern(term)) for term in terms if term.spellings]
 
     def snippet(self, entry: Entry) -> Snippet:
-        """The line with most of the terms, in the text or else in the fields. Failing that, the name."""
+        """The line with most of the terms, in the text or else in the fields. Or the name, if it has more."""
         found, line, page = self._best_line(entry.text)
+        matched: Matched = "text"
         if found < len(self._patterns):
-            values = entry.fields.replace("\t", ": ")
-            in_fields, field, _ = self._best_line(values)
+            in_fields, field, _ = self._best_line(entry.fields.replace("\t", ": "))
             if in_fields > found:
-                return self._cut(field, "field", None)
-        return self._cut(line, "text", page) if found else self._cut(entry.key, "name", None)
+                found, line, page, matched = in_fields, field, None, "field"
+        if not found or (found < len(self._question.terms) and self._question.names(entry.key)):
+            return self._cut(entry.key, "name", None)
+        return self._cut(line, matched, page)
 
     def _best_line(self, text: str) -> tuple[int, str, int | None]:
         folded = fold(text)
@@ -92,9 +95,9 @@ def _pattern(term: Term) -> str:
 
 
 def _word_pattern(word: str) -> str:
-    """A regex for the word as it may be printed: with separators in a code or amount, and trailing zeros."""
+    """A regex for the word as it may be printed: with umlauts, separators in a code or amount, and trailing zeros."""
     if word.isalpha():
-        return word
+        return re.sub("(?<=[aou])e", "e?", word)  # the line is folded, so März is marz in it
     whole, _, fraction = word.partition(".")
     ending = rf"[.,]{fraction}0*" if fraction else r"(?:[.,]0+)?"
     return r"[-/._,'’ ]?".join(map(re.escape, whole)) + ending + (r"(?!\d)" if word[-1].isdigit() else "")

@@ -12,6 +12,7 @@ _WORD = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+(?:[.,'’]\d+)*|[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
 _LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _LETTER = re.compile(f"[{''.join(_LETTERS)}]")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _GROUPED = re.compile(
     r"([1-9]\d{0,2}([.,'’])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})(?:(?!\2)[.,](\d+))?",
 )
@@ -28,6 +29,16 @@ def fold(text: str) -> str:
         return text.lower()
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _LETTER.sub(lambda found: _LETTERS[found[0]], plain))
+
+
+def spelled_out(text: str) -> str:
+    """As `fold`, but März gives maerz."""
+    return fold(unicodedata.normalize("NFC", text).lower().translate(_UMLAUTS))
+
+
+def name_forms(text: str) -> list[str]:
+    """Its `name_form`, and if it has umlauts, that of its other spelling."""
+    return list(dict.fromkeys(name_form(spell(text)) for spell in (fold, spelled_out)))
 
 
 def words(folded: str) -> list[str]:

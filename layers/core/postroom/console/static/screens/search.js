@@ -2,10 +2,10 @@
 
 import { h } from "../lib/dom.js";
 import { day } from "../lib/locale.js";
-import { nameOf } from "../lib/words.js";
+import { labelOf, nameOf } from "../lib/words.js";
 import { dotted, empty, heading, item, link, notice } from "../parts/basics.js";
 import { pagedList } from "../parts/pages.js";
-import { amountOf, recordLink, statusOfRecord } from "../parts/records.js";
+import { amountOf, recordHref, statusOfRecord } from "../parts/records.js";
 
 /** @param {Visit} visit */
 export default async function search({ query, signal }) {
@@ -30,15 +30,18 @@ export default async function search({ query, signal }) {
 /** @param {Api<"Hit">} hit */
 function row(hit) {
   const { record } = hit;
-  const file = link(record ? hit.key : nameOf(hit.key), `#/documents/${hit.document_id}`);
+  const isNamed = hit.matched === "name";
+  const title = record && [record.party, record.number].filter(Boolean).join(" · ");
+  const href = record ? recordHref(record) : `#/documents/${hit.document_id}`;
   const about = dotted(
-    record ? file : hit.key,
-    record && day(record.fields.date),
+    record && !record.payable && record.kind && labelOf(record.kind),
+    isNamed ? h("span", marked(hit)) : hit.key,
+    record && day(record.date),
     hit.page && `page ${hit.page}`,
   );
   return item(
-    record ? recordLink(record) : file,
-    [hit.matched !== "name" && h("p.snippet", marked(hit)), about],
+    link(title || nameOf(hit.key), href),
+    [!isNamed && h("p.snippet", marked(hit)), about],
     record && [h("strong", amountOf(record)), statusOfRecord(record)],
   );
 }
