@@ -10,6 +10,8 @@ import xlsxwriter
 from postroom.api.routes import vendors
 from postroom.errors import InvalidInput
 from postroom.invoices.vendor_list import ListedVendor, read_vendor_list
+from postroom.operations import erasure
+from tests.integration.faults import each_write_failing
 from tests.integration.office import DUTCH, GERMAN, LITHUANIAN, VENDOR, holding
 
 MUELLER = ListedVendor("Müller Bürobedarf GmbH", "DE123456789", "70001", [GERMAN])
@@ -128,3 +130,95 @@ def test_merging_joins_accounts_and_invoices_and_finds_twins(books, olive):
     ]
     later = books.enter("c.txt", "HL-3", 300, "HLS Trading Ltd", GERMAN)
     assert (later["status"], later["vendor_id"]) == ("ready", kept)
+
+
+def names(caller, **query):
+    return [each["name"] for each in caller.items("/vendors", **query)]
+
+
+@pytest.mark.parametrize("iban", [GERMAN, None], ids=["known by its account", "known by its name alone"])
+def test_a_vendor_is_called_as_its_only_invoice_is_once_that_is_corrected(books, olive, iban):
+    books.enter("a.txt", vendor="Page One", iban=iban)
+    books.enter("m.txt", "M-1", 7, "Mill Ltd", DUTCH)
+
+    books.correct("a.txt", vendor=VENDOR)
+
+    assert names(olive) == [VENDOR, "Mill Ltd"]
+    assert "duplicate" in holding(books.enter("copy.txt", vendor="Page One", iban=iban, date="2026-03-15"))
+
+
+def test_a_later_invoice_does_not_rename_a_vendor_and_a_dismissed_one_is_not_counted(books, olive):
+    books.enter("a.txt")
+    books.enter("b.txt", "HL-2", 200, date="2026-04-01")
+    books.correct("b.txt", vendor="HLS")
+    books.decide("b.txt", "dismiss")
+
+    [vendor] = olive.items("/vendors")
+    assert (vendor["name"], vendor["other_names"]) == (VENDOR, ["HLS"])
+    assert (vendor["invoices"], vendor["last_date"], vendor["totals"][0]["owed"]) == (1, "2026-03-14", 120)
+
+
+def test_vendors_are_found_by_any_detail_that_the_caller_may_see(books, olive):
+    books.import_vendors((MUELLER.name, MUELLER.vat_id, DUTCH), ("Baer Quelle AG", "", ""))
+    books.enter("open.txt", "HL-2", iban=None)
+    books.enter("private.txt", "HL-1", 500, visibility="private")
+
+    for q in ("mueller", "BÜRO müll", "nl91 abna 0417", "123456789"):
+        assert names(olive, q=q, limit=1) == [MUELLER.name], q
+    assert names(olive, q="bär") == names(olive, q="elle ag") == ["Baer Quelle AG"]
+    assert (names(olive, q=GERMAN), names(olive.add("Max"), q=GERMAN)) == ([VENDOR], [])
+
+
+def test_renaming_changes_what_is_shown_and_no_check(books, olive, postroom):
+    path = f"/vendors/{books.enter('a.txt')['vendor_id']}"
+    mill = books.enter("m.txt", "M-1", 7, "Mill Ltd", DUTCH)["vendor_id"]
+    olive.patch(path, number="70001")
+
+    renamed = olive.patch(path, name=" Quay ")
+
+    assert (renamed["other_names"], renamed["number"], names(olive)) == (
+        [VENDOR],
+        "70001",
+        ["Mill Ltd", "Quay"],
+    )
+    assert {"name": "Quay", "was": VENDOR} in [each["detail"] for each in olive.items("/audit")]
+    assert olive.send("PATCH", path, {"name": " "}).status == 400
+    assert holding(books.enter("copy.txt", date="2026-03-15")) == ["duplicate"]
+    assert holding(books.enter("b.txt", "HL-2", 9, iban=LITHUANIAN)) == ["bank_account_changed"]
+    # Taking another's name does not let this vendor's account pass for that one's.
+    olive.patch(path, name="Mill Ltd")
+    taken = books.enter("c.txt", "M-2", 11, "Mill Ltd", GERMAN)
+    assert (taken["vendor_id"], holding(taken)) == (mill, ["bank_account_changed"])
+    assert VENDOR in postroom(f"vendors rename '{VENDOR}' ''")
+
+
+def test_a_withdrawn_account_is_paid_no_more_whichever_write_fails(books, olive, store, postroom):
+    for failing in each_write_failing(store):
+        books.import_vendors((VENDOR, "", GERMAN))
+        if not books.keys():
+            books.enter("a.txt")
+        path = f"/vendors/{books.record('a.txt')['vendor_id']}"
+        assert books.record("a.txt")["status"] == "ready"
+        with failing:
+            olive.send("POST", f"{path}/withdraw", {"iban": GERMAN})
+
+        vendor = olive.post(f"{path}/withdraw", iban=GERMAN.lower())
+
+        assert (vendor["accounts"], vendor["withdrawn_accounts"]) == ([], [GERMAN])
+        assert holding(books.record("a.txt")) == ["bank_account_changed"]
+    assert olive.send("POST", f"{path}/withdraw", {"iban": DUTCH}).status == 404
+    assert olive.add("Max").send("POST", f"{path}/withdraw", {"iban": GERMAN}).status == 403
+    assert "withdrawn" in postroom(f"vendors withdraw '{VENDOR}' {GERMAN}")
+    books.enter("bare.txt", "HL-2", 5, iban=None)
+    refusal = books.pay("a.txt", "bare.txt").json["message"]
+    assert f"{VENDOR} · HL-1" in refusal and f"{VENDOR} · HL-2" in refusal and "inbox/" not in refusal
+
+
+def test_erasing_its_last_invoice_takes_the_name_that_a_vendor_was_given(books, olive, store):
+    record = books.enter("a.txt")
+    olive.patch(f"/vendors/{record['vendor_id']}", name="Mia Quillfeather")
+    olive.delete(f"/documents/{record['document_id']}")
+
+    erasure.erase_document(store, "acme", record["key"])
+
+    assert names(olive) == [] and "Quillfeather" not in str(olive.items("/audit"))

@@ -1,5 +1,6 @@
-"""Listing, importing and merging a team's vendors, and taking erased details from them."""
+"""Listing and importing a team's vendors, and taking erased details from them."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Mapping
@@ -7,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
-from postroom.errors import InvalidInput, NotFound
+from postroom.errors import NotFound
+from postroom.extraction.field_values import folded
 from postroom.invoices.identity import Party
 from postroom.payables import vendors
 from postroom.payables.register_entries import Excerpt, excerpt_of
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 AT_ONCE = 8
 RECORDS_A_PAGE = 5_000
+_UMLAUTS_E = re.compile("(?<=[aou])e")  # without it, Mueller is Müller
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,27 @@ class KnownVendor:
     names: list[str]
     vat_ids: list[str]
     accounts: list[str]  # confirmed or not
+    withdrawn: list[str]
+
+    @property
+    def name(self) -> str:
+        return self.row.title or self.names[0]
+
+    @property
+    def is_listed(self) -> bool:
+        """One that only a misread name had made is not, once its invoice has gone to the right one."""
+        row = self.row
+        by_an_admin = row.imported or row.title or row.number or row.confirmed or row.withdrawn
+        return bool(self.names and (self.excerpts or by_an_admin))
 
 
-def list_vendors(store: Store, who: Principal, window: Window, pace: Pace) -> Found[KnownVendor]:
+def list_vendors(
+    store: Store, who: Principal, window: Window, pace: Pace, sought: str = ""
+) -> Found[KnownVendor]:
     """A page ends early once its vendors have `RECORDS_A_PAGE` records, since each is read for their totals."""
     require(who, "files:read", None, store.clock())
     listing, known = Vendor.by_name(who.team), list[KnownVendor]()
-    found = gather(store, listing, window)
+    found = gather(store, listing, window, lambda rows: [row for row in rows if _fits(sought, row, row)])
     position = found.position
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for batch in batched(found.items, AT_ONCE):
@@ -53,7 +70,7 @@ def list_vendors(store: Store, who: Principal, window: Window, pace: Pace) -> Fo
                 position = cursor_after(listing, known[-1].row)
                 break
             known += pool.map(lambda vendor: _known(store, who, vendor, pace), batch)
-    return Found([each for each in known if each.names], position)
+    return Found([each for each in known if each.is_listed and _fits(sought, each.row, each)], position)
 
 
 def get_vendor(store: Store, who: Principal, id: str, pace: Pace = unhurried) -> KnownVendor:
@@ -92,51 +109,6 @@ def adopt_ledger(store: Store, who: Principal, listed: "VendorList") -> list[str
     return [f"The policy has taken from the list's first line: {taken}."]
 
 
-def give_number(store: Store, who: Principal, id: str, number: str) -> KnownVendor:
-    """Sets the vendor's number in the accounting system."""
-    require(who, "team:manage", None, store.clock())
-    for _ in tries():
-        if not (vendor := vendors.by_id(store, who.team, [id]).get(id)):
-            raise NotFound("there is no such vendor")
-        before, vendor.number = vendor.number, number
-        audit = audited(who, "vendor.numbered", vendor.id, before=before, after=number)
-        if before == number or store.table.write(next_edition(vendor), audit):
-            break
-    return get_vendor(store, who, id)
-
-
-def merge(store: Store, who: Principal, id: str, other_id: str) -> KnownVendor:
-    """Moves the names, accounts and invoices of `other_id` to `id`. A repeat finishes an interrupted merge."""
-    require(who, "team:manage", None, store.clock())
-    if id == other_id:
-        raise InvalidInput("a vendor cannot be merged with itself")
-    for _ in tries():
-        found = vendors.by_id(store, who.team, [id, other_id])
-        if len(found) < 2:
-            raise NotFound("there is no such vendor")
-        kept, gone = found[id], found[other_id]
-        if kept.id == gone.id:
-            break
-        for name in ("names", "vat_ids", "accounts", "confirmed_by"):
-            ours, theirs = getattr(kept, name), getattr(gone, name)
-            setattr(
-                kept, name, ours | {value: by for value, by in theirs.items() if value not in ours or not by}
-            )
-            setattr(gone, name, {})
-        kept.imported, kept.number = kept.imported or gone.imported, kept.number or gone.number
-        kept.currency = kept.currency or gone.currency
-        kept.withdrawn = sorted({*kept.withdrawn, *gone.withdrawn} - set(kept.confirmed))
-        kept.held_by_others, gone.held_by_others = sorted({*kept.held_by_others, *gone.held_by_others}), []
-        gone.merged_into = kept.id
-        audit = audited(who, "vendor.merged", kept.id, other_id=gone.id)
-        if store.table.write(next_edition(kept), next_edition(gone), audit):
-            break
-    # An invoice of each may now turn out to be the other's twin, so all are screened again.
-    for vendor_id in dict.fromkeys([other_id, gone.id, kept.id]):
-        rescreen_vendor(store, who.team, vendor_id, heir=vendor_id != kept.id)
-    return get_vendor(store, who, kept.id)
-
-
 def rescreen_vendor(
     store: Store, team: str, id: str, but: Container[str] = (), *, heir: bool = False
 ) -> None:
@@ -166,6 +138,9 @@ def forget(store: Store, team: str, is_erased: Callable[[str], bool]) -> set[str
                     if value not in shown:
                         gone.add(value)
                         del values[value]
+            if vendor.title and not vendor.names:
+                gone.add(vendor.title)
+                vendor.title = ""
             vendor.confirmed_by = {
                 iban: by for iban, by in vendor.confirmed_by.items() if iban in vendor.accounts
             }
@@ -184,13 +159,24 @@ def _known(store: Store, who: Principal, vendor: Vendor, pace: Pace) -> KnownVen
     def visible(values: dict[str, str], seen: set[str]) -> list[str]:
         return [value for value, source in values.items() if is_admin or not source or value in seen]
 
+    ibans = {party.iban for party in parties}
     return KnownVendor(
         vendor,
         excerpts,
         visible(vendor.names, {party.name for party in parties}),
         visible(vendor.vat_ids, {party.vat_id for party in parties}),
-        visible(vendor.accounts, {party.iban for party in parties}),
+        visible(vendor.accounts, ibans),
+        [iban for iban in vendor.withdrawn if iban not in vendor.confirmed and (is_admin or iban in ibans)],
     )
+
+
+def _fits(sought: str, row: Vendor, seen: Vendor | KnownVendor) -> bool:
+    """Whether each word is a part of its names, number, VAT ids or accounts, as far as those are `seen`."""
+    if not (words := folded(sought).split()):
+        return True
+    details = [row.title, row.number, *seen.names, *seen.vat_ids, *seen.accounts, *seen.withdrawn]
+    text = " ".join(folded(each).replace(" ", "") for each in details)
+    return all(word in text or _UMLAUTS_E.sub("", word) in _UMLAUTS_E.sub("", text) for word in words)
 
 
 def _enter(

@@ -105,6 +105,10 @@ def learn(known: Recognition, source: str) -> tuple[str, list[Write]]:
     vendor = known.vendor or Vendor(team=known.team)
     before = vendor.serialize(null_check=False)
     writes = list(add_party(known, vendor, source).values())
+    name = known.party.name
+    if name in vendor.names and next(iter(vendor.names.values())) == source:
+        # The record that gave the vendor its name was corrected. Its copies may still be read under the old one.
+        vendor.names = {name: vendor.names[name]} | vendor.names
     if known.is_assigned and known.party.iban in vendor.accounts:
         vendor.held_by_others = sorted({*vendor.held_by_others, known.party.iban})
     is_changed = vendor.serialize(null_check=False) != before

@@ -3,21 +3,25 @@
 import time
 from decimal import Decimal
 from itertools import islice
+from typing import Annotated
 
-from pydantic import Base64Bytes, Field
+from aws_lambda_powertools.event_handler.openapi.params import Query
+from pydantic import AfterValidator, Base64Bytes, Field
 
 from postroom.api.jobs import UNDER_WAY
 from postroom.api.router import Call, route
-from postroom.api.shapes import Answer, Count, Id, Label, Page, Request
+from postroom.api.shapes import Answer, Count, Id, Label, Name, Page, Request
 from postroom.invoices import register
+from postroom.invoices.identity import compact
 from postroom.operations import sweeper
-from postroom.payables import vendor_book
+from postroom.payables import vendor_book, vendor_changes
 from postroom.payables.register_entries import entries_of
 from postroom.storage.pagination import Window
 from postroom.teams.access import require
 
 IMPORT_SECONDS = 15
 MAX_WARNINGS = 50
+Sought = Annotated[str, Query(max_length=200, description="Parts of a name, a number, a VAT id or an IBAN.")]
 
 
 class VendorTotal(Answer):
@@ -31,6 +35,7 @@ class VendorTotal(Answer):
 class Vendor(Answer):
     id: str
     name: str
+    renamed: bool = Field(description="Whether an admin has given it that name.")
     other_names: list[str]
     number: str = Field(description="In the accounting system.")
     vat_ids: list[str]
@@ -38,8 +43,9 @@ class Vendor(Answer):
     seen_accounts: list[str] = Field(
         description="Those that invoices have named. None is paid until it is confirmed."
     )
+    withdrawn_accounts: list[str] = Field(description="Those that an import or an admin has taken away.")
     imported: bool
-    invoices: int = Field(description="`/records?vendor_id=` lists them.")
+    invoices: int = Field(description="Without those that are dismissed. `/records?vendor_id=` lists all.")
     totals: list[VendorTotal]
     last_date: str | None
 
@@ -58,7 +64,12 @@ class Imported(Answer):
 
 
 class VendorChange(Request):
-    number: Label | None = Field(description="In the accounting system. Null removes it.")
+    name: Name | None = Field(None, description="To show. Null brings back the one that it had by itself.")
+    number: Label | None = Field(None, description="In the accounting system. Null removes it.")
+
+
+class Withdrawal(Request):
+    iban: Annotated[Label, AfterValidator(compact)]
 
 
 class Merge(Request):
@@ -66,10 +77,10 @@ class Merge(Request):
 
 
 @route("GET", "/vendors", other=UNDER_WAY)
-def list_vendors(call: Call, window: Window) -> Page[Vendor]:
+def list_vendors(call: Call, window: Window, q: Sought = "") -> Page[Vendor]:
     """The vendors by name: those that were imported, and those of records that the caller can read"""
     sweeper.require_vendor_order(call.store, call.who.team)
-    found = vendor_book.list_vendors(call.store, call.who, window, call.pace)
+    found = vendor_book.list_vendors(call.store, call.who, window, call.pace, q)
     return Page(items=_show(call, found.items), next=call.next(found))
 
 
@@ -81,8 +92,20 @@ def get_vendor(call: Call, id: str) -> Vendor:
 
 @route("PATCH", "/vendors/<id>")
 def change_vendor(call: Call, id: str, body: VendorChange) -> Vendor:
-    """Give a vendor its number. An import that has one for it replaces it"""
-    return _show(call, [vendor_book.give_number(call.store, call.who, id, body.number or "")])[0]
+    """Rename a vendor, or give it its number
+
+    Invoices are recognised and paid as before, by what they print. An import that has a number replaces this one.
+    """
+    name, number = (
+        getattr(body, each) or "" if each in body.model_fields_set else None for each in ("name", "number")
+    )
+    return _show(call, [vendor_changes.change(call.store, call.who, id, name, number)])[0]
+
+
+@route("POST", "/vendors/<id>/withdraw")
+def withdraw_account(call: Call, id: str, body: Withdrawal) -> Vendor:
+    """Take an account from a vendor. Its unpaid invoices that name it are held, but for those in a payment file"""
+    return _show(call, [vendor_changes.withdraw_account(call.store, call.who, id, body.iban)])[0]
 
 
 @route("POST", "/vendors/import")
@@ -105,7 +128,7 @@ def import_vendors(call: Call, body: VendorFile) -> Imported:
 @route("POST", "/vendors/<id>/merge")
 def merge_vendors(call: Call, id: str, body: Merge) -> Vendor:
     """Give this vendor another's names, accounts and invoices"""
-    return _show(call, [vendor_book.merge(call.store, call.who, id, body.vendor_id)])[0]
+    return _show(call, [vendor_changes.merge(call.store, call.who, id, body.vendor_id)])[0]
 
 
 def _show(call: Call, vendors: list[vendor_book.KnownVendor]) -> list[Vendor]:
@@ -116,16 +139,19 @@ def _show(call: Call, vendors: list[vendor_book.KnownVendor]) -> list[Vendor]:
 
 def _shown(known: vendor_book.KnownVendor, entries: list[register.Entry]) -> Vendor:
     totals = register.by_currency(register.totals_by_vendor(entries))
+    dates = [each.date for each in known.excerpts if each.entry.status != "dismissed"]
     return Vendor(
         id=known.row.id,
-        name=known.names[0],
-        other_names=known.names[1:],
+        name=known.name,
+        renamed=bool(known.row.title),
+        other_names=[name for name in known.names if name != known.name],
         number=known.row.number,
         vat_ids=known.vat_ids,
         accounts=[iban for iban in known.accounts if iban in known.row.confirmed],
         seen_accounts=[iban for iban in known.accounts if iban not in known.row.confirmed],
+        withdrawn_accounts=known.withdrawn,
         imported=known.row.imported,
-        invoices=len(entries),
+        invoices=len(dates),
         totals=[VendorTotal.model_validate(each) for each in totals],
-        last_date=max((each.date for each in known.excerpts), default=None),
+        last_date=max(dates, default=None),
     )

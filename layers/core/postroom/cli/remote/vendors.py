@@ -70,6 +70,28 @@ def give_number(
 
 
 @app.command()
+def rename(
+    vendor: Annotated[str, typer.Argument(help="Its id or name.")],
+    name: Annotated[str, typer.Argument(help="An empty one brings back the name that it had by itself.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a vendor under another name. Its invoices are recognised and paid as before."""
+    client = connect()
+    changed = client.patch(f"/vendors/{_find(client, vendor)['id']}", {"name": name.strip() or None})
+    report(changed, as_json, f"It is called {changed['name']}.")
+
+
+@app.command()
+def withdraw(
+    vendor: Annotated[str, typer.Argument(help="Its id or name.")], iban: str, as_json: JsonFlag = False
+) -> None:
+    """Take an account from a vendor, and hold its invoices that name it."""
+    client = connect()
+    changed = client.post(f"/vendors/{_find(client, vendor)['id']}/withdraw", iban=iban)
+    report(changed, as_json, "It is withdrawn. Payment files that are made already stay as they are.")
+
+
+@app.command()
 def merge(
     keep: Annotated[str, typer.Argument(help="The vendor that stays: its id or name.")],
     other: Annotated[str, typer.Argument(help="The one that becomes part of it.")],
@@ -82,9 +104,9 @@ def merge(
 
 
 def _find(client: "Client", name: str) -> Any:
-    found = [
-        each for each in client.items("/vendors") if name.casefold() in (each["id"], each["name"].casefold())
-    ]
+    every, wanted = list(client.items("/vendors")), name.casefold()
+    found = [each for each in every if wanted in (each["id"], each["name"].casefold())]
+    found = found or [each for each in every if wanted in map(str.casefold, each["other_names"])]
     if len(found) > 1:
         raise InvalidInput(f"several vendors are called {name!r}; give an id")
     if not found:

@@ -11,6 +11,7 @@ from postroom.storage.items.base import Item, Json, Key, Listing, Whole, digest,
 class Vendor(Item, discriminator="vendor"):
     id = UnicodeAttribute(default_for_new=new_id)
     edition = Whole(default=0)
+    title = UnicodeAttribute(default="")  # what an admin has called it. No invoice is recognised by that
     # Each of these maps a value to the `ref` of the record that brought it, or to "" if an import did.
     names = Json[dict[str, str]](default=dict)
     vat_ids = Json[dict[str, str]](default=dict)
@@ -18,12 +19,16 @@ class Vendor(Item, discriminator="vendor"):
     confirmed_by = Json[dict[str, str]](
         default=dict
     )  # for an account, the admin who confirmed it while paying
-    withdrawn = Json[list[str]](default=list)  # the accounts that an import has taken away
+    withdrawn = Json[list[str]](default=list)  # the accounts that an import or an admin has taken away
     held_by_others = Json[list[str]](default=list)  # those that an invoice gave as a payee's
     imported = BooleanAttribute(default=False)
     number = UnicodeAttribute(default="")  # in the accounting system
     currency = UnicodeAttribute(default="")  # as the imported list has it
     merged_into = UnicodeAttribute(null=True)
+
+    @property
+    def name(self) -> str:
+        return self.title or next(iter(self.names), "")
 
     @property
     def confirmed(self) -> list[str]:
@@ -49,7 +54,7 @@ class Vendor(Item, discriminator="vendor"):
         return Listing(f"vendors#{team}", index="gsi1")
 
     def indexed(self) -> list[tuple[Listing[Any], str]]:
-        name = folded(next(iter(self.names), ""))[:200]  # a sort key has 1,024 bytes at most
+        name = folded(self.name)[:200]  # a sort key has 1,024 bytes at most
         return [] if self.merged_into else [(self.by_name(self.team), f"{name} {self.id}")]
 
 
