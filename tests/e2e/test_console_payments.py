@@ -69,14 +69,14 @@ def test_what_is_previewed_is_paid_once_with_one_tick_for_all_first_accounts(vis
     expect(olive.row(VENDOR)).to_contain_text("0130 00Seen, not confirmed")
 
     olive.follow("Payments")
-    olive.press("Pay 3")
+    olive.press("Pay 3 invoices…")
     status, day = olive.dialog.get_by_role("status"), olive.dialog.get_by_label("The bank is to pay on")
     transfers = olive.card("Transfers")
     expect(status).to_have_text("€267.60 in 3 transfers, 1 file")
     expect(transfers).to_contain_text("0130 00 · due Apr 13, 2026Less €20.00 of credit note A-C1€100.00")
     expect(transfers).to_contain_text(re.compile("Quarry <b>Mill</b> Ltd.*Less €2.40 discount€117.60"))
     expect(olive.card("Covered by credit notes")).to_contain_text(re.compile("M-2.*M-C2€0.00"))
-    expect(olive.dialog).to_contain_text("A-3.pdfIt is in USD")
+    expect(olive.dialog).to_contain_text(f"{VENDOR} · A-3It is in USD")
     assert olive.barriers() == []
     olive.dialog.get_by_label(FIRST).check()
     day.fill(in_days(4))
@@ -103,6 +103,38 @@ def test_what_is_previewed_is_paid_once_with_one_tick_for_all_first_accounts(vis
     expect(olive.row(GERMAN)).to_contain_text("Account confirmed")
 
 
+def test_the_screen_shows_what_will_be_paid_and_follows_a_colleague(visit, team):
+    later, sooner = (
+        enter(team, "A-1", due_date=in_days(9)),
+        enter(team, "A-2", due_date="2026-04-13", total=7),
+    )
+    gone = enter(team, "M-1", **MILL)
+    olive = visit(team)
+    olive.go("/payments")
+    rows = olive.card("Ready").get_by_role("listitem")
+    expect(rows).to_contain_text(
+        [re.compile("A-2 · DE89 .* due Apr 13, 2026OverdueAccount to confirm€7.00"), "A-1", "M-1 · NL91"]
+    )
+    assert olive.barriers() == []
+
+    pay_by_api(team, sooner)
+    expect(rows).to_contain_text(["A-1", "M-1"])
+    expect(rows).to_have_count(2)
+    olive.press("Pay 2 invoices…")
+    olive.dialog.get_by_label(FIRST).check()
+    team.api.delete(f"/documents/{record(team, gone)['document_id']}").raise_for_status()
+    olive.press("Make the file")
+    olive.sees("One of these invoices has been deleted meanwhile")
+    olive.press("Cancel")
+    expect(rows).to_have_count(1)
+    assert record(team, later)["status"] == "ready"
+
+    mia = visit(team, team.api.post("/members", json={"name": "Mia", "role": "member"}).json()["id"])
+    mia.go("/payments")
+    mia.sees("Admins make payments")
+    expect(mia.page.get_by_role("main")).not_to_contain_text(re.compile(r"\w:\w"))
+
+
 def test_a_changed_or_typed_account_takes_its_own_tick_from_another_admin(visit, team):
     enter(team, "A-1")
     accept(team, enter(team, "A-2", iban=LITHUANIAN, total=900))
@@ -110,14 +142,14 @@ def test_a_changed_or_typed_account_takes_its_own_tick_from_another_admin(visit,
     colleague = team.colleague("Ada")
     olive = visit(team, width=375, color_scheme="dark")
     olive.go("/payments")
-    olive.press("Pay 1")
+    olive.press("Pay 1 invoice…")
     expect(olive.dialog).to_contain_text(re.compile("Another admin must confirm.*LT12"))
     expect(olive.dialog.get_by_role("checkbox")).to_have_count(1)
     assert olive.barriers() == []
 
     ada = visit(colleague)
     ada.follow("Payments")
-    ada.press("Pay 3")
+    ada.press("Pay 3 invoices…")
     expect(ada.dialog).to_contain_text("Changed account · 1 invoiceKnown before: DE89")
     expect(ada.dialog).to_contain_text("Account typed by hand: Quarry")
     expect(ada.dialog.get_by_role("checkbox", checked=False)).to_have_count(3)
@@ -141,12 +173,13 @@ def test_what_changed_after_the_preview_is_shown_again_and_not_paid(visit, team)
     olive.dialog.get_by_label(FIRST).check()
     enter(team, "A-C1", total=20, document_type="credit_note")
     olive.press("Make the file")
-    expect(olive.dialog.get_by_role("alert")).to_contain_text("No file was madeA-1.pdf: it has changed")
+    expect(olive.dialog.get_by_role("alert")).to_contain_text("No file was made")
+    olive.sees(f"{VENDOR} · A-1: it has changed since it was shown, and is now 100.00 EUR to {GERMAN}")
     expect(olive.dialog.get_by_role("status")).to_contain_text("€100.00")
     olive.dialog.get_by_role("checkbox", checked=False).check()
     change(team, id, payment_reference="A-1 again")
     olive.press("Make the file")
-    olive.sees("is at revision 2")
+    olive.sees("A-1: it has changed since it was shown.")
     expect(olive.card("Transfers")).to_contain_text("A-1 again")
     assert files(team) == []
 
@@ -223,7 +256,7 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(visit, team
     olive.follow("Payments")
     olive.sees("Payments are stopped after a restore")
     assert olive.barriers() == []
-    olive.press("Pay 1")
+    olive.press("Pay 1 invoice…")
     expect(olive.dialog).to_contain_text("Payments are stopped after a restore")
     expect(olive.button("Make the file")).to_be_disabled()
     olive.submit("Cancel")
@@ -231,7 +264,7 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(visit, team
     olive.press("I have compared with the bank")
     olive.submit("Resume payments")
     expect(olive.page.get_by_text("Payments are stopped")).to_have_count(0)
-    olive.press("Pay 1")
+    olive.press("Pay 1 invoice…")
     olive.dialog.get_by_label(FIRST).check()
     olive.press("Make the file")
     assert paid(olive) == [("A-1", GERMAN, 120)]
@@ -244,7 +277,7 @@ def test_a_payee_and_what_a_bank_may_refuse_are_shown_and_the_address_is_set(vis
     accept(team, enter(team, "A-1", payee=factor, iban=british))
     olive = visit(team)
     olive.go("/payments")
-    olive.press("Pay 1")
+    olive.press("Pay 1 invoice…")
     expect(olive.card("Transfers")).to_contain_text(f"{factor}For {VENDOR}")
     expect(olive.dialog).to_contain_text(f"held by {factor}")
     expect(olive.dialog).to_contain_text("A transfer to GB must carry the company's address")
@@ -257,7 +290,7 @@ def test_a_payee_and_what_a_bank_may_refuse_are_shown_and_the_address_is_set(vis
     olive.press("Change")
     olive.submit("Save", Town="Kiel", Country="de")
     olive.go("/payments")
-    olive.press("Pay 1")
+    olive.press("Pay 1 invoice…")
     olive.dialog.get_by_label(FIRST).check()
     expect(olive.dialog).not_to_contain_text("may refuse")
     olive.press("Make the file")

@@ -21,7 +21,7 @@ _NOT_READY = {
 def require_ready(record: Record, owed: Owed) -> None:
     """Raises `NotPayable` unless a payment may settle the record, by a transfer or by credit notes."""
     if not record.row.is_payable:
-        raise NotPayable('its schema does not say "x-payable": true')
+        raise NotPayable("documents of its kind are not paid")
     if record.status != "ready":
         raise NotPayable(
             " ".join([_NOT_READY[record.status], *(f"({flag.code})" for flag in record.holding[:1])])

@@ -19,6 +19,7 @@ from postroom.payables.screening import History
 from postroom.payables.settling.holds import perhaps_settled
 from postroom.payables.settling.ledger import current_turn
 from postroom.records.changes import rescreen
+from postroom.records.kind import kind
 from postroom.records.queries import records_by_id
 from postroom.records.status import Record
 from postroom.storage.items import Team, Vendor
@@ -66,6 +67,12 @@ class Plan:
             if vendor and iban and (iban not in vendor.confirmed or is_redirected(line.record.row, vendor)):
                 found.setdefault((vendor.id, iban), Unconfirmed(vendor, iban)).rows.append(line.record.row)
         return list(found.values())
+
+    def name_of(self, id: str) -> str:
+        """A record as people know it: by its vendor, or else its file's name, and its number."""
+        row = self.records[id].row
+        summary = kind().summary(row)
+        return " · ".join(filter(None, [summary.party or row.key.rpartition("/")[2], summary.number]))
 
     def stored(self, line: Line) -> dict[str, Any]:
         """The line as a payment keeps it."""

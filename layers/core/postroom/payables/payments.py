@@ -151,18 +151,22 @@ def _require_as_shown(plan: Plan, shown: Shown) -> None:
     if why := hindrance(plan.team):
         raise Conflict(why)
     reasons = {
-        line.record.row.id: f"it has changed since it was shown, and is now {line.check}"
+        line.record.row.id: f"it has changed since it was shown, and is now {_in_words(line.transfer)}"
         for line in plan.lines
         if shown.checks.get(line.record.row.id, line.check) != line.check
     }
     reasons |= {
-        id: f"it has changed since it was shown, and is at revision {record.row.revision}"
+        id: "it has changed since it was shown"
         for id, record in plan.records.items()
         if shown.revisions.get(id, record.row.revision) != record.row.revision
     }
-    _refuse([f"{plan.records[id].row.key} ({id}): {why}" for id, why in (reasons | plan.left_out).items()])
+    _refuse([f"{plan.name_of(id)} ({id}): {why}" for id, why in (reasons | plan.left_out).items()])
     if not plan.total:
         raise Conflict("no file was made: credit notes cover it all, so nothing is left to pay")
+
+
+def _in_words(transfer: Transfer) -> str:
+    return f"{transfer.amount} EUR to {transfer.iban}" if transfer.iban else "covered by credit notes"
 
 
 def _confirm_accounts(store: Store, who: Principal, plan: Plan, confirmed: Collection[str]) -> None:

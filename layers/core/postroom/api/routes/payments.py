@@ -97,6 +97,7 @@ class Account(Answer):
 class LeftOut(Answer):
     record_id: str
     key: str
+    name: str = Field(description="Its vendor and number.")
     reason: str
 
 
@@ -165,7 +166,8 @@ def preview_payment(call: Call, body: Selection) -> Preview:
         for each in wanted
     ]
     left_out = [
-        LeftOut(record_id=id, key=plan.records[id].row.key, reason=why) for id, why in plan.left_out.items()
+        LeftOut(record_id=id, key=plan.records[id].row.key, name=plan.name_of(id), reason=why)
+        for id, why in plan.left_out.items()
     ]
     return Preview(
         execution_date=plan.day,

@@ -6,12 +6,12 @@ import { h } from "../lib/dom.js";
 import { day, money } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
-import { labelOf } from "../lib/words.js";
 import { badge, button, card, dotted, item, link, linkButton, notice } from "./basics.js";
 import { askToCode } from "./coding.js";
 import { handoverHref } from "./handovers.js";
 import { askForNumber } from "./ledger-settings.js";
-import { FLAGS, briefLink, invoicesHref, recordHref } from "./records.js";
+import { withFlagNames } from "./reasons.js";
+import { briefLink, invoicesHref, recordHref } from "./records.js";
 import { longList } from "./report.js";
 
 const FEW = 10;
@@ -75,15 +75,6 @@ function section(title, about, listed, all, draw, action) {
     ` These are the first ${listed.length.toLocaleString("en")} of ${all.toLocaleString("en")}.`;
   return all > 0 && card(title, action, h("p.about", about, cut), longList(listed, draw, FEW));
 }
-
-/** @param {string} reason */
-const withFlagNames = (reason) =>
-  reason.replace(/(?<=needs review \()[^)]+/, (codes) =>
-    codes
-      .split(", ")
-      .map((code) => FLAGS.get(code) ?? labelOf(code))
-      .join(", "),
-  );
 
 /** @param {Api<"UnhandedRecord">} record */
 function remedies({ record_id: id, vendor_id, lacks }) {

@@ -13,6 +13,7 @@ import { dialog, field, input } from "./forms.js";
 import { hindranceNotice } from "./payment-hindrance.js";
 import { filesOf, idsToPay, makeFiles, planFor } from "./payment-plan.js";
 import { planSummary, planView } from "./payment-preview.js";
+import { withFlagNames } from "./reasons.js";
 import { fileTitle } from "./transfers.js";
 
 /** @typedef {import("./payment-plan.js").Plan} Plan */
@@ -53,7 +54,10 @@ export function askToPay(records, onMade) {
       // Payments may be resumed from here.
       if (hindrance) addEventListener("changed", () => node.open && look(), { once: true });
     } catch (error) {
-      if (mine === looks) fill(view, notice("bad", "No preview", causeOf(error), button("Try again", look)));
+      if (mine !== looks) return;
+      const isGone = statusOf(error) === 404;
+      fill(view, notice("bad", "No preview", causeOf(error), !isGone && button("Try again", look)));
+      if (isGone) changed();
     }
   }
 
@@ -113,7 +117,10 @@ export function askToPay(records, onMade) {
 }
 
 /** @param {unknown} error */
-const causeOf = (error) => forPeople(Object(error).message.replace(/^no file was made[.:] /, ""));
+const causeOf = (error) =>
+  statusOf(error) === 404
+    ? "One of these invoices has been deleted meanwhile. Close this, and choose again."
+    : forPeople(withFlagNames(Object(error).message.replace(/^no file was made[.:] /, "")));
 
 /** Only a refusal is sure to have made nothing. @param {unknown} error @param {number} made */
 function failureTitle(error, made) {

@@ -27,8 +27,11 @@ export function hindranceNotice({ restored_from, company }) {
   return notice(
     "warn",
     "The account to pay from is not set",
-    "A payment file needs your company's name and IBAN.",
-    linkButton("Open the policy", "#/settings/policy"),
+    [
+      "A payment file needs your company's name and IBAN.",
+      !may("team:manage") && " An admin can enter them.",
+    ],
+    may("team:manage") && linkButton("Enter them", "#/settings/policy"),
   );
 }
 

@@ -3,10 +3,11 @@
 
 import { h } from "../lib/dom.js";
 import { roughly } from "../lib/json.js";
-import { day, money, spacedIban } from "../lib/locale.js";
+import { day, money, spacedIban, today } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { count } from "../lib/words.js";
 import { badge, dotted, item, link, notice } from "./basics.js";
+import { withFlagNames } from "./reasons.js";
 import { recordHref } from "./records.js";
 
 const MOST_UNFOLDED = 5;
@@ -17,7 +18,7 @@ export const fileTitle = (file) => `${count(Number(file.count), "transfer")} on 
 /** @param {Api<"MadeTransfer"> & { due_date?: string | null }} transfer */
 export const transferRow = (transfer) => transferRowWith(transfer, false);
 
-/** @param {Parameters<typeof transferRow>[0]} transfer @param {Node | false} action */
+/** @param {Parameters<typeof transferRow>[0]} transfer @param {unknown} action */
 export function transferRowWith(transfer, action) {
   const { record_id, name, on_behalf_of, iban, amount, reference, credits, discount, due_date } = transfer;
   const less = [
@@ -35,6 +36,7 @@ export function transferRowWith(transfer, action) {
       ),
       less.length > 0 && h("div", `Less ${less.join(", ")}`),
     ],
+    due_date && due_date < today() && badge("Overdue", "bad", "clock"),
     transfer.returned_on
       ? badge(`Came back ${day(transfer.returned_on)}`, "warn", "alert")
       : transfer.paid_on && badge(`Paid ${day(transfer.paid_on)}`, "good", "check"),
@@ -49,8 +51,8 @@ export const bankWarnings = ({ warnings }) =>
 
 /** Folded away if it is long. @param {Api<"LeftOut">[]} leftOut */
 export function leftOutList(leftOut) {
-  const rows = leftOut.map(({ record_id, key, reason }) =>
-    item(link(key, recordHref({ id: record_id })), forPeople(reason)),
+  const rows = leftOut.map(({ record_id, name, reason }) =>
+    item(link(name, recordHref({ id: record_id })), forPeople(withFlagNames(reason))),
   );
   const summary = h("summary", `Left out: ${rows.length.toLocaleString("en")}`);
   return (

@@ -6,8 +6,20 @@ import { day, money, today } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { watch } from "../lib/watch.js";
-import { when } from "../lib/words.js";
-import { badge, button, card, dotted, empty, heading, item, link, notice } from "../parts/basics.js";
+import { count, when } from "../lib/words.js";
+import {
+  badge,
+  button,
+  card,
+  dotted,
+  empty,
+  heading,
+  item,
+  link,
+  linkButton,
+  loading,
+  notice,
+} from "../parts/basics.js";
 import { download } from "../parts/files.js";
 import { confirmDialog, field, formDialog, input } from "../parts/forms.js";
 import { pagedList } from "../parts/pages.js";
@@ -20,55 +32,96 @@ import { planSummary } from "../parts/payment-preview.js";
 import { invoicesHref } from "../parts/records.js";
 import { bankWarnings, fileTitle, leftOutList, transferRow, transferRowWith } from "../parts/transfers.js";
 
-const READY = { status: "ready", lane: "main", sort: "date", whole: true };
-// Each look reads every invoice that is ready.
-const READY_SECONDS = 120;
+/** @typedef {import("../parts/payment-plan.js").Plan} Plan */
+
+const READY = { status: "ready", lane: "main", payable: true, sort: "date", whole: true };
+const MOST_UNFOLDED = 25;
 
 /** @param {Visit} visit */
 export default async function payments({ id, signal }) {
+  if (!may("books:read")) return notForYou();
   if (id) return oneFile(id, signal);
   const [hindrance, ready] = [live(hindranceNotice), live(readyCard)];
-  const look = async () => {
-    hindrance.show(await ask("GET /policy"));
-    if (!may("team:manage")) return;
+  const lookAtReady = async () => {
     try {
       // Those with `not_payable` too: the preview knows what can be paid together.
-      const records = (await getAll("/records", READY)).filter((record) => record.payable);
+      const records = await getAll("/records", READY);
       ready.show(records, await planFor(idsToPay(records), today()));
     } catch (error) {
-      // The files are shown all the same.
       ready.show([], Object(error).message);
     }
   };
+  // Not waited for: it reads every invoice that is ready, and so is repeated seldom if they are many.
+  const watching = may("team:manage") && (ready.show([], null), watch(signal, lookAtReady));
+  let filesSeen = "";
+  /** @param {Api<"Page_Payment_">} page */
+  async function followFiles({ items }) {
+    const before = filesSeen;
+    filesSeen = JSON.stringify(items);
+    if (watching && before && before !== filesSeen) (await watching)();
+  }
   const [files] = await Promise.all([
     pagedList({
       signal,
       path: "/payments",
       draw: fileRow,
-      empty: () => empty("bank", "No payment files yet", "Each one that you make is kept here."),
+      onPage: followFiles,
+      empty: () => empty("bank", "No payment files yet", "Each one that is made is kept here."),
     }),
-    watch(signal, look, READY_SECONDS),
+    watch(signal, async () => hindrance.show(await ask("GET /policy"))),
   ]);
   return [heading("Payments"), hindrance.node, ready.node, card("Files", null, files.node)];
 }
 
-/** @param {Invoice[]} records @param {import("../parts/payment-plan.js").Plan | string} plan or why there is none */
+function notForYou() {
+  const text = "Admins make payments, and auditors can look at them. Each invoice says whether it is paid.";
+  const back = linkButton("Go to Invoices", "#/invoices");
+  return [heading("Payments"), h("div.card", empty("lock", "This is for admins", text, back))];
+}
+
+/** @param {Invoice[]} records @param {Plan | string | null} plan or why there is none, or null while it is awaited */
 function readyCard(records, plan) {
+  if (plan === null) return card("Ready", null, loading());
   if (typeof plan === "string") return card("Ready", null, h("p.padded", forPeople(plan)));
-  const payable = plan.transfers.filter(movesMoney).length;
+  const transfers = plan.transfers.filter(movesMoney);
   const choose = link("Choose some", invoicesHref({ status: "ready" }));
   return card(
     "Ready",
-    payable > 0 && button(`Pay ${payable}`, () => askToPay(records), { look: "primary" }),
+    transfers.length > 0 &&
+      button(`Pay ${count(transfers.length, "invoice")}…`, () => askToPay(records), { look: "primary" }),
     h(
       "div.stack.padded",
-      h("p", payable ? [`${planSummary(plan)}. `, choose] : "Nothing is ready to be paid."),
+      h(
+        "p",
+        transfers.length ? [`${planSummary(plan)}, if paid today. `, choose] : "Nothing is ready to be paid.",
+      ),
       records.length > MOST_PREVIEWED &&
         h("p", `That is of the first ${MOST_PREVIEWED.toLocaleString("en")}. Pay again for the others.`),
       forAnotherAdmin(plan.theirs),
       leftOutList(plan.left_out),
     ),
+    transfers.length > 0 && soonestFirst(transfers, plan.unconfirmed),
   );
+}
+
+/** @param {Api<"PlannedTransfer">[]} transfers @param {Api<"Account">[]} unconfirmed */
+function soonestFirst(transfers, unconfirmed) {
+  const toConfirm = new Set(unconfirmed.flatMap((account) => account.record_ids));
+  const rows = transfers
+    .toSorted((one, other) => (one.due_date ?? "9").localeCompare(other.due_date ?? "9"))
+    .map((each) =>
+      transferRowWith(each, toConfirm.has(each.record_id) && badge("Account to confirm", "warn")),
+    );
+  const rest = rows.splice(MOST_UNFOLDED);
+  return [
+    h("ul.list.planned", rows),
+    rest.length > 0 &&
+      h(
+        "details.planned",
+        h("summary", `${rest.length.toLocaleString("en")} more`),
+        h("ul.list.planned", rest),
+      ),
+  ];
 }
 
 /** @param {Api<"Payment">} file */
