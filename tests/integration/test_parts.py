@@ -108,6 +108,16 @@ def test_a_person_joins_and_splits_and_no_page_counts_twice(office, olive, pipel
     assert [split(office, id, pages).status for pages in ("1-2, 3", "all", "1, (2-3)")] == [409, 409, 200]
 
 
+def test_a_division_does_not_replace_one_that_its_maker_has_not_seen(office, olive):
+    path = f"/documents/{send(office, 's.pdf', batch(1, 2))}/parts"
+
+    def put(pages, seen):
+        return olive.send("PUT", path, {"pages": pages, "seen_pages": seen}).status
+
+    assert [put("all", ""), put("1-2", ""), put("1, (2)", ""), put(None, "")] == [200, 200, 409, 409]
+    assert (olive.get(path)["pages"], put("1, (2)", "1-2")) == ("1-2", 200)
+
+
 def test_parts_are_shared_as_their_file_is_and_a_viewer_changes_no_record(office, olive):
     mia = olive.add("Mia")
     id = send(office, "s.pdf", batch(1, 2), visibility="private")

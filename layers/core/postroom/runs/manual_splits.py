@@ -37,8 +37,13 @@ def last_split(store: Store, document: DocumentRow) -> LastSplit:
     return LastSplit()
 
 
-def split(store: Store, who: Principal, id: str, pages: str, version_id: str | None = None) -> Run:
-    """Queues the file's last run again, to divide it by the ranges in `pages`, or automatically if empty."""
+def split(
+    store: Store, who: Principal, id: str, pages: str, version_id: str | None = None, seen: str | None = None
+) -> Run:
+    """Queues the file's last run again, to divide it by the ranges in `pages`, or automatically if empty.
+
+    `seen` are the ranges that a person had given when the caller looked, or empty.
+    """
     for _ in tries():
         document = get_document(store, who, id, "files:write")
         require(who, "workflows:run", document, store.clock())
@@ -48,6 +53,8 @@ def split(store: Store, who: Principal, id: str, pages: str, version_id: str | N
             raise Conflict("other parts have replaced this one; divide the file that it came from")
         last = last_split(store, document)
         ranges = _ranges(store, document, last, pages)
+        if seen is not None and (document.page_ranges or "") not in (seen, str(ranges or "")):
+            raise Conflict("someone has divided the file anew meanwhile; look at its pages again")
         _require_unpaid(store, document, ranges)
         run = _run(store, who, document, last.run)
         document.page_ranges, document.is_whole = str(ranges or ""), False

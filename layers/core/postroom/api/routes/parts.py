@@ -40,6 +40,11 @@ class Split(Request):
     version_id: Id | None = Field(
         None, description="The version that the caller saw: 409 if there is a newer."
     )
+    seen_pages: str | None = Field(
+        None,
+        max_length=10_000,
+        description="The `pages` that the caller saw, or empty unless `by_hand`: 409 if they have changed.",
+    )
 
 
 @route("GET", "/documents/<id>/parts")
@@ -73,9 +78,8 @@ def put_parts(call: Call, id: str, body: Split) -> Run:
     It answers with the run that does so. A part whose pages stay the same keeps its record. 409 if pages that
     would change are in a payment file.
     """
-    return show_runs(
-        call, [manual_splits.split(call.store, call.who, id, body.pages or "", body.version_id)]
-    )[0]
+    run = manual_splits.split(call.store, call.who, id, body.pages or "", body.version_id, body.seen_pages)
+    return show_runs(call, [run])[0]
 
 
 def _in_page_order(key: str) -> str:

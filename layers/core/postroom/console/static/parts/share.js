@@ -18,7 +18,8 @@ const CAPABILITIES = { view: "Can view", edit: "Can view and replace", manage: "
 
 export async function share(file) {
   const path = `/documents/${file.id}`;
-  const [members, grants] = await Promise.all([getAll("/members"), getAll(`${path}/grants`)]);
+  const look = () => Promise.all([get(path), getAll(`${path}/grants`)]);
+  const [members, sharing] = await Promise.all([getAll("/members"), look()]);
   const visibility = select(VISIBILITIES, file.visibility, { onchange: () => change(setVisibility) });
   const outcome = h("p.muted", { role: "status" });
   const users = may("workflows:read") && (await automationsUsing(file));
@@ -40,6 +41,11 @@ export async function share(file) {
   const setVisibility = () => patch(path, { visibility: visibility.value });
   let changes = Promise.resolve();
 
+  function show([now, given]) {
+    people.show(given, (visibility.value = now.visibility) === "private");
+    openToAll.show(now.visibility === "team" && given.some((grant) => grant.capability !== "manage"));
+  }
+
   // In order, since the arrow keys change a choice once for each press.
   function change(work) {
     fill(outcome, "Saving…");
@@ -49,17 +55,16 @@ export async function share(file) {
     );
     const mine = (changes = saved.then(async (result) => {
       // Someone who has given their own access away can read it no more.
-      const [now, given] = await Promise.all([get(path), getAll(`${path}/grants`)]).catch(() => []);
+      const now = await look().catch(() => null);
       if (mine !== changes) return;
-      if (now) people.show(given, (visibility.value = now.visibility) === "private");
-      openToAll.show(now?.visibility === "team" && given.some((grant) => grant.capability !== "manage"));
+      if (now) show(now);
       fill(outcome, result);
       changed();
     }));
     return mine;
   }
 
-  people.show(grants, file.visibility === "private");
+  show(sharing);
   const others = members.filter(({ id }) => id !== session.me.id && id !== file.owner_id);
   const hint =
     "Owners and admins always can. If the whole team can, its members can also replace it. Results follow their document.";
