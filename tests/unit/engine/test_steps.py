@@ -303,3 +303,17 @@ def test_an_entity_with_a_computed_field_passes_to_the_next_step():
         return Measured(**dict(line))
 
     assert try_module(module(measure), [Line(number=0, words="abc")]).entities[0].length == 3
+
+
+def test_a_trial_gives_the_flags_that_its_module_raised():
+    def doubt(self, ctx, line: Line) -> Line:
+        ctx.warn("it is short")
+        ctx.flag("short", f"Line {line.number} is short.", holds=bool(line.number), field="words")
+        return line
+
+    trial = try_module(module(doubt), [Line(number=0, words="a"), Line(number=1, words="b")])
+    assert [(each.code, each.message, each.holds, each.field) for each in trial.flags] == [
+        ("short", "Line 0 is short.", False, "words"),
+        ("short", "Line 1 is short.", True, "words"),
+    ]
+    assert "it is short" in trial.warnings

@@ -9,6 +9,7 @@ from typing import Any
 from postroom.engine.context import RuntimeContext
 from postroom.engine.entity import Entity
 from postroom.engine.folder_host import FolderHost
+from postroom.engine.manifest import Flag
 from postroom.engine.module import Module, cut_into_units
 from postroom.engine.outcome import Outcome
 from postroom.engine.units import run_unit
@@ -22,6 +23,7 @@ class Trial:
     entities: list[Entity]
     results: list[Any]
     warnings: list[str]
+    flags: list[Flag]
 
 
 def try_module(
@@ -51,4 +53,5 @@ def try_module(
             outcome.absorb(run_unit(module.kind, module, unit, named, context))
     for rejection in outcome.work.rejections:
         raise Rejected(rejection.problems)
-    return Trial([each.open() for each in outcome.parcels], outcome.work.results, outcome.work.warnings)
+    work = outcome.work
+    return Trial([each.open() for each in outcome.parcels], work.results, work.warnings, work.flags)
