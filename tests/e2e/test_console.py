@@ -70,10 +70,10 @@ def run_an_invoice_by_hand(olive):
 
 
 def check_its_fields_and_results(olive):
-    panel = olive.card("Processed by")
-    expect(panel).to_contain_text(re.compile("Started by Owner.*Done.*Fields.*Form.*Form in Dutch"))
-    expect(olive.card("Fields")).to_contain_text("5920.40")
-    olive.press("Total: 7163.68")
+    expect(olive.card("History")).to_contain_text(re.compile("Started by Owner.*Done"))
+    expect(olive.card("Results")).to_contain_text(re.compile("Fields.*Form.*Form in Dutch"))
+    expect(olive.card("Fields")).to_contain_text("€5,920.40")
+    olive.press("Total: €7,163.68")
     expect(olive.page.locator("mark")).to_be_visible()
     mark, page = (
         olive.page.locator("mark").bounding_box(),
@@ -122,11 +122,11 @@ def correct_the_refused_invoice(olive, team):
     olive.sees("Nothing needs you")
     olive.follow("HL-2041")
     expect(olive.card("History")).to_contain_text(
-        re.compile(r"Corrected by Owner.*Total: 1284\.50 → 1234\.50")
+        re.compile(r"Corrected by Owner.*Total: €1,284\.50 → €1,234\.50")
     )
-    olive.follow("harbour.pdf")
     expect(olive.card("Fields")).to_contain_text("Entered by Owner")
-    expect(olive.card("Processed by")).to_contain_text(re.compile("Done.*Refused.*Form"))
+    expect(olive.card("History")).to_contain_text(re.compile("Done.*Refused"))
+    expect(olive.card("Results")).to_contain_text("Form")
     saved = team.read("paper/harbour.pdf.extracted.json")
     assert jsondata.loads(saved) == MISREAD | {"total": Decimal("1234.50")}
     assert re.findall(rb"\d+\.\d+", saved) == [b"1230.00", b"4.50", b"1234.50"]
@@ -142,9 +142,12 @@ def share_it(olive, victor, team):
     olive.submit("Add person")
     expect(olive.dialog.get_by_role("listitem")).to_contain_text("Victor")
     victor.page.reload()
-    expect(victor.card("Fields")).to_contain_text("1234.50")
+    expect(victor.card("Fields")).to_contain_text("€1,234.50")
     assert victor.download(victor.button("Download")) == team.read("paper/harbour.pdf")
-    for control in ("Share", "Delete", "Run workflow…"):
+    olive.submit("Done")
+    expect(olive.card("Sharing")).to_contain_text("Only Owner, Victor and the team's admins")
+    olive.press("More actions")
+    for control in ("Share", "More actions", "Delete", "Run workflow…"):
         expect(victor.button(control)).to_have_count(0)
         expect(olive.button(control)).to_have_count(1)
 
@@ -166,6 +169,7 @@ def test_markup_in_names_values_and_errors_stays_text(visit, team):
     expect(olive.card("Fields").get_by_role("term")).to_have_text(MARKUP)
     olive.card("Fields").get_by_role("button").click()
     expect(olive.card("Preview").locator("p:has(mark)")).to_have_text(f"From {MARKUP}")
+    olive.press("More actions")
     olive.press("Run workflow…")
     olive.submit("Start", Form_to_fill=MARKUP)
     expect(olive.dialog.get_by_role("alert")).to_contain_text(MARKUP)

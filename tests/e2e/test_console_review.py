@@ -5,11 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from postroom.storage.items import DocumentRow, RecordFlag
-from tests import samples
 from tests.e2e.harness import eventually
 from tests.e2e.ledger import LINES, enter, record
-from tests.integration.office import LITHUANIAN, write_record
+from tests.integration.office import LITHUANIAN
 
 pytestmark = pytest.mark.browser
 
@@ -47,7 +45,7 @@ def test_one_doubt_takes_three_keys_and_the_queue_can_be_skipped_and_dismissed(v
     keys(olive, "Escape", "s")
     at(olive, "A-3")
     keys(olive, "Escape", "d")
-    olive.sees("You skipped 1 invoice")
+    olive.sees("You skipped 1 document")
     assert [record(team, id)["status"] for id in (second, third)] == ["needs_review", "dismissed"]
     olive.press("Undo")
     at(olive, "A-3")
@@ -76,7 +74,6 @@ def test_typing_is_read_as_people_mean_it_and_outlasts_a_reload(visit, team):
     field(olive, "Due date").focus()
     words.nth(-6).click()
 
-    olive.page.get_by_text("Line items ·").click()
     olive.button("Add a row").first.click()
     olive.page.keyboard.type("Postage\n")
     expect(field(olive, "Line items, row 2, Quantity")).to_be_focused()
@@ -84,10 +81,10 @@ def test_typing_is_read_as_people_mean_it_and_outlasts_a_reload(visit, team):
     amount = field(olive, "Line items, row 2, Amount")
     expect(amount).to_have_accessible_description("This is missing.")
     amount.fill("7,5")
-    olive.sees("Line items = 107.50, but Subtotal is 100.00")
+    olive.sees("Line items = €107.50, but Subtotal is €100.00")
     assert olive.barriers() == []
     keys(olive, "Control+Enter")
-    expect(olive.dialog).to_contain_text("but Subtotal is 100.00")
+    expect(olive.dialog).to_contain_text("but Subtotal is €100.00")
     assert record(team, id)["revision"] == 1
     olive.submit("They are right")
 
@@ -112,7 +109,7 @@ def test_a_colleagues_change_is_shown_and_a_lost_answer_loses_nothing(visit, tea
 
     olive.press("Save")
     olive.sees("Owner changed this while you had it open")
-    olive.sees("Date: 2026-03-14 → 2026-05-06")
+    olive.sees("Date: Mar 14, 2026 → May 6, 2026")
     expect(field(olive, "Date")).to_have_value("2026-05-06")
     expect(olive.button("C-theirs")).to_be_visible()
     olive.press("C-mine")
@@ -168,19 +165,3 @@ def test_what_was_left_out_is_put_back_with_a_click(visit, team):
     saved = eventually(lambda: "line_items" in (now := record(team, id))["fields"] and now)
     assert saved["fields"]["line_items"][0]["description"] == "Ruled notebooks"
     assert saved["suggestions"] == {"buyer": "Tidewater Surveys"}
-
-
-def test_every_page_of_a_pdf_without_text_can_be_seen(visit, team):
-    content = samples.pdf([], [], [])
-    team.put("blank.pdf", content)
-    document = eventually(lambda: team.store.table.get(DocumentRow.at_key(team.name, "blank.pdf")))
-    flags = [RecordFlag("unreadable", "The file is empty: it holds no text.", origin="refusal")]
-    eventually(lambda: write_record(team.store, team.name, document.id, content, {}, flags=flags, draft=True))
-    olive = visit(team)
-    olive.follow("blank.pdf")
-    turn = olive.page.get_by_role("button", name="Next page")
-    for number in (2, 3):
-        expect(turn).to_have_attribute("aria-disabled", "false")
-        turn.click()
-        expect(olive.page.get_by_role("img", name=f"Page {number} of blank.pdf")).to_be_visible()
-    expect(olive.page.get_by_text("Page 3 of 3")).to_be_visible()

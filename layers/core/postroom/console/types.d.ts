@@ -52,4 +52,6 @@ declare global {
     page_size?: number[] | null;
     runners_up?: Place[];
   };
+  /** Words that a person pointed at, with the numbers, dates and currencies that they spell. Plain text has no page. */
+  type Picked = Pick<Place, "page" | "box" | "page_size"> & { quote: string; values: Api<"Pick">[] };
 }

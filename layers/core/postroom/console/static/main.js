@@ -6,6 +6,7 @@ import { say } from "./lib/feedback.js";
 import { canKeepDigits } from "./lib/json.js";
 import { failure } from "./parts/basics.js";
 import { isComingBack } from "./parts/provider.js";
+import { recordHref } from "./parts/records.js";
 import { shell } from "./parts/shell.js";
 
 const app = document.getElementById("app");
@@ -13,7 +14,6 @@ const app = document.getElementById("app");
 // A screen is fetched when it is first shown. Its default export gives its content, once that is loaded.
 const SCREENS = [
   [/^\/invoices$/, "invoices"],
-  [/^\/invoices\/([\w-]+)$/, "invoice"],
   [/^\/(?:review|attention)$/, "review"],
   [/^\/review\/([\w-]+)$/, "review"],
   [/^\/payments(?:\/([\w-]+))?$/, "payments"],
@@ -35,6 +35,8 @@ const SCREENS = [
   [/^\/automations\/([\w-]+)$/, "automation"],
   [/^\/settings(?:\/(\w+))?$/, "settings"],
 ];
+// Bookmarks and mails still have these.
+const OLD_INVOICE_LINK = /^#\/invoices\/([\w-]+)(?:\?|$)/;
 let frame;
 let leaving = new AbortController();
 
@@ -74,6 +76,8 @@ async function showSignIn(reason, link) {
 async function show(moveFocus) {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
+  const [, recordId] = location.hash.match(OLD_INVOICE_LINK) ?? [];
+  if (recordId) history.replaceState(history.state, "", recordHref({ id: recordId }));
   const [, path, search] = (location.hash.slice(1) || "/invoices").match(/^([^?]*)(.*)$/);
   const [pattern, name] = SCREENS.find(([each]) => each.test(path)) ?? [];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();

@@ -8,11 +8,17 @@ const LONG_DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "long", timeZon
 
 /** @param {unknown} amount @param {unknown} [currency] */
 export function money(amount, currency) {
-  const digits = spell(amount ?? "");
-  if (!/^-?\d+(\.\d+)?$/.test(digits)) return digits;
   const known = typeof currency === "string" && /^[A-Z]{3}$/.test(currency);
-  /** @type {Intl.NumberFormatOptions} */
-  const style = known ? { style: "currency", currency } : { minimumFractionDigits: 2 };
+  return figure(amount, known ? { style: "currency", currency } : { minimumFractionDigits: 2 });
+}
+
+/** @param {unknown} rate 19 for 19% */
+export const percent = (rate) => figure(rate, { style: "unit", unit: "percent" });
+
+/** @param {unknown} number @param {Intl.NumberFormatOptions} [style] */
+export function figure(number, style = { useGrouping: "min2" }) {
+  const digits = spell(number ?? "");
+  if (!/^-?\d+(\.\d+)?$/.test(digits)) return digits;
   const format = new Intl.NumberFormat(undefined, { ...style, maximumFractionDigits: 20 });
   return format.format(/** @type {`${number}`} */ (digits));
 }

@@ -1,6 +1,6 @@
 // The small pieces from which every screen is made.
 
-import { h } from "../lib/dom.js";
+import { h, newId } from "../lib/dom.js";
 import { guarded, sentence } from "../lib/feedback.js";
 import { icon } from "../lib/icons.js";
 
@@ -20,8 +20,9 @@ export const badge = (text, tone = "quiet", symbol) => h(`span.badge.${tone}`, s
 export const statusBadge = (status) => badge(...STATUSES[status]);
 
 /** A run that has since been followed by another needs no attention, so history calls it refused. */
-export const runBadge = (run) =>
-  run.status === "refused" ? badge("Refused", "warn", "alert") : statusBadge(run.status);
+export const runOutcome = (run) => (run.status === "refused" ? "Refused" : STATUSES[run.status][0]);
+
+export const runBadge = (run) => badge(runOutcome(run), ...STATUSES[run.status].slice(1));
 
 /** @type {(text: unknown, work: Function, options?: object) => HTMLButtonElement} */
 export const button = (text, work, { symbol, look = "plain", ...attributes } = {}) =>
@@ -38,6 +39,16 @@ export const iconButton = (label, symbol, work) =>
 /** @type {(text: unknown, href: string, options?: object) => HTMLAnchorElement} */
 export const linkButton = (text, href, { symbol, look = "plain", ...attributes } = {}) =>
   h(`a.button.${look}`, { href, ...attributes }, symbol && icon(symbol), text);
+
+/** Buttons that are seldom wanted, behind one. With none, there is none. */
+export function menu(label, buttons) {
+  if (!buttons.some(Boolean)) return null;
+  const list = h("div.menu", { id: newId(), popover: true }, buttons);
+  // First, so that a dialog gives the focus back to a button that can be seen.
+  list.addEventListener("click", () => list.hidePopover(), { capture: true });
+  const attributes = { type: "button", popovertarget: list.id, "aria-label": label, title: label };
+  return [h("button.button.plain.opens", attributes, icon("dots")), list];
+}
 
 export const link = (text, href) => h("a", { href }, text);
 

@@ -3,25 +3,36 @@
 
 import { ifAbsent, may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { day, spacedIban } from "../lib/locale.js";
+import { spacedIban } from "../lib/locale.js";
 import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
+import { wordingOf } from "../lib/values.js";
 import { nameOf, when } from "../lib/words.js";
 import { button, link, notice } from "./basics.js";
 import { dialog } from "./forms.js";
-import { STATUSES, amountOf, flagName, recordLink, textOf } from "./records.js";
+import { STATUSES, amountOf, flagName, recordLink } from "./records.js";
 import { viewer } from "./viewer.js";
 
-/** @type {[string, (record: Invoice) => string][]} */
-const COMPARED = [
-  ["Vendor", (record) => textOf(record, "vendor")],
-  ["Number", (record) => textOf(record, "invoice_number")],
-  ["Date", (record) => day(record.fields.date)],
-  ["Amount", amountOf],
-  ["Account", (record) => spacedIban(record.fields.iban)],
-];
+/** What tells two records apart, by the fields' own labels. @param {InvoiceDetail} record @returns {[string, (each: InvoiceDetail) => string][]} */
+function compared(record) {
+  const { label } = wordingOf(record);
+  return ["party", "number", "date", "amount", "account"].flatMap((part) => {
+    const fieldOf = (/** @type {Invoice} */ each) =>
+      part === "account" ? each.payable && "iban" : each.roles[part];
+    /** @param {InvoiceDetail} each */
+    const text = (each) => {
+      const name = fieldOf(each);
+      if (!name) return "";
+      return part === "amount" && each.payable
+        ? amountOf(each)
+        : wordingOf(each).text(each.fields[name], [name], each.fields);
+    };
+    const name = fieldOf(record);
+    return name ? [[label([name]), text]] : [];
+  });
+}
 
-/** @param {Invoice} record @param {InvoiceFlag[]} flags @param {AbortSignal} signal */
+/** @param {InvoiceDetail} record @param {InvoiceFlag[]} flags @param {AbortSignal} signal */
 export function flagNotices(record, flags, signal) {
   const kinds = Map.groupBy(flags, (flag) => `${flag.code} ${flag.accepted}`);
   const notices = [...kinds.values()].map(async (alike) => {
@@ -29,15 +40,15 @@ export function flagNotices(record, flags, signal) {
     const title = flag.accepted ? `${flagName(flag)}: overruled` : flagName(flag);
     const messages = h(
       "ul",
-      alike.map(({ message }) => h("li", forPeople(message))),
+      alike.map(({ message, key }) =>
+        h("li", forPeople(key ? message.replace(key, () => nameOf(key)) : message)),
+      ),
     );
     const twin = flag.record_id && (await besideTwin(record, flag.record_id, signal));
     const accounts = flag.vendor_id && !flag.accepted && (await besideKnownAccounts(record, flag.vendor_id));
-    const pages =
-      flag.code === "boundary_in_doubt" && link("Split the file", `#/documents/${record.document_id}`);
     const lines =
       flag.code === "paid_twice" && may("team:manage") && link("See the bank's line", "#/books/statements");
-    return notice(flag.holds ? "warn" : "quiet", title, [messages, twin, accounts, pages, lines]);
+    return notice(flag.holds ? "warn" : "quiet", title, [messages, twin, accounts, lines]);
   });
   return Promise.all(notices);
 }
@@ -57,7 +68,7 @@ async function besideKnownAccounts(record, id) {
   ];
 }
 
-/** @param {Invoice} record @param {string} id @param {AbortSignal} signal */
+/** @param {InvoiceDetail} record @param {string} id @param {AbortSignal} signal */
 async function besideTwin(record, id, signal) {
   const twin = await ask("GET /records/{id}", { at: { id } }).catch(ifAbsent);
   if (!twin) return null;
@@ -70,7 +81,7 @@ async function besideTwin(record, id, signal) {
       values.map((value) => h("td", differs ? h("mark", value) : value)),
     );
   const rows = [
-    ...COMPARED.map(([name, of]) => row(name, both.map(of), of(record) !== of(twin))),
+    ...compared(record).map(([name, of]) => row(name, both.map(of), of(record) !== of(twin))),
     row(
       "Received",
       both.map((each) => when(each.created_at)),

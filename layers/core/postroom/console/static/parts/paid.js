@@ -12,7 +12,7 @@ import { checkedField } from "./controls.js";
 import { field, formDialog, input } from "./forms.js";
 
 /** @param {Invoice} record */
-const isCredit = (record) => roughly(record.amount ?? 0) < 0;
+export const isCredit = (record) => roughly(record.amount ?? 0) < 0;
 
 /** @param {string} value */
 const dayInput = (value) => input({ type: "date", value, min: "2000-01-01", max: today(), required: true });

@@ -1,118 +1,57 @@
 // A document's pages as pictures that the API draws, or else its text. Its own bytes never reach the page.
 
-import { get, ifAbsent, post, request } from "../lib/api.js";
+import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
-import { roughly } from "../lib/json.js";
-import { nameOf } from "../lib/words.js";
-import { button, empty, iconButton, loading } from "./basics.js";
+import { forPeople } from "../lib/messages.js";
+import { button, empty, loading } from "./basics.js";
 import { eInvoice } from "./e-invoice.js";
 import { download } from "./files.js";
+import { pictures } from "./page-pictures.js";
 
-/** `highlight` takes an entry of the document's evidence, and shows where that stands. */
-export function viewer(file, version, signal, { title, overlay, onPage } = {}) {
+/**
+ * `highlight` shows where an entry of the document's evidence stands, and `outline` draws a line around several.
+ * After `pickWith(take)`, the words that a person points at go to `take`; with no function, that ends.
+ * @param {{ id: string, key: string }} file @param {string | undefined} version @param {AbortSignal} signal @param {{ title?: string, action?: unknown }} [options]
+ * @returns {{ node: HTMLElement, highlight: (place?: Place) => unknown, outline: (places: Place[]) => unknown, pickWith: (take?: (picked: Picked) => unknown) => unknown }}
+ */
+export function viewer(file, version, signal, { title, action } = {}) {
   const [tools, sheet] = [
     h("div.row"),
-    h("div.sheet", { tabindex: 0, role: "group", "aria-label": "Page" }, loading()),
+    h("div.sheet", { tabindex: 0, role: "group", "aria-label": "Pages" }, loading()),
   ];
   const node = h(
     "section.card.viewer",
     { "aria-label": "Preview" },
-    h("header", h("h2", title ?? "Document"), tools),
+    h("header", h("h2", title ?? "Document"), action, tools),
     sheet,
   );
   const report = (error) => {
-    const save = button("Download", () => download(file, version), { symbol: "download" });
-    fill(sheet, empty("file", "There is no preview", sentence(error.message), save));
+    const save = button("Download the file", () => download(file, version), { symbol: "download" });
+    fill(sheet, empty("file", "There is no preview", forPeople(error.message), save));
   };
-  const view = { file, version, sheet, tools, signal, overlay, onPage };
+  let taker;
+  const view = { file, version, sheet, tools, signal, onPick: (picked) => taker?.(picked) };
   const ready = pictures(view)
-    .then((highlight) => highlight ?? text(view))
+    .then((pages) => pages ?? text(view))
     .catch(report);
-  return { node, highlight: async (place) => (await ready)?.(place) };
-}
-
-async function pictures({ file, version, sheet, tools, signal, overlay, onPage }) {
-  const fetched = new Map();
-  const fetchPage = async (number) => {
-    const response = await request("GET", `/documents/${file.id}/pages/${number}`, { query: { version } });
-    const url = URL.createObjectURL(await response.blob());
-    signal.addEventListener("abort", () => URL.revokeObjectURL(url));
-    fetched.set(number, url);
-    return url;
-  };
-  if (!(await fetchPage(1).catch(ifAbsent))) return null;
-  const [picture, mark, position] = [
-    h("img"),
-    h("mark.box", { hidden: true }),
-    h("span.muted", { role: "status" }),
-  ];
-  const previous = iconButton("Previous page", "back", () => page > 1 && turnTo(page - 1));
-  const next = iconButton("Next page", "forward", () => page < pages && turnTo(page + 1));
-  const zoom = iconButton("Zoom", "zoom", () => {
-    zoom.ariaPressed = sheet.classList.toggle("zoomed");
-    if (!mark.hidden) reveal(sheet, mark);
+  // A document without pages is picked from by selecting its text.
+  sheet.addEventListener("mouseup", ({ target }) => {
+    const quote = String(getSelection()).trim();
+    if (quote && target.closest(".page.text")) taker?.({ quote, values: [] });
   });
-  let [page, pages, isCounted] = [1, 1, true];
-  const reportUncounted = () => fill(position, "The pages could not be counted");
 
-  function showPosition() {
-    pages = Math.max(page, pages);
-    fill(position, isCounted ? `Page ${page} of ${pages}` : `Page ${page}`);
-    [previous.ariaDisabled, next.ariaDisabled] = [page === 1, page === pages];
+  async function highlight(place) {
+    const mark = await (await ready)?.highlight(place?.quote ? place : {});
+    if (mark) reveal(sheet, mark);
   }
 
-  // Nothing counts the pages of a file that cannot be read, so the next one is asked for.
-  async function lookAhead() {
-    const number = page + 1;
-    if (isCounted || number <= pages) return;
-    const url = await fetchPage(number).catch(ifAbsent);
-    [pages, isCounted] = url ? [Math.max(pages, number), isCounted] : [number - 1, true];
-    showPosition();
+  async function pickWith(take) {
+    taker = take;
+    sheet.classList.toggle("picking", Boolean(take));
+    if (take) (await ready)?.offerWords?.();
   }
 
-  async function turnTo(number) {
-    const turned = page !== number || !picture.src;
-    [page, mark.hidden] = [number, true];
-    const url = fetched.get(number) ?? (await fetchPage(number));
-    if (page !== number) return false;
-    Object.assign(picture, { src: url, alt: `Page ${number} of ${nameOf(file.key)}` });
-    showPosition();
-    lookAhead().catch(reportUncounted);
-    if (turned) onPage?.(number);
-    await picture.decode().catch(() => {});
-    return page === number;
-  }
-
-  await turnTo(1);
-  fill(sheet, h("div.page", picture, overlay, mark));
-  fill(tools, previous, position, next, zoom);
-  post("/explain", { document_id: file.id, version_id: version })
-    .then(
-      ({ facts }) => facts.page_count,
-      () => null,
-    )
-    .then((count) => {
-      [pages, isCounted] = [count ?? pages, Boolean(count)];
-      showPosition();
-      return lookAhead();
-    })
-    .catch(reportUncounted);
-
-  return async ({ page: number, box, page_size }) => {
-    if (!(await turnTo(number ?? page)) || !box) return;
-    const [left, top, right, bottom] = box.map(
-      (edge, at) => (100 * roughly(edge)) / roughly(page_size[at % 2]),
-    );
-    Object.assign(mark.style, {
-      left: `${left}%`,
-      top: `${top}%`,
-      width: `${right - left}%`,
-      height: `${bottom - top}%`,
-    });
-    mark.hidden = false;
-    reveal(sheet, mark);
-  };
+  return { node, highlight, pickWith, outline: async (places) => (await ready)?.outline?.(places) };
 }
 
 async function text({ file, version, sheet }) {
@@ -122,10 +61,7 @@ async function text({ file, version, sheet }) {
   const invoice = format === "xml" && eInvoice(lines);
   if (invoice) {
     fill(sheet, invoice.node, more);
-    return (place) => {
-      const mark = invoice.highlight(place);
-      if (mark) reveal(sheet, mark);
-    };
+    return invoice;
   }
   const rows = lines.map((line) => h(line.includes("\t") ? "tr" : "p", cellsOf(line)));
   fill(
@@ -133,7 +69,7 @@ async function text({ file, version, sheet }) {
     h("div.page.text", whole.trim() ? inTables(rows) : h("p.muted", "This document has no text."), more),
   );
   let marked;
-  return ({ quote, unit, path }) => {
+  const highlight = ({ quote, unit, path }) => {
     if (marked >= 0) fill(rows[marked], cellsOf(lines[marked]));
     if (!quote) return;
     const sought = quote.split(/[\t\n]/)[0];
@@ -142,8 +78,9 @@ async function text({ file, version, sheet }) {
     if (marked < 0) return;
     // A row's amount stands to the right of a price that equals it.
     const cells = cellsOf(lines[marked], sought, path?.endsWith(".amount"));
-    reveal(sheet, fill(rows[marked], cells).querySelector("mark"));
+    return fill(rows[marked], cells).querySelector("mark");
   };
+  return { highlight };
 }
 
 /** Neighbouring rows with as many cells make one table. */

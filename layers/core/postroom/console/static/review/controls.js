@@ -6,7 +6,8 @@ import { isNumber, isObject, own, spell } from "../lib/json.js";
 import { day } from "../lib/locale.js";
 import { resolve, typeOfValue } from "../lib/schema.js";
 import { pathOf, putAt, same, valueAt, valueOfText } from "../lib/typing.js";
-import { count, fieldName, labelOf } from "../lib/words.js";
+import { choiceText } from "../lib/values.js";
+import { count } from "../lib/words.js";
 import { button, iconButton } from "../parts/basics.js";
 import { field, input, markFault, select } from "../parts/forms.js";
 
@@ -15,9 +16,10 @@ import { field, input, markFault, select } from "../parts/forms.js";
 // A schema may refer to itself. Below this, only what has a value is drawn out.
 const DEEPEST_EMPTY = 3;
 const FITS_IN_HALF = 20;
+const MOST_ROWS_UNFOLDED = 25;
 
-/** @param {Schema} root @param {Fields} work */
-export function controls(root, work) {
+/** @param {Schema} root @param {Fields} work @param {import("../lib/values.js").Wording} wording */
+export function controls(root, work, wording) {
   /** By path. @type {Map<string, Leaf>} */
   const leaves = new Map();
 
@@ -26,7 +28,7 @@ export function controls(root, work) {
     const value = valueAt(work, steps);
     const schema = resolve(given, root, value);
     const type = schema.type ?? typeOfValue(value);
-    const label = schema.title ?? (typeof steps.at(-1) === "string" ? labelOf(steps.at(-1)) : "Value");
+    const label = typeof steps.at(-1) === "string" ? wording.label(steps) : (schema.title ?? "Value");
     const fits = value == null ? steps.length <= DEEPEST_EMPTY : typeOfValue(value) === type;
     if (type === "array" && fits) return rows(schema, steps, label);
     if (type !== "object" || !fits || !(schema.properties || value))
@@ -70,7 +72,13 @@ export function controls(root, work) {
       fill(list, values().map(row));
     }
     draw();
-    return h("details.listed", summary, list, more);
+    return h(
+      "details.listed",
+      { open: values().length > 0 && values().length <= MOST_ROWS_UNFOLDED },
+      summary,
+      list,
+      more,
+    );
   }
 
   /** @param {Schema} schema @param {Steps} steps @param {string} label */
@@ -81,11 +89,11 @@ export function controls(root, work) {
     const options =
       allowed && (first == null || allowed.some((each) => same(each, first)) ? allowed : [...allowed, first]);
     const control = options
-      ? select([["", ""], ...options.map((each) => [spell(each), optionText(each)])], "")
+      ? select([["", ""], ...options.map((each) => [spell(each), choiceText(each)])], "")
       : textControl(schema, first);
     const reading = h("span");
     const node = field(label, control, schema.format === "date" && reading);
-    if (steps.length > 1) control.ariaLabel = fieldName(pathOf(steps));
+    if (steps.length > 1) control.ariaLabel = wording.name(steps);
     node.classList.toggle("long", schema.format === "iban" || spell(first ?? "").length > FITS_IN_HALF);
     node.classList.toggle("figures", schema.type === "number" || schema.type === "integer");
 
@@ -127,10 +135,6 @@ export function controls(root, work) {
 
   return { part, leaves };
 }
-
-/** @param {unknown} value */
-const optionText = (value) =>
-  typeof value === "boolean" ? (value ? "Yes" : "No") : labelOf(spell(value ?? "") || "none");
 
 /** @param {Schema} schema @param {unknown} value */
 function textControl(schema, value) {

@@ -1,41 +1,53 @@
 // @ts-check
-// One record under review: its page, its draft, and the keys that work them.
+// A record that is being corrected: its draft beside its pages, and the keys that work them.
 
 import { fill, h } from "../lib/dom.js";
 import { guarded } from "../lib/feedback.js";
 import { forPeople } from "../lib/messages.js";
-import { ask } from "../lib/routes.js";
+import { ask, statusOf } from "../lib/routes.js";
 import { pathOf, same, settle } from "../lib/typing.js";
-import { fieldName } from "../lib/words.js";
+import { stepsOf, wordingOf } from "../lib/values.js";
+import { changed } from "../lib/watch.js";
 import { button, notice } from "../parts/basics.js";
 import { fieldsView } from "../parts/fields.js";
 import { flagNotices } from "../parts/flags.js";
 import { changeList } from "../parts/record-history.js";
+import { recordHref } from "../parts/records.js";
 import { doubtsOf, isAboutAField } from "./doubts.js";
 import { Draft } from "./draft.js";
 import { editor } from "./editor.js";
-import { pageOf } from "./page.js";
+import { fillFrom } from "./picking.js";
 import { settleRecord } from "./settling.js";
 import { suggestionsFor } from "./suggestions.js";
 import { sums } from "./sums.js";
 
-/** @typedef {"saved" | "skipped" | "dismissed"} Outcome */
+/** @typedef {(outcome: "saved" | "skipped" | "dismissed", record: Invoice) => Promise<void>} Leave */
+
+/** @param {Invoice} record */
+export const mayWorkOn = ({ actions, status }) =>
+  status !== "dismissed" && (actions.includes("correct") || actions.includes("accept"));
+
+/** @param {{ id: string }} record */
+export function correctingHref(record) {
+  const href = recordHref(record);
+  return `${href}${href.includes("?") ? "&" : "?"}correct`;
+}
 
 /**
  * @param {InvoiceDetail} record
- * @param {{ signal: AbortSignal, queued: boolean, leave: (outcome: Outcome, record: Invoice) => unknown }} options
+ * @param {{ pages: ReturnType<typeof import("../parts/viewer.js").viewer>, signal: AbortSignal, queued: boolean, leave: Leave }} options
  */
-export async function desk(record, { signal, queued, leave }) {
-  const draft = new Draft(record);
+export async function desk(record, { pages, signal, queued, leave }) {
+  const [draft, wording, wasWorkable] = [new Draft(record), wordingOf(record), mayWorkOn(record)];
   const can = (/** @type {string} */ action) => draft.record.actions.includes(action);
-  const editable = can("correct") && record.json_schema;
+  const editable = wasWorkable && can("correct") && record.json_schema;
   /** @type {import("./controls.js").Leaf | undefined} */
   let active;
   /** @type {ReturnType<typeof editor> | undefined} */
   let fields;
   let doubts = doubtsOf(draft);
-  const page = pageOf(record, () => (active?.control.isConnected ? active : undefined), signal);
-  const [notices, body, fault, totals] = [
+  const [resumed, notices, body, fault, totals] = [
+    h("div.live"),
     h("div.live"),
     h("div.live"),
     h("p.form-fault", { role: "alert" }),
@@ -44,19 +56,19 @@ export async function desk(record, { signal, queued, leave }) {
   const save =
     (editable || can("accept")) &&
     h("button.button.primary", { type: "submit" }, queued ? "Save and next" : "Save");
-  const skip = button(queued ? "Skip" : "Cancel", () => leave("skipped", draft.record), {
-    "aria-keyshortcuts": "S",
-  });
+  const skip = button(queued ? "Skip" : "Cancel", giveUp, { "aria-keyshortcuts": "S" });
   const dismiss = can("dismiss") && button("Dismiss", setAside, { "aria-keyshortcuts": "D" });
 
   function drawFields() {
-    if (!editable) return fill(body, fieldsView(draft.record.fields, draft.record.evidence, page.show));
-    fields = editor(editable, draft.work, doubts, page.show);
-    const redraw = () => {
+    const { record: now } = draft;
+    if (!editable) return fill(body, h("div", fieldsView(now.fields, now.evidence, pages.highlight, now)));
+    const offers = suggestionsFor(draft, () => {
       draft.keep();
       drawFields();
-    };
-    fill(body, h("div.stack", suggestionsFor(draft, redraw), fields.node));
+      begin();
+    });
+    fields = editor(draft, doubts, offers, pages.highlight);
+    fill(body, fields.node);
     markDoubts();
     totals.update();
   }
@@ -68,7 +80,7 @@ export async function desk(record, { signal, queued, leave }) {
     const overtaken =
       theirs.length > 0 &&
       notice("busy", `${who} changed this while you had it open`, [
-        changeList(theirs),
+        changeList(theirs, wording, now.fields),
         "Your own changes are kept. Look it over, and save again.",
       ]);
     fill(notices, overtaken, await flagNotices(now, general, signal));
@@ -76,15 +88,30 @@ export async function desk(record, { signal, queued, leave }) {
     drawFields();
   }
 
+  /** So that nothing typed on an earlier visit is saved unseen. */
+  function tellOfEarlierTyping() {
+    const discard = async () => {
+      draft.discard();
+      fill(resumed);
+      await draw();
+      begin();
+    };
+    const typed = changeList(draft.changes, wording, draft.work);
+    fill(
+      resumed,
+      notice("busy", "You typed this earlier, and did not save it", typed, button("Discard", discard)),
+    );
+  }
+
   const markDoubts = () =>
-    page.mark(doubts.filter((doubt) => !doubt.settled).flatMap((doubt) => doubt.choices));
+    pages.outline(doubts.filter((doubt) => !doubt.settled).flatMap((doubt) => doubt.choices));
   const begin = () =>
     fields?.advance(null) || (can("accept") ? save : (body.querySelector("input") ?? skip)).focus();
 
   /** @param {Fault[]} faults */
   function refuse(faults) {
     const unplaced = fields?.showFaults(faults) ?? faults;
-    fill(fault, unplaced.map(({ path, message }) => `${fieldName(path)}: ${message}`).join(" "));
+    fill(fault, unplaced.map(({ path, message }) => `${wording.name(stepsOf(path))}: ${message}`).join(" "));
   }
 
   async function submit() {
@@ -93,6 +120,7 @@ export async function desk(record, { signal, queued, leave }) {
     const outcome = await settleRecord(draft, doubts, refuse);
     if (outcome === "settled") return leave("saved", draft.record);
     if (outcome !== "changed") return;
+    changed();
     await draw();
     begin();
     form.scrollIntoView();
@@ -108,10 +136,15 @@ export async function desk(record, { signal, queued, leave }) {
     if (shortened.length) drawFields();
   }
 
+  function giveUp() {
+    draft.discard();
+    return leave("skipped", draft.record);
+  }
+
   async function setAside() {
     const { id, revision } = draft.record;
     await ask("POST /records/{id}/dismiss", { at: { id }, body: { revision } });
-    draft.forget();
+    draft.discard();
     await leave("dismissed", draft.record);
   }
 
@@ -123,7 +156,7 @@ export async function desk(record, { signal, queued, leave }) {
     /** @type {Place | undefined} */
     const place = draft.record.evidence.find((each) => each.path === path);
     const choices = doubts.find((doubt) => same([doubt.name], leaf.steps))?.choices;
-    page.show(choices?.find((choice) => choice.quote) ?? place);
+    pages.highlight(choices?.find((choice) => choice.quote) ?? place);
   }
 
   function oninput() {
@@ -151,12 +184,17 @@ export async function desk(record, { signal, queued, leave }) {
     if (act && !event.repeat) act();
   }
 
-  const onsubmit = guarded(submit, (/** @type {Error} */ error) => fill(fault, forPeople(error.message)));
+  const onsubmit = guarded(submit, (/** @type {Error} */ error) => {
+    const isOvertaken = statusOf(error) === 409;
+    const kept = isOvertaken && draft.changes.length > 0 && " What you typed is kept.";
+    fill(fault, isOvertaken && "Not saved. ", forPeople(error.message), kept);
+    if (isOvertaken) changed();
+  });
   /** @type {HTMLFormElement} */
   const form = h(
     "form.desk",
     { onsubmit, onfocusin, oninput, onkeydown, novalidate: true },
-    h("div.stack", notices, body),
+    h("div.stack", resumed, notices, body),
     h(
       "footer",
       fault,
@@ -165,7 +203,18 @@ export async function desk(record, { signal, queued, leave }) {
     ),
   );
   await draw();
-  return { node: h("div.split", page.node, h("section.card", { "aria-label": "Fields" }, form)), begin };
+  if (editable && draft.changes.length) tellOfEarlierTyping();
+  if (editable) pages.pickWith((picked) => fillFrom(active, picked, record.roles.currency));
+  const node = h("section.card", { "aria-label": "Fields" }, form);
+
+  function close() {
+    node.remove();
+    pages.pickWith();
+    pages.outline([]);
+    pages.highlight();
+  }
+
+  return { node, begin, close, wasWorkable };
 }
 
 /** @param {boolean} queued */

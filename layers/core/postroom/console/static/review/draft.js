@@ -12,7 +12,7 @@ export class Draft {
     this.record = record;
     this.storedAs = `postroom-draft:${Object(session.me).id}:${record.id}:${record.version_id}`;
     const stored = sessionStorage.getItem(this.storedAs);
-    const kept = stored && record.actions.includes("correct") ? parse(stored) : {};
+    const kept = stored ? parse(stored) : {};
     /** What the typing began from. @type {Fields} */
     this.base = kept.base ?? record.fields;
     /** @type {Fields} */
@@ -26,17 +26,21 @@ export class Draft {
     this.rebase(record);
   }
 
-  get typedIn() {
-    return changedNames(this.base, this.work).length > 0;
+  /** What has been typed. */
+  get changes() {
+    const { base, work } = this;
+    return changedNames(base, work).map((field) => ({ field, from: own(base, field), to: own(work, field) }));
   }
 
   keep() {
     const { base, work, unanswered } = this;
-    if (this.typedIn) sessionStorage.setItem(this.storedAs, JSON.stringify({ base, work, unanswered }));
-    else this.forget();
+    if (this.changes.length)
+      sessionStorage.setItem(this.storedAs, JSON.stringify({ base, work, unanswered }));
+    else sessionStorage.removeItem(this.storedAs);
   }
 
-  forget() {
+  discard() {
+    Object.assign(this, { work: copyOf(this.base), unanswered: false, theirs: [], clashes: [] });
     sessionStorage.removeItem(this.storedAs);
   }
 
@@ -76,14 +80,8 @@ export class Draft {
       this.rebase(now);
       return wasOurs && this.save(fields);
     }
-    Object.assign(this, {
-      base: this.record.fields,
-      work: copyOf(this.record.fields),
-      unanswered: false,
-      theirs: [],
-      clashes: [],
-    });
-    this.forget();
+    this.base = this.record.fields;
+    this.discard();
     return true;
   }
 }

@@ -3,10 +3,10 @@
 
 import { fill, h, newId } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { isNumber, own, pathTo, spell } from "../lib/json.js";
-import { day } from "../lib/locale.js";
+import { own, pathTo } from "../lib/json.js";
 import { resolve } from "../lib/schema.js";
 import { same } from "../lib/typing.js";
+import { wordingOf } from "../lib/values.js";
 import { button } from "../parts/basics.js";
 import { markFault } from "../parts/forms.js";
 import { controls } from "./controls.js";
@@ -14,21 +14,24 @@ import { controls } from "./controls.js";
 /** @typedef {import("./doubts.js").Doubt} Doubt */
 
 const CONTROLS = "input, select, textarea";
+// A schema with more fields than this has those that are empty folded away.
+const FEW_FIELDS = 12;
 
 /**
  * `show` is told which place on the page a choice stands at.
- * @param {Schema} root @param {Fields} work @param {Doubt[]} doubts @param {(place: Place) => void} show
+ * @param {import("./draft.js").Draft} draft @param {Doubt[]} doubts @param {{ name: unknown, node: HTMLElement }[]} offers @param {(place: Place) => void} show
  */
-export function editor(root, work, doubts, show) {
+export function editor({ record, work }, doubts, offers, show) {
+  const [root, wording] = [record.json_schema ?? {}, wordingOf(record)];
   const schema = resolve(root, root);
-  const { part, leaves } = controls(root, work);
+  const { part, leaves } = controls(root, work, wording);
   const partFor = (/** @type {string} */ name) => part(own(schema.properties, name), [name]);
   const blocks = new Map(doubts.map((doubt) => [doubt, doubtBlock(doubt)]));
-  const others = Object.keys({ ...schema.properties, ...work }).filter(
-    (name) => !doubts.some((doubt) => doubt.name === name),
-  );
+  const all = wording.inOrder(Object.keys({ ...schema.properties, ...work }));
+  const wanted = all.length > FEW_FIELDS ? [...schema.required, ...Object.values(record.roles)] : all;
+  const others = all.filter((name) => !doubts.some((doubt) => doubt.name === name));
   const { given = [], absent = [] } = Object.groupBy(others, (name) =>
-    own(work, name) != null || schema.required.includes(name) ? "given" : "absent",
+    own(work, name) != null || wanted.includes(name) ? "given" : "absent",
   );
   // Lists come last, so that the Tab key reaches the totals before their rows.
   const inOrder = (/** @type {string[]} */ names) =>
@@ -42,6 +45,7 @@ export function editor(root, work, doubts, show) {
   const node = h(
     "div.stack",
     [...blocks.values()],
+    offers.map(({ name, node }) => !doubts.some((doubt) => doubt.name === name) && node),
     inOrder(given),
     absent.length > 0 && h("details", h("summary", "More fields"), inOrder(absent)),
   );
@@ -50,8 +54,10 @@ export function editor(root, work, doubts, show) {
   function doubtBlock(doubt) {
     const [inner, chips, id] = [partFor(doubt.name), h("div.row"), newId()];
     const leaf = leaves.get(pathTo("$", doubt.name));
+    const offered = offers.filter(({ name }) => name === doubt.name).map(({ node }) => node);
     const block = h(
       "div.doubt",
+      offered,
       inner,
       h("p.reason", { id }, icon("alert"), icon("check"), doubt.reasons.join(" ")),
       chips,
@@ -66,8 +72,7 @@ export function editor(root, work, doubts, show) {
     }
     /** @param {Place} choice */
     const chip = (choice) => {
-      const text = isNumber(choice.value) ? spell(choice.value) : day(choice.value);
-      return button(text, () => choose(choice), {
+      return button(wording.text(choice.value, [doubt.name], work), () => choose(choice), {
         look: "chip",
         tabindex: -1,
         title: choice.quote && `Printed as “${choice.quote}”`,
@@ -92,8 +97,9 @@ export function editor(root, work, doubts, show) {
       );
     });
     const confirm = () => block.dispatchEvent(new Event("input", { bubbles: true }));
-    inner.setAttribute("open", "");
-    fill(chips, leaf ? buttons : button("These are right", confirm, { look: "chip" }));
+    inner.toggleAttribute("open", !offered.length);
+    const verdict = own(work, doubt.name) == null ? "Leave it empty" : "These are right";
+    fill(chips, leaf ? buttons : button(verdict, confirm, { look: "chip" }));
     showState();
     return block;
   }

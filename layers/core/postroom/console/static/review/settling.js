@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { aboutField, forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { changedNames, settle } from "../lib/typing.js";
-import { labelOf } from "../lib/words.js";
+import { wordingOf } from "../lib/values.js";
 import { button } from "../parts/basics.js";
 import { dialog } from "../parts/forms.js";
 import { GRAVE, isAboutAField } from "./doubts.js";
@@ -30,10 +30,12 @@ export async function settleRecord(draft, doubts, refuse) {
       );
       return "unsaved";
     }
-    const unseen = doubts.filter((doubt) => !doubt.settled).map((doubt) => labelOf(doubt.name));
+    const unseen = doubts
+      .filter((doubt) => !doubt.settled)
+      .map((doubt) => wordingOf(seen).label([doubt.name]));
     const asRefused = seen.draft && !doubts.length && !changedNames(draft.base, fields).length;
     const worries = [
-      ...verdict.sums.filter((sum) => !sum.holds).map((sum) => `${sumText(sum)}.`),
+      ...verdict.sums.filter((sum) => !sum.holds).map((sum) => `${sumText(sum, draft)}.`),
       ...(unseen.length ? [`You have not checked: ${unseen.join(", ")}.`] : []),
       ...(asRefused ? ["Postroom was not sure of these values, and you have changed none."] : []),
     ];
@@ -52,7 +54,8 @@ export async function settleRecord(draft, doubts, refuse) {
   const open = holding.filter((flag) => wasSeen(flag) && !isAboutAField(seen, flag));
   const verb = (open.length === 1 && GRAVE.get(open[0].code)) || "Accept it";
   const reasons = open.map((flag) => forPeople(flag.message));
-  if (open.length && !(await agrees("Accept this invoice all the same?", reasons, verb))) return "changed";
+  const question = `Accept this ${seen.payable ? "invoice" : "document"} all the same?`;
+  if (open.length && !(await agrees(question, reasons, verb))) return "changed";
   await ask("POST /records/{id}/accept", { at, body: { revision } });
   return "settled";
 }

@@ -3,21 +3,23 @@
 
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
-import { money } from "../lib/locale.js";
 import { ask } from "../lib/routes.js";
 import { settle } from "../lib/typing.js";
-import { fieldName, labelOf } from "../lib/words.js";
+import { stepsOf, wordingOf } from "../lib/values.js";
+import { withDoubted } from "./suggestions.js";
 
 const TYPING_MS = 200;
 
-/** @param {Api<"Sum">} sum */
-export function sumText({ terms, computed, path, stated, holds }) {
-  const spelled = terms.map(
-    (term) => `${term.startsWith("-") ? "−" : "+"} ${labelOf(term.replace(/^-|\[\].*/g, ""))}`,
-  );
-  const result = `${spelled.join(" ").replace(/^\+ /, "")} = ${money(computed)}`;
+/** @param {Api<"Sum">} sum @param {import("./draft.js").Draft} draft */
+export function sumText({ terms, computed, path, stated, holds }, { record, work }) {
+  const [wording, steps] = [wordingOf(record), stepsOf(path)];
+  const spelled = terms.map((term) => {
+    const name = wording.label([...steps.slice(0, -1), term.replace(/^-|\[\].*/g, "")]);
+    return `${term.startsWith("-") ? "−" : "+"} ${name}`;
+  });
+  const result = `${spelled.join(" ").replace(/^\+ /, "")} = ${wording.text(computed, steps, work)}`;
   if (holds) return result;
-  return `${result}, but ${fieldName(path)} is ${stated == null ? "empty" : money(stated)}`;
+  return `${result}, but ${wording.name(steps)} is ${wording.text(stated, steps, work) || "empty"}`;
 }
 
 /** @param {import("./draft.js").Draft} draft */
@@ -27,7 +29,7 @@ export function sums(draft) {
 
   async function workOut() {
     const [mine, { id, json_schema }] = [asked, draft.record];
-    const { fields, faults } = settle(draft.work, json_schema ?? {});
+    const { fields, faults } = settle(withDoubted(draft.record, draft.work), json_schema ?? {});
     if (faults.length) return;
     // Saving asks again, and reports a failure.
     const verdict = await ask("POST /records/{id}/check", { at: { id }, body: { fields } }).catch(() => null);
@@ -36,7 +38,7 @@ export function sums(draft) {
     fill(
       node,
       verdict.sums.map((sum) =>
-        h(sum.holds ? "li.good" : "li.warn", icon(sum.holds ? "check" : "alert"), sumText(sum)),
+        h(sum.holds ? "li.good" : "li.warn", icon(sum.holds ? "check" : "alert"), sumText(sum, draft)),
       ),
     );
   }
