@@ -1,8 +1,8 @@
 """Filling a schema that is not the shipped invoice's, from the invoice reader and from labels."""
 
 from postroom.extraction.schema import first_foreign_field
-from postroom.extraction.schema_walker import Schema, Walker
-from postroom.invoices.labelled_fields import LabelledReader
+from postroom.extraction.schema_walker import Field, Schema, Walker
+from postroom.invoices.labelled_fields import Absent, LabelledReader
 from postroom.invoices.reader.cells import Unclear
 from postroom.invoices.reader.findings import Findings
 
@@ -12,35 +12,42 @@ _PRICED = ("currency", "line_items", "subtotal", "tax", "total")
 
 def for_schema(invoice: Findings, schema: Schema, known: Schema) -> Findings:
     """Findings for `schema`, with a problem for each property not found. `known` is the invoice's schema."""
-    walker, is_invoice = Walker(schema), invoice.is_invoice
+    walker = Walker(schema)
     root = walker.root()
     names = list(dict.fromkeys(root.each("properties")))
-    found = invoice.only([name for name in names if name in known["properties"] and is_invoice])
-    found.doubts = invoice.doubts if is_invoice else []
+    shared = [name for name in names if name in known["properties"] and invoice.is_invoice]
+    found = invoice.only(shared)
+    found.doubts, found.unread = invoice.doubts if invoice.is_invoice else [], set()
+    found.problems = {name: invoice.problems[name] for name in shared if name in invoice.problems}
+    if not invoice.knowledge:
+        found.problems = dict.fromkeys(names, invoice.problems["total"])
+        return found
+    reader = LabelledReader(found, invoice.knowledge, schema)
     for name in names:
-        if name in known["properties"] and is_invoice:
-            if name in invoice.problems:
-                found.problems[name] = invoice.problems[name]
+        twin = _twin(walker, walker.child(root, name), known)
+        # What is paid is read as an invoice, whatever its labels say.
+        is_guided = not (name in shared and root.says("x-payable")) and reader.is_guided(name)
+        if name in shared and not is_guided:
             continue
-        field = walker.child(root, name)
-        as_lines = (
-            {"properties": {"line_items": {"items": dict(walker.child(field, 0).schemas[-1])}}}
-            if field.says("items")
-            else None
-        )
-        twin = (
-            "line_items"
-            if as_lines
-            and walker.child(field, 0).each("properties")
-            and not first_foreign_field(as_lines, known)
-            else name
-        )
-        with found.reading(name):
-            if twin in _PRICED and twin in invoice.fields:
-                found.give(name, invoice.fields[twin], invoice.spot_of(twin))
-                found.settled |= {name: invoice.settled[twin]} if twin in invoice.settled else {}
-            elif invoice.knowledge:
-                LabelledReader(found, invoice.knowledge, schema).give(name)
-            else:
-                raise Unclear(invoice.problems["total"])
+        if twin in _PRICED and twin in invoice.fields and not is_guided:
+            found.give(name, invoice.fields[twin], invoice.spot_of(twin))
+            found.settled |= {name: invoice.settled[twin]} if twin in invoice.settled else {}
+            continue
+        try:
+            reader.give(name)
+            found.problems.pop(name, None)
+        except Unclear as cause:
+            if name not in found.fields:
+                found.problems[name] = str(cause)
+                found.unread |= set() if isinstance(cause, Absent) else {name}
     return found
+
+
+def _twin(walker: Walker, field: Field, known: Schema) -> str:
+    """The invoice's field that can fill a property: its lines for a list of such items, or else its namesake."""
+    item = walker.child(field, 0)
+    if field.says("items") and item.each("properties"):
+        as_lines = {"properties": {"line_items": {"items": dict(item.schemas[-1])}}}
+        if not first_foreign_field(as_lines, known):
+            return "line_items"
+    return str(field.path[-1])

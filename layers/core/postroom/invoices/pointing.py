@@ -8,8 +8,8 @@ from typing import Literal
 from postroom.formats.printed import find_currencies, fold
 from postroom.formats.text import Box, Text
 from postroom.invoices.forms.entries import Entry, Form
-from postroom.invoices.forms.labels import key_of
-from postroom.invoices.forms.phrases import Sentences
+from postroom.invoices.forms.labels import key_of, labelness
+from postroom.invoices.forms.phrases import Sentences, span_of, text_of
 from postroom.invoices.forms.tables import Table, joined
 from postroom.invoices.forms.values import answer_in, day_in, number_in
 from postroom.invoices.reader.cells import Layout, Spot
@@ -81,23 +81,28 @@ def _list(layout: Layout, table: Table, spot: Spot) -> Pointed:
 
 def _readings(form: Form, spot: Spot) -> Iterator[Pointed]:
     """What the spot may be part of, the likeliest first."""
-    layout, figures = form.layout, list(Sentences(form).figures())
+    layout = form.layout
     own = [each for each in form.entries if any(_meet(spot, part) for part in (each.label, each.value))]
+    is_value = any(_meet(spot, each.value) for each in own)
     yield from (_entry(form, each) for each in own if each.side != "under")
-    for figure, labels in figures:
-        is_short = len(labels) == 1 and figure.spot.cell is spot.cell and spot.start < figure.spot.start
-        if _meet(spot, figure.spot) or (is_short and not own):
-            others = {
-                key_of(each) for other, theirs in figures if other.text != figure.text for each in theirs
-            }
-            label = next(
-                (each for each in labels[len(labels) > 2 :] if key_of(each) not in others), labels[-1]
-            )
-            if len(labels) > 1 or not any(each.value and _meet(spot, each.value) for each in own):
-                yield Pointed(figure.text, label, _type(layout, figure.text, label))
+    phrases = Sentences(form).labelled
+    for tokens, labels in phrases:
+        value, first = text_of(tokens), span_of(tokens)
+        is_rest = any(spot.cell in each.cells for each in tokens) and spot.cell is not first.cell
+        is_met = _meet(spot, first) or (is_rest and spot.text in value and spot.start < len(value))
+        is_label = len(labels) == 1 and first.cell is spot.cell and spot.start < first.start and not own
+        if (is_met or is_label) and (len(labels) > 1 or not is_value):
+            others = {key_of(each) for other, theirs in phrases if text_of(other) != value for each in theirs}
+            free = (each for each in labels[len(labels) > 2 :] if key_of(each) not in others)
+            yield Pointed(value, label := next(free, labels[-1]), _type(layout, value, label))
     wrapped = (each for each in form.entries if spot.cell in form.lines_of(each)[1:])
     yield from (_entry(form, each) for each in wrapped if spot.cell.text in form.text_of(each))
     yield from (_entry(form, each) for each in own)
+    above = layout.above(spot.cell)
+    if above and above.row and not layout.is_large(above) and labelness(above, lambda _: False) >= 0:
+        # That it is pointed at shows that it is a value, where the page alone does not.
+        told = Form(layout, lambda text: text == above.text)
+        yield from (_entry(told, each) for each in told.entries if _meet(spot, each.value))
     name = name_in(spot.cell.text)
     value = name.text if name and spot.text in name.text else spot.cell.text
     yield Pointed(value, "", _type(layout, value, ""))

@@ -82,9 +82,14 @@ class PageReader(RuleReader):
     def compare(self, lane: Lane, data: Data) -> None:
         from postroom.invoices.second_opinion import disagreements
 
-        is_invoice = {"vendor", "total"} <= data.keys()
+        is_invoice = {"vendor", "total"} <= data.keys() and self._is_invoice(lane, self.findings)
         for doubt in (*disagreements(data, self.findings), *payment_doubts(data)) if is_invoice else ():
             self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
+
+    def _is_invoice(self, lane: Lane, found: Findings) -> bool:
+        """Whether an invoice's doubts apply. A contract may have a vendor, a total and a payment reference too."""
+        schema = lane.json_schema
+        return found.is_invoice or bool(schema.get("x-payable")) or not _is_own(schema, self.shipped)
 
     @cached_property
     def findings(self) -> Findings:
@@ -101,7 +106,7 @@ class PageReader(RuleReader):
         found = self._found(lane)
         if found.knowledge and found.knowledge.is_taught:
             self.report.note(lane.named("taught"), True)
-        for doubt in (*found.doubts, *payment_doubts(found.fields)):
+        for doubt in (*found.doubts, *payment_doubts(found.fields)) if self._is_invoice(lane, found) else ():
             self.report.flag(doubt.code, doubt.message, holds=doubt.holds, field=doubt.field, lane=lane.name)
         data = self._answer(lane, found)
         for name, by in data.settled.items():
@@ -114,7 +119,7 @@ class PageReader(RuleReader):
         schema = lane.json_schema
         kind = kind_of(str(schema.get("title", "")), bool(schema.get("x-payable")))
         found = self.findings if kind == PAYABLE or not self.recall else self._examined(kind)
-        if not first_foreign_field(schema, self.shipped):
+        if not _is_own(schema, self.shipped):
             return found
         from postroom.invoices.custom_schema import for_schema
 
@@ -123,9 +128,11 @@ class PageReader(RuleReader):
     def _answer(self, lane: Lane, found: Findings) -> Placed:
         # A receipt need have no number, and a team's own property may be absent.
         optional = {"invoice_number", "currency"} | (found.problems.keys() - self.shipped["properties"])
-        is_own = bool(first_foreign_field(lane.json_schema, self.shipped))
+        is_own = _is_own(lane.json_schema, self.shipped)
         if is_own and not found.is_invoice:
             optional |= found.problems.keys()
+        if is_own and not lane.json_schema.get("x-payable"):
+            optional -= found.unread
         data = Placed(_fitted(found.fields, lane))
         data.places, data.settled = (
             found.evidence(),
@@ -243,6 +250,15 @@ class XmlReader(RuleReader):
             lane.about(f"the e-invoice XML has no lines, and those that the model read were refused: {cause}")
         )
         return {}
+
+
+def _is_own(schema: Data, shipped: Data) -> bool:
+    """Whether it is more than a choice among an invoice's fields."""
+    if first_foreign_field(schema, shipped):
+        return True
+    fields = schema.get("properties", {}).values()
+    has_labels = any(isinstance(each, dict) and "x-labels" in each for each in fields)
+    return not schema.get("x-payable") and (has_labels or "x-record" in schema)
 
 
 def _own_properties(schema: Data, shipped: Data) -> set[str]:

@@ -1,9 +1,10 @@
 """A document's labels, each with the value that follows it, stands beside it or stands under it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from postroom.invoices.forms.labels import (
@@ -19,6 +20,7 @@ from postroom.invoices.forms.labels import (
     labelness,
 )
 from postroom.invoices.forms.tables import Line, Table, TableReader, may_be_headings
+from postroom.invoices.forms.values import BOX
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.names import ends_a_name, has_postcode, name_in, runs_on
 from postroom.invoices.reader.vocabulary import find
@@ -27,7 +29,7 @@ from postroom.patterns import lazy_pattern
 Side = Literal["after", "beside", "under"]
 
 _RUNS_ON = lazy_pattern(
-    r"add?res|anschrift|descri|beschreib|notes?$|notiz|comment|remar[kq]|merkung|reason|grund$|observa|details"
+    r"add?res|anschrift|descri|beschreib|^notes?$|notiz|comment|remar[kq]|merkung|reason|grund$|observa|details|subject|betreff"
 )
 _SEPARATOR = lazy_pattern(r"(?:\s[|·•/–-]|[,;])\s(?=[^\d:,;|·•]{2,30}:\s)")  # before another label
 _MOST_LINES = 12  # of one value
@@ -45,9 +47,16 @@ def is_long_text(label: str) -> bool:
 
 
 class Form:
-    def __init__(self, layout: Layout, is_known: IsKnown = lambda _: False) -> None:
-        self.layout, self._is_known = layout, is_known
-        self._labelness = {cell: labelness(cell, is_known) for cell in layout.cells}
+    def __init__(
+        self,
+        layout: Layout,
+        is_known: IsKnown = lambda _: False,
+        side_of: Callable[[str], Side | None] = lambda _: None,
+    ) -> None:
+        """`is_known` tells a schema's labels, and `side_of` where a lesson has a label's value."""
+        self.layout, self._side_of = layout, side_of
+        self._is_known: IsKnown = lambda text: is_known(text) or bool(side_of(text))
+        self._labelness = {cell: labelness(cell, self._is_known) for cell in layout.cells}
         self._read: dict[int, Table] = {}
 
     def table_under(self, line: Line) -> Table:
@@ -60,39 +69,54 @@ class Form:
         """Those that are surely no grid of labels."""
         found, used = [], set[Cell]()
         for line in self.layout.rows:
-            is_free = line[0] not in used and may_be_headings(line) and not self._goes_on_in_pairs(line)
-            if is_free and self._is_table(table := self.table_under(line)):
-                found.append(table)
-                used |= table.cells
+            is_free = line[0] not in used and may_be_headings(line)
+            if is_free and self._may_head(line):
+                table = self.table_under(line)
+                if self._is_grid(table):
+                    used.update(cell for row in table.rows[:1] for cells in row.values() for cell in cells)
+                elif self._is_table(table):
+                    found.append(table)
+                    used |= table.cells
         return found
 
-    def _goes_on_in_pairs(self, line: Line) -> bool:
-        """Whether it is a label and a value, like the line over it."""
-        above = self.layout.above(line[0], reach=1)
-        over = self.layout.rows[above.row] if above else []
-        is_like = len(over) == len(line) and all(map(are_aligned, over, line))
-        return (is_like and len(line) % 2 == 0) or any(cell.text.endswith(":") for cell in line[:-1:2])
+    def _may_head(self, line: Line) -> bool:
+        is_pair = any(
+            one.text.endswith(":") and not other.text.endswith(":") for one, other in pairwise(line)
+        )
+        is_value = any(self._labelness[cell] <= (-3 if cell.index else -5) for cell in line)
+        return not (is_pair or is_value or any(self._side_of(cell.text) for cell in line))
 
     def _is_table(self, table: Table) -> bool:
-        heads, rows = [cells[0] for cells in table.headings], table.rows
-        figures = [[at for at, cells in row.items() if is_figure(cells[0].text)] for row in rows]
+        heads = [cells[0] for cells in table.headings]
+        rows = [{at: cells[0] for at, cells in row.items()} for row in table.rows]
+        figures = [[at for at, cell in row.items() if is_figure(cell.text)] for row in rows]
         if len(rows) < 2:
             has_counts = any(find(cell.plain, "quantity_column", "price_column") for cell in heads)
             return has_counts and any(figures) and len(heads) > 2
-        # In a grid, the line after the values has labels again.
-        second = [cells[0] for cells in rows[1].values()]
-        is_set_as_heads = differ_in_size(heads[0], next(iter(rows[0].values()))[0]) and not differ_in_size(
-            heads[0], second[0]
-        )
-        is_worded = sum(map(self._labelness.__getitem__, second)) >= 0.75 * len(second)
-        if not figures[1] and (is_set_as_heads or is_worded or figures[0]):
-            return False
+        if not figures[0] and all(figures[1:]) and self._mean(list(rows[0].values())) > self._mean(heads):
+            return False  # the headings are in the next line
         if len(heads) % 2 or any(at % 2 == 0 for each in figures for at in each):
             return True
         # It may be labels beside values. Those differ in kind from line to line.
         kinds = ({_kind(text) for text in table.column(at) if text} for at in range(1, len(heads), 2))
-        is_headed = sum(self._labelness[cell] for cell in heads[1::2]) >= 0
-        return is_headed and all(len(each) == 1 for each in kinds) and (len(heads) > 2 or all(figures))
+        is_alike = all(len(each) == 1 for each in kinds) and (len(heads) > 2 or all(figures))
+        above = self.layout.above(heads[0], reach=0.6)
+        goes_on = len(rows) < 3 and above and len(self.layout.rows[above.row]) == len(heads)
+        return is_alike and not goes_on and self._mean(heads[1::2]) >= 0 and self._odds_of_a_grid(heads) > 0
+
+    def _is_grid(self, table: Table) -> bool:
+        """Whether the line after its first values has labels again."""
+        if len(table.rows) < 2:
+            return False
+        head = table.headings[0][0]
+        values, labels = ([cells[0] for cells in row.values()] for row in table.rows[:2])
+        has_figures, has_more = (any(is_figure(cell.text) for cell in each) for each in (values, labels))
+        is_set_so = differ_in_size(head, values[0]) and not differ_in_size(head, labels[0])
+        is_likely = has_figures or is_set_so or self._mean(labels) >= max(0, self._mean(values) + 1)
+        return is_likely and not has_more and self._mean(labels) > -0.9
+
+    def _mean(self, cells: Line) -> float:
+        return fmean(self._labelness[cell] for cell in cells)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -140,20 +164,38 @@ class Form:
     def _has_values_under(self, line: Line, before: list[Entry]) -> bool:
         """Whether a line is all labels. If not, every other cell of it is a value, with a label under that."""
         scores = [self._labelness[cell] for cell in line]
+        if sides := {self._side_of(cell.text) for cell in line} - {None}:
+            return sides == {"under"}
         if len(line) < 2 or min(scores) <= -SURELY:
             return False
-        unders = [
-            each if (each := self.layout.below(cell)) and are_aligned(each, cell) else None for cell in line
-        ]
+        unders = self._aligned_under(line)
         pairs = [(cell, under) for cell, under in zip(line, unders, strict=True) if under]
-        if not pairs or any(colon_in(under.text) for _, under in pairs):
+        if not pairs or any(self._labelness[under] >= SURELY for _, under in pairs):
             return False
         if min(scores[1::2]) < SURELY and any(colon_in(cell.text) for cell in line):
             return False
-        odds = sum(scores[1::2]) - sum(self._labelness[each] for each in unders[::2] if each)
-        odds += 3 * (len(line) % 2) + 0.25 * (len(line) > 2)
+        odds = self._odds_of_a_grid(line) + 3 * (len(line) % 2) + 0.25 * (len(line) > 2)
         odds += 3 * all(differ_in_size(*each) for each in pairs) - 3 * differ_in_size(*line[:2])
         return odds - 1.2 * SURELY * self._follows(line[0], before) > 0
+
+    def _aligned_under(self, line: Line) -> list[Cell | None]:
+        unders = (self.layout.below(cell) for cell in line)
+        return [
+            each if each and are_aligned(each, cell) else None
+            for cell, each in zip(line, unders, strict=True)
+        ]
+
+    def _odds_of_a_grid(self, line: Line) -> float:
+        """Weighs the cells that are labels only if these stand over their values, against those only if beside."""
+        odds = sum(self._labelness[cell] for cell in line[1::2])
+        odds -= sum(self._labelness[each] for each in self._aligned_under(line)[::2] if each)
+        rows, further = self.layout.rows[line[0].row + 1 : line[0].row + 6], 0.0
+        for at, (upper, row) in enumerate(pairwise(rows)):
+            if len(row) != len(line) or not all(map(are_aligned, row, line)) or gap(upper[0], row[0]) > 1.6:
+                break
+            sign, cells = (-1, row[::2]) if at % 2 else (1, row[1::2])
+            further += sign * sum(self._labelness[cell] for cell in cells)
+        return odds + max(-1.5, min(1.5, further))  # those lines may be a table's
 
     @staticmethod
     def _follows(cell: Cell, before: list[Entry]) -> bool:
@@ -192,8 +234,14 @@ class Form:
         """A label with nothing beside it has its value under it, or none."""
         score, under = self._labelness[cell], self.under(cell)
         is_sure = score >= SURELY
-        if under and under not in taken and self._may_be_value(under, cell, is_alone=is_alone):
-            is_stray = self._follows(cell, before) and not self._is_a_block(under, cell)
+        if (
+            under
+            and under not in taken
+            and self._side_of(cell.text) != "beside"
+            and self._may_be_value(under, cell, is_alone=is_alone)
+        ):
+            is_taught = self._side_of(cell.text) == "under"
+            is_stray = self._follows(cell, before) and not (is_taught or self._is_a_block(under, cell))
             is_likelier = score > self._labelness[under] or differ_in_size(cell, under) or not is_alone
             is_title = self.layout.is_large(cell) or cell.row == 0
             if not is_stray and (is_sure or (score > -2 and is_likelier and not (is_title and is_alone))):
@@ -219,18 +267,21 @@ class Form:
     def _is_a_block(self, first: Cell, label: Cell) -> bool:
         """Whether it is a company, an address or the prose that its label promises."""
         name, lines = name_in(first.text), [first, *self._lines_under(first)]
-        is_address = any(has_postcode(each.plain) for each in lines[1:])
+        is_address = _is_address(lines[1:])
         return is_long_text(label.text.rstrip(": ")) or is_address or bool(name and name.is_legal)
 
     def text_of(self, entry: Entry, *, is_long: bool = False) -> str:
         """The whole value, over all its lines. Of a name with its address, that is the name."""
         if not entry.value:
             return ""
+        if options := self._options(entry.label, entry.value):
+            return options
         first, is_long = entry.value, is_long or is_long_text(entry.label.text)
         lines = [first.text.strip()]
         more = self._more_lines(entry)
-        is_address = any(has_postcode(each.plain) for each in more)
-        takes_all = is_long or (first.cell.has_digit if is_address else self._is_indented(entry))
+        is_address = _is_address(more)
+        is_street = " " in lines[0] and bool(re.search(r"^\d+\w? |\d\w?$", lines[0]))
+        takes_all = is_long or (is_street if is_address else self._is_indented(entry))
         for upper, cell in pairwise([first.cell, *more]):
             is_unfinished = runs_on(upper.plain) or (upper.text.endswith(",") and not is_address)
             is_wrapped = cell.text[0].islower() and not re.search(r"@|www\.", cell.text)
@@ -238,6 +289,15 @@ class Form:
                 break
             lines.append(cell.text)
         return " ".join(lines)
+
+    def _options(self, label: Spot, value: Spot) -> str:
+        """Boxes to tick, with their words. They are set apart, and a box alone makes no cell."""
+        line, is_same = self.layout.line_of(value.cell), label.cell.row == value.cell.row
+        if not is_same and len(self.layout.rows[label.cell.row]) > 1:
+            return ""
+        rest = line.partition(label.text)[2].lstrip(":： \t") if is_same else line
+        own = takewhile(lambda each: not colon_in(each), re.split(r"\t|  +", rest))
+        return options if BOX.search(options := " ".join(own)) else ""
 
     @staticmethod
     def _is_indented(entry: Entry) -> bool:
@@ -280,6 +340,10 @@ class Form:
 
 def _label(cell: Cell) -> Spot:
     return Spot(cell, 0, len(cell.text.rstrip(":： ")))
+
+
+def _is_address(lines: list[Cell]) -> bool:
+    return any(" " in each.text and has_postcode(each.plain) for each in lines[:4])
 
 
 def _kind(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
-from postroom.formats.printed import fold
+from postroom.formats.printed import find_currencies, fold
 from postroom.invoices.reader.cells import Cell
 from postroom.invoices.reader.names import LABELS, name_in
 from postroom.invoices.reader.vocabulary import is_only, terms
@@ -13,6 +14,9 @@ IsKnown = Callable[[str], bool]  # whether a schema or a lesson has a text as a 
 LONGEST_LABEL = 80
 SURELY = 10  # the `labelness` that no other signs outweigh
 COLON = lazy_pattern(r"\s*(?:(?<!\d)[:：]|[:：](?!\d))(?!//)\s*")  # but not that of a time or a link
+ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "ja", "oui", "si", "sim", "tak", "ano"), True)
+ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "non", "nee", "nej", "nao", "nie", "ne"), False)
+PARTICLES = ("de", "del", "della", "den", "der", "di", "du", "la", "le", "ten", "ter", "van", "von", "zu")
 
 _SPELLINGS = {
     "no": "number",
@@ -26,6 +30,17 @@ _SPELLINGS = {
 
 def key_of(label: str) -> str:
     return "".join(_SPELLINGS.get(word, word) for word in re.findall(r"[^\W_]+|#", fold(label)))
+
+
+@lru_cache(maxsize=4096)
+def keys_of(printed: str) -> frozenset[str]:
+    """What a printed label answers to: with or without its unit or its clause's number, and in each language."""
+    bare = re.sub(
+        r"^\d[\d.]*[.)]? | ?[(\[](?:in )?(?:[^\W\d]{1,2}|[^\w\s]|m[23²³]|pcs|hrs|min)[)\]]", "", printed
+    )
+    for sign in find_currencies(bare)[-1:]:
+        bare = re.sub(r"(?: in)?\W*$", "", bare[: sign.start]) if not key_of(bare[sign.end :]) else bare
+    return frozenset(map(key_of, [printed, bare, *bare.split(" / ")])) - {""}
 
 
 def has_letter(text: str) -> bool:
@@ -52,6 +67,8 @@ def colon_in(text: str) -> re.Match[str] | None:
 def labelness(cell: Cell, is_known: IsKnown) -> float:
     """Above zero for what looks like a label, and below for what looks like a value."""
     text = cell.text
+    if cell.plain in ANSWERS:  # `No` is no `No.`
+        return -3
     if colon_in(text) or (len(text) < LONGEST_LABEL and is_known(text)):
         return SURELY
     if is_figure(text) or is_sentence(text) or len(text) >= LONGEST_LABEL or "@" in text:
@@ -60,10 +77,9 @@ def labelness(cell: Cell, is_known: IsKnown) -> float:
         return -SURELY / 2
     later = text.split()[1:]
     is_worded = any(each.meaning in LABELS for each in terms(cell.plain))
-    is_name = bool(later) and all(each.istitle() for each in later) and not is_worded
-    is_answer = cell.plain in ("yes", "no", "ja", "nein", "oui", "non")
-    if is_name or is_answer or text[0].islower():
-        return -1 - is_answer
+    is_a_name = all(each.istitle() or each in PARTICLES for each in later)
+    if text[0].islower() or (later and is_a_name and not is_worded):
+        return -1.5
     return is_worded + is_only(cell.plain, *LABELS) + text.endswith("?") + any(map(str.islower, later)) / 2
 
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from postroom.formats.printed import find_currencies, find_dates
 from postroom.invoices.forms.entries import Form
-from postroom.invoices.forms.labels import gap, is_sentence, key_of
+from postroom.invoices.forms.labels import PARTICLES, gap, is_sentence, key_of
 from postroom.invoices.reader.cells import Cell, Spot
+from postroom.invoices.reader.vocabulary import find, is_only
 from postroom.patterns import lazy_pattern
 
-_WORD = lazy_pattern(r"[^\s,;:(“„\"]\S*(?<![,;:.)”“\"])")
+_WORD = lazy_pattern(r"(?:[^\W\d]\.){2,}|[^\s,;:(“„\"]\S*(?<![,;:.)”“\"])")
 _CODE = lazy_pattern(r"\S*\d\S*(?: [A-Z]*\d[A-Z\d]*(?=[\s,.;]|$))*(?<![,;:.)])")
 _LONGEST_LEAD, _MOST_WORDS = 3, 12
 
@@ -24,6 +25,7 @@ class Token(NamedTuple):
     text: str
     spot: Spot  # its first line
     key: str  # the same for all figures
+    cells: tuple[Cell, ...]  # all its lines
 
     @property
     def is_figure(self) -> bool:
@@ -70,22 +72,28 @@ class Sentences:
                 at = signs.get(code.end() + 1, code.end())
             text = string[start:at]
             key = "9" if re.search(r"\d", text) else key_of(text)
-            yield Token(text, _spot(block, start, at), key)
+            spot, last = _spot(block, start, at), _spot(block, at - 1, at).cell
+            yield Token(text, spot, key, tuple(block[block.index(spot.cell) : block.index(last) + 1]))
 
-    def figures(self) -> Iterator[tuple[Token, list[str]]]:
-        """Each figure with the labels that it may have, the shortest first.
+    @cached_property
+    def labelled(self) -> list[tuple[list[Token], list[str]]]:
+        """Each figure, and each name in a sentence, with the labels that it may have, the shortest first.
 
         A label is all the words before it. In a sentence it may be their last few, but not the last alone:
         `Date` is no label of `the due date 3 May`.
         """
+        found = []
         for tokens in self.paragraphs:
             start, is_prose = 0, is_sentence(" ".join(each.text for each in tokens))
-            for at, token in ((at, token) for at, token in enumerate(tokens) if token.is_figure):
-                words = [each.text for each in tokens[start:at]]
-                counts = [*range(2, min(len(words), 7)), len(words)] if is_prose else [len(words)]
-                if words:
-                    yield token, [" ".join(words[-count:]) for count in counts]
-                start = at + 1
+            for at, token in enumerate(tokens):
+                words = [each.text for each in tokens[max(start, at - _MOST_WORDS) : at]]
+                value = [token] if token.is_figure else _name_at(tokens, at) if is_prose and at else []
+                fewest = 2 if token.is_figure else 3
+                counts = range(fewest, min(len(words), 6) + 1) if is_prose else [len(words)]
+                if value and words and (token.is_figure or counts):
+                    found.append((value, [" ".join(words[-count:]) for count in counts or [1]]))
+                start = at + 1 if token.is_figure else start
+        return found
 
     def phrases(self) -> Iterator[Phrase]:
         """Each figure, and each run of words, with what stands around it."""
@@ -100,8 +108,8 @@ class Sentences:
                 if token.is_figure:
                     yield Phrase(token.text, token.spot, lead, "")
                 for end in range(at + 1 + token.is_figure, min(at + _MOST_WORDS, len(tokens)) + 1):
-                    follower = tokens[end].key if end < len(tokens) else "."
-                    yield Phrase(_text(tokens[at:end]), _span(tokens[at:end]), lead, follower)
+                    follower = (tokens[end].key or "&") if end < len(tokens) else "."
+                    yield Phrase(text_of(tokens[at:end]), span_of(tokens[at:end]), lead, follower)
             before = tokens
 
     def lone_figures(self) -> Iterator[tuple[Token, str]]:
@@ -119,6 +127,26 @@ class Sentences:
         return "day" if find_dates(text, self._layout.convention) else re.sub(r"\d+", "9", text)
 
 
+def _name_at(tokens: list[Token], at: int) -> list[Token]:
+    """The capitalised words that begin here, amid a sentence. None where an `and` leaves their end open."""
+    before = tokens[at - 1]
+    if not before.text.islower() or before.spot.cell.text[before.spot.end :].startswith("."):
+        return []
+    name: list[Token] = []
+    for end, token in enumerate(tokens[at : at + _MOST_WORDS], at + 1):
+        if token.text[0].isupper() and not token.is_figure:
+            name = tokens[at:end]
+            is_initial = len(token.text) == 1
+            if re.match(r"[,;:)]" if is_initial else r"[,;:.)]| \(", token.spot.cell.text[token.spot.end :]):
+                break
+        elif not name or not (token.text == "&" or token.key in PARTICLES):
+            goes_on = is_only(token.key, "conjunction") and any(
+                each.text[0].isupper() for each in tokens[end : end + 1]
+            )
+            return [] if name and goes_on and not find(name[-1].key, "legal_form") else name
+    return name
+
+
 def _spot(block: list[Cell], start: int, end: int) -> Spot:
     for cell in block:
         if start < len(cell.text):
@@ -127,12 +155,12 @@ def _spot(block: list[Cell], start: int, end: int) -> Spot:
     return Spot(cell, start, min(end, len(cell.text)))
 
 
-def _span(tokens: list[Token]) -> Spot:
+def span_of(tokens: list[Token]) -> Spot:
     first = tokens[0].spot
     return first._replace(end=max(each.spot.end or 0 for each in tokens if each.spot.cell is first.cell))
 
 
-def _text(tokens: list[Token]) -> str:
+def text_of(tokens: list[Token]) -> str:
     """As printed, with the commas between its words."""
     text = tokens[0].text
     for one, other in pairwise(tokens):

@@ -16,7 +16,9 @@ from postroom.invoices.forms.labels import (
     is_sentence,
     key_of,
 )
+from postroom.invoices.forms.values import day_in
 from postroom.invoices.reader.cells import Cell, Layout
+from postroom.invoices.reader.names import LABELS
 from postroom.invoices.reader.vocabulary import is_only
 from postroom.patterns import lazy_pattern
 
@@ -27,8 +29,14 @@ _SUM = lazy_pattern(
     r"(?:sub ?|grand )?totaa?l[ei]?s?|sum(?:me|a)?|gesamt\w*|zwischensumme|razem"
     r"|(?:carried|brought) (?:forward|over)|ubertrag"
 )
+_SIGNING = lazy_pattern(r"sign|unterschrift|handtekening|firma|thank")
 _PAGE_NUMBER = lazy_pattern(r"(?:page|seite|pagina|strona|sida|side|blatt) \d+(?: ?(?:/|\w{1,3}) ?\d+)?")
-_FARTHEST_ROW, _FARTHEST_LINE = 2.2, 0.8  # from the line above, in heights of the text
+_FARTHEST_FIRST_ROW, _FARTHEST_ROW, _FARTHEST_LINE = (
+    3.5,
+    2.2,
+    0.8,
+)  # from the line above, in heights of the text
+_MOST_LINES_BEFORE = 15  # its first row, which may be on the next page
 _MOST_LINES_BETWEEN = 60  # two parts of one table
 
 
@@ -85,29 +93,34 @@ class TableReader:
 
     def read(self) -> Table:
         last, lines = self._head[-1][0], list[Line]()
-        is_open, is_own, skipped = True, True, 0
+        is_open, is_own, skipped, reach = True, True, 0, _FARTHEST_FIRST_ROW
         for line in self._lines():
             first = line[0]
-            is_near = is_open and first.page == last.page and gap(last, first) < _FARTHEST_ROW
-            if self._is_heading(line):
-                self._table.cells.update(line)
-                self._take(lines)
-                last, lines, is_open, is_own, skipped = first, [], True, True, 0
-            elif is_near and self._belongs(line):
+            is_near = is_open and first.page == last.page and gap(last, first) < reach
+            if is_near and not self._is_heading(line) and self._belongs(line, last):
+                if not (lines or self._table.rows):
+                    reach = max(_FARTHEST_ROW, gap(last, first) + 0.5)
                 last = line[-1]
                 lines.append(line)
-            else:
-                self._take(lines)
-                lines, is_open, skipped = [], False, skipped + 1
-                if skipped > _MOST_LINES_BETWEEN or not self._table.rows:
-                    if not is_own or skipped > _MOST_LINES_BETWEEN:
-                        break
-                    is_own = False  # its rows may follow on the next page, under their headings
-                elif is_own and self._resumes(line, last):
-                    last, lines, is_open, skipped = first, [line], True, 0
-                elif self._heads_another(line):
-                    is_own = False
-        self._take(lines)
+                continue
+            self._take(lines, is_summed=is_near and bool(_SUM.match(first.plain)))
+            lines, is_open, skipped = [], False, skipped + 1
+            if self._is_heading(line):
+                self._table.cells.update(line)
+                if any(
+                    cells[0].page == first.page for row in self._table.rows[-1:] for cells in row.values()
+                ):
+                    self._table.doubts.append(first)  # a second table may list something else
+                last, is_open, is_own, skipped = first, True, True, 0
+            elif skipped > _MOST_LINES_BETWEEN or not (self._table.rows or skipped < _MOST_LINES_BEFORE):
+                break
+            elif is_own and self._table.rows and self._resumes(line, last):
+                last, lines, is_open, skipped = first, [line], True, 0
+            elif is_own and not self._table.rows and len(line) == len(self._spans) and self._placed(line):
+                self._table.doubts.append(first)
+            elif self._heads_another(line):
+                is_own = False
+        self._take(lines, is_summed=False)
         return self._table
 
     def _headings_from(self, start: int) -> list[Line]:
@@ -117,8 +130,9 @@ class TableReader:
             return head
         for line, after in pairwise(rows[start + 1 : start + 4]):
             is_close = line[0].page == head[0][0].page and gap(head[-1][0], line[0]) < 0.35
-            is_set_off = gap(line[0], after[0]) > gap(head[-1][0], line[0]) + 0.1
-            is_part = len(line) < len(head[0]) or is_set_off
+            is_set_off = len(after) > 1 and gap(line[0], after[0]) > gap(head[-1][0], line[0]) + 0.1
+            figures = [each for each in after if is_figure(each.text)]
+            is_part = is_set_off or any(cell.overlap(each.box) > 0 for cell in line for each in figures)
             if not (is_close and is_part) or any(is_figure(cell.text) for cell in line):
                 break
             head.append(line)
@@ -183,18 +197,30 @@ class TableReader:
         is_short = len(line) < max(len(self._always), 3) and is_partial
         return first.index == 0 and bool(is_sum or is_label or (is_short and (may_be_sum or has_value)))
 
-    def _belongs(self, line: Line) -> bool:
+    def _belongs(self, line: Line, last: Cell) -> bool:
         if self._is_aside(line):
             return False
         if not (row := self._placed(line)):
             if len(line) > 1 and len(line) >= len(self._spans) - 1 and any(cell.has_digit for cell in line):
                 self._table.doubts.append(line[0])
             return False
+        figures = self._figures - self._worded
         if self._heads_another(line):
-            return False
-        if len(row) > 1:
-            for at, cells in row.items():
-                (self._figures if self._is_key(joined(cells)) else self._worded).add(at)
+            is_set_off = gap(last, line[0]) > 1 or any(is_only(cell.plain, *LABELS) for cell in line)
+            if len(row) < len(self._spans) or is_set_off:
+                return False
+            if not any(cell.text[0].islower() for cell in line):
+                self._table.doubts.append(line[0])
+                return False
+            self._worded |= row.keys()
+        keys = {at for at, cells in row.items() if self._is_key(joined(cells))}
+        if keys and len(row) > 1:
+            # Unlike the rows so far, it leaves a column empty and has words in place of a figure.
+            if self._always - row.keys() and figures & (row.keys() - keys):
+                self._table.doubts.append(line[0])
+            self._always &= row.keys()
+            self._worded |= row.keys() - keys
+        self._figures |= keys if len(row) > 1 else set()
         return True
 
     def _is_key(self, text: str) -> bool:
@@ -221,20 +247,24 @@ class TableReader:
         if not is_like or (figures and not figures & row.keys()):
             return False
         is_full, is_new_page = self._always <= row.keys(), line[0].page != last.page
-        if is_full and (figures or is_new_page):
+        if (is_full and (figures or is_new_page)) or (is_new_page and 0 in figures & row.keys()):
             return True
         if is_new_page or 2 * len(row) > len(self._spans):
             self._table.doubts.append(line[0])
         return False
 
-    def _take(self, lines: list[Line]) -> None:
-        """Makes rows of lines that follow each other."""
+    def _take(self, lines: list[Line], *, is_summed: bool) -> None:
+        """Makes rows of lines that follow each other. With `is_summed`, a total follows them."""
         placed = [row for line in lines if (row := self._placed(line))]
         starts = [at for at, row in enumerate(placed) if self._is_row(row)]
         if not starts:
             return
-        rows = [placed[at] for at in starts]
         tops = [line[0] for line in lines]
+        bare = self._bare_rows(placed, starts, tops)
+        inner = [at for at in bare if is_summed or at < starts[-1]]
+        self._table.doubts += (tops[at] for at in bare if at not in inner)
+        starts = sorted([*starts, *inner])
+        rows = [placed[at] for at in starts]
         pitches = [lower.box.top - upper.box.top for upper, lower in pairwise(tops)]
         # Cells are set at the top of their row, unless the widest space between two rows says otherwise.
         cuts = [
@@ -243,20 +273,39 @@ class TableReader:
         ]
         is_spaced = any(cut != start for cut, start in zip(cuts, starts[1:], strict=True))
         for row, start, begin, end in zip(rows, starts, [0, *cuts], [*cuts, len(lines)], strict=True):
-            is_last = start == starts[-1]
             for at in range(start - 1, begin - 1, -1):
                 if not ((is_spaced or gap(tops[at], tops[at + 1]) < 0.2) and self._join(row, placed[at])):
                     break
             for at in range(start + 1, end):
                 is_close = gap(tops[at - 1], tops[at]) < _FARTHEST_LINE
-                if not (is_close and self._join(row, placed[at], is_last=is_last)):
+                if not (is_close and self._join(row, placed[at])):
                     break
         used = {cell for row in rows for cells in row.values() for cell in cells}
-        loose = (line for line in lines[: starts[-1]] if used.isdisjoint(line))
+        # After the last row, only a line that stands very close may be more of it.
+        loose = (
+            line
+            for at, line in enumerate(lines)
+            if used.isdisjoint(line)
+            and (
+                at < starts[-1]
+                or (
+                    tops[at - 1] in used
+                    and gap(tops[at - 1], tops[at]) < 0.3
+                    and not is_sentence(line[0].text)
+                )
+            )
+        )
         self._table.doubts += (line[0] for line in loose if not self._is_subheading(line))
         self._table.rows += rows
         self._table.cells |= used
         self._always.intersection_update(*rows)
+
+    def _bare_rows(self, placed: list[Row], starts: list[int], tops: list[Cell]) -> list[int]:
+        """The lines with just one word, where each row begins with just one, as a timesheet's days off are."""
+        if 0 in self._figures or any(" " in joined(placed[at].get(0, [])) for at in starts):
+            return []
+        words = (at for at, row in enumerate(placed) if row.keys() == {0} and tops[at].text.isalpha())
+        return [at for at in words if not (tops[at].text.islower() or _SIGNING.match(tops[at].plain))]
 
     def _is_row(self, row: Row) -> bool:
         """Whether a line begins a row, and is not the rest of a wrapped one."""
@@ -264,13 +313,17 @@ class TableReader:
         if not self._layout.has_boxes and len(row) > 1:
             return True
         if len(row) == 1:
-            return 0 in figures & row.keys() and self._is_key(joined(row[0])) and " " not in joined(row[0])
+            text = joined(row.get(0, []))
+            is_alone = " " not in text or bool(
+                (day := day_in(text, self._layout.convention)) and not day.start
+            )
+            return 0 in figures and is_figure(text) and is_alone
         return bool(figures & row.keys()) if figures else 0 in row and 2 * len(row) > len(self._spans)
 
     def _is_subheading(self, line: Line) -> bool:
         return len(line) == 1 and 0 in self._figures - self._worded and line[0].box.left < self._spans[0][1]
 
-    def _join(self, row: Row, more: Row, *, is_last: bool = False) -> bool:
+    def _join(self, row: Row, more: Row) -> bool:
         """Adds a line to a row's cells of words, if it can be the rest of them."""
         for at, cells in more.items():
             own, cell = row.get(at), cells[0]
@@ -279,18 +332,18 @@ class TableReader:
             if at in self._figures - self._worded or (own and not are_aligned(own[0], cell)):
                 return False
             # Under the first column, a line may as well be a subheading, or a note on the whole table.
-            if at == 0 and len(more) == 1 and own and not self._runs_on(own, cell, is_last):
+            if at == 0 and len(more) == 1 and own and not self._runs_on(own, cell):
                 return False
         for at, cells in more.items():
             row[at] = sorted([*row.get(at, []), *cells], key=lambda cell: (cell.row, cell.index))
         return True
 
-    def _runs_on(self, own: list[Cell], cell: Cell, is_last: bool) -> bool:
+    def _runs_on(self, own: list[Cell], cell: Cell) -> bool:
+        """Whether a line is in lower case, or stands close under one that had no room for its first word."""
         upper, lower = (own[-1], cell) if own[-1].row < cell.row else (cell, own[0])
         room = self._spans[1][0] - upper.box.left
         needed = upper.box.right - upper.box.left + (lower.words[0].right - lower.words[0].left)
-        is_note = is_last and is_sentence(lower.text) and gap(upper, lower) > 0.2
-        return lower.text[0].islower() or (needed > 0.7 * room and not is_note) or gap(upper, lower) < -0.05
+        return lower.text[0].islower() or (needed > 0.7 * room and gap(upper, lower) < 0.3)
 
 
 def _stacked(head: list[Line]) -> list[list[Cell]]:

@@ -7,11 +7,11 @@ from decimal import Decimal
 from typing import Any
 
 from postroom.formats.printed import Convention, Match, find_currencies, find_dates, find_numbers, fold
-from postroom.invoices.forms.labels import key_of
+from postroom.invoices.forms.labels import ANSWERS, key_of
+from postroom.patterns import lazy_pattern
 
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "ja", "oui", "si", "sim", "tak", "ano"), True)
-_ANSWERS |= dict.fromkeys(("no", "n", "false", "nein", "non", "nee", "nej", "nao", "nie", "ne"), False)
-_TICKED, _UNTICKED = r"[☒☑✓✔■]|[\[(][xX][\])]", r"[☐□]|[\[(] ?[\])]"
+_NOTHING = {"", "na", "none", "nil", "tbc", "tbd", "notapplicable", "keine", "entfallt", "ka", "neant", "nvt"}
+BOX = lazy_pattern(r"([☐□☒☑✓✔■]|\[[ xX]?\]|\([ xX]\))")
 
 
 def day_in(text: str, convention: Convention) -> Match[date] | None:
@@ -33,8 +33,13 @@ def number_in(text: str, convention: Convention) -> Match[Decimal] | None:
     return None if is_qualified or (is_scaled and not is_in_kelvin) else numbers[0]
 
 
+def is_nothing(text: str) -> bool:
+    """Whether it says that there is no value."""
+    return key_of(text) in _NOTHING
+
+
 def answer_in(text: str) -> bool | None:
-    return _ANSWERS.get(fold(_ticked(text)).strip("[]. "))
+    return ANSWERS.get(fold(_ticked(text)).strip("[]. "))
 
 
 def choice_in(text: str, choices: Sequence[Any]) -> Any:
@@ -43,8 +48,8 @@ def choice_in(text: str, choices: Sequence[Any]) -> Any:
 
 def _ticked(text: str) -> str:
     """Of options that each follow a box, the one that is ticked."""
-    first, *options = re.split(f"({_TICKED}|{_UNTICKED})", text)
+    first, *options = BOX.split(text)
     if not options:
         return text
-    ticked = [said for box, said in zip(options[::2], options[1::2], strict=True) if re.match(_TICKED, box)]
+    ticked = [said for box, said in zip(options[::2], options[1::2], strict=True) if box.strip("☐□[]() ")]
     return ticked[0].strip() or "x" if len(ticked) == 1 and not first.strip() else ""

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -57,6 +58,11 @@ class Lesson:
 def kind_of(title: str, is_payable: bool) -> str:
     """Schemas of what is paid share their lessons. Any other has its own."""
     return PAYABLE if is_payable else f"titled {title}"
+
+
+def kept_apart(kind: str, marks: Iterable[str]) -> list[str]:
+    """The marks under which a team's own kind keeps its lessons, so that they take no other kind's place."""
+    return [f"{kind}/{each}" for each in marks]
 
 
 def hidden(text: str) -> str:

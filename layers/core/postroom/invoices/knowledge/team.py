@@ -1,16 +1,26 @@
 """What the team knows that bears on one document."""
 
 from collections.abc import Iterable, Sequence
-from typing import get_args
+from functools import reduce
 
 from postroom.extraction.checks.opinion import Settled
 from postroom.extraction.field_values import Fields, text_in
 from postroom.extraction.rule_readers import Known, Recall
-from postroom.invoices.identity import compact, differ_in_legal_form, marks_of, name_marks
-from postroom.invoices.knowledge.lessons import Lesson, digest, hidden, layout_marks, shape
+from postroom.invoices.identity import compact, differ_in_legal_form, marks_of, name_marks, name_words
+from postroom.invoices.knowledge.cues import head_of, labels_among, openings, own
+from postroom.invoices.knowledge.lessons import (
+    PAYABLE,
+    Labels,
+    Lesson,
+    digest,
+    hidden,
+    kept_apart,
+    layout_marks,
+    shape,
+)
 from postroom.invoices.knowledge.page import Among, Page, cue_of
 from postroom.invoices.reader.candidates import Candidates
-from postroom.invoices.reader.cells import Cell, Unclear
+from postroom.invoices.reader.cells import Unclear
 from postroom.invoices.reader.knowledge import Habit, Knowledge
 from postroom.invoices.reader.proofs import FIELDS
 from postroom.invoices.reader.ranker import Candidate, Favour
@@ -27,14 +37,18 @@ AMONG: dict[str, Among] = {"date": "days", "due_date": "days"}
 AMONG |= dict.fromkeys(("invoice_number", "order_reference", "payment_reference"), "codes")
 _OUR_DETAILS = {"vendor": "names", "vendor_vat_id": "vat_ids", "iban": "accounts"}
 _MOST_NAMES, _MOST_CONTACTS, _LAYOUT_MARKS = 40, 15, 12  # that are looked up; one request takes a hundred
+_OWN_LABELS = 60
 _FAVOUR = 30  # what each thing that is known of a candidate multiplies its odds by
 
 
-def _marks(page: Page, kind: str) -> list[str]:
+def _marks(page: Page, labels: Labels, kind: str) -> list[str]:
     lone = [each.value for each in page.found.parties if "lone" in each.features]
     names = (lone + page.sellers)[:_MOST_NAMES]
     contacts = sorted(page.contacts, reverse=True)[:_MOST_CONTACTS]
-    return sorted({f"kind:{kind}", *name_marks(*names), *contacts, *layout_marks(page.labels, _LAYOUT_MARKS)})
+    marks = {*name_marks(*names), *contacts}
+    if kind == PAYABLE:
+        return sorted({*marks, *layout_marks(labels, _LAYOUT_MARKS)})
+    return sorted({*marks, *kept_apart(kind, [*marks, *sorted(labels)[:_OWN_LABELS]])})
 
 
 def _is_labelled_as_another(party: Candidate) -> bool:
@@ -47,18 +61,19 @@ class TeamKnowledge(Knowledge):
     def __init__(self, found: Candidates, recall: Recall | None, kind: str) -> None:
         super().__init__(found)
         page = self.page = Page(found)
-        known = recall(_marks(page, kind)) if recall else Known()
+        self._kind = kind
+        labels = page.labels if kind == PAYABLE else labels_among(openings(found.layout))
+        known = recall(_marks(page, labels, kind)) if recall else Known()
         self._ours = marks_of(known.company)
         ids = ((each, marks_of({"vat_ids": each["vat_ids"]})) for each in known.parties)
         self._vendors = [
             (each, marks_of(each)) for each, own in ids if not self._has_other_id(map(hidden, own))
         ]
         # A person's word comes first. Among equals, the newest stays in front.
-        self._lessons = [Lesson(**each) for each in known.lessons]
+        self._lessons = [Lesson(**each) for each in known.lessons if each["kind"] == kind]
         self._lessons.sort(key=lambda each: not each.by_person)
-        own = (each for each in self._lessons if each.kind == kind)
-        told = ((each, self._is_of(each)) for each in own)
-        fitting = [(each, is_of) for each, is_of in told if each.fit(page.labels, same_issuer=is_of)]
+        told = ((each, self._is_of(each)) for each in self._lessons)
+        fitting = [(each, is_of) for each, is_of in told if each.fit(labels, same_issuer=is_of)]
         fitting.sort(key=lambda pair: (not pair[0].by_person, not pair[1]))
         self._fitting = [each for each, _ in fitting]
         self.issuer = next((each for each, is_of in fitting if is_of), None)
@@ -101,28 +116,35 @@ class TeamKnowledge(Knowledge):
         # What speaks against it here must have done so on the lesson's page too.
         return own if any(each.warnings.issubset(excused) for each in own[-1:]) else ()
 
-    def at_cues(self, field: str, *lists: Among) -> list[Candidate]:
+    def at_cues(self, field: str, among: Among) -> list[Candidate]:
         cues = self.lesson.cues.get(field, ()) if self.lesson else ()
-        lists = (lists or get_args(Among)) if cues else ()
-        found = [(among, *pair) for among in lists for pair in self.page.cues(among).items()]
-        if exact := [each for _, each, cue in found if cue in cues]:
+        found = self.page.cues(among) if cues else {}
+        if exact := [each for each, cue in found.items() if cue in cues]:
             return exact
         # A long value may run into the label beside it.
-        long = ((among, each, each.label.split()) for among, each, _ in found if len(each.label) > 30)
-        ends = (
-            (each, {f"{among} {digest(''.join(words[-n:]))}" for n in (2, 3)}) for among, each, words in long
-        )
+        long = ((each, each.label.split()) for each in found if len(each.label) > 30)
+        ends = ((each, {f"{among} {digest(''.join(words[-n:]))}" for n in (2, 3)}) for each, words in long)
         return [each for each, own in ends if own.intersection(cues)]
 
-    def heads(self, cell: Cell, column: str) -> bool:
-        return bool(self.lesson and digest(cell.plain) in self.lesson.cues.get(column, ()))
+    def cues(self, name: str) -> Sequence[str]:
+        """The newest lesson that has any, less the places that an older one shows to be chance."""
+        found = [each.cues[name] for each in self._fitting if name in each.cues]
+        return (
+            reduce(lambda cues, older: [each for each in cues if each in older] or cues, found)
+            if found
+            else ()
+        )
 
-    def typed(self, field: str, printed: str | None = None) -> Settled | None:
-        is_issuers = self.issuer and (printed is None or hidden(printed) in self.issuer.names)
-        value = self.issuer.party.get(field) if self.issuer and is_issuers else None
-        if not value and self.lesson and printed:
-            value = self.lesson.spellings.get(hidden(f"{field} {printed}"))
-        return Settled(value, EARLIER) if value else None
+    def typed(self, field: str, printed: str) -> Settled | None:
+        spelt = (each.spellings.get(hidden(f"{field} {printed}")) for each in self._fitting)
+        return next((Settled(each, EARLIER) for each in spelt if each), None)
+
+    def unprinted(self, field: str) -> Settled | None:
+        """Its name must show in a domain or the like, since one issuer's forms may be about many parties."""
+        name = self.issuer.party.get(field, "") if self.issuer and not self.cues(own(field)) else ""
+        shown = compact(" ".join(self.page.contacts))
+        is_shown = any(len(word) > 3 and word.upper() in shown for word in name_words(name)[:1])
+        return Settled(name, EARLIER) if is_shown else None
 
     def rules_out(self, field: str, value: Candidate | str) -> bool:
         if field in _OUR_DETAILS:
@@ -180,7 +202,7 @@ class TeamKnowledge(Knowledge):
     def usual(self, what: Habit, fields: Fields) -> Settled | None:
         """A person's newest word on what a page left open, or else the list's, or else what all records agree on."""
         if what == "document_type":
-            alike = filter(self._has_titles_of, self._fitting)
+            alike = filter(self._has_titles_of, self._fitting if self._kind == PAYABLE else ())
             return next((Settled(each.document_type, EARLIER) for each in alike), None)
         habits = [each for each in self._habits(fields) if vars(each)[what] not in (None, "")]
         said = (
@@ -221,4 +243,7 @@ class TeamKnowledge(Knowledge):
         theirs = [
             each for each, name in named if name_marks(name) & own and not differ_in_legal_form(name, vendor)
         ]
-        return [self.issuer, *theirs] if self.issuer else theirs
+        # A form may be filled in for many parties, and is then known by its letterhead.
+        head = head_of(self.found.layout) if self._kind != PAYABLE else []
+        forms = (each for each in self._fitting if head and each.titles == head)
+        return [*filter(None, [self.issuer]), *theirs, *forms]

@@ -144,6 +144,11 @@ class Layout:
         cells = (cell for cell in self.cells[first:last] if printed in cell.text)
         return next((Spot(cell, at := cell.text.rfind(printed), at + len(printed)) for cell in cells), None)
 
+    def line_of(self, cell: Cell) -> str:
+        """The text of a cell's whole line, with the marks that make no cell."""
+        at = bisect_left(self._unit_ids, cell.unit)
+        return self.string[self._unit_starts[at] : self._unit_starts[at + 1] - 1]
+
     def right(self, cell: Cell) -> Cell | None:
         row = self.rows[cell.row]
         return row[cell.index + 1] if cell.index + 1 < len(row) else None

@@ -28,6 +28,7 @@ class Findings:
     guesses: dict[str, Any] = field(default_factory=dict)  # for unclear fields; only a draft has them
     suggestions: dict[str, Any] = field(default_factory=dict)  # left out, for a person to look at
     settled: dict[str, str] = field(default_factory=dict)  # what decided a field that the page leaves open
+    unread: set[str] = field(default_factory=set)  # own properties that are printed, but unclear
     is_invoice: bool = False
     day_by_terms: str | None = None  # the due date that terms in days give, even if another is printed
     day_first: Settled | None = None  # where the page does not show it

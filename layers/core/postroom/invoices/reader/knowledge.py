@@ -6,7 +6,6 @@ from typing import Literal
 from postroom.extraction.checks.opinion import Settled
 from postroom.extraction.field_values import Fields
 from postroom.invoices.reader.candidates import Candidates
-from postroom.invoices.reader.cells import Cell
 from postroom.invoices.reader.ranker import Candidate, Favour
 
 Habit = Literal["currency", "day_first", "document_type"]
@@ -20,16 +19,16 @@ class Knowledge:
         """The candidates that stand where an accepted record of this layout had the field."""
         return ()
 
-    def at_cues(self, field: str) -> Sequence[Candidate]:
-        """The same for a team's own property, whatever its values look like."""
+    def cues(self, name: str) -> Sequence[str]:
+        """The places in which an accepted record of this layout had a team's own property."""
         return ()
 
-    def heads(self, cell: Cell, column: str) -> bool:
-        """Whether an accepted record had a property of a list's items under this heading."""
-        return False
+    def typed(self, field: str, printed: str) -> Settled | None:
+        """What an accepted record had for this printed value."""
+        return None
 
-    def typed(self, field: str, printed: str | None = None) -> Settled | None:
-        """What an accepted record had for this printed value or, with none, for the document's issuer."""
+    def unprinted(self, field: str) -> Settled | None:
+        """The party of an accepted record of the document's issuer, if no line of that one named it."""
         return None
 
     def favour(self, field: str, fields: Fields) -> tuple[Favour, str] | None:
