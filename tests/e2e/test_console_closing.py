@@ -236,11 +236,11 @@ def test_doubtful_lines_wait_until_an_admin_matches_or_ignores_them(visit, team)
     olive.sees("€20.00 owed, after €100.00 paid")
     olive.go("/settings/audit")
     for told in [
-        "Statement imported",
-        "2026 ignored",
-        "2026 reopened",
+        "imported the bank statement",
+        "ignored a bank line of",
+        "reopened a bank line of",
         "as a part payment",
-        "Paid in part: A-1001.pdf",
+        "marked “A-1001.pdf” as paid in part",
     ]:
         olive.sees(told)
     expect(olive.page.locator("main img, main b")).to_have_count(0)
@@ -460,7 +460,7 @@ def test_a_hand_over_is_made_once_names_later_changes_and_can_be_taken_back(visi
     olive.follow("Accountant")
     expect(olive.card("To hand over")).to_contain_text("account 4940")
     olive.go("/settings/audit")
-    for told in ["Hand-over 1 made", "Hand-over 1 taken back", "none → 70002", "Coded: M-1.pdf"]:
+    for told in ["made hand-over 1", "took back hand-over 1", "number to “70002”", "coded “M-1.pdf”"]:
         olive.sees(told)
 
 
@@ -493,7 +493,7 @@ def test_an_auditor_sees_the_books_and_no_control_that_changes_them(visit, team)
         ("/books/vat?from=&to=", "20% · EUR", ["This month", "Last month", "Last quarter", "Last year"]),
         ("/books/accountant", "It has no coding", [""]),
         ("/books/accountant?handover=1", "Handed over", ["Download"]),
-        ("/settings/audit", "Marked as paid: A-1.pdf", []),
+        ("/settings/audit", "marked “A-1.pdf” as paid", []),
         ("/settings/policy", "DATEV and Xero", []),
         ("/vendors", "Quarry", []),
     ]:

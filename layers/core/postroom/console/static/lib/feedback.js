@@ -1,12 +1,9 @@
 // Telling the person what happened.
 
 import { h } from "./dom.js";
+import { sentence } from "./messages.js";
 
-/** The API's messages are clauses. One that opens with a name, such as a key, keeps its spelling. */
-export function sentence(text) {
-  const opened = text.replace(/^[a-z](?=[a-z']*[ ,])/, (letter) => letter.toUpperCase());
-  return /[.!?]$/.test(opened) ? opened : `${opened}.`;
-}
+export { sentence };
 
 export function say(text, tone = "good") {
   const messages = document.getElementById("messages");

@@ -43,11 +43,9 @@ export const fieldName = (path) =>
     .map(([, name, row, quoted]) => (row ? `row ${Number(row) + 1}` : labelOf(name ?? quoted.slice(1, -1))))
     .join(", ");
 
-/** A refusal or a warning, with fields called as they are on screen and without advice for the operator. */
+/** A refusal or a warning, with fields called as they are on screen. */
 export const plainly = (message) =>
   message
-    .replace(/[.;,:]? ?(A model would read it: )?set POSTROOM_MODEL\w*/g, "")
-    .replace(/the fields marked x-translate stay as they are/, "descriptions are left untranslated")
     .replace(/; (?=\$[.[])/g, ". ")
     .replace(new RegExp(`(${PATH.source}): (?:is |(?=missing))`, "gu"), "$1 is ")
     .replace(PATH, fieldName)

@@ -2,6 +2,7 @@
 
 import { getAll, may, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { SCOPES } from "../lib/messages.js";
 import { button } from "./basics.js";
 import { dialog, field, input, select } from "./forms.js";
 
@@ -11,15 +12,6 @@ export const ROLES = {
   member: "Member: reads, uploads, runs and corrects",
   admin: "Admin: also manages people and automations",
   owner: "Owner: also sets the budget",
-};
-const SCOPES = {
-  "files:read": "Read documents",
-  "files:write": "Upload documents",
-  "files:delete": "Delete documents",
-  "files:manage": "Share documents",
-  "workflows:read": "See runs and automations",
-  "workflows:run": "Run workflows",
-  "workflows:write": "Change automations",
 };
 
 /** Nobody makes, changes or acts as a member above themselves. */

@@ -1,32 +1,30 @@
 // Choosing a workflow and its options, in a form made from the workflow's own parameters.
 
-import { get, getAll } from "../lib/api.js";
+import { getAll } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { own } from "../lib/json.js";
 import { resolve } from "../lib/schema.js";
 import { labelOf, stepName } from "../lib/words.js";
+import { kindPicker } from "./choices.js";
 import { checkedField, readAll, valueField } from "./controls.js";
 import { field, input, select, suggestions } from "./forms.js";
+import { languagesPicker, templatePicker } from "./pickers.js";
 
 export const EXAMPLE = {
   workflow: "process-upload",
   input: { schema: "invoice", template: "purchase-approval", locales: ["ja", "nl", "es"] },
 };
-// The options that people in accounts meet, in their words. Documents in `folder` are offered as values.
+// The options that people in accounts meet, in their words, each with its picker.
 const PLAIN = new Map(
   Object.entries({
     schema: {
-      label: "Fields to find",
-      hint: "A built-in set, or the path of a JSON Schema.",
-      folder: "schemas/",
+      label: "Kind of document",
+      pick: (label, value, { examples = [] }, kinds) => kindPicker(label, value, kinds, examples),
     },
-    template: {
-      label: "Form to fill",
-      hint: "A built-in form, or the path of a template. Empty for none.",
-      folder: "templates/",
-    },
-    locales: { label: "Translate into", hint: "Language codes, such as ja, nl, es. Empty for none." },
+    template: { label: "Form to fill", pick: (label, value) => templatePicker(label, value) },
+    locales: { label: "Translate into", pick: (label, value) => languagesPicker(label, value) },
     format: { label: "Convert the form to", hint: "PDF is for built-in, HTML and Markdown forms." },
+    reread: { label: "Read again, in place of corrections", rare: true },
     locale: {
       label: "Read dates and numbers as in",
       hint: "Such as en-GB, for where the document leaves it open.",
@@ -37,12 +35,7 @@ const PLAIN = new Map(
 
 /** `read` gives `{workflow, input}`. */
 export async function workflowForm(start) {
-  const folders = [...PLAIN.values()].map((each) => each.folder).filter(Boolean);
-  const [workflows, ...listed] = await Promise.all([
-    getAll("/workflows"),
-    ...folders.map((prefix) => get("/documents", { prefix })),
-  ]);
-  const keys = listed.flatMap((page) => page.items.filter((file) => !file.derived).map((file) => file.key));
+  const [workflows, kinds] = await Promise.all([getAll("/workflows"), getAll("/kinds")]);
   const chooser = select(
     workflows.map(({ name }) => [name, labelOf(name)]),
     start.workflow,
@@ -54,7 +47,7 @@ export async function workflowForm(start) {
     const workflow = workflows.find(({ name }) => name === chooser.value);
     if (!workflow) return;
     const values = workflow.name === start.workflow ? start.input : {};
-    if (!forms.has(workflow.name)) forms.set(workflow.name, optionsForm(workflow.parameters, values, keys));
+    if (!forms.has(workflow.name)) forms.set(workflow.name, optionsForm(workflow.parameters, values, kinds));
     fill(about, workflow.description.split("\n\n")[0]);
     fill(place, forms.get(workflow.name).nodes);
   }
@@ -65,7 +58,7 @@ export async function workflowForm(start) {
   return { node: h("div.stack", field("Workflow", chooser, about), place), read };
 }
 
-function optionsForm(root, values, keys) {
+function optionsForm(root, values, kinds) {
   // A person's `fields` belong to one document, and have a screen of their own.
   const parameters = Object.entries(root.properties ?? {}).filter(([name]) => name !== "fields");
   const options = parameters.map(([name, schema]) => {
@@ -75,16 +68,16 @@ function optionsForm(root, values, keys) {
     const {
       label,
       hint,
-      folder,
+      pick,
       rare = resolved.type === "object" && !own(values, name),
     } = PLAIN.get(name) ?? {};
     const made = option(
       label ?? labelOf(name),
       { ...resolved, description: hint ?? resolved.description },
       own(values, name),
+      pick && ((...chosen) => pick(...chosen, kinds)),
     );
-    const offered = [...(resolved.examples ?? []), ...keys.filter((key) => folder && key.startsWith(folder))];
-    if (offered.length) made.node.append(suggestions(made.control, offered));
+    if (!pick && resolved.examples) made.node.append(suggestions(made.control, resolved.examples));
     return [name, { ...made, rare }];
   });
   const nodes = (rare) =>
@@ -95,13 +88,15 @@ function optionsForm(root, values, keys) {
 }
 
 /** One left at its default is not sent, so that it follows the default if that changes. */
-function option(label, schema, given) {
+function option(label, schema, given, pick) {
   const value = given === undefined ? schema.default : given;
   const hint = schema.description?.replaceAll("`", "");
   const isWords = schema.type === "array" && schema.items?.type === "string";
-  const made = isWords
-    ? checkedField(label, input({ value: [value ?? []].flat().join(", ") }), wordsOf, hint)
-    : valueField(label, schema, value, hint);
+  const typedIn = () =>
+    isWords
+      ? checkedField(label, input({ value: [value ?? []].flat().join(", ") }), wordsOf, hint)
+      : valueField(label, schema, value, hint);
+  const made = pick ? pick(label, value ?? (isWords ? [] : ""), schema) : typedIn();
   const emptied = isWords ? [] : schema.type === "string" && schema.default !== null ? "" : undefined;
   const read = () => {
     const now = made.read() ?? emptied;

@@ -2,9 +2,9 @@
 
 import { get, getAll, idempotencyKey, post } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
 import { icon } from "../lib/icons.js";
 import { roughly } from "../lib/json.js";
+import { forPeople } from "../lib/messages.js";
 import { nameOf, stepName } from "../lib/words.js";
 import { loading } from "./basics.js";
 import { field, formDialog, input } from "./forms.js";
@@ -32,7 +32,7 @@ export async function runWorkflow(file) {
     const mine = ++asked;
     const shown = await Promise.resolve()
       .then(() => post("/explain", request()))
-      .then(planView, (error) => h("p.fault", sentence(error.message)));
+      .then(planView, (error) => h("p.fault", forPeople(error.message)));
     if (mine === asked) fill(plan, shown).ariaBusy = null;
   }
 
@@ -67,7 +67,7 @@ function planView({ steps, forecast, certain_failure }) {
           icon("minus"),
           h("div", `${stepName(name)}: skipped`, h("div.hint", skipReason(reason))),
         );
-  const doom = certain_failure && h("p.fault", `This run will fail. ${sentence(certain_failure.message)}`);
+  const doom = certain_failure && h("p.fault", `This run will fail. ${forPeople(certain_failure.message)}`);
   return [doom, h("ol.steps", steps.map(step)), h("h3", "Cost"), cost(forecast)];
 }
 

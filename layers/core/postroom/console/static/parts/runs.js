@@ -34,7 +34,7 @@ export const runItem = (run, title = nameOf(run.key)) =>
 
 /** What can be done about a run that was refused or failed. */
 export function nextSteps(run, look = "primary") {
-  const [href, mayEdit] = [`#/review?${new URLSearchParams({ key: run.key })}`, may("files:write")];
+  const [href, mayEdit] = [`#/documents/${run.document_id}`, may("files:write")];
   if (run.status === "refused") return mayEdit && linkButton("Review and correct", href, { look });
   if (run.status !== "failed") return null;
   // Only a better file helps one that cannot be read.

@@ -4,20 +4,23 @@ import { may, patch } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { guarded } from "../lib/feedback.js";
 import { changed } from "../lib/watch.js";
-import { labelOf, languageName } from "../lib/words.js";
+import { labelOf } from "../lib/words.js";
 import { badge, dotted, folderHref, link } from "./basics.js";
+import { choicesOf } from "./choices.js";
+import { EXAMPLE } from "./options-form.js";
 import { kindsOf } from "./trigger-form.js";
 
 export const triggerName = (trigger) => trigger.name || trigger.prefix || "Everything";
 
-export function triggerSummary(trigger) {
-  const { template, locales } = trigger.input;
+export function triggerSummary(trigger, kinds) {
+  const { kind, form, languages } = choicesOf(trigger.input, kinds);
   const where = trigger.prefix ? [" in ", link(trigger.prefix, folderHref(trigger.prefix))] : " anywhere";
   return dotted(
     [kindsOf(trigger), where],
-    labelOf(trigger.workflow),
-    template && `fills ${template}`,
-    Array.isArray(locales) && locales.map(languageName).join(", "),
+    kind ? `read as ${kind}` : labelOf(trigger.workflow),
+    kind && trigger.workflow !== EXAMPLE.workflow && `by ${labelOf(trigger.workflow)}`,
+    form && `fills ${form}`,
+    languages && `translated into ${languages}`,
   );
 }
 

@@ -1,13 +1,12 @@
-import { get, getAll, idempotencyKey, may, post, remove, request } from "../lib/api.js";
+import { get, getAll, may, remove, request } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
 import { sentence } from "../lib/feedback.js";
-import { leaveFor, watch } from "../lib/watch.js";
+import { leaveFor, underWay, watch } from "../lib/watch.js";
 import { count, nameOf, when } from "../lib/words.js";
 import {
   badge,
   button,
   card,
-  dotted,
   empty,
   heading,
   iconButton,
@@ -22,12 +21,13 @@ import { editTrigger } from "../parts/trigger-form.js";
 import { triggerName, triggerSummary, triggerSwitch } from "../parts/triggers.js";
 
 export default async function automation({ id, signal }) {
-  const top = live(header);
+  const [top, kinds] = [live(header), await getAll("/kinds")];
   const [fires] = await Promise.all([
     pagedList({
       signal,
       path: `/triggers/${id}/fires`,
       draw: fireRow,
+      busy: (fire) => underWay({ status: fire.run_status }),
       empty: () =>
         empty(
           "clock",
@@ -35,33 +35,34 @@ export default async function automation({ id, signal }) {
           "Each file that arrives is listed here, with its run or the reason that it had none.",
         ),
     }),
-    watch(signal, async () => top.show(await get(`/triggers/${id}`))),
+    watch(signal, async () => top.show(await get(`/triggers/${id}`), kinds)),
   ]);
   return [top.node, card("History", null, fires.node)];
 }
 
-const header = (trigger) =>
+const header = (trigger, kinds) =>
   heading(triggerName(trigger), {
     trail: [["Automations", "#/automations"]],
     beside: triggerSwitch(trigger),
-    about: triggerSummary(trigger),
+    about: triggerSummary(trigger, kinds),
     actions: may("workflows:write") && [
       iconButton("Delete", "trash", () => askToDelete(trigger)),
       trigger.enabled && button("Run on earlier files…", () => askToBackfill(trigger)),
+      wordingButton(trigger.input),
       button("Edit", () => editTrigger(trigger), { symbol: "edit" }),
     ],
   });
 
+function wordingButton({ template, locales }) {
+  const [locale] = [locales ?? []].flat();
+  const href = `#/settings/wording?${new URLSearchParams({ template, locale })}`;
+  return Boolean(template && locale) && linkButton("Form wording", href);
+}
+
 const fireRow = (fire) =>
   item(
     link(nameOf(fire.key), `#/documents/${fire.document_id}`),
-    [
-      fire.reason && h("p.reason", sentence(fire.reason)),
-      dotted(
-        when(fire.created_at),
-        h("span", { title: fire.version_id }, `version ${fire.version_id.slice(0, 8)}`),
-      ),
-    ],
+    [fire.reason && h("p.reason", sentence(fire.reason)), when(fire.created_at)],
     fire.reason && badge("Did not run", "warn", "alert"),
     fire.run_status && runBadge({ status: fire.run_status }),
     fire.run_id && linkButton("See the run", `#/runs/${fire.run_id}`, { look: "small" }),
@@ -76,22 +77,15 @@ const askToDelete = (trigger) =>
 
 function askToBackfill(trigger) {
   const text =
-    "It runs, as you, on each file that is already in its folder and that it has not run on, or on which it failed. This can use the day's budget.";
+    "It runs, as you, on each file that is already in its folder and that it has not run on, or on which it failed. Its limits apply, and it can use the day's budget.";
   formDialog("Run on earlier files?", h("p", text), "Run", async () => {
     let [cursor, started] = [null, 0];
     do {
       const page = await (
-        await request("POST", `/triggers/${trigger.id}/backfill`, { query: { cursor } })
+        await request("POST", `/triggers/${trigger.id}/backfill`, { query: { cursor, failed: true } })
       ).json();
       [cursor, started] = [page.next, started + page.items.filter((fire) => fire.run_id).length];
     } while (cursor);
-    for (const run of await getAll("/runs", { trigger_id: trigger.id, status: "failed" })) {
-      const file = await get(`/documents/${run.document_id}`);
-      if (file.latest_run?.status !== "failed") continue;
-      const asked = { document_id: file.id, workflow: trigger.workflow, input: trigger.input };
-      await post("/runs", { ...asked, idempotency_key: idempotencyKey() });
-      started++;
-    }
-    return `${count(started, "run")} queued`;
+    return started ? `${count(started, "run")} queued` : "Nothing in its folder is left to run";
   });
 }

@@ -1,4 +1,4 @@
-import { may } from "../lib/api.js";
+import { getAll, may } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
 import { button, empty, heading, item, link, linkButton } from "../parts/basics.js";
 import { budgetSummary, queueNotice } from "../parts/budget.js";
@@ -9,10 +9,11 @@ import { triggerName, triggerSummary, triggerSwitch } from "../parts/triggers.js
 export default async function automations({ signal }) {
   const budget = live((usage) => [queueNotice(usage), budgetSummary(usage)]);
   const who = may("workflows:write") ? "Make one, and" : "Once an admin makes one,";
+  const kinds = await getAll("/kinds");
   const list = await pagedList({
     signal,
     path: "/triggers",
-    draw: row,
+    draw: (trigger) => row(trigger, kinds),
     onPage: (page) => budget.show(page.budget),
     empty: () =>
       empty("bolt", "No automations yet", `${who} every file that lands in its folder is processed, once.`),
@@ -24,11 +25,11 @@ export default async function automations({ signal }) {
   return [heading("Automations", { about, actions: create }), budget.node, h("div.card", list.node)];
 }
 
-function row(trigger) {
+function row(trigger, kinds) {
   const href = `#/automations/${trigger.id}`;
   return item(
     link(triggerName(trigger), href),
-    triggerSummary(trigger),
+    triggerSummary(trigger, kinds),
     linkButton("History", href, { look: "small" }),
     triggerSwitch(trigger),
   );

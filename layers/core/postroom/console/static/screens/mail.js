@@ -95,7 +95,7 @@ function askAboutSender(mail) {
     !mail.is_proven && notice("warn", "Not proven", mail.proof),
     h("p", mail.later_mail),
     h("p", "The same goes for their mail that waits now. All that comes in counts as your upload."),
-    h("p.muted", "To undo this, remove the sender under Settings → Upload identities."),
+    h("p.muted", "To undo this, remove the sender under Settings → Connections → Upload identities."),
   ];
   formDialog("Let in this sender?", content, "Let in", () => letIn(mail, true));
 }

@@ -1,21 +1,22 @@
-import { get, ifAbsent, may, post } from "../lib/api.js";
+import { get, getAll, ifAbsent, may, post } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { forPeople } from "../lib/messages.js";
 import { underWay, watch } from "../lib/watch.js";
-import { count, duration, labelOf, nameOf, plainly, readBy, stepName, when } from "../lib/words.js";
+import { count, duration, labelOf, nameOf, readBy, stepName, when } from "../lib/words.js";
 import { button, card, dotted, heading, item, link, linkButton, loading, runBadge } from "../parts/basics.js";
+import { choicesOf } from "../parts/choices.js";
 import { outputItem } from "../parts/files.js";
 import { formDialog } from "../parts/forms.js";
 import { nextSteps, rerunButton, runNotice, skipReason, startedBy, warningsNotice } from "../parts/runs.js";
 
 export default async function runScreen({ id, signal }) {
-  const top = live(header);
+  const [top, kinds] = [live(header), await getAll("/kinds")];
   const notices = live(
     (run) => [runNotice(run, run.status === "refused" && nextSteps(run)), warningsNotice(run.warnings)],
     { role: "status" },
   );
   const body = live((run, outputs) =>
-    h("div.beside", stepsCard(run), h("div.stack", summaryCard(run), outputsCard(outputs, run))),
+    h("div.beside", stepsCard(run), h("div.stack", summaryCard(run, kinds), outputsCard(outputs, run))),
   );
   await watch(signal, async () => {
     const run = await get(`/runs/${id}`);
@@ -76,12 +77,8 @@ function stepsCard(run) {
 
 function stepItem(step, run) {
   const tokens = step.usage.input_tokens + step.usage.output_tokens;
-  const why = step.detail
-    ? sentence(plainly(step.detail))
-    : step.outcome === "skip" && skipReason(step.reason);
-  const attempts = step.attempts.map(({ reason }, at) =>
-    h("li", `Attempt ${at + 1}: ${sentence(plainly(reason))}`),
-  );
+  const why = step.detail ? forPeople(step.detail) : step.outcome === "skip" && skipReason(step.reason);
+  const attempts = step.attempts.map(({ reason }, at) => h("li", `Attempt ${at + 1}: ${forPeople(reason)}`));
   const unreached = !underWay(run) && ["pending", "running"].includes(step.status);
   return item(
     stepName(step.name),
@@ -95,19 +92,26 @@ function stepItem(step, run) {
   );
 }
 
-function summaryCard(run) {
+function summaryCard(run, kinds) {
   const took =
     run.finished_at && run.started_at && (new Date(run.finished_at) - new Date(run.started_at)) / 1000;
+  const { kind, form, languages } = choicesOf(run.input, kinds);
   const pairs = [
-    ["Document", link(run.key, `#/documents/${run.document_id}`)],
+    ["Document", link(nameOf(run.key), `#/documents/${run.document_id}`)],
     ["Automation", run.trigger_id && link("See its history", `#/automations/${run.trigger_id}`)],
+    ["Kind", kind],
+    ["Form", form],
+    ["Languages", languages],
     ["Fields", readBy(run)],
     ["Started", when(run.started_at)],
     ["Took", took && duration(took)],
     ["Tokens", run.tokens.toLocaleString("en")],
-    ["Run id", h("code", run.id)],
   ];
-  const options = h("details", h("summary", "Options"), h("pre.code", JSON.stringify(run.input, null, 2)));
+  const options = h(
+    "details",
+    h("summary", "For developers"),
+    h("pre.code", JSON.stringify({ id: run.id, input: run.input }, null, 2)),
+  );
   const facts = h(
     "dl.facts",
     pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
@@ -116,4 +120,12 @@ function summaryCard(run) {
 }
 
 const outputsCard = (outputs, run) =>
-  outputs.length > 0 && card("Results", null, h("ul.list", outputs.map((file) => outputItem(file, run.id))));
+  outputs.length > 0 &&
+  card(
+    "Results",
+    null,
+    h(
+      "ul.list",
+      outputs.map((file) => outputItem(file, run.id)),
+    ),
+  );

@@ -35,15 +35,11 @@ function signInForm(reason, provider) {
     location.reload();
   }
 
-  const help = [
-    `${provider ? "Or open" : "Open"} the link that an admin of your team made for you, or that `,
-    h("code", "postroom console"),
-    " prints.",
-  ];
+  const help = `${provider ? "Or open" : "Open"} a sign-in link. An admin of your team makes one under Settings, and whoever runs Postroom can too.`;
   const content = [
     brand(),
     h("h1", "Sign in"),
-    reason && notice("warn", null, sentence(reason.replaceAll("`", ""))),
+    reason && notice("warn", null, sentence(reason)),
     provider && providerButton(provider),
     h("p.muted", help),
     field("Or paste a link or a token", secret),

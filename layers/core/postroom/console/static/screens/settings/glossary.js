@@ -1,7 +1,9 @@
 import { may, post, remove } from "../../lib/api.js";
 import { h } from "../../lib/dom.js";
+import { say } from "../../lib/feedback.js";
 import { languageName } from "../../lib/words.js";
 import { button, card, empty, iconButton, item } from "../../parts/basics.js";
+import { languageChoice } from "../../parts/choices.js";
 import { confirmDialog, field, formDialog, input } from "../../parts/forms.js";
 import { pagedList } from "../../parts/pages.js";
 
@@ -29,18 +31,23 @@ const row = (term) =>
   );
 
 function create() {
-  const [source, target, locale] = [input({ required: true }), input({ required: true }), input()];
+  const [source, target, locale] = [
+    input({ required: true }),
+    input({ required: true }),
+    languageChoice("", "Every language"),
+  ];
   const content = [
     field("Term", source),
     field("Translate it as", target, "Type the term again to keep it as it is."),
-    field("Language", locale, "A code such as nl. Empty for every language."),
+    field("Language", locale),
   ];
   formDialog("Add term", content, "Add", async () => {
-    await post("/glossary", {
+    const { warning } = await post("/glossary", {
       source: source.value,
       target: target.value,
-      locale: locale.value.trim() || null,
+      locale: locale.value || null,
     });
+    if (warning) say(warning, "bad");
   });
 }
 

@@ -36,17 +36,27 @@ const row = (identity, inCharge) =>
   );
 
 function create(members) {
-  const [fields, id] = [credentialFields(members), input({ required: true, placeholder: "AIDA…, AROA… or name@supplier.example" })];
-  const hint = ["The UserId that ", h("code", "aws sts get-caller-identity"), " prints, a mail address, or @ and a domain."];
-  formDialog("Add upload identity", [field("AWS identity or sender", id, hint), fields.nodes], "Add", async () => {
-    await post("/identities", { ...fields.read(), principal_id: id.value.trim() });
-  });
+  const [fields, id] = [
+    credentialFields(members),
+    input({ required: true, placeholder: "AIDA…, AROA… or name@supplier.example" }),
+  ];
+  const hint = "A mail address, @ and a domain, or the unique id of an AWS user or role.";
+  formDialog(
+    "Add upload identity",
+    [field("AWS identity or sender", id, hint), fields.nodes],
+    "Add",
+    async () => {
+      await post("/identities", { ...fields.read(), principal_id: id.value.trim() });
+    },
+  );
 }
 
 const askToRemove = (identity) =>
   confirmDialog(
     `Remove ${identity.name || identity.id}?`,
-    identity.id.includes("@") ? "Their mail will wait for an admin again." : "What it uploads from now on starts nothing.",
+    identity.id.includes("@")
+      ? "Their mail will wait for an admin again."
+      : "What it uploads from now on starts nothing.",
     "Remove",
     async () => {
       await remove(`/identities/${encodeURIComponent(identity.id)}`);

@@ -3,6 +3,7 @@ import { h } from "../../lib/dom.js";
 import { say } from "../../lib/feedback.js";
 import { languageName } from "../../lib/words.js";
 import { badge, button, card, dotted, empty, iconButton, item, link } from "../../parts/basics.js";
+import { languageChoice } from "../../parts/choices.js";
 import { documentLink } from "../../parts/files.js";
 import { confirmDialog, field, formDialog, input } from "../../parts/forms.js";
 import { pagedList } from "../../parts/pages.js";
@@ -58,10 +59,14 @@ function correct(entry) {
 }
 
 function create(document_id) {
-  const [source, locale, translation] = [1, 2, 3].map(() => input({ required: true }));
+  const [source, translation] = [1, 2].map(() => input({ required: true }));
+  const locale = languageChoice("");
   const content = [
-    field("Original wording", source, ["As it stands in the form. ", link("Pick from a form's lines", "#/settings/wording")]),
-    field("Language", locale, "A code such as nl."),
+    field("Original wording", source, [
+      "As it stands in the form. ",
+      link("Pick from a form's lines", "#/settings/wording"),
+    ]),
+    field("Language", locale),
     field("Translation", translation),
   ];
   formDialog("Add wording", content, "Add", async () => {

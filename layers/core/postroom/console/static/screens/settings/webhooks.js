@@ -13,13 +13,18 @@ import { pagedList } from "../../parts/pages.js";
 
 const EVENTS = [
   ["", "Everything"],
-  ["record.*", "Changes to invoices"],
+  ["record.*", "Changes to records"],
   ["run.*", "The end of each run"],
 ];
 const TONES = new Map([
   ["delivered", "good"],
   ["failed", "bad"],
 ]);
+
+/** @param {string} event */
+const eventName = (event) =>
+  EVENTS.find(([pattern]) => pattern === event)?.[1] ??
+  labelOf(event.replace("*", "everything").replace(".", " "));
 
 /** @param {Visit} visit */
 export default async function webhooks({ query, signal }) {
@@ -29,7 +34,7 @@ export default async function webhooks({ query, signal }) {
     signal,
     path: "/webhooks",
     draw: row,
-    empty: () => empty("bolt", "No webhooks", "A webhook tells another system when an invoice changes."),
+    empty: () => empty("bolt", "No webhooks", "A webhook tells another system when a record changes."),
   });
   return card("Webhooks", button("Add webhook", add, { symbol: "plus", look: "primary" }), list.node);
 }
@@ -49,7 +54,7 @@ function row(hook) {
     link(hook.url, `#/settings/webhooks?hook=${hook.id}`),
     [
       hook.problem && h("p.reason", sentence(hook.problem)),
-      dotted(hook.description, hook.events?.join(", ") ?? "Everything"),
+      dotted(hook.description, hook.events?.map(eventName).join(", ") ?? "Everything"),
     ],
     !hook.enabled && badge("Paused"),
     button(hook.enabled ? "Pause" : "Resume", flip, { look: "small" }),
@@ -84,7 +89,7 @@ async function deliveries(id, signal) {
       ask("POST /webhooks/{id}/deliveries/{delivery_id}/resend", { at: { id, delivery_id: delivery.id } }),
     );
     return item(
-      delivery.event,
+      eventName(delivery.event),
       dotted(when(delivery.created_at), last && (last.error ?? `answered ${spell(last.status_code)}`)),
       badge(labelOf(delivery.status), TONES.get(delivery.status)),
       button("Send again", again, { look: "small" }),

@@ -1,42 +1,37 @@
 // @ts-check
 // A form's lines in one language, with those that lack a translation first.
 
-import { getAll, may } from "../../lib/api.js";
+import { may } from "../../lib/api.js";
 import { h, live } from "../../lib/dom.js";
+import { forPeople } from "../../lib/messages.js";
 import { ask } from "../../lib/routes.js";
 import { watch } from "../../lib/watch.js";
 import { count, languageName } from "../../lib/words.js";
 import { badge, card, iconButton, item } from "../../parts/basics.js";
-import { field, form, formDialog, input, submitButton, suggestions } from "../../parts/forms.js";
-
-const SHIPPED = ["purchase-approval", "intake-summary"];
+import { languageChoice } from "../../parts/choices.js";
+import { field, formDialog, input } from "../../parts/forms.js";
+import { templatePicker } from "../../parts/pickers.js";
 
 /** @param {Visit} visit */
 export default async function wording({ query, signal }) {
-  const asked = { template: query.get("template") ?? SHIPPED[0], locale: query.get("locale") ?? "nl" };
-  const [template, locale] = [asked.template, asked.locale].map((value) => input({ value, required: true }));
-  /** @type {Api<"Trigger">[]} */
-  const triggers = await getAll("/triggers");
-  const used = triggers.flatMap((trigger) => trigger.input.template ?? []);
-  const show = async () => {
-    const wanted = { template: template.value.trim(), locale: locale.value.trim() };
-    await ask("GET /wording", { query: wanted });
-    location.hash = `#/settings/wording?${new URLSearchParams(wanted)}`;
+  const template = templatePicker("Form", query.get("template") ?? "purchase-approval");
+  const locale = languageChoice(query.get("locale") ?? "nl");
+  const lines = live((/** @type {Api<"Wording"> | string} */ found) =>
+    typeof found === "string" ? h("p.card.padded.muted", found) : linesCard(found),
+  );
+  const chosen = () => ({ template: template.read(), locale: locale.value });
+  const look = await watch(signal, async () => {
+    const asked = chosen();
+    const found = asked.template
+      ? await ask("GET /wording", { query: asked }).catch((error) => forPeople(error.message))
+      : "Choose a form.";
+    if (JSON.stringify(asked) === JSON.stringify(chosen())) lines.show(found);
+  });
+  const oninput = () => {
+    history.replaceState(history.state, "", `#/settings/wording?${new URLSearchParams(chosen())}`);
+    void look();
   };
-  const choice = h("div.columns", field("Form", template), field("Language", locale, "Its code: nl, pt-BR."));
-  const lines = live(linesCard);
-  await watch(signal, async () => lines.show(await ask("GET /wording", { query: asked })));
-  return [
-    h(
-      "div.card.padded",
-      form(
-        [choice, suggestions(template, [...new Set([...SHIPPED, ...used])])],
-        show,
-        submitButton("Show", "plain"),
-      ),
-    ),
-    lines.node,
-  ];
+  return [h("div.card.padded.columns", { oninput }, template.node, field("Language", locale)), lines.node];
 }
 
 /** @param {Api<"Wording">} wording */
