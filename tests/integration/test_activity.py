@@ -97,14 +97,26 @@ def test_an_auditor_is_not_told_the_name_of_a_document_that_they_cannot_see(oliv
     assert "Olive deleted “dismissal.txt” for good." in told(olive)
 
 
+def test_a_deleted_document_keeps_its_name_when_another_takes_it(olive, books):
+    id = books.enter("a.txt")["document_id"]
+    books.correct("a.txt", date="2026-03-15")
+    olive.delete(f"/documents/{id}")
+    books.enter("a.txt")
+    [entry] = [each for each in olive.items("/audit") if each["action"] == "record.corrected"]
+    assert entry["sentence"] == "Olive corrected “a.txt”: date from 14 March 2026 to 15 March 2026."
+    assert entry["document_id"] is None
+
+
 def test_erasing_leaves_no_name_that_a_member_or_a_document_has_had(olive, pipeline):
     mia = olive.add("Mia Quillfeather")
     id = mia.upload("dismissal.txt")
     mia.post(f"/runs/{mia.post('/runs', document_id=id, workflow='loud')['id']}/cancel")
+    olive.post("/memory", document_id=id, source="Hello.", locale="nl", translation="Hallo.")
     olive.patch(f"/members/{mia.id}", name="Mia Thornquist")
     olive.delete(f"/documents/{id}")
     olive.delete(f"/members/{mia.id}")
     assert "Mia Quillfeather started a run on “dismissal.txt”." in told(olive)
     erasure.erase_document(pipeline.outside, "acme", "dismissal.txt")
     erasure.erase_member(pipeline.outside, "acme", "Mia Thornquist")
+    olive.upload("dismissal.txt")
     assert not re.search("Mia|dismissal", str(olive.items("/audit")))

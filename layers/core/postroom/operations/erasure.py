@@ -89,7 +89,8 @@ def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
             lines = {ref: each | blank if is_erased(ref) else each for ref, each in row.transfers.items()}
             store.table.write(Update(row.place(), [Payment.transfers.set(lines)]))
         elif isinstance(row, AuditEntry):
-            is_theirs = row.subject in former_ids or DocumentRow.at(team, row.subject) in places
+            about = row.detail.get("document_id") or row.subject
+            is_theirs = about in former_ids or DocumentRow.at(team, about) in places
             detail = _without(
                 _untyped(row.detail) if is_theirs else row.detail, row, lambda _, text: text in gone
             )
@@ -98,11 +99,11 @@ def _erase_values(store: Store, team: str, family: list[DocumentRow]) -> None:
 
 
 def _untyped(detail: dict[str, Any]) -> dict[str, Any]:
-    """An entry's detail without a correction's values or a dismissal's reason."""
+    """An entry's detail without a correction's values or a dismissal's reason, and with no way to its name."""
     changes = (
         {"changes": [{"field": each["field"]} for each in detail["changes"]]} if "changes" in detail else {}
     )
-    return detail | changes | ({"reason": ERASED} if detail.get("reason") else {})
+    return detail | changes | {"key": ERASED} | ({"reason": ERASED} if detail.get("reason") else {})
 
 
 def erase_member(store: Store, team: str, name: str) -> int:

@@ -51,15 +51,11 @@ def names_in(store: Store, who: Principal, entries: list[AuditEntry]) -> list[Na
         def called(member_id: str | None) -> str | None:
             return _name_then(people[member_id], entry) if member_id in people else None
 
-        document = documents.get(place)
-        if document and id not in (None, document.id):
-            document = None  # another has taken its name since
+        row = documents.get(place)  # a place is one key's, which another document may have taken since
+        document = row if row and id in (None, row.id) else None
         is_hidden = bool(place) and not _may_know(store, who, document)
-        key = (
-            None
-            if is_hidden or not place
-            else entry.detail.get("key") or getattr(document or subject, "key", None)
-        )
+        keys = (entry.detail.get("key"), getattr(subject, "key", None), row and row.key)
+        key = next(filter(None, keys), None) if place and not is_hidden else None
         if _noun(entry) in ABOUT_A_MEMBER:
             name = entry.detail.get("name") or called(entry.subject)
         else:
@@ -90,7 +86,7 @@ def _document_of(entry: AuditEntry, subject: Any) -> tuple[Key[Any] | None, str 
     if entry.action == "mail.refused":  # it is written before there is a document
         return DocumentRow.at_key(entry.team, entry.detail["key"]), None
     id = entry.detail.get("document_id") or getattr(subject, "document_id", None)
-    if _noun(entry) in ABOUT_A_DOCUMENT:
+    if _noun(entry) in ABOUT_A_DOCUMENT and entry.action != "document.erased":
         id = entry.subject.partition("-")[0]  # a record's id begins with its document's
     elif _noun(entry) == "memory" and not entry.subject.startswith("team."):
         id = entry.subject.partition(".")[0]

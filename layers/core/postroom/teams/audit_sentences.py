@@ -25,7 +25,7 @@ VISIBILITIES = {"team": "open to the team", "shared": "open to chosen people onl
 LIMITS = {"daily_tokens": "tokens a day", "run_tokens": "tokens for one run", "cap": "runs at once"}
 TRIGGER_SETTINGS = {
     "prefix": "folder",
-    "content_types": "kinds of file",
+    "content_types": "types of file",
     "workflow": "workflow",
     "max_tokens": "most tokens for a document",
     "max_dollars": "most dollars for a document",
