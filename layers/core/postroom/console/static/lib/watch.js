@@ -5,7 +5,7 @@ import { say } from "./feedback.js";
 const BUSY_SECONDS = 2;
 const IDLE_SECONDS = 15;
 // A look that took long, such as sorting every record, is repeated only after this many times as long.
-const REST = 10;
+const [REST, BUSY_REST] = [10, 2];
 
 /** Has everything on screen look again now. */
 export const changed = () => dispatchEvent(new Event("changed"));
@@ -17,8 +17,9 @@ export async function watch(signal, refresh, idleSeconds = IDLE_SECONDS) {
   let [timer, looking, again, failed, looks] = [0, false, false, false, 0];
 
   function schedule() {
-    const idle = Math.max(idleSeconds, failed ? 0 : (REST * (performance.now() - began)) / 1000);
-    const seconds = busy && !failed ? Math.min(BUSY_SECONDS + looks++ / 4, idleSeconds) : idle;
+    const took = failed ? 0 : (performance.now() - began) / 1000;
+    const usual = busy && !failed ? Math.min(BUSY_SECONDS + looks++ / 4, idleSeconds) : idleSeconds;
+    const seconds = Math.max(usual, (busy ? BUSY_REST : REST) * took);
     timer = setTimeout(look, again ? 0 : seconds * 1000);
   }
 

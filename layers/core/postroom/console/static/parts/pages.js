@@ -71,5 +71,5 @@ export async function pagedList({
   }
 
   const look = await watch(signal, refresh);
-  return { node, restart };
+  return { node, restart, look };
 }

@@ -8,6 +8,9 @@ import { forPeople } from "../lib/messages.js";
 import { labelOf, nameOf } from "../lib/words.js";
 import { badge, link } from "./basics.js";
 
+// Their ids must fit in an address.
+export const MOST_BY_ID = 200;
+
 /** @type {Record<Invoice["status"], [text: string, tone: string, symbol: string]>} */
 export const STATUSES = {
   needs_review: ["To review", "warn", "alert"],
@@ -62,32 +65,35 @@ export function flagLabels(record) {
 export const textOf = (record, name) => spell(record.fields[name] ?? "");
 
 /** @param {Invoice} record @returns {string} */
-export const vendorOf = (record) => textOf(record, "vendor") || nameOf(record.key);
+export const partyOf = (record) => record.party || nameOf(record.key);
 
 /** @param {Invoice} record */
-export const titleOf = (record) =>
-  [vendorOf(record), textOf(record, "invoice_number")].filter(Boolean).join(" · ");
+export const titleOf = (record) => [partyOf(record), record.number].filter(Boolean).join(" · ");
 
 /** @param {Invoice} record */
-export const amountOf = (record) => money(record.amount, record.fields.currency);
+export const amountOf = (record) => money(record.amount, record.currency);
 
 /** What is owed today, if that is not the total. @param {Invoice} record */
 export function owedOf(record) {
-  const [owed, credited] = [record.owed, record.credited].map((each) => money(each, record.fields.currency));
+  const [owed, credited] = [record.owed, record.credited].map((each) => money(each, record.currency));
   if (!owed || record.paid || owed === amountOf(record)) return "";
   if (roughly(record.amount) < 0) return `${owed} left to set off`;
   const less = [
     roughly(record.credited) && `${credited} of credit notes`,
-    roughly(record.paid_in_part) && `${money(record.paid_in_part, record.fields.currency)} paid`,
+    roughly(record.paid_in_part) && `${money(record.paid_in_part, record.currency)} paid`,
   ].filter(Boolean);
   return `${owed} owed${less.length ? `, after ${less.join(" and ")}` : ""}`;
 }
 
-/** One sum for each currency. @param {Invoice[]} records */
-export const totalsOf = (records) =>
-  [...Map.groupBy(records, (record) => record.fields.currency)]
+/** One sum for each currency, of those that the totals count. @param {Invoice[]} records */
+export function totalsOf(records) {
+  const counted = records.filter((record) => record.counts && record.lane === "main");
+  const sums = [...Map.groupBy(counted, (record) => record.currency)]
     .map(([currency, some]) => money(sumOf(some.map((record) => record.amount)), currency))
     .join(" + ");
+  const others = records.length - counted.length;
+  return sums ? `${sums}${others ? ` (${others} not counted)` : ""}` : "not counted in totals";
+}
 
 /** A record's id is its document's, a dash and its lane. @param {{ id: string }} record */
 export function recordHref({ id }) {
@@ -107,8 +113,14 @@ export const briefTitle = ({ key, vendor, number }) =>
 /** @param {Brief} brief */
 export const briefLink = (brief) => link(briefTitle(brief), recordHref(brief));
 
-/** @param {Record<string, unknown>} filters */
-export function invoicesHref(filters) {
-  const given = Object.entries(filters).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return `#/invoices${given.length ? `?${new URLSearchParams(given)}` : ""}`;
-}
+/** The path says whether a list is of what is payable. @param {string} path */
+const listHref = (path) => (/** @type {Record<string, unknown>} */ filters) => {
+  const given = Object.entries(filters).flatMap(([name, value]) =>
+    value && name !== "payable" ? [[name, String(value)]] : [],
+  );
+  return `${path}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
+};
+
+export const invoicesHref = listHref("#/invoices");
+
+export const recordsHref = listHref("#/records");

@@ -9,11 +9,14 @@ import { searchBox } from "./search-box.js";
 import { countWaitingLines } from "./waiting-lines.js";
 import { waitingMail } from "./waiting-mail.js";
 
+const APPROVALS = "/invoices?approver=true";
 // Each with the permission that it takes to be of use. A phone's bar has the first few, and the rest under More.
 const SECTIONS = [
   ["/invoices", "Invoices", "invoice", "files:read"],
   ["/review", "Review", "alert", "files:write"],
   ["/documents", "Documents", "file", "files:read"],
+  [APPROVALS, "Approvals", "check", "team:manage"],
+  ["/records", "Other kinds", "layers", "files:read"],
   ["/mail", "Mail", "mail", "team:manage"],
   ["/payments", "Payments", "bank", "books:read"],
   ["/books", "Books", "book", "files:read"],
@@ -34,8 +37,14 @@ export function shell() {
   const offered = SECTIONS.filter(([, , , permission]) => may(permission));
   const mail = may("team:manage") && waitingMail(MOST_COUNTED, RECOUNT_SECONDS);
   const lines = may("team:manage") && countWaitingLines(RECOUNT_SECONDS);
+  const counts = {
+    "/review": may("files:write") && recordCount({ attention: true }),
+    [APPROVALS]: may("team:manage") && recordCount({ approver: true }),
+    "/mail": mail.count,
+    "/books": lines,
+  };
   const links = offered.map(([path, text, symbol]) =>
-    h("a", { href: `#${path}` }, icon(symbol), h("span", text), path === "/review" && attentionCount(), path === "/mail" && mail.count, path === "/books" && lines),
+    h(path === APPROVALS ? "a.while-counted" : "a", { href: `#${path}` }, icon(symbol), h("span", text), counts[path]),
   );
   const unfold = (open) => (more.ariaExpanded = open);
   const more = h(
@@ -62,7 +71,10 @@ export function shell() {
   );
 
   function enter(path) {
-    links.forEach((link, at) => (link.ariaCurrent = path.startsWith(offered[at][0]) ? "page" : null));
+    const isMine = path === "/invoices" && /[?&]approver=true/.test(location.hash);
+    const place = isMine ? APPROVALS : path.replace(/^\/kinds/, "/records").replace("/trash", "/documents");
+    const current = offered.findLastIndex(([start]) => place.startsWith(start));
+    links.forEach((link, at) => (link.ariaCurrent = at === current ? "page" : null));
     unfold(false);
     fill(main, loading());
   }
@@ -77,11 +89,11 @@ export function shell() {
   return { node, enter, show };
 }
 
-function attentionCount() {
+function recordCount(filter) {
   const node = h("span.count", { hidden: true });
 
   async function recount() {
-    const total = (await get("/records", { attention: true, limit: MOST_COUNTED + 1 })).items.length;
+    const total = (await get("/records", { ...filter, limit: MOST_COUNTED + 1 })).items.length;
     fill(node, total > MOST_COUNTED ? `${MOST_COUNTED}+` : total).hidden = !total;
   }
 

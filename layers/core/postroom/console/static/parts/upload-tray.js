@@ -1,6 +1,6 @@
 // Sending files to the bucket, a few at a time, with their progress in a tray that outlasts the screen.
 
-import { get, patiently, pause, post } from "../lib/api.js";
+import { get, patiently, pause, post, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { sentence } from "../lib/feedback.js";
 import { changed } from "../lib/watch.js";
@@ -11,24 +11,34 @@ const AT_ONCE = 3;
 const MOST_BYTES = 100_000_000;
 const ARRIVAL_SECONDS = 60;
 const LINGER_SECONDS = 6;
+const STORED = `postroom-uploads:${location.pathname}`;
 
 const [summary, list] = [h("strong", { role: "status" }), h("ul.list")];
 const dismiss = iconButton("Dismiss", "close", clear);
 const tray = h("section.card.tray", { "aria-label": "Uploads" }, h("header", summary, dismiss), list);
 const waiting = [];
+// Those that have yet to arrive, and those that failed and may be tried again.
+const unfinished = new Set();
 let tally = { all: 0, done: 0, failed: 0 };
 let sending = 0;
 let arrivals = Promise.resolve();
 let lingering;
 let lastRefresh = 0;
 
-export function upload(file, key, visibility) {
-  const [name, state] = [h("div.grow.name", nameOf(key)), h("div.row.end")];
-  const job = { file, key, visibility, name, state, row: h("li.item", name, state) };
+export const upload = (file, key, visibility) => enqueue(listed({ file, key, visibility }));
+
+/** The keys that this tab is about to fill. The API knows of none of them yet. */
+export const uploadsUnderWay = ({ orFailed = false } = {}) =>
+  [...unfinished].filter((job) => orFailed || !job.failed).map((job) => job.key);
+
+function listed(given) {
+  const [name, state] = [h("div.grow.name", nameOf(given.key)), h("div.row.end")];
+  const job = { ...given, name, state, row: h("li.item", name, state) };
+  unfinished.add(job);
   tally.all++;
   list.append(job.row);
   if (!tray.isConnected) document.getElementById("corner").append(tray);
-  enqueue(job);
+  return job;
 }
 
 function enqueue(job) {
@@ -38,7 +48,9 @@ function enqueue(job) {
 }
 
 function advance() {
-  while (sending < AT_ONCE && waiting.length) send(waiting.shift());
+  // Two versions of one document go in turn, or the earlier could end up current.
+  const isNext = (job) => unfinished.values().find((each) => each.key === job.key && !each.failed) === job;
+  for (let at; sending < AT_ONCE && (at = waiting.findIndex(isNext)) >= 0; ) send(...waiting.splice(at, 1));
   const { all, done, failed } = tally;
   const over = done + failed === all;
   const outcome = `${count(done, "file")} uploaded${failed ? `, ${failed} failed` : ""}`;
@@ -61,19 +73,24 @@ async function send(job) {
     // Only S3's "slow down" is sure to have stored nothing.
     const { status } = await patiently([503], () => put(ticket, file, (share) => (bar.value = share)));
     if (status >= 300) throw new Error(`storage answered ${status}`);
-    const deadline = Date.now() + ARRIVAL_SECONDS * 1000;
-    // One question at a time, however many files there are.
-    arrivals = arrivals
-      .then(() => arrival(ticket.id, deadline))
-      .then(
-        (id) => succeed(job, id),
-        (error) => fail(job, error),
-      );
+    awaitArrival(job, ticket.id);
   } catch (error) {
     fail(job, error);
   }
   sending--;
   advance();
+}
+
+function awaitArrival(job, ticket) {
+  const deadline = Date.now() + ARRIVAL_SECONDS * 1000;
+  job.ticket = ticket;
+  // One question at a time, however many files there are.
+  arrivals = arrivals
+    .then(() => arrival(ticket, deadline))
+    .then(
+      (id) => succeed(job, id),
+      (error) => fail(job, error),
+    );
 }
 
 // fetch cannot report an upload's progress.
@@ -102,6 +119,7 @@ async function arrival(id, deadline) {
 
 function succeed(job, id) {
   tally.done++;
+  unfinished.delete(job);
   if (id) fill(job.name, link(nameOf(job.key), `#/documents/${id}`));
   fill(job.state, id ? badge("Uploaded", "good", "check") : badge("Sent, not listed yet", "quiet", "clock"));
   list.append(job.row);
@@ -114,20 +132,35 @@ function succeed(job, id) {
 function fail(job, error) {
   const retry = () => {
     tally.failed--;
+    job.failed = false;
     fill(job.name, nameOf(job.key));
     enqueue(job);
   };
   tally.failed++;
+  Object.assign(job, { failed: true, ticket: null });
   fill(job.name, nameOf(job.key), h("div.fault", sentence(error.message)));
-  fill(job.state, button("Try again", retry, { look: "small" }));
+  fill(job.state, job.file && button("Try again", retry, { look: "small" }));
   list.prepend(job.row);
   advance();
 }
 
 function clear() {
   tally = { all: 0, done: 0, failed: 0 };
+  unfinished.clear();
   fill(list);
   tray.remove();
 }
 
-addEventListener("beforeunload", (event) => sending && event.preventDefault());
+addEventListener("beforeunload", (event) => (sending || waiting.length) && event.preventDefault());
+
+// What is sent and has yet to arrive is still waited for after a reload.
+addEventListener("pagehide", () => {
+  const sent = [...unfinished].filter((job) => job.ticket).map(({ key, ticket }) => ({ key, ticket }));
+  sessionStorage.setItem(STORED, JSON.stringify({ member: session.me?.id, sent }));
+});
+const before = JSON.parse(sessionStorage.getItem(STORED));
+sessionStorage.removeItem(STORED);
+if (before?.sent.length && before.member === session.me?.id) {
+  for (const { key, ticket } of before.sent) awaitArrival(listed({ key }), ticket);
+  advance();
+}

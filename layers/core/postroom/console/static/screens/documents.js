@@ -15,18 +15,18 @@ const AS_PEOPLE_SORT = new Intl.Collator(undefined, { numeric: true });
 export default async function documents({ query, signal }) {
   const folder = folderOf(query.get("prefix") ?? "");
   const sought = query.get("find") ?? nameOf(query.get("prefix") ?? "");
-  const filter = { prefix: folder + sought };
+  const filter = { prefix: folder, find: sought };
   const list = await pagedList({
     signal,
     path: "/browse",
     query: filter,
-    draw: (entry) => (entry.document ? documentRow(entry) : folderRow(entry.key)),
+    draw: (entry) => (entry.document ? documentRow(entry, folder) : folderRow(entry.key, folder)),
     keyOf: (entry) => entry.key,
     onPage: ({ items }) => items.sort((one, other) => AS_PEOPLE_SORT.compare(one.key, other.key)),
     busy: (entry) => underWay(entry.document?.latest_run),
-    empty: () => nothingHere(folder, filter.prefix.slice(folder.length)),
+    empty: () => nothingHere(folder, filter.find.trim()),
   });
-  const label = "Find names that begin with…";
+  const label = "Find by name…";
   const find = input({
     type: "search",
     value: sought,
@@ -38,7 +38,7 @@ export default async function documents({ query, signal }) {
     clearTimeout(timer);
     timer = setTimeout(() => {
       if (signal.aborted) return;
-      filter.prefix = folder + find.value;
+      filter.find = find.value;
       history.replaceState(null, "", `#/documents?${new URLSearchParams({ prefix: folder, find: find.value })}`);
       list.restart();
     }, TYPING_SECONDS * 1000);
@@ -53,22 +53,26 @@ export default async function documents({ query, signal }) {
   ];
 }
 
-const folderRow = (key) =>
+/** Where something was found, if that is deeper than the folder in view. */
+const placeOf = (key, folder) => folderOf(key) !== folder && `in ${folderOf(key).slice(folder.length, -1)}`;
+
+const folderRow = (key, folder) =>
   h(
     "li.item.folder",
     icon("folder"),
     h("div.grow.name", link(nameOf(key.slice(0, -1)) || "/", folderHref(key))),
+    h("span.muted", placeOf(key.slice(0, -1), folder)),
     icon("forward"),
   );
 
-const documentRow = ({ document: file, outputs }) =>
+const documentRow = ({ document: file, outputs }, folder) =>
   h(
     "li.item.file",
     icon("file"),
     h(
       "div.grow",
       h("div.name", documentLink(file)),
-      h("div.muted", dotted(when(file.updated_at), file.owner_name, size(file.size))),
+      h("div.muted", dotted(placeOf(file.key, folder), when(file.updated_at), file.owner_name, size(file.size))),
     ),
     h("div.row.end", documentBadges(file), downloadButton(file)),
     outputs.length > 0 &&
@@ -81,13 +85,13 @@ const documentRow = ({ document: file, outputs }) =>
 
 function nothingHere(folder, sought) {
   if (sought)
-    return empty("zoom", "Nothing found", `No name here begins with “${sought}”. Capital letters count; the search box finds more.`);
+    return empty("zoom", "Nothing found", `No name here, or in a folder below, has “${sought}” in it. The search box looks inside documents.`);
   const title = folder ? "This folder is empty" : "No documents yet";
   if (!may("files:write"))
     return empty("file", title, "What your team uploads or shares with you appears here.");
   return empty(
     "upload",
     title,
-    "Drag invoices, or a whole folder, onto this page. PDFs, scans, e-mails and Office files all work.",
+    "Drag files, or a whole folder, onto this page. PDFs, scans, e-mails and Office files all work.",
   );
 }

@@ -4,7 +4,7 @@ import { h } from "../lib/dom.js";
 import { say } from "../lib/feedback.js";
 import { ask } from "../lib/routes.js";
 import { changed } from "../lib/watch.js";
-import { nameOf, when } from "../lib/words.js";
+import { folderOf, nameOf, when } from "../lib/words.js";
 import { button, dotted, empty, folderHref, heading, item } from "../parts/basics.js";
 import { pagedList } from "../parts/pages.js";
 
@@ -28,7 +28,7 @@ function row({ id, key, deleted_at, can_restore }) {
   };
   return item(
     nameOf(key),
-    dotted(key, `goes for good ${when(deleted_at)}`),
+    dotted(folderOf(key) && `from ${folderOf(key).slice(0, -1)}`, `goes for good ${when(deleted_at)}`),
     can_restore && button("Restore", restore, { look: "small", "aria-label": `Restore ${nameOf(key)}` }),
   );
 }
