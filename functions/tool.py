@@ -30,11 +30,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
     count("Tasks")
     rows = tasks.rows_for(store(), event)
     logger.append_keys(run_id=rows[0].id, team=rows[0].team, step=event["step"], batch=event.get("batch"))
-    inference = Inference.from_environment(
-        _secret("POSTROOM_KEY_SECRET"),
-        embedder=_embedder(rows[0]),
-        transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
-    )
+    inference = inference_with(_embedder(rows[0]))
     try:
         result = tasks.run_task(store(), rows, event, inference, _find_workflow, _migrate)
     except tasks.StagePaused:
@@ -44,6 +40,14 @@ def handler(event: dict[str, Any], context: LambdaContext) -> Any:
         raise
     logger.info("done", action=event["action"])
     return result
+
+
+def inference_with(embedder: Embedder | None) -> Inference:
+    return Inference.from_environment(
+        _secret("POSTROOM_KEY_SECRET"),
+        embedder=embedder,
+        transcription_key=_secret("POSTROOM_TRANSCRIPTION_SECRET"),
+    )
 
 
 def _migrate(rows: Sequence[Any]) -> None:

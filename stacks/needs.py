@@ -89,7 +89,7 @@ NEEDS = {
         work=("GetObject", "PutObject", "DeleteObject", "ListBucket"),
         states=("StartExecution", "DescribeExecution", "StopExecution"),
         infers=True,
-        calls=("doc_text", "jobs"),
+        calls=("doc_text", "doc_extract_fields", "jobs"),
     ),
     "jobs": Needs(
         megabytes=3008,  # the most that a new account may have

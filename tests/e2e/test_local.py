@@ -125,6 +125,17 @@ def let_mail_in(team):
     eventually(lambda: team.api.get(f"/runs/{done['run_id']}").json()["status"] == "succeeded", "its run")
 
 
+def make_a_kind(team):
+    """The API hands the trial to a tool, and writes and catalogues the schema itself."""
+    draft = {"name": "Permit", "fields": [{"name": "holder", "title": "Holder"}], "folder": "permits/"}
+    team.put("samples/permit.txt", b"Holder: Quillon Couriers Ltd")
+    [sample] = eventually(lambda: team.api.get("/documents", params={"prefix": "samples/"}).json()["items"])
+    trials = f"/documents/{sample['id']}/trials"
+    trial = team.api.post(trials, json=draft).raise_for_status().json()["id"]
+    eventually(lambda: team.api.get(f"{trials}/{trial}").json()["status"] == "read", "the trial")
+    assert team.api.post("/kinds", json=draft).raise_for_status().json()["folder"] == "permits/"
+
+
 def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_needs(tmp_path):
     """The emulator cannot take a deployment while it enforces IAM, so it is restarted."""
     (scratch := tmp_path / "scratch").mkdir()
@@ -158,6 +169,7 @@ def test_after_a_kill_the_state_is_there_and_every_role_has_the_rights_that_it_n
         assert len(team.api.get("/lessons").json()["items"]) == 2, "one from a person, and one from a run"
         let_mail_in(team)
         close_the_month(team)
+        make_a_kind(team)
         assert "AccessDenied" not in "".join(
             map(stack.log, ["trigger", "dispatch", "api", "jobs", "search", "webhooks"])
         )

@@ -27,6 +27,8 @@ EVERYONE, STAFF, ADMINS = (
 )
 WITH_AUDITORS = (*ADMINS, "auditor")
 STATEMENT = camt(entry(-9, "2026-04-01", name="Town Bank", text="Fees"))
+KIND = {"name": "Permit", "fields": [{"name": "holder", "title": "Holder"}]}
+TRYING = READ | {"workflows:run", "workflows:write"}
 LEVELS = [None, "view", "edit", "manage"]
 
 
@@ -46,6 +48,9 @@ ON_A_DOCUMENT = [
     Route("GET", "/documents/{document}/text", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/pages/1", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/pages/1/words", EVERYONE, READ, "view"),
+    Route("POST", "/documents/{document}/suggestions", EVERYONE, READ, "view", {"quote": "Hello"}),
+    Route("POST", "/documents/{document}/trials", ADMINS, TRYING, "view", KIND),
+    Route("GET", "/documents/{document}/trials/t", ADMINS, TRYING, "view"),
     Route("GET", "/documents/{document}/versions", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/evidence", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/processing", EVERYONE, READ, "view"),
@@ -119,7 +124,9 @@ ON_THE_TEAM = [
     Route("GET", "/search?q=a", EVERYONE, READ),
     Route("GET", "/vendors", EVERYONE, READ),
     Route("GET", "/trash", EVERYONE, READ),
-    Route("GET", "/kinds", EVERYONE, READ),
+    *(Route("GET", path, EVERYONE, READ) for path in ("/kinds", "/kinds/{kind}")),
+    Route("POST", "/kinds", ADMINS, WRITE | READ | {"files:write"}, body=KIND | {"name": "Pass"}),
+    Route("PUT", "/kinds/{kind}", ADMINS, WRITE | READ | {"files:write"}, body=KIND | {"edition": "e"}),
     Route("GET", "/wording", EVERYONE, {"workflows:read"}),
     Route("GET", "/retention/expired", ADMINS, None),
     Route("GET", "/lessons", EVERYONE, READ),
@@ -240,6 +247,7 @@ class World:
                 "/memory", source="Hi", translation="Hoi", locale="nl", document_id=document
             )["id"],
             "trigger": olive.post("/triggers", workflow="ingest", prefix="inbox/")["id"],
+            "kind": olive.post("/kinds", **KIND)["id"],
             "term": olive.post("/glossary", source="a", target="b")["id"],
             "domain": olive.post("/domains", domain="acme.example")["id"],
             "token": bystander.get("/me")["token_id"],

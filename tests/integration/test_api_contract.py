@@ -90,6 +90,9 @@ def ids(olive, pipeline, store):
         entry = olive.post(
             "/memory", source=f"Hi {member.get('/me')['name']}", translation="Hoi", locale="nl"
         )
+    kinds = [
+        olive.post("/kinds", name=name, fields=[{"name": "a", "title": "A"}]) for name in ("Pass", "Permit")
+    ]
     hook = olive.post("/webhooks", url="https://example.com/")["id"]  # nothing here runs the sender
     return {
         "records": f"{documents[0]}-main",
@@ -105,6 +108,7 @@ def ids(olive, pipeline, store):
         "glossary": term["id"],
         "memory": entry["id"],
         "workflows": "process-upload",
+        "kinds": kinds[0]["id"],
     }
 
 
@@ -113,7 +117,7 @@ def test_every_list_pages(olive, ids):
     paged = set()
     for path, operations in document["paths"].items():
         answer = str(operations.get("get", {}).get("responses", {}).get("200"))
-        if "/Page_" in answer or "/Triggers" in answer:
+        if "/Page_" in answer or "/Triggers" in answer or "/Kinds" in answer:
             target = path.removeprefix("/api").replace("{id}", ids.get(path.split("/")[2], ""))
             query = {"prefix": "inbox/"} if target == "/browse" else {}
             whole = olive.get(target, **query)

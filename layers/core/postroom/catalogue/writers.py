@@ -37,6 +37,12 @@ def sortable(sequencer: str) -> str:
     return f"{int(number or '0', 16):040X}{dot}{tail}"
 
 
+def just_after(sequencer: str) -> str:
+    """A made-up sequencer, for a version that is catalogued without its event."""
+    number, _, tail = sequencer.partition(".")
+    return sortable(f"{number}.{int(tail or 0) + 1:06}")
+
+
 def identify(store: Store, change: Change, ticket_text: str | None) -> Writer:
     if ticket_text is None:
         return by_identity(store, change)

@@ -8,9 +8,11 @@ from typing import Any
 
 from postroom import jsondata
 from postroom.catalogue import lookups
+from postroom.catalogue.downloads import read_content
 from postroom.engine.options import option_value
 from postroom.errors import NonRetryableError, NotFound
 from postroom.extraction.schema import MAX_SCHEMA_BYTES, parse_schema
+from postroom.formats.readers.plain import decode
 from postroom.storage import objects
 from postroom.storage.items import DocumentRow, Trigger
 from postroom.storage.store import Store
@@ -40,6 +42,10 @@ class Kind:
         return isinstance(self.option, str) and not self.document
 
     @property
+    def is_editable(self) -> bool:
+        return bool(self.document or (self.triggers and not self.is_shipped))
+
+    @property
     def trigger(self) -> Trigger | None:
         """The one that stands for the kind: the oldest that is on, or else the oldest."""
         return min(self.triggers, key=lambda each: not each.enabled, default=None)
@@ -49,8 +55,11 @@ class Kind:
         return next((each.prefix for each in (*self.triggers, *self.side_triggers) if each.enabled), None)
 
 
-def list_kinds(store: Store, who: Principal) -> list[Kind]:
-    """Those that the triggers read, and the schemas under `schemas/`. One that cannot be read is left out."""
+def list_kinds(store: Store, who: Principal, also: str = "") -> list[Kind]:
+    """Those that the triggers read, and the schemas under `schemas/`. One that cannot be read is left out.
+
+    `also` is the key of a schema that the index of documents may not list yet.
+    """
     require(who, "files:read", None, store.clock())
     kinds: dict[str, Kind] = {}
     # The index may lag behind a save, so each row is read again.
@@ -59,6 +68,10 @@ def list_kinds(store: Store, who: Principal) -> list[Kind]:
     for document in lookups.readable(store, who, lookups.documents_by_id(store, who.team, ids).values()):
         with suppress(NonRetryableError):
             kinds[document.id] = _of_document(store, document)
+    with suppress(NonRetryableError):
+        if also:
+            found = _of_document(store, lookups.document_at(store, who, also))
+            kinds[found.id] = found
     for trigger in sorted(store.table.all(Trigger.of(who.team)), key=lambda each: each.created_at):
         for place, option in schemas_of(trigger):
             with suppress(NonRetryableError):
@@ -69,10 +82,22 @@ def list_kinds(store: Store, who: Principal) -> list[Kind]:
 
 
 def get_kind(store: Store, who: Principal, id: str) -> Kind:
-    for kind in list_kinds(store, who):
+    document = lookups.documents_by_id(store, who.team, [id]).get(id)
+    for kind in list_kinds(store, who, also=document.key if document else ""):
         if kind.id == id:
             return kind
     raise NotFound("there is no such kind of document")
+
+
+def as_written(store: Store, kind: Kind) -> dict[str, Any]:
+    """The schema with its `$schema`, which parsing drops."""
+    if isinstance(kind.option, dict):
+        return kind.option
+    return (
+        dict(jsondata.loads(decode(read_content(store, kind.document)).strip()))
+        if kind.document
+        else kind.schema
+    )
 
 
 def schemas_of(trigger: Trigger) -> Iterator[tuple[str, SchemaOption]]:

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import quote_plus
 
-from postroom.catalogue.writers import sortable
+from postroom.catalogue.writers import just_after
 from postroom.errors import PostroomError
 from postroom.intake.fires import fire_id_of
 from postroom.intake.s3_events import split_key
@@ -140,8 +140,7 @@ def _gaps(
             if row.version_id not in unfired:
                 continue
         else:
-            number, _, tail = sequencer.partition(".")
-            sequencer = sortable(f"{number}.{int(tail or 0) + 1:06}")
+            sequencer = just_after(sequencer)
         yield Missed(team, key, listed.version_id, listed.written_at, sequencer)
 
 

@@ -178,23 +178,27 @@ class StackHost:
 
     def meter(self, model: str, usage: Usage) -> None:
         # Two plain updates: all of a team's runs share the day's row, where transactions would keep colliding.
-        team, now = self._run.team, self._store.clock()
-        day = [
-            DailyUsage.kind.set(DailyUsage),
-            DailyUsage.format_version.set(FORMAT_VERSION),
-            DailyUsage.team.set(team),
-            DailyUsage.day.set(now.date().isoformat()),
-            DailyUsage.created_at.set(DailyUsage.created_at | now),
-        ]
-        for kind, at, actions in (
-            (DailyUsage, DailyUsage.at(team, now.date()), day),
-            (Run, self._run.place(), []),
-        ):
-            counts = [
-                getattr(kind, name).add(getattr(usage, name))
-                for name in ("calls", "input_tokens", "output_tokens")
-            ]
-            self._store.table.write(Update(at, [*actions, *counts], None))
+        spend(self._store, self._run.team, usage)
+        self._store.table.write(Update(self._run.place(), _counted(Run, usage), None))
 
     def record(self, records: Sequence[StepRecord]) -> None:
         self._commit(manifests.row_for(self._store, self._run, records))
+
+
+def spend(store: Store, team: str, usage: Usage) -> None:
+    """Counts a model's reply against the team's daily budget."""
+    now = store.clock()
+    day = [
+        DailyUsage.kind.set(DailyUsage),
+        DailyUsage.format_version.set(FORMAT_VERSION),
+        DailyUsage.team.set(team),
+        DailyUsage.day.set(now.date().isoformat()),
+        DailyUsage.created_at.set(DailyUsage.created_at | now),
+    ]
+    store.table.write(Update(DailyUsage.at(team, now.date()), [*day, *_counted(DailyUsage, usage)], None))
+
+
+def _counted(kind: type[Run | DailyUsage], usage: Usage) -> list[Any]:
+    return [
+        getattr(kind, name).add(getattr(usage, name)) for name in ("calls", "input_tokens", "output_tokens")
+    ]

@@ -3,7 +3,6 @@
 
 import { getAll, may } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { guarded } from "../lib/feedback.js";
 import { icon } from "../lib/icons.js";
 import { ask } from "../lib/routes.js";
 import { labelOf, languageName } from "../lib/words.js";
@@ -12,7 +11,7 @@ import { field, input, markFault, select, suggestions } from "./forms.js";
 import { storeBeside } from "./stored-files.js";
 
 const TEMPLATES = "templates/";
-const TEMPLATE_ENDINGS = [".docx", ".html", ".htm", ".md", ".markdown", ".txt"];
+const TEMPLATE_ENDINGS = [".docx", ".dotx", ".html", ".htm", ".md", ".markdown", ".txt"];
 const LANGUAGES =
   `af sq am ar hy az eu be bn bs bg ca zh-Hans zh-Hant hr cs da nl en en-GB en-US et fil fi fr fr-CA
   gl ka de de-CH el gu he hi hu is id ga it ja kn kk km ko lv lt lb mk ms ml mt mr mn ne nb fa pl pt pt-BR pa ro
@@ -65,14 +64,15 @@ export const templateName = (template) =>
   /[./]/.test(template) ? template.replace(TEMPLATES, "") : labelOf(template);
 
 /**
- * The shipped forms and the team's templates, or a new one from a file. `read` gives "" for none.
+ * The shipped forms and the team's templates, or a new one from a file. `read` gives "" for none,
+ * and `add` stores a file and chooses it.
  * @param {string} label @param {string} [value] @param {string | Node} [hint]
  */
 export function templatePicker(label, value = "", hint = "") {
   const control = select([["", "None"], ...(value ? [[value, templateName(value)]] : [])], value);
   const chooser = h("input", { type: "file", hidden: true, accept: TEMPLATE_ENDINGS.join() });
-  const add = may("files:write") && button("Upload a template", () => chooser.click(), { look: "inline" });
-  const node = field(label, control, [hint, " ", add, chooser]);
+  const upload = may("files:write") && button("Upload a template", () => chooser.click(), { look: "inline" });
+  const node = field(label, control, [hint, " ", upload, chooser]);
   /** @param {Error} error */
   const report = (error) => markFault(control, error.message);
 
@@ -92,9 +92,8 @@ export function templatePicker(label, value = "", hint = "") {
     control.value = current;
   }
 
-  async function upload() {
-    const [file] = chooser.files;
-    chooser.value = "";
+  /** @param {File} file */
+  async function add(file) {
     if (!isTemplate(file.name)) throw new Error("A template is a Word (.docx), HTML or Markdown file.");
     control.setCustomValidity("The template is still being uploaded.");
     try {
@@ -105,10 +104,14 @@ export function templatePicker(label, value = "", hint = "") {
     control.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  chooser.addEventListener("change", guarded(upload, report));
+  chooser.addEventListener("change", () => {
+    const [file] = chooser.files;
+    chooser.value = "";
+    if (file) add(file).catch(report);
+  });
   control.addEventListener("input", () => markFault(control));
   offer().catch(report);
-  return { node, control, read: () => /** @type {string} */ (control.value) };
+  return { node, control, add, read: () => /** @type {string} */ (control.value) };
 }
 
 /** @param {string} name */
