@@ -129,6 +129,17 @@ def test_a_table_is_read_whole_or_held(pages, expected):
     assert (found if found == HELD else [tuple(each.values()) for each in found["items"]]) == expected
 
 
+def test_a_row_with_only_its_first_word_is_never_lost():
+    days = schema(["day"], day=TEXT, hours=NUMBER)
+    own, lines = (
+        schema(days={"type": "array", "items": days}),
+        ["Day\tHours", "Monday\t8", "Tuesday", "Friday\t6"],
+    )
+    found = fields(page(*lines, "Sunday", "Total\t14"), own)["days"]
+    assert [each["day"] for each in found] == ["Monday", "Tuesday", "Friday", "Sunday"]
+    assert fields(page(*lines, "Sunday"), own) == HELD
+
+
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
@@ -206,6 +217,7 @@ def test_pointing_gives_the_whole_value_and_pointing_at_a_label_its_value():
         (["Kwilo\tK-1", "Pexo\tNorth"], "K-1", ["Kwilo", "Pexo"], HELD),
         (["Kwilo:\tK-1", "Pexo:\tK-1"], "K-1", ["Kwilo:\tK-2", "Pexo:\tK-3"], HELD),
         (["Kwilo:\tK-1", "Pexo:\tK-1"], "K-1", ["Kwilo:", "Pexo:\tK-3"], HELD),
+        (["Kwilo:\tK-1", "Pexo:\tK-1"], "K-1", ["Pexo:\tK-3"], HELD),
         (["Kwilo: K-1 of 3 May 2026"], "K-1", ["Kwilo: K-2 of 9 June 2026"], "K-2"),
         (["Kwilo:\t4711"], "Anna Vesk", ["Kwilo:\t4712"], HELD),
         (["Kwilo:\tA. Vesk"], "Anna Vesk", ["Kwilo:\tA. Vesk"], "Anna Vesk"),

@@ -36,10 +36,12 @@ def for_schema(invoice: Findings, schema: Schema, known: Schema) -> Findings:
         try:
             reader.give(name)
             found.problems.pop(name, None)
+        except Absent as cause:
+            found.problems |= {} if name in found.fields else {name: str(cause)}
         except Unclear as cause:
-            if name not in found.fields:
-                found.problems[name] = str(cause)
-                found.unread |= set() if isinstance(cause, Absent) else {name}
+            found.fields.pop(name, None)
+            found.problems[name] = str(cause)
+            found.unread.add(name)
     return found
 
 

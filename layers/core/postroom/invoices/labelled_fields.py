@@ -123,21 +123,20 @@ class LabelledReader:
 
     def _sights(self, field: Field) -> list[Sight]:
         """What stands where a lesson has the value, or else by the schema's labels."""
-        taught = [each for cue in self._known.cues(own(str(field.path[0]))) for each in self._places.at(cue)]
-        # Where a value is left out, the line that followed it may move up into its place.
-        taught = [
-            each._replace(text="") if hidden(each.text) in self._known.cues(FOLLOWERS) else each
-            for each in taught
-        ]
-        if not taught:
+        places = [self._places.at(cue) for cue in self._known.cues(own(str(field.path[0])))]
+        if not any(places):
             return next((found for labels in _labels(field) if (found := self._by(labels, field))), [])
+        # Where a value is left out, the line that followed it may move up into its place.
+        followers = self._known.cues(FOLLOWERS)
+        taught = [
+            each._replace(text="") if hidden(each.text) in followers else each
+            for sights in places
+            for each in sights or [Sight("", None)]
+        ]
         # The lesson's value may have stood in other places too, by chance.
         others = [each for each in self._fields.values() if each is not field]
         free = [sight for sight in taught if not any(_is_labelled(each, sight.label) for each in others)]
-        taught = [each for each in taught if _is_labelled(field, each.label)] or free or taught
-        if len({each.label for each in taught}) > 1 and not all(each.text for each in taught):
-            self._raise_among(str(field.path[0]), field, [each for each in taught if each.text])
-        return taught
+        return [each for each in taught if _is_labelled(field, each.label)] or free or taught
 
     def _by(self, labels: set[str], field: Field) -> list[Sight]:
         is_long = any(map(is_long_text, _names(field)))
@@ -151,7 +150,7 @@ class LabelledReader:
             for label in own
             if keys_of(label) & labels
         )
-        return found if any(each.text for each in found) else [*phrases] or found
+        return [each for each in found if each.text] or [*phrases] or found
 
     def _unlabelled_party(self, name: str, field: Field) -> list[Sight]:
         """The letterhead's name, for a party that is said to have no label, or that is the issuer."""
@@ -198,9 +197,11 @@ class LabelledReader:
         printed = [each for each in sights if each.text and each.spot]
         if not printed:
             raise Absent("it is left blank")
-        values = {self._value(field, each.text): each for each in printed[::-1]}
-        if len(values := {value: each for value, each in values.items() if value is not None}) > 1:
-            self._raise_among(name, field, printed)
+        values = {
+            value: each for each in printed[::-1] if (value := self._value(field, each.text)) is not None
+        }
+        if len(values) > 1 or {each.label for each in sights} != {each.label for each in printed}:
+            raise self._several(name, field, printed)
         # A heading or a sentence may begin like the label. Only a figure that cannot be read speaks against the rest.
         unread = [each for each in printed if self._value(field, each.text) is None]
         if not values or any(re.search(r"\d", each.text) for each in unread):
@@ -222,15 +223,14 @@ class LabelledReader:
             self._findings.settled[name] = self._day_first.by
         return self._findings.give(name, value, sight.spot)
 
-    def _raise_among(self, name: str, field: Field, sights: list[Sight]) -> None:
+    def _several(self, name: str, field: Field, sights: list[Sight]) -> Unclear:
         pairs = ((self._value(field, each.text), each.spot) for each in sights)
         choices = [Choice(1, Candidate(value, spot)) for value, spot in pairs if value is not None and spot]
         self._findings.offer(name, choices)
         if choices:
             self._findings.guess(name, choices[0].candidate.value, choices[0].candidate.spot)
         texts = list(dict.fromkeys(repr(each.text) for each in sights))[:3]
-        if texts:
-            raise Unclear(f"it may be {' or '.join(texts + ['blank'] * (len(texts) < 2))}")
+        return Unclear(f"it may be {' or '.join(texts + ['blank'] * (len(texts) < 2))}")
 
     def _unreadable(self, name: str, field: Field, sight: Sight) -> Unclear:
         day = day_in(sight.text, self._layout.convention) if field.says("format") == "date" else None
@@ -323,12 +323,13 @@ class LabelledReader:
         """Each that has rows and the headings that it needs, with the columns in which each property may stand."""
         used = set[Cell]()
         for line in (line for line in self._layout.rows if line[0] not in used and may_be_headings(line)):
-            table = self._form.table_under(line)
-            columns = {key: found for key in fields if (found := self._columns(table, key, fields))}
+            headed = self._form.table_under(line, most_lines=1)
+            columns = {key: found for key in fields if (found := self._columns(headed, key, fields))}
             named = {fields[key].path[-1] for key in columns}
-            if len(named) >= min(2, len(fields)) and required <= named and (table.rows or table.doubts):
+            if len(named) >= min(2, len(fields)) and required <= named:
+                table = self._form.table_under(line)
                 used |= table.cells
-                yield table, columns
+                yield from [(table, columns)] if table.rows or table.doubts else ()
 
     def _columns(self, table: Table, key: str, fields: dict[str, Field]) -> list[int]:
         def headed(labels: set[str]) -> list[int]:

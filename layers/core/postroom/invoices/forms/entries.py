@@ -32,6 +32,7 @@ _RUNS_ON = lazy_pattern(
     r"add?res|anschrift|descri|beschreib|^notes?$|notiz|comment|remar[kq]|merkung|reason|grund$|observa|details|subject|betreff"
 )
 _SEPARATOR = lazy_pattern(r"(?:\s[|·•/–-]|[,;])\s(?=[^\d:,;|·•]{2,30}:\s)")  # before another label
+_GLANCE = 16  # the lines by which a table is told
 _MOST_LINES = 12  # of one value
 
 
@@ -57,12 +58,12 @@ class Form:
         self.layout, self._side_of = layout, side_of
         self._is_known: IsKnown = lambda text: is_known(text) or bool(side_of(text))
         self._labelness = {cell: labelness(cell, self._is_known) for cell in layout.cells}
-        self._read: dict[int, Table] = {}
+        self._read: dict[tuple[int, int | None], Table] = {}
 
-    def table_under(self, line: Line) -> Table:
-        if (row := line[0].row) not in self._read:
-            self._read[row] = TableReader(self.layout, row, self._is_known).read()
-        return self._read[row]
+    def table_under(self, line: Line, most_lines: int | None = None) -> Table:
+        if (key := (line[0].row, most_lines)) not in self._read:
+            self._read[key] = TableReader(self.layout, line[0].row, self._is_known, most_lines).read()
+        return self._read[key]
 
     @cached_property
     def tables(self) -> list[Table]:
@@ -71,12 +72,12 @@ class Form:
         for line in self.layout.rows:
             is_free = line[0] not in used and may_be_headings(line)
             if is_free and self._may_head(line):
-                table = self.table_under(line)
-                if self._is_grid(table):
-                    used.update(cell for row in table.rows[:1] for cells in row.values() for cell in cells)
-                elif self._is_table(table):
-                    found.append(table)
-                    used |= table.cells
+                start = self.table_under(line, _GLANCE)
+                if self._is_grid(start):
+                    used.update(cell for cells in start.rows[0].values() for cell in cells)
+                elif self._is_table(start):
+                    found.append(self.table_under(line))
+                    used |= found[-1].cells
         return found
 
     def _may_head(self, line: Line) -> bool:
@@ -84,6 +85,7 @@ class Form:
             one.text.endswith(":") and not other.text.endswith(":") for one, other in pairwise(line)
         )
         is_value = any(self._labelness[cell] <= (-3 if cell.index else -5) for cell in line)
+        is_value |= self._labelness[line[0]] >= SURELY and self._labelness[line[1]] < 0
         return not (is_pair or is_value or any(self._side_of(cell.text) for cell in line))
 
     def _is_table(self, table: Table) -> bool:
@@ -101,8 +103,9 @@ class Form:
         kinds = ({_kind(text) for text in table.column(at) if text} for at in range(1, len(heads), 2))
         is_alike = all(len(each) == 1 for each in kinds) and (len(heads) > 2 or all(figures))
         above = self.layout.above(heads[0], reach=0.6)
-        goes_on = len(rows) < 3 and above and len(self.layout.rows[above.row]) == len(heads)
-        return is_alike and not goes_on and self._mean(heads[1::2]) >= 0 and self._odds_of_a_grid(heads) > 0
+        goes_on = above and len(self.layout.rows[above.row]) == len(heads)
+        is_plain = len(rows) > 2 or (not goes_on and self._odds_of_a_grid(heads) > 0)
+        return is_alike and is_plain and self._mean(heads[1::2]) >= 0
 
     def _is_grid(self, table: Table) -> bool:
         """Whether the line after its first values has labels again."""

@@ -28,6 +28,7 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(maxsize=4096)
 def key_of(label: str) -> str:
     return "".join(_SPELLINGS.get(word, word) for word in re.findall(r"[^\W_]+|#", fold(label)))
 

@@ -1,10 +1,11 @@
 """Values that no label has to itself: those in a sentence, and those that stand alone."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from postroom.formats.printed import find_currencies, find_dates
@@ -35,8 +36,7 @@ class Token(NamedTuple):
 class Phrase(NamedTuple):
     text: str
     spot: Spot
-    lead: str  # the words before it
-    follower: str  # the word after it; empty for a figure, and at the end of a paragraph
+    follower: str  # the word after it; empty for a figure, and a full stop at the end of a paragraph
 
 
 class Sentences:
@@ -62,6 +62,7 @@ class Sentences:
 
     def _tokens(self, block: list[Cell]) -> Iterator[Token]:
         string, at = " ".join(cell.text for cell in block), 0
+        starts = [0, *accumulate(len(cell.text) + 1 for cell in block)]
         days = {each.start: each.end for each in find_dates(string, self._layout.convention)}
         signs = {each.start: each.end for each in find_currencies(string)}
         while word := _WORD.search(string, at):
@@ -72,8 +73,9 @@ class Sentences:
                 at = signs.get(code.end() + 1, code.end())
             text = string[start:at]
             key = "9" if re.search(r"\d", text) else key_of(text)
-            spot, last = _spot(block, start, at), _spot(block, at - 1, at).cell
-            yield Token(text, spot, key, tuple(block[block.index(spot.cell) : block.index(last) + 1]))
+            first, last = (bisect_right(starts, each) - 1 for each in (start, at - 1))
+            spot = Spot(block[first], start - starts[first], min(at - starts[first], len(block[first].text)))
+            yield Token(text, spot, key, tuple(block[first : last + 1]))
 
     @cached_property
     def labelled(self) -> list[tuple[list[Token], list[str]]]:
@@ -95,22 +97,27 @@ class Sentences:
                 start = at + 1 if token.is_figure else start
         return found
 
-    def phrases(self) -> Iterator[Phrase]:
-        """Each figure, and each run of words, with what stands around it."""
-        before: list[Token] = []
+    @cached_property
+    def starts(self) -> dict[str, list[tuple[list[Token], int]]]:
+        """Each word's place in its paragraph, under the words that lead up to it."""
+        found, before = defaultdict(list), list[Token]()
         for tokens in self.paragraphs:
-            for at, token in enumerate(tokens):
+            for at in range(len(tokens)):
                 # What stands over a paragraph may change from one document to the next.
-                leading = tokens[max(0, at - _LONGEST_LEAD) : at]
-                lead = " ".join(each.key for each in leading or before[-_LONGEST_LEAD:])
-                if not lead.strip("9 "):
-                    continue
-                if token.is_figure:
-                    yield Phrase(token.text, token.spot, lead, "")
-                for end in range(at + 1 + token.is_figure, min(at + _MOST_WORDS, len(tokens)) + 1):
-                    follower = (tokens[end].key or "&") if end < len(tokens) else "."
-                    yield Phrase(text_of(tokens[at:end]), span_of(tokens[at:end]), lead, follower)
+                leading = tokens[max(0, at - _LONGEST_LEAD) : at] or before[-_LONGEST_LEAD:]
+                if (lead := " ".join(each.key for each in leading)).strip("9 "):
+                    found[lead].append((tokens, at))
             before = tokens
+        return dict(found)
+
+    def phrases(self, lead: str) -> Iterator[Phrase]:
+        """Each figure, and each run of words, that follows these words."""
+        for tokens, at in self.starts[lead]:
+            if (token := tokens[at]).is_figure:
+                yield Phrase(token.text, token.spot, "")
+            for end in range(at + 1 + token.is_figure, min(at + _MOST_WORDS, len(tokens)) + 1):
+                follower = (tokens[end].key or "&") if end < len(tokens) else "."
+                yield Phrase(text_of(tokens[at:end]), span_of(tokens[at:end]), follower)
 
     def lone_figures(self) -> Iterator[tuple[Token, str]]:
         """The first page's figures that have no label, each with its shape and its turn among those like it."""
@@ -145,14 +152,6 @@ def _name_at(tokens: list[Token], at: int) -> list[Token]:
             )
             return [] if name and goes_on and not find(name[-1].key, "legal_form") else name
     return name
-
-
-def _spot(block: list[Cell], start: int, end: int) -> Spot:
-    for cell in block:
-        if start < len(cell.text):
-            break
-        start, end = start - len(cell.text) - 1, end - len(cell.text) - 1
-    return Spot(cell, start, min(end, len(cell.text)))
 
 
 def span_of(tokens: list[Token]) -> Spot:

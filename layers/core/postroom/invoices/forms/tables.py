@@ -68,16 +68,17 @@ def may_be_headings(line: Line) -> bool:
 class TableReader:
     """Reads the table that one line heads."""
 
-    def __init__(self, layout: Layout, start: int, is_known: IsKnown) -> None:
+    def __init__(self, layout: Layout, start: int, is_known: IsKnown, most_lines: int | None = None) -> None:
         self._layout, self._is_known = layout, is_known
         self._table = Table([])
         self._head = self._headings_from(start)
         self._table.headings = _stacked(self._head)
         self._table.cells.update(cell for line in self._head for cell in line)
-        self._body = layout.rows[self._head[-1][0].row + 1 :]
+        under = self._head[-1][0].row + 1
+        self._body = layout.rows[under : most_lines and under + most_lines]
         self._above = {
             (cell.plain, round(cell.box.top))
-            for line in layout.rows[:start]
+            for line in layout.rows[max(0, start - _MOST_LINES_BETWEEN) : start]
             for cell in line
             if cell.page == self._head[0][0].page
         }

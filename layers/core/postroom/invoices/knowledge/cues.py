@@ -3,25 +3,24 @@
 A cue is a place, and never a value. Its words are digests:
 
     beside LABEL EXTENT    likewise `under`
-    phrase WORDS           in a sentence, between these
+    phrase LEAD END        in a sentence, between these words
     lone SHAPE             a figure with no label
     letterhead
     column HEADING
 """
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any, NamedTuple, cast, get_args
 
 from postroom.extraction.field_values import Fields
 from postroom.extraction.schema_walker import is_number
 from postroom.formats.printed import Convention
 from postroom.invoices.forms.entries import Entry, Form, Side
-from postroom.invoices.forms.labels import SURELY, colon_in, is_figure, labelness
+from postroom.invoices.forms.labels import SURELY, colon_in, is_figure, key_of, labelness
 from postroom.invoices.forms.letterhead import letterhead
 from postroom.invoices.forms.phrases import Sentences
 from postroom.invoices.forms.tables import Table, may_be_headings
@@ -31,9 +30,8 @@ from postroom.invoices.knowledge.lessons import Labels, hidden
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.names import name_in
 
-LETTERHEAD = "letterhead"
 FOLLOWERS = "$"  # under which a lesson keeps the lines that stood under its values
-_MOST_CUES, _MOST_LABELS, _MOST_CELLS = 8, 40, 200
+_MOST_CUES, _MOST_LABELS, _MOST_CELLS, _MOST_HEADINGS = 8, 40, 200, 30
 # How much of what follows a label is its value. The first that fits a record is taught.
 _EXTENTS: dict[str, Callable[[Form, Entry], str]] = {
     "usual": lambda form, entry: form.text_of(entry),
@@ -72,17 +70,19 @@ class Places:
         self.form, self.sentences = form, Sentences(form)
 
     def at(self, cue: str) -> list[Sight]:
-        return next((each[cue] for each in self.kinds() if cue in each), [])
-
-    def kinds(self) -> Iterator[dict[str, list[Sight]]]:
-        """All that a cue may lead to, the surest kind of place first."""
-        yield self._labelled
-        yield {LETTERHEAD: [Sight(name.text, name)]} if (name := letterhead(self.form)) else {}
-        yield self._lone
-        yield from self._in_sentences
+        if not cue.startswith("phrase"):
+            return next(
+                (each[cue] for each in (self.labelled, self.letterhead, self.lone) if cue in each), []
+            )
+        lead = self._leads.get(cue.split()[1])
+        return self.after([lead]).get(cue, []) if lead else []
 
     @cached_property
-    def _labelled(self) -> dict[str, list[Sight]]:
+    def letterhead(self) -> dict[str, list[Sight]]:
+        return {"letterhead": [Sight(name.text, name)]} if (name := letterhead(self.form)) else {}
+
+    @cached_property
+    def labelled(self) -> dict[str, list[Sight]]:
         found = defaultdict(list)
         for entry in self.form.entries:
             # Whether a value is set in its label's cell or beside it may depend on its length.
@@ -94,21 +94,21 @@ class Places:
         return dict(found)
 
     @cached_property
-    def _lone(self) -> dict[str, list[Sight]]:
+    def lone(self) -> dict[str, list[Sight]]:
         figures = self.sentences.lone_figures()
         return {f"lone {hidden(shape)}": [Sight(each.text, each.spot)] for each, shape in figures}
 
     @cached_property
-    def _in_sentences(self) -> list[dict[str, list[Sight]]]:
-        figures, words = defaultdict(list), defaultdict(list)
-        for each in self.sentences.phrases():
-            cue = f"phrase {digest_of(each.lead, each.follower)}"
-            (words if each.follower else figures)[cue].append(Sight(each.text, each.spot))
-        return [dict(figures), dict(words)]
+    def _leads(self) -> dict[str, str]:
+        return {hidden(each): each for each in self.sentences.starts}
 
-
-def digest_of(*words: str) -> str:
-    return hashlib.sha256("|".join(words).encode(errors="replace")).hexdigest()[:12]
+    def after(self, leads: Iterable[str]) -> dict[str, list[Sight]]:
+        found = defaultdict(list)
+        for lead in leads:
+            for each in self.sentences.phrases(lead):
+                end = hidden(f"until {each.follower}") if each.follower else "figure"
+                found[f"phrase {hidden(lead)} {end}"].append(Sight(each.text, each.spot))
+        return dict(found)
 
 
 def openings(layout: Layout) -> dict[Cell, str]:
@@ -207,19 +207,35 @@ class Teacher:
         return any(self._columns(table, each) for each in self._fields.values() if isinstance(each, list))
 
     def _of_value(self, name: str, value: Any) -> list[str]:
-        for places in self._places.kinds():
-            if cues := _leading_to(places, lambda text: self._prints(text, value)):
+        """The surest kind of place that prints it or, failing all, its abbreviation."""
+        places = self._places
+        for each in (places.labelled, places.letterhead, places.lone):
+            if cues := _leading_to(each, lambda text: self._prints(text, value)):
                 return cues
-        for places, _ in zip(self._places.kinds(), range(2), strict=False):  # labelled, or the letterhead
-            if len(cues := _leading_to(places, lambda text: _shortens(text, value))) == 1:
-                self.spellings[hidden(f"{name} {places[cues[0]][0].text}")] = value
+        if cues := _leading_to(places.after(self._leads_to(value)), lambda text: self._prints(text, value)):
+            return [cue for cue in cues if cue.endswith("figure")] or cues
+        for each in (places.labelled, places.letterhead):
+            if len(cues := _leading_to(each, lambda text: _shortens(text, value))) == 1:
+                self.spellings[hidden(f"{name} {each[cues[0]][0].text}")] = value
                 return cues
         return []
+
+    def _leads_to(self, value: Any) -> Iterator[str]:
+        said = key_of(value) if isinstance(value, str) else ""
+        for lead, starts in self._places.sentences.starts.items():
+            firsts = (tokens[at] for tokens, at in starts)
+            if any(
+                (said and said.startswith(key_of(each.text) if each.is_figure else each.key or "&"))
+                or (each.is_figure and self._prints(each.text, value))
+                for each in firsts
+            ):
+                yield lead
 
     def _of_list(self, items: list[Any]) -> dict[str, list[str]]:
         form = self._places.form
         lines = (line for line in self._layout.rows if items and may_be_headings(line))
-        return max((self._columns(form.table_under(line), items) for line in lines), key=len, default={})
+        tables = map(form.table_under, islice(lines, _MOST_HEADINGS))
+        return max((self._columns(table, items) for table in tables), key=len, default={})
 
     def _columns(self, table: Table, items: list[Any]) -> dict[str, list[str]]:
         """For each property, the headings under which every item's value stands. Nothing, for fewer than two."""

@@ -41,7 +41,7 @@ class Lesson:
         shared = [each for each in self.layout if each in labels]
         if not same_issuer:
             placed = [each for each in shared if abs(labels[each] - self.layout[each]) <= _DRIFT]
-            shared = placed if len(placed) >= (_FEWEST_LABELS if self.kind == PAYABLE else 2) else []
+            shared = placed if len(placed) >= (_FEWEST_LABELS if self.kind == PAYABLE else 1) else []
         share = len(shared) / len(self.layout) if self.layout else same_issuer
         return share if share >= _SAME_LAYOUT[same_issuer] else 0
 
