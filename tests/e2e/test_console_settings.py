@@ -85,6 +85,9 @@ def test_settings_are_changed_by_those_who_may_and_not_offered_to_others(visit, 
         olive.go(route)
         olive.sees(shown)
         expect(olive.page.get_by_role("main").locator("button:visible")).to_have_count(0)
+    olive.go("/payments")
+    expect(olive.page.get_by_role("main")).to_contain_text("admin")
+    expect(olive.page.get_by_role("main")).not_to_contain_text(re.compile("team:|books:"))
 
 
 def test_a_webhook_is_tried_and_a_forms_missing_line_is_translated(visit, team):

@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests import samples
 from tests.integration.faults import each_write_failing
+from tests.integration.office import invoice_lines
 
 NEEDS_A_FILE = {"shout": {"also_read": "footer.txt"}}
 
@@ -58,6 +60,19 @@ def test_a_file_that_was_run_by_hand_since_is_not_run_a_third_time(trigger, oliv
     pipeline.settle()
     assert again(olive, trigger) == []
     assert (history(olive, trigger), len(pipeline.runs)) == ([("inbox/a.txt", "succeeded")], 2)
+
+
+def test_a_part_whose_run_failed_runs_again_without_its_batch(office, olive, pipeline):
+    olive.upload("inbox/b.pdf", samples.pdf(invoice_lines("HL-1"), invoice_lines("HL-2")))
+    pipeline.running[0].finish()
+    pipeline.deliver()
+    pipeline.running[0].end("FAILED", "States.Timeout")
+    pipeline.settle()
+    [failed] = [run.key for run in pipeline.runs if run.status == "failed"]
+    assert again(olive, office.trigger) == [failed]
+    pipeline.settle()
+    assert [status for _, status in history(olive, office.trigger)] == ["succeeded"] * 3
+    assert (again(olive, office.trigger), len(pipeline.runs), len(office.keys(status="ready"))) == ([], 4, 2)
 
 
 def test_two_admins_at_once_start_one_run(trigger, olive, pipeline):

@@ -82,7 +82,7 @@ def test_the_shipped_form_needs_no_model_in_its_languages(process):
         ["1", "Oak shelves", "4", "€\xa0200,00", "€\xa0800,00"],
         ["2", "Delivery", "–", "–", "€\xa0200,00"],
     ]
-    assert "x-translate" in manifest.model_dump_json()
+    assert "left untranslated" in manifest.model_dump_json()
 
 
 def test_the_shipped_form_suits_a_credit_note_with_the_fewest_fields(process):

@@ -68,7 +68,7 @@ def test_nor_does_the_console_itself():
 def test_a_role_is_refused_in_words(role):
     for action in ROLES["owner"] - ROLES[role]:
         said = str(refusal(Principal("acme", "mia", role), action, None, datetime.now(UTC)))
-        assert said.startswith(f"the role {role} does not allow you to ") and not JARGON.search(said)
+        assert said.startswith(f"the role {role} may not ") and not JARGON.search(said)
 
 
 def test_the_command_adds_what_to_type(capsys):

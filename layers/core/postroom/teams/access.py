@@ -81,7 +81,7 @@ def refusal(
     if held is None:
         return NotFound("there is no such document")
     if action not in ROLES[who.role]:
-        return Forbidden(f"the role {who.role} does not allow you to {_ALLOWS[action]}")
+        return Forbidden(f"the role {who.role} may not {_ALLOWS[action]}")
     if who.scopes is not None and action not in who.scopes:
         if action not in SCOPES:
             return Forbidden(f"to {_ALLOWS[action]} takes a token without scopes")

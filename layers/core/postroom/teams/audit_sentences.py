@@ -44,11 +44,10 @@ def _member_changed(e: Told) -> str:
     role = with_article(e["role"])
     if not e["was"]:
         return f"{e.who} saved {e.person} as {role}"
+    is_new_role: bool = e["role"] != e["role_was"]
     if e["was"] != e["name"]:
-        return f"{e.who} renamed {e['was']} to {e.person}" + f", and made them {role}" * (
-            e["role"] != e["role_was"]
-        )
-    if e["role"] != e["role_was"]:
+        return f"{e.who} renamed {e['was']} to {e.person}" + f", and made them {role}" * is_new_role
+    if is_new_role:
         return f"{e.who} made {e.person} {role} instead of {with_article(e['role_was'])}"
     return f"{e.who} saved {e.person} with no change of name or role"
 
@@ -193,7 +192,9 @@ SETTINGS: Sentences = {
     "memory.corrected": lambda e: f"{e.who} changed {_translation(e)}{e.if_given('target', ' to “{}”')}",
     "memory.removed": lambda e: f"{e.who} removed {_translation(e)}",
     "kind.saved": lambda e: _renamed_or(e, "kind of document", "saved"),
-    "lesson.forgotten": lambda e: f"{e.who} had the reader forget what it had learned of {e.the('sender')}",
+    "lesson.forgotten": lambda e: (
+        f"{e.who} had the reader forget what it had learned from {e.document if e['document_id'] else 'a document'}"
+    ),
 }
 RUNS: Sentences = {
     "trigger.created": lambda e: f"{e.who} made {_automation(e)}",

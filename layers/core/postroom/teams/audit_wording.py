@@ -98,7 +98,8 @@ def value(given: object) -> str:
     if isinstance(given, bool):
         return "yes" if given else "no"
     if isinstance(given, int | Decimal):
-        return f"{Decimal(given):{',' if abs(given) >= 10_000 else ''}f}"
+        number = Decimal(given)
+        return f"{number:,f}" if abs(number) >= 10_000 else f"{number:f}"  # a year or a postcode has no comma
     if isinstance(given, str) and DATE.fullmatch(given):
         with suppress(ValueError):
             return day(given)

@@ -96,7 +96,7 @@ class Translator:
         segments = self._segments(lambda rewriter: list(map(rewriter.text, values)), MAX_CHARACTERS)
         known, missing = self._translate(segments, owner, {})
         if missing:
-            self.warnings.append("no model configured, so descriptions are left untranslated")
+            self.warnings.append("no model configured, so the fields' own words are left untranslated")
         rewriter = Rewriter(lambda segment: known.get(segment, segment), self.locale, self._glossary.spans)
         return list(map(rewriter.text, values)) if known else values
 

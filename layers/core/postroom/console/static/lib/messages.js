@@ -25,7 +25,7 @@ const IN_THE_CONSOLE = [
   [/: set POSTROOM_MODEL, since/g, ", and"],
   [/[.;,:]? ?(A model would read it: )?set POSTROOM_\w+/g, ""],
   [/ ?Install Postroom with its .*? layer\./g, ""],
-  [/: the fields marked x-translate stay as they are/, ", so descriptions are left untranslated"],
+  [/: the fields marked x-translate stay as they are/, ", so the fields' own words are left untranslated"],
   [/no model configured to translate a document to ([\w-]+).*/s, (/** @type {string[]} */ ...[, code]) =>
     `translating a whole document into ${languageName(code)} takes a model. ${FOR_A_MODEL}`],
   [/no model configured to translate (.*) to ([\w-]+)/s, (/** @type {string[]} */ ...[, lines, code]) =>
@@ -36,6 +36,7 @@ const IN_THE_CONSOLE = [
   [/the model could not be reached:.*/s, "the model could not be reached. If this goes on, tell whoever runs Postroom"],
   [/(?:the scope|(?<=does not )allow) ((?:files|workflows):[a-z]+)/g, (/** @type {string[]} */ ...[words, scope]) =>
     `${words.startsWith("allow") ? "give " : ""}the right to ${SCOPES[scope].toLowerCase()}`],
+  [/^the role (\w+) may not (.*)/, "as $1, you may not $2. Ask an admin or an owner of your team"],
   [/enter it in the policy/g, "enter it under Settings → Company"],
   [/the policy needs the company's name and IBAN first/g, "an admin must first enter the company's name and IBAN, under Settings → Company"],
   [/ in payment [0-9a-f]{16}\b| \([0-9a-f]{32}-[\w-]+\)(?=: )/g, ""],

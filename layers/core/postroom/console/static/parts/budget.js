@@ -2,7 +2,7 @@
 
 import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { count } from "../lib/words.js";
 import { linkButton, notice } from "./basics.js";
 

@@ -2,8 +2,8 @@
 
 import { idempotencyKey, may, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { say, sentence } from "../lib/feedback.js";
-import { forPeople } from "../lib/messages.js";
+import { say } from "../lib/feedback.js";
+import { forPeople, sentence } from "../lib/messages.js";
 import { changed } from "../lib/watch.js";
 import { labelOf, nameOf, when } from "../lib/words.js";
 import { button, dotted, item, link, linkButton, notice, runBadge } from "./basics.js";

@@ -1,6 +1,6 @@
 import { get, getAll, may, remove, request } from "../lib/api.js";
 import { h, live } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { leaveFor, underWay, watch } from "../lib/watch.js";
 import { count, nameOf, when } from "../lib/words.js";
 import {

@@ -2,7 +2,8 @@
 // One waiting mail: what it says, what is proven of it, and the decision.
 
 import { fill, h, live } from "../lib/dom.js";
-import { say, sentence } from "../lib/feedback.js";
+import { say } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { changed, leaveFor, watch } from "../lib/watch.js";
 import { count, when } from "../lib/words.js";
@@ -66,7 +67,7 @@ function decisionCard(mail) {
 function wording(id) {
   const body = h("div.mail-text", { tabindex: 0 }, loading());
   ask("GET /documents/{id}/text", { at: { id } }).then(
-    ({ text, warnings }) => fill(body, [...warnings, text].join("\n\n")),
+    ({ text, warnings }) => fill(body, [...warnings.map(sentence), text].join("\n\n")),
     (error) => fill(body, sentence(error.message)),
   );
   return card("Text", null, body);

@@ -1,6 +1,6 @@
 import { post, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { loading, notice } from "../parts/basics.js";
 import { linkOffer, staySignedIn } from "../parts/account-link.js";
 import { field, form, input, submitButton } from "../parts/forms.js";

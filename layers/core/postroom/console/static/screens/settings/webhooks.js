@@ -1,8 +1,9 @@
 // @ts-check
 
 import { h } from "../../lib/dom.js";
-import { say, sentence } from "../../lib/feedback.js";
+import { say } from "../../lib/feedback.js";
 import { spell } from "../../lib/json.js";
+import { sentence } from "../../lib/messages.js";
 import { ask } from "../../lib/routes.js";
 import { changed } from "../../lib/watch.js";
 import { labelOf, when } from "../../lib/words.js";
