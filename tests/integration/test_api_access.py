@@ -46,11 +46,12 @@ ON_A_DOCUMENT = [
     Route("GET", "/documents/{document}", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/content", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/text", EVERYONE, READ, "view"),
+    Route("GET", "/documents/{document}/pages", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/pages/1", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/pages/1/words", EVERYONE, READ, "view"),
     Route("POST", "/documents/{document}/suggestions", EVERYONE, READ, "view", {"quote": "Hello"}),
     Route("POST", "/documents/{document}/trials", ADMINS, TRYING, "view", KIND),
-    Route("GET", "/documents/{document}/trials/t", ADMINS, TRYING, "view"),
+    Route("GET", "/documents/{document}/trials/g", ADMINS, TRYING, "view"),
     Route("GET", "/documents/{document}/versions", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/evidence", EVERYONE, READ, "view"),
     Route("GET", "/documents/{document}/processing", EVERYONE, READ, "view"),
@@ -71,6 +72,7 @@ ON_A_DOCUMENT = [
     Route("POST", "/runs/{run}/rerun", STAFF, READ | {"workflows:run"}, "view"),
     Route("POST", "/runs/{run}/cancel", STAFF, READ | {"workflows:run"}, "edit"),
     Route("GET", "/records/{record}", EVERYONE, READ, "view"),
+    Route("GET", "/records/{record}/approval", EVERYONE, READ, "view"),
     Route("GET", "/records/{record}/history", EVERYONE, READ, "view"),
     Route(
         "PATCH",
@@ -119,6 +121,7 @@ ON_THE_TEAM = [
         Route("GET", path, EVERYONE, READ)
         for path in ("/records", "/records/totals", "/records/open", "/records/export", "/policy")
     ),
+    Route("GET", "/records/news", EVERYONE, READ),
     Route("GET", "/records/totals?by=tax_rate", EVERYONE, READ),
     Route("PATCH", "/policy", ADMINS, None, body={"approval_above": 1}),
     Route("GET", "/search?q=a", EVERYONE, READ),
@@ -136,6 +139,7 @@ ON_THE_TEAM = [
         "POST", "/vendors/import", ADMINS, None, body={"content": b64encode(b"Name,No\nNew Ltd,1").decode()}
     ),
     Route("POST", "/vendors/{vendor}/merge", ADMINS, None, body={"vendor_id": "{other_vendor}"}),
+    Route("POST", "/vendors/{other_vendor}/withdraw", ADMINS, None, body={"iban": "NL91ABNA0417164300"}),
     Route("GET", "/payments", WITH_AUDITORS, None),
     Route("POST", "/payments", ADMINS, None, body={"record_ids": ["{payable}"]}),
     Route("POST", "/payments/preview", ADMINS, None, body={"record_ids": ["{payable}"]}),
@@ -194,6 +198,7 @@ ON_THE_TEAM = [
     Route("DELETE", "/tokens/{token}", ADMINS, None),
     Route("POST", "/members", ADMINS, None, body={"name": "New"}),
     Route("PATCH", "/members/{member}", ADMINS, None, body={"role": "viewer"}),
+    Route("GET", "/members/{member}/consequences", ADMINS, None),
     Route("DELETE", "/members/{member}", ADMINS, None),
     Route("POST", "/members/{member}/invitation", ADMINS, None, body={"email": "ben@acme.example"}),
     Route("DELETE", "/members/{member}/invitation", ADMINS, None),

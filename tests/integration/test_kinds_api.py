@@ -277,6 +277,7 @@ def test_saving_again_mends_a_failure_at_any_write_and_makes_one_kind(store, oli
         olive.delete(f"/documents/{kind['id']}")
 
 
+@pytest.mark.slow
 def test_saving_again_mends_a_failure_at_any_write_of_an_edit(store, olive):
     id = olive.post("/kinds", **DRAFT)["id"]
     for number, failing in enumerate(each_write_failing(store)):
@@ -313,13 +314,17 @@ def tried(caller, sample, **change):
 def test_a_trial_says_what_was_found_and_why_not_and_leaves_nothing(pipeline, olive, required, status):
     sample = olive.upload("samples/a.txt", SAMPLE)
 
-    trial = tried(olive, sample, fields=[*FIELDS, {"name": "zone", "title": "Zone", "required": required}])
+    absent = [{"name": "zone", "title": "Zone", "required": required}, {"name": "bay", "title": "Bay"}]
+    trial = tried(olive, sample, fields=[*FIELDS, *absent])
     pipeline.settle()
 
     values = {each["name"]: each for each in trial["values"]}
     assert (trial["status"], trial["notes"], values["fee"]["value"]) == (status, [], Decimal("84.50"))
     assert values["holder"]["place"]["quote"] == "Quillon Couriers Ltd"
-    assert values["zone"]["value"] is None and "labelled 'Zone'" in values["zone"]["notes"][0]
+    assert [(values[name]["value"], values[name]["notes"]) for name in ("zone", "bay")] == [
+        (None, ["nothing is labelled 'Zone'"]),
+        (None, ["nothing is labelled 'Bay'"]),
+    ]
     assert pipeline.keys == ["samples/a.txt"]
     assert [olive.items(path) for path in ("/records", "/runs", "/lessons")] == [[], [], []]
 

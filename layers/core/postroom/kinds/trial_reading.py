@@ -39,14 +39,25 @@ def carry_out(store: Store, team: str, sample_id: str, id: str, inference: Infer
     request = jsondata.unpack(packed)
     scopes = None if request["scopes"] is None else frozenset(request["scopes"])
     who = Principal(team, request["member_id"], request["role"], scopes)
+    input = request["input"]
+    manifest, data, places = _read(store, who, sample, input, inference)
+    if manifest.status == "refused" and manifest.reader == "builtin":
+        # A refusal speaks of the required fields alone. With none, the reader says why it left out each other one.
+        lenient = input | {"schema": input["schema"] | {"required": []}}
+        manifest.warnings += _read(store, who, sample, lenient, Inference({}))[0].warnings
+    if documents_by_id(store, team, [sample_id]):  # nothing may be added to one that was deleted meanwhile
+        folder.put("result", jsondata.pack(_outcome(input["schema"], manifest, data, places)))
+
+
+def _read(
+    store: Store, who: Principal, sample: DocumentRow, input: dict[str, Any], inference: Inference
+) -> tuple[Manifest, dict[str, Any], list[dict[str, Any]]]:
     with tempfile.TemporaryDirectory() as scratch:
         host = _TrialHost(store, who, sample, Path(scratch), inference)
         with suppress(*RETRIED, StepFailed, SpendCapReached):  # each is in the manifest
-            follow(find_workflow(DEFAULT_WORKFLOW).configure(request["input"]), host)
+            follow(find_workflow(DEFAULT_WORKFLOW).configure(input), host)
         manifest = host.close()
-        data, places = host.answer(manifest)
-    if documents_by_id(store, team, [sample_id]):  # nothing may be added to one that was deleted meanwhile
-        folder.put("result", jsondata.pack(_outcome(request["input"]["schema"], manifest, data, places)))
+        return manifest, *host.answer(manifest)
 
 
 class _TrialRecords(Records):

@@ -11,6 +11,7 @@ import { button, empty, heading, linkButton } from "../parts/basics.js";
 import { confirmDialog, field, form, input, submitButton } from "../parts/forms.js";
 import { fieldsOf } from "./kind/fields.js";
 import { filingOf } from "./kind/filing.js";
+import { withFirstFault } from "./kind/plain-form.js";
 import { samplePane } from "./kind/sample.js";
 import { TRAIL, kindName, recordsOfKind, summary } from "./kind/summary.js";
 import { trialView } from "./kind/trial.js";
@@ -70,7 +71,10 @@ async function builder(kind, hasModel, signal) {
   function placed(error) {
     reopen.hidden = error.code !== "changed_meanwhile";
     const controls = { name_taken: name, folder_taken: filing.folder };
-    throw Object.assign(error, { control: Object(controls)[String(error.code)] });
+    throw Object.assign(error, {
+      message: withFirstFault(error.message),
+      control: Object(controls)[String(error.code)],
+    });
   }
 
   async function save() {

@@ -84,7 +84,7 @@ function fieldRow(start, noun, remove) {
   const printed = input({ value: listed, placeholder: blank ? "It has none" : "The same as its name" });
   const required = input({ type: "checkbox", checked: start.required });
   const columns =
-    noun === "field" && (!name || start.columns?.length) && fieldRows(start.columns ?? [], "column");
+    noun === "field" && (!name || Boolean(start.columns?.length)) && fieldRows(start.columns ?? [], "column");
   const table = columns && h("div.kind-table", columns.node, columns.addBlank);
   const [bin, labelled] = [iconButton("Remove", "trash", remove), field("Label", printed)];
   const controls = [

@@ -38,3 +38,11 @@ const literal = (text) =>
     .trim()
     .replace(/[{}]/g, "")
     .replace(/[\\`*_|<>[\]#]/g, "\\$&");
+
+/** A template that does not fit is refused with a line for each tag, of which the first says enough. @param {string} message */
+export function withFirstFault(message) {
+  const [head, first, ...more] = message.split(/\n\s+/);
+  if (!first) return message;
+  const said = `${head} ${first}${more.length ? `, and ${more.length} more` : ""}`;
+  return `${said.replaceAll("the schema", "this kind")}. Choose another template, or make one from the fields`;
+}

@@ -9,6 +9,7 @@ import { ask } from "../../lib/routes.js";
 import { wordingOf } from "../../lib/values.js";
 import { count } from "../../lib/words.js";
 import { badge, button, item, loading, notice } from "../../parts/basics.js";
+import { withFirstFault } from "./plain-form.js";
 
 /** @typedef {import("./field-row.js").Draft} Draft */
 
@@ -63,7 +64,7 @@ function verdict({ status, reader, tokens, values, notes }) {
   const by = reader === "model" ? `by the model, for ${count(tokens, "token")}` : "with no model";
   const lines = [
     reader && `${found} of ${count(values.length, "field")} found, ${by}.`,
-    ...notes.map(forPeople),
+    ...notes.map(withFirstFault).map(forPeople),
     reader === "builtin" && found < values.length && UNTIL_TAUGHT,
   ];
   return notice(
