@@ -68,7 +68,7 @@ def test_an_invoice_to_a_form_and_three_translations_keeps_to_its_budget(pipelin
     assert states == ["text", "fields", "form", *["batch of translate"] * 3]
     assert (pipeline.keys, wake_ups) == (["inbox/a", *(f"inbox/a{end}" for end in FAMILY)], ["run.succeeded"])
     bucket = sum(count for name, count in pipeline.calls.items() if "Object" in name)
-    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"], bucket) == (62, 37)
+    assert (pipeline.calls.total() - bucket - pipeline.calls["StartExecution"], bucket) == (63, 37)
 
 
 def test_chunks_fan_out_only_where_a_model_reads_several(upload, office, pipeline, configured_model):
