@@ -113,6 +113,7 @@ def test_a_colleagues_change_is_shown_and_a_lost_answer_loses_nothing(visit, tea
     expect(field(olive, "Date")).to_have_value("2026-05-06")
     expect(olive.button("C-theirs")).to_be_visible()
     olive.press("C-mine")
+    expect(olive.card("History")).to_contain_text("C-1 → C-theirs")
 
     olive.page.route(f"**/records/{id}", lambda route: (route.fetch(), route.abort()), times=1)
     olive.press("Save")

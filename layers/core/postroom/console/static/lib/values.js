@@ -66,7 +66,8 @@ export function wordingOf({ json_schema, roles = {} }) {
     const schema = schemaAt(steps);
     const isTheAmount = steps.length === 1 && steps[0] === roles.amount;
     const held = schema["x-money"] ?? (isTheAmount && roles.currency);
-    if (held) return money(value, valueAt(fields, steps.with(-1, held)) ?? own(fields, held));
+    const currency = held && (valueAt(fields, steps.with(-1, held)) ?? own(fields, held));
+    if (held) return money(value, spell(currency ?? "").toUpperCase());
     if (schema.type !== "number") return spell(value); // a year or an id is not grouped
     const isShare = IN_PERCENT.test(`${steps.at(-1)} ${schema.title} ${schema.description}`);
     return isShare ? percent(value) : figure(value);

@@ -3,6 +3,8 @@
 
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
+import { own } from "../lib/json.js";
+import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { settle } from "../lib/typing.js";
 import { stepsOf, wordingOf } from "../lib/values.js";
@@ -35,8 +37,13 @@ export function sums(draft) {
     const verdict = await ask("POST /records/{id}/check", { at: { id }, body: { fields } }).catch(() => null);
     if (mine !== asked || !verdict) return;
     node.ariaBusy = null;
+    // A sum over what was not read cannot be worked out, and must not be taken to hold.
+    const open = draft.record.flags.filter(
+      ({ code, holds, field }) => code === "sums" && holds && field && own(fields, field) == null,
+    );
     fill(
       node,
+      open.map(({ message }) => h("li.warn", icon("alert"), forPeople(message))),
       verdict.sums.map((sum) =>
         h(sum.holds ? "li.good" : "li.warn", icon(sum.holds ? "check" : "alert"), sumText(sum, draft)),
       ),
