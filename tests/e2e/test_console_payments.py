@@ -73,7 +73,9 @@ def test_what_is_previewed_is_paid_once_with_one_tick_for_all_first_accounts(vis
     status, day = olive.dialog.get_by_role("status"), olive.dialog.get_by_label("The bank is to pay on")
     transfers = olive.card("Transfers")
     expect(status).to_have_text("€267.60 in 3 transfers, 1 file")
-    expect(transfers).to_contain_text("0130 00 · due Apr 13, 2026Less €20.00 of credit note A-C1€100.00")
+    expect(transfers).to_contain_text(
+        "0130 00 · due Apr 13, 2026Less €20.00 of credit note A-C1Overdue€100.00"
+    )
     expect(transfers).to_contain_text(re.compile("Quarry <b>Mill</b> Ltd.*Less €2.40 discount€117.60"))
     expect(olive.card("Covered by credit notes")).to_contain_text(re.compile("M-2.*M-C2€0.00"))
     expect(olive.dialog).to_contain_text(f"{VENDOR} · A-3It is in USD")
@@ -100,7 +102,7 @@ def test_what_is_previewed_is_paid_once_with_one_tick_for_all_first_accounts(vis
     olive.follow("Vendors")
     expect(olive.row(VENDOR)).to_contain_text("0130 00Confirmed")
     olive.go("/settings/audit")
-    expect(olive.row(GERMAN)).to_contain_text("Account confirmed")
+    expect(olive.row(GERMAN)).to_contain_text("confirmed the account")
 
 
 def test_the_screen_shows_what_will_be_paid_and_follows_a_colleague(visit, team):
@@ -269,7 +271,7 @@ def test_after_a_restore_nothing_is_paid_until_an_admin_has_compared(visit, team
     olive.press("Make the file")
     assert paid(olive) == [("A-1", GERMAN, 120)]
     olive.go("/settings/audit")
-    olive.sees("Payments resumed")
+    olive.sees("resumed payments")
 
 
 def test_a_payee_and_what_a_bank_may_refuse_are_shown_and_the_address_is_set(visit, team):

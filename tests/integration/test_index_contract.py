@@ -140,7 +140,8 @@ def test_the_file_of_that_name_comes_first(index):
 
     assert found(index, "scan 1")[:3] == keys[:3] and len(found(index, "scan 1")) == 5
     assert found(index, "scan 1.pdf")[0] == keys[0]
-    assert Highlighter(Question("scan 1")).snippet(shelf[1]).matched == "name"
+    snippet = Highlighter(Question("scan 1")).snippet(shelf[2])
+    assert (snippet.matched, snippet.highlights) == ("name", ((3, 7), (8, 9)))
 
 
 def test_no_input_is_an_error(index):

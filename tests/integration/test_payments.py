@@ -71,7 +71,7 @@ def test_what_must_not_be_paid_is_refused_by_name_and_nothing_is_made(books, oli
         refused = pay(olive, good, books.correct("a.txt", **plain | change))
         assert (
             refused.status == 409
-            and "inbox/a.txt" in refused.json["message"]
+            and f"{VENDOR} · HL-1" in refused.json["message"]
             and reason in refused.json["message"]
         )
     books.decide("a.txt", "dismiss")
@@ -140,10 +140,10 @@ def test_a_payment_is_what_was_shown(books, olive):
     assert (shown["iban"], shown["amount"]) == (GERMAN, 120)
 
     books.enter("credit.txt", "C-9", 10, title="Credit note")
-    assert f"is now 108.00 {GERMAN}" in pay(olive, record, **as_shown).json["message"]
+    assert f"is now 108.00 EUR to {GERMAN}" in pay(olive, record, **as_shown).json["message"]
     books.decide("credit.txt", "dismiss")
     books.correct("a.txt", payment_reference="other")
-    assert "inbox/a.txt" in pay(olive, record, **as_shown).json["message"]
+    assert record["id"] in pay(olive, record, **as_shown).json["message"]
     assert olive.items("/payments") == [] and olive.items("/vendors")[0]["accounts"] == []
 
 

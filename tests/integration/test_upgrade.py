@@ -71,8 +71,10 @@ def test_all_is_there_and_still_does_its_work(office, olive, pipeline, source):
     renewed = ("json_schema", "version_id") if source == "backup" else ("json_schema",)
     for path, then in SHOWN.items():
         now = olive.items(path) if isinstance(then, list) else olive.get(path)
-        if path == "/vendors":  # the release trusted an account on sight
+        if path == "/vendors":  # the release trusted an account on sight, and counted what was dismissed
             now = [each | {"accounts": each["accounts"] + each["seen_accounts"]} for each in now]
+            for each in now:
+                each["invoices"] += len(olive.items("/records", vendor_id=each["id"], status="dismissed"))
         assert like(then, now, renewed) == like(then, then, renewed), path
     for key, content in STATE["files"].items():
         assert pipeline.content(key) == base64.b64decode(content), key

@@ -82,7 +82,7 @@ def hindrance(team: Team) -> str | None:
             "later payment; compare with the bank, by its statements or by hand, and then resume payments"
         )
     if not (team.company.get("name") and team.company.get("iban")):
-        return "the policy needs the company's name and IBAN first; see `postroom policy set`"
+        return "the policy needs the company's name and IBAN first"
     return None
 
 

@@ -94,7 +94,7 @@ function detailsCard(vendor) {
   /** @param {string} name @param {string[]} values */
   const fact = (name, values) => [
     h("dt", name),
-    h("dd.value", values.length ? values.map((value) => h("div", value)) : h("span.muted", "None")),
+    h("dd", values.length ? values.map((value) => h("div", value)) : h("span.muted", "None")),
   ];
   return card(
     "Details",
