@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
-from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from pydantic import Field
@@ -124,7 +123,7 @@ def show_records(call: Call, records: Sequence[status.Record]) -> list[Record]:
         flags = [
             Flag(
                 code=flag.code,
-                message=f"{flag.message} That one is {PurePosixPath(key).name}." if key else flag.message,
+                message=f"{flag.message} That one is {key}." if key else flag.message,
                 holds=flag in record.holding,
                 accepted=flag.id in row.accepted,
                 field=flag.field or None,

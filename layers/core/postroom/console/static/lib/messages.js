@@ -39,6 +39,7 @@ const IN_THE_CONSOLE = [
   [/^the role (\w+) may not (.*)/, "as $1, you may not $2. Ask an admin or an owner of your team"],
   [/enter it in the policy/g, "enter it under Settings → Company"],
   [/the policy needs the company's name and IBAN first/g, "an admin must first enter the company's name and IBAN, under Settings → Company"],
+  [/(?<=That one is ).*\//, ""],
   [/ in payment [0-9a-f]{16}\b| \([0-9a-f]{32}-[\w-]+\)(?=: )/g, ""],
   [/\b(?:a|(the|such|\d+)) trigger/g, (/** @type {string[]} */ ...[, word]) => `${word ?? "an"} automation`],
 ]; // prettier-ignore
