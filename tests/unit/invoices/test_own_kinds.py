@@ -120,6 +120,13 @@ BOTH = [("L-1", "Oats", 4), ("L-2", "Tar", 5)]
         ([[OATS, "Page 1 of 2"], [*HEAD, HEADINGS, TAR]], BOTH),
         ([[OATS, "Carried forward\t\t4"], ["Brought forward\t\t4", TAR]], BOTH),
         ([[OATS], ["L-2\tTar", "L-3\tRope\t6"]], [BOTH[0], ("L-2", "Tar"), ("L-3", "Rope", 6)]),
+        ([[OATS], ["\tin sacks", TAR]], HELD),
+        ([[OATS], [HEADINGS, "\tin sacks"]], HELD),
+        ([[OATS], ["Larkspur\t\t\tSecond sheet", TAR]], BOTH),
+        ([[OATS, TAR, "\tYhteensä\t9"]], BOTH),
+        ([[OATS, TAR, "Total number of sacks\t\t9"]], BOTH),
+        ([[OATS, TAR, "Total\tDiesel\t7"]], HELD),
+        ([[OATS, TAR, "Ticket\tPaper\t7"]], HELD),
         ([[], [HEADINGS, OATS, TAR]], BOTH),
     ],
 )

@@ -12,11 +12,12 @@ from postroom.extraction.checks.opinion import Settled
 from postroom.extraction.roles import roles_of
 from postroom.extraction.schema_walker import Field, Schema, Walker, json_path
 from postroom.formats.printed import find_currencies, fold
+from postroom.invoices.forms.columns import Row, joined, may_be_headings
 from postroom.invoices.forms.entries import Form, is_long_text
 from postroom.invoices.forms.labels import key_of, keys_of
 from postroom.invoices.forms.letterhead import letterhead
 from postroom.invoices.forms.phrases import span_of, text_of
-from postroom.invoices.forms.tables import Row, Table, joined, may_be_headings
+from postroom.invoices.forms.tables import Table
 from postroom.invoices.forms.values import answer_in, choice_in, day_in, is_nothing, number_in
 from postroom.invoices.knowledge.cues import FOLLOWERS, Places, Sight, heading_cue, own, sides_in
 from postroom.invoices.knowledge.lessons import hidden

@@ -7,10 +7,11 @@ from typing import Literal
 
 from postroom.formats.printed import find_currencies, fold
 from postroom.formats.text import Box, Text
+from postroom.invoices.forms.columns import joined
 from postroom.invoices.forms.entries import Entry, Form
 from postroom.invoices.forms.labels import key_of, labelness
 from postroom.invoices.forms.phrases import Sentences, span_of, text_of
-from postroom.invoices.forms.tables import Table, joined
+from postroom.invoices.forms.tables import Table
 from postroom.invoices.forms.values import answer_in, day_in, number_in
 from postroom.invoices.reader.cells import Layout, Spot
 from postroom.invoices.reader.names import name_in
@@ -90,8 +91,11 @@ def _readings(form: Form, spot: Spot) -> Iterator[Pointed]:
         value, first = text_of(tokens), span_of(tokens)
         is_rest = any(spot.cell in each.cells for each in tokens) and spot.cell is not first.cell
         is_met = _meet(spot, first) or (is_rest and spot.text in value and spot.start < len(value))
-        is_label = len(labels) == 1 and first.cell is spot.cell and spot.start < first.start and not own
-        if (is_met or is_label) and (len(labels) > 1 or not is_value):
+        before = first.cell.text[spot.start : first.start].split() if first.cell is spot.cell else []
+        is_label = bool(before) and (len(before) < 4 if len(labels) > 1 else not own)
+        if (is_met or (is_label and not any(_meet(spot, span_of(each)) for each, _ in phrases))) and (
+            len(labels) > 1 or not is_value
+        ):
             others = {key_of(each) for other, theirs in phrases if text_of(other) != value for each in theirs}
             free = (each for each in labels[len(labels) > 2 :] if key_of(each) not in others)
             yield Pointed(value, label := next(free, labels[-1]), _type(layout, value, label))

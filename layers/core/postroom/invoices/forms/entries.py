@@ -7,6 +7,7 @@ from itertools import pairwise, takewhile
 from statistics import fmean
 from typing import Literal, NamedTuple
 
+from postroom.invoices.forms.columns import Line, may_be_headings
 from postroom.invoices.forms.labels import (
     COLON,
     SURELY,
@@ -16,14 +17,15 @@ from postroom.invoices.forms.labels import (
     differ_in_size,
     gap,
     is_figure,
+    is_in_grid,
     is_sentence,
     labelness,
 )
-from postroom.invoices.forms.tables import Line, Table, TableReader, may_be_headings
+from postroom.invoices.forms.tables import Table, TableReader
 from postroom.invoices.forms.values import BOX
 from postroom.invoices.reader.cells import Cell, Layout, Spot
 from postroom.invoices.reader.names import ends_a_name, has_postcode, name_in, runs_on
-from postroom.invoices.reader.vocabulary import find
+from postroom.invoices.reader.vocabulary import is_only
 from postroom.patterns import lazy_pattern
 
 Side = Literal["after", "beside", "under"]
@@ -92,9 +94,15 @@ class Form:
         heads = [cells[0] for cells in table.headings]
         rows = [{at: cells[0] for at, cells in row.items()} for row in table.rows]
         figures = [[at for at, cell in row.items() if is_figure(cell.text)] for row in rows]
-        if len(rows) < 2:
-            has_counts = any(find(cell.plain, "quantity_column", "price_column") for cell in heads)
-            return has_counts and any(figures) and len(heads) > 2
+        counts = (
+            at
+            for at, cell in enumerate(heads)
+            if at and is_only(cell.plain, "quantity_column", "price_column")
+        )
+        if any(at in each for at in counts for each in figures[:1]) and (len(rows) > 1 or len(heads) > 2):
+            return True
+        if len(rows) < 2 or all(_is_address([row[at] for row in rows[1:] if at in row]) for at in rows[0]):
+            return False
         if not figures[0] and all(figures[1:]) and self._mean(list(rows[0].values())) > self._mean(heads):
             return False  # the headings are in the next line
         if len(heads) % 2 or any(at % 2 == 0 for each in figures for at in each):
@@ -286,7 +294,8 @@ class Form:
         is_street = " " in lines[0] and bool(re.search(r"^\d+\w? |\d\w?$", lines[0]))
         takes_all = is_long or (is_street if is_address else self._is_indented(entry))
         for upper, cell in pairwise([first.cell, *more]):
-            is_unfinished = runs_on(upper.plain) or (upper.text.endswith(",") and not is_address)
+            is_full = self.layout.has_boxes and len(upper.text.split()) > 7 and upper.text[-1] not in ".!?"
+            is_unfinished = is_full or runs_on(upper.plain) or (upper.text.endswith(",") and not is_address)
             is_wrapped = cell.text[0].islower() and not re.search(r"@|www\.", cell.text)
             if not (takes_all or is_unfinished or is_wrapped or ends_a_name(cell.plain)):
                 break
@@ -336,7 +345,7 @@ class Form:
                 return
             # In a Word file, a paragraph or a table's cell is the whole value, unless it is an address.
             is_apart = not self.layout.has_boxes and under.unit != cell.unit
-            if is_apart and (is_sentence(under.text) or cell.box.right - cell.box.left > 1000):
+            if is_apart and (is_sentence(under.text) or is_in_grid(cell)):
                 return
             yield (cell := under)
 

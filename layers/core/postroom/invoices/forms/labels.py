@@ -90,6 +90,11 @@ def are_aligned(one: Cell, other: Cell) -> bool:
     return min(abs(left), abs(right), abs(left + right) / 2) < 0.5 * max(one.height, other.height)
 
 
+def is_in_grid(cell: Cell) -> bool:
+    """Whether it is a cell of a Word, HTML or sheet's table, which has its whole text. Its width is made up."""
+    return not cell.words and cell.box.right - cell.box.left > 1000
+
+
 def differ_in_size(one: Cell, other: Cell) -> bool:
     """On a scan, a word's height depends on its letters."""
     is_typed = all(word.confidence == 1 for word in (*one.words, *other.words))

@@ -19,11 +19,12 @@ from typing import Any, NamedTuple, cast, get_args
 from postroom.extraction.field_values import Fields
 from postroom.extraction.schema_walker import is_number
 from postroom.formats.printed import Convention
+from postroom.invoices.forms.columns import may_be_headings
 from postroom.invoices.forms.entries import Entry, Form, Side
 from postroom.invoices.forms.labels import SURELY, colon_in, is_figure, key_of, labelness
 from postroom.invoices.forms.letterhead import letterhead
 from postroom.invoices.forms.phrases import Sentences
-from postroom.invoices.forms.tables import Table, may_be_headings
+from postroom.invoices.forms.tables import Table
 from postroom.invoices.forms.values import answer_in, choice_in, day_in, number_in
 from postroom.invoices.identity import compact
 from postroom.invoices.knowledge.lessons import Labels, hidden
