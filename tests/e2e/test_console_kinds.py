@@ -165,7 +165,7 @@ def test_a_kind_is_made_by_keys_on_a_phone_and_the_second_to_edit_it_is_told(vis
     assert olive.barriers() == []
 
     olive.button("Save").press("Enter")
-    olive.sees("“Invoice” is the name of a built-in kind")
+    expect(name).to_have_accessible_description(re.compile("“Invoice” is the name of a built-in kind"))
     expect(name).to_be_focused()
     name.fill("Gate pass")
     control(olive.page, "Folder").fill("inbox")

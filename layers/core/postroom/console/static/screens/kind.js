@@ -8,7 +8,7 @@ import { forPeople } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
 import { changed, leaveFor } from "../lib/watch.js";
 import { button, empty, heading, linkButton } from "../parts/basics.js";
-import { confirmDialog, field, form, input, submitButton } from "../parts/forms.js";
+import { confirmDialog, field, form, input, markFault, submitButton } from "../parts/forms.js";
 import { fieldsOf } from "./kind/fields.js";
 import { filingOf } from "./kind/filing.js";
 import { withFirstFault } from "./kind/plain-form.js";
@@ -70,11 +70,9 @@ async function builder(kind, hasModel, signal) {
   /** @param {Error & { code?: string }} error @returns {never} */
   function placed(error) {
     reopen.hidden = error.code !== "changed_meanwhile";
-    const controls = { name_taken: name, folder_taken: filing.folder };
-    throw Object.assign(error, {
-      message: withFirstFault(error.message),
-      control: Object(controls)[String(error.code)],
-    });
+    const control = Object({ name_taken: name, folder_taken: filing.folder })[String(error.code)];
+    if (control) markFault(control, forPeople(error.message));
+    throw Object.assign(error, { message: withFirstFault(error.message), control });
   }
 
   async function save() {
@@ -116,6 +114,7 @@ async function builder(kind, hasModel, signal) {
   node.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
   });
+  name.addEventListener("input", () => markFault(name));
   node.addEventListener("input", filing.listPlaceholders);
   filing.listPlaceholders();
   const onchange = trial.outdate;
