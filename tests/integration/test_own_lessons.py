@@ -36,7 +36,8 @@ def test_a_person_types_only_what_was_not_read_and_only_once(office, olive, role
     draft = office.receive("a.pdf", note("D-1", 4, 40))
     assert (draft["status"], draft["fields"]) == ("needs_review", {"berth": "North 4", "goods": goods})
     assert office.correct("a.pdf", ticket="D-1", carrier=SELLER, landed="2026-05-04")["status"] == "ready"
-    assert [each["vendor"] for each in olive.items("/lessons")] == [listed]
+    [lesson] = olive.items("/lessons")
+    assert (lesson["vendor"], lesson["fields"][:3]) == (listed, ["berth", "carrier", "goods.lot"])
 
     second = office.receive("b.pdf", note("D-2", 9, 32, "Ostrow SARL"))
     expected = {"ticket": "D-2", "carrier": "Ostrow SARL", "landed": "2026-05-09", "berth": "North 4"}

@@ -45,6 +45,12 @@ def list_lessons(store: Store, who: Principal, window: Window) -> Found[Listed]:
     return Found([each for each in listed if sees_all or each.party is not None], found.position)
 
 
+def fields_in(row: PartyLessons) -> list[str]:
+    """The fields whose places it knows."""
+    names = {name.removeprefix("$") for each in row.taught for name in each["lesson"]["cues"]}
+    return sorted(names - {"", "vendor"})
+
+
 def forget(store: Store, who: Principal, id: str) -> None:
     require(who, "workflows:write", None, store.clock())
     if not (row := store.table.get(PartyLessons.at(who.team, id))):

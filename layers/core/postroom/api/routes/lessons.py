@@ -29,7 +29,7 @@ def list_lessons(call: Call, window: Window) -> Page[Lesson]:
             vendor=party,
             record_id=record_id,
             layouts=len(row.taught),
-            fields=sorted({name for each in row.taught for name in each["lesson"]["cues"]} - {"", "vendor"}),
+            fields=lesson_book.fields_in(row),
             learned_at=row.created_at,
         )
         for row, record_id, party in found.items
