@@ -43,7 +43,7 @@ def test_every_file_that_the_page_or_a_module_names_is_served_and_may_be_kept(fe
         assert reply.status == 200, path
         assert "immutable" in reply.headers["Cache-Control"]
         served.add(path)
-        named = re.findall(r'(?:from |import\()"(.*?)"', reply.content.decode())
+        named = re.findall(r'(?:from |import\()"(\..*?)"', reply.content.decode())
         wanted += {posixpath.normpath(f"{posixpath.dirname(path)}/{name}") for name in named} - served
 
     assert len(served) == len(list(console.STATIC.rglob("*.*"))) - len(["index.html", "boot.js"])

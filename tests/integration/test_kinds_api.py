@@ -346,3 +346,26 @@ def test_a_trial_asks_the_model_only_if_wanted_and_within_the_budget(pipeline, o
     assert (trial["status"], len(configured_model.requests)) == ("failed", 1) and "budget" in trial["notes"][
         0
     ]
+
+
+def test_a_record_can_still_be_corrected_after_one_of_its_fields_is_removed(pipeline, olive):
+    id = olive.post("/kinds", **DRAFT)["id"]
+    olive.upload("inbox/permits/a.txt", SAMPLE)
+    pipeline.settle()
+    [record] = olive.items("/records")
+    olive.patch(f"/records/{record['id']}", revision=1, fields={"permit_no": "P-8"})
+    pipeline.settle()
+    draft = opened(olive, id)
+    draft["fields"].remove(field(draft, "valid_until"))
+    del draft["roles"]["date"]
+    olive.expect("PUT", f"/kinds/{id}", draft)
+
+    run = olive.post("/runs", document_id=record["document_id"], input={"schema": KEY})
+    pipeline.settle()
+    assert olive.get(f"/runs/{run['id']}")["status"] == "succeeded"
+    [record] = olive.items("/records")
+    olive.patch(f"/records/{record['id']}", revision=record["revision"], fields={"permit_no": "P-9"})
+    pipeline.settle()
+
+    [record] = olive.items("/records")
+    assert (record["number"], record["status"], record["flags"]) == ("P-9", "ready", [])

@@ -182,6 +182,11 @@ def test_renaming_changes_what_is_shown_and_no_check(books, olive, postroom):
         ["Mill Ltd", "Quay"],
     )
     assert {"name": "Quay", "was": VENDOR} in [each["detail"] for each in olive.items("/audit")]
+    for totals in (olive.items("/records/totals"), olive.get("/records/open")["vendors"]):
+        assert [each["vendor"] for each in totals] == ["Mill Ltd", "Quay"]
+    assert holding(books.enter("q.txt", "Q-1", 3, "Quay", "FR1420041010050500013M02606")) == [
+        "bank_account_changed"
+    ]
     assert olive.send("PATCH", path, {"name": " "}).status == 400
     assert holding(books.enter("copy.txt", date="2026-03-15")) == ["duplicate"]
     assert holding(books.enter("b.txt", "HL-2", 9, iban=LITHUANIAN)) == ["bank_account_changed"]

@@ -86,10 +86,10 @@ class Total:
     owed: Decimal = Decimal()
 
 
-def totals_by_vendor(entries: Iterable[Entry]) -> list[Total]:
+def totals_by_vendor(entries: Iterable[Entry], given_names: Mapping[str | None, str] = {}) -> list[Total]:
     def vendor(entry: Entry) -> tuple[str, str]:
         name = text_in(entry.as_invoice, "vendor")
-        return entry.vendor_id or "".join(name_words(name)), name
+        return entry.vendor_id or "".join(name_words(name)), given_names.get(entry.vendor_id, name)
 
     return _totals(entries, vendor)
 

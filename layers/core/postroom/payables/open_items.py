@@ -5,7 +5,7 @@ amount that the file has. For any other, `invoices.owed` is asked, with the cred
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -112,13 +112,15 @@ def open_items(
     return items, drafts
 
 
-def by_vendor(items: Iterable[OpenItem]) -> list[Aging]:
+def by_vendor(items: Iterable[OpenItem], given_names: Mapping[str | None, str]) -> list[Aging]:
     found: dict[tuple[str, str], Aging] = {}
     for item in items:
         row = item.record.row
         name, currency = text_in(row.as_invoice, "vendor"), text_in(row.as_invoice, "currency")
         group = row.vendor_id or "".join(name_words(name)), currency
-        found.setdefault(group, Aging(name, row.vendor_id, currency)).add(item)
+        found.setdefault(group, Aging(given_names.get(row.vendor_id, name), row.vendor_id, currency)).add(
+            item
+        )
     return sorted(found.values(), key=lambda each: (str(each.vendor).casefold(), each.currency))
 
 

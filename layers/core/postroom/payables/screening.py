@@ -49,7 +49,10 @@ class History:
     @cached_property
     def _names(self) -> Lookalikes[Vendor]:
         return Lookalikes(
-            (name, each) for each in self._store.table.all(Vendor.of(self._team)) for name in each.names
+            (name, each)
+            for each in self._store.table.all(Vendor.of(self._team))
+            for name in dict.fromkeys([*each.names, each.name])
+            if name
         )
 
     def _is_reissue(self, row: RecordRow, twin: Twin) -> bool:

@@ -96,6 +96,11 @@ def by_id(store: Store, team: str, ids: Iterable[str]) -> dict[str, Vendor]:
     return {id: found.get(heir.id, heir) for id, each in found.items() for heir in [_heir(each, heirs)]}
 
 
+def given_names(store: Store, team: str, ids: Iterable[str | None]) -> dict[str | None, str]:
+    """What admins have called these vendors, where they have."""
+    return {id: each.title for id, each in by_id(store, team, set(filter(None, ids))).items() if each.title}
+
+
 def _heir(vendor: Vendor, known: dict[str, Vendor]) -> Vendor:
     return _heir(known[vendor.merged_into], known) if vendor.merged_into else vendor
 

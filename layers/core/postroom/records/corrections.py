@@ -103,9 +103,13 @@ def correct(
 
 def _corrected(change: Change, who: Principal, before: Content, changes: Fields) -> Checked:
     """Where a change breaks the sums of the built-in reader's draft, its other guesses are read again."""
+    from postroom.extraction.schema import project
+
+    # A field that its schema has lost since is left to the record's history.
+    kept = project(before.fields, schema_of(change.store, who, before.schema))
 
     def with_changes(given: Fields) -> Checked:
-        fields = {name: value for name, value in {**before.fields, **given}.items() if value is not None}
+        fields = {name: value for name, value in {**kept, **given}.items() if value is not None}
         return check(change.store, who, fields, before.schema)
 
     typed = with_changes(changes)

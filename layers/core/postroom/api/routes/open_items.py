@@ -14,7 +14,7 @@ from postroom.api.shapes import Answer, Label
 from postroom.errors import InvalidInput
 from postroom.extraction.field_values import text_in
 from postroom.operations import sweeper
-from postroom.payables import open_items
+from postroom.payables import open_items, vendors
 from postroom.storage.pagination import slice_of
 from postroom.teams.access import require
 
@@ -82,11 +82,14 @@ def list_open_items(
     window = call.window(ITEMS_A_PAGE, cursor)
     items, drafts = open_items.open_items(store, call.who, day, vendor, call.pace)
     page = slice_of(items, window, lambda item: f"{item.due} {item.record.row.order}")
+    groups = open_items.by_vendor(
+        items, vendors.given_names(store, call.who.team, (each.record.row.vendor_id for each in items))
+    )
     return OpenItems(
         as_of=day,
         items=list(map(_shown, page.items)),
         next=call.next(page),
-        vendors=list(map(_aging, open_items.by_vendor(items))),
+        vendors=list(map(_aging, groups)),
         totals=list(map(_aging, open_items.by_currency(items))),
         drafts=list(map(brief, drafts[:MAX_DRAFTS])),
         draft_count=len(drafts),

@@ -10,6 +10,7 @@ from postroom.api.record_filters import Filters, excerpts, to_add_up
 from postroom.api.router import Call, route
 from postroom.api.shapes import Answer, Page
 from postroom.invoices import register
+from postroom.payables import vendors
 from postroom.payables.register_entries import entries_of
 from postroom.payables.vat_totals import vat_totals
 
@@ -70,7 +71,11 @@ def list_totals(
         found = vat_totals(call.store, call.who, to_add_up(call, filters), call.pace)
         return Totals(**vars(found), next=None)
     entries = entries_of(call.store, call.who.team, excerpts(call, filters, whole=False))
-    totals = register.totals_by_vendor(entries) if by == "vendor" else register.totals_by_month(entries)
+    if by == "vendor":
+        names = vendors.given_names(call.store, call.who.team, (each.vendor_id for each in entries))
+        totals = register.totals_by_vendor(entries, names)
+    else:
+        totals = register.totals_by_month(entries)
     shown: list[Total | RateTotal] = [
         Total(**vars(each) | {by: each.name, "vendor_id": (by == "vendor" and each.vendor_id) or None})
         for each in totals

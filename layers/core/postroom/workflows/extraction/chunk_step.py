@@ -19,6 +19,7 @@ from postroom.engine.records import Correction
 from postroom.extraction import chunks
 from postroom.extraction.checks.strictness import Reader
 from postroom.extraction.chunks import Excerpt, UnitRange
+from postroom.extraction.schema import project
 from postroom.formats.text import Text
 from postroom.workflows.extraction.entities import Passage
 from postroom.workflows.extraction.forecast import chunks_per_lane, lanes_by_model
@@ -90,7 +91,10 @@ class SplitText(Module):
                 "overrides": reread or lane.name in given,
             }
             if correction := said[lane.name]:
-                origin |= {"asserted": correction.fields, "asserted_by": correction.member_id}
+                # A stored correction may have a field that its schema has lost since.
+                is_stored = lane.name not in given
+                fields = project(correction.fields, lane.json_schema) if is_stored else correction.fields
+                origin |= {"asserted": fields, "asserted_by": correction.member_id}
             if reader not in ("asserted", "einvoice") and any(page.by_scanner for page in text.pages):
                 ctx.flag("scanner_text", _BY_SCANNER, holds=False, lane=lane.name)
             ranges = cuts if reader == "model" else [UnitRange(0, len(text.units))]

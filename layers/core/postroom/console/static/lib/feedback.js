@@ -3,8 +3,6 @@
 import { h } from "./dom.js";
 import { sentence } from "./messages.js";
 
-export { sentence };
-
 export function say(text, tone = "good") {
   const messages = document.getElementById("messages");
   const message = h(`p.message.${tone}`, sentence(text));

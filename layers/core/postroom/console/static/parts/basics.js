@@ -1,7 +1,8 @@
 // The small pieces from which every screen is made.
 
 import { h, newId } from "../lib/dom.js";
-import { guarded, sentence } from "../lib/feedback.js";
+import { guarded } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { icon } from "../lib/icons.js";
 
 const STATUSES = {

@@ -1,11 +1,11 @@
 // @ts-check
-// What an automation or a run was given, in words, and the pickers for a kind of document and for one language.
+// What an automation or a run was given, in words, and the picker for a kind of document.
 
 import { h } from "../lib/dom.js";
 import { labelOf, languageName, nameOf } from "../lib/words.js";
 import { link } from "./basics.js";
 import { field, select } from "./forms.js";
-import { languagesPicker, templateName } from "./pickers.js";
+import { templateName } from "./pickers.js";
 
 /** @typedef {string | { title?: string }} Schema a shipped name, a document's path, or the schema itself */
 
@@ -50,13 +50,4 @@ export function kindPicker(label, value, kinds, shipped) {
   );
   const hint = h("span", "It decides which fields are found. ", link("See the kinds", "#/kinds"));
   return { node: field(label, control, hint), control, read: () => schemas[Number(control.value)] };
-}
-
-/**
- * One of the languages that `languagesPicker` offers. It is required, unless `none` words the empty choice.
- * @param {string} value @param {string} [none]
- */
-export function languageChoice(value, none) {
-  const [, ...offered] = languagesPicker("", value ? [value] : []).control.options;
-  return h("select", { required: !none, value }, h("option", { value: "" }, none ?? "Choose…"), offered);
 }

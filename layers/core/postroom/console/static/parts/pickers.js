@@ -122,16 +122,31 @@ const templateOption = (value) => h("option", { value }, templateName(value));
 
 /** @returns {Promise<[string, string[]][]>} */
 async function templates() {
-  /** @type {[Api<"Workflow">, Api<"Document">[]]} */
-  const [workflow, documents] = await Promise.all([
+  /** @type {[Api<"Workflow">, Api<"Document">[], Api<"Trigger">[]]} */
+  const [workflow, documents, triggers] = await Promise.all([
     ask("GET /workflows/{name}", { at: { name: "process-upload" } }),
     getAll("/documents", { prefix: TEMPLATES }),
+    getAll("/triggers"),
   ]);
   const own = documents.filter(({ derived, key }) => !derived && isTemplate(key));
+  const inUse = triggers.map(({ input }) => String(input.template ?? "")).filter(isTemplate);
   return [
-    ["Your team's templates", own.map(({ key }) => key)],
+    ["Your team's templates", [...new Set([...own.map(({ key }) => key), ...inUse])]],
     ["Built-in forms", Object(workflow.parameters).properties.template.examples],
   ];
+}
+
+/** Each one's code and name, by name. @param {string[]} more codes that were set by hand */
+const languages = (more) =>
+  [...new Set([...LANGUAGES, ...more])]
+    .map((code) => [code, languageName(code) ?? code])
+    .toSorted((a, b) => a[1].localeCompare(b[1], "en"));
+
+/** One language. It is required, unless `none` words the empty choice. @param {string} value @param {string} [none] */
+export function languageChoice(value, none) {
+  const control = select([["", none ?? "Choose…"], ...languages(value ? [value] : [])], value);
+  control.required = !none;
+  return control;
 }
 
 /**
@@ -140,9 +155,7 @@ async function templates() {
  */
 export function languagesPicker(label, value = [], hint = "") {
   const chosen = new Set([value ?? []].flat());
-  const names = [...new Set([...LANGUAGES, ...chosen])].map((code) => [code, languageName(code) ?? code]);
-  const choices = names.toSorted((a, b) => a[1].localeCompare(b[1], "en"));
-  const control = select([["", "Add a language…"], ...choices], "");
+  const control = select([["", "Add a language…"], ...languages([...chosen])], "");
   const [chips, node] = [h("div.row.chosen"), field(label, control, hint)];
   let isBrowsing = false;
 

@@ -2,7 +2,7 @@
 
 import { get, getAll, may, patch, post, remove, session } from "../lib/api.js";
 import { fill, h, live } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { changed } from "../lib/watch.js";
 import { nameOf, when } from "../lib/words.js";
 import { button, dotted, iconButton, item, notice } from "./basics.js";

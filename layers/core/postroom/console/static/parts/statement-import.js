@@ -3,7 +3,8 @@
 
 import { base64Of } from "../lib/bytes.js";
 import { fill, h } from "../lib/dom.js";
-import { say, sentence } from "../lib/feedback.js";
+import { say } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { forPeople } from "../lib/messages.js";
 import { ask, statusOf } from "../lib/routes.js";
 import { changed } from "../lib/watch.js";

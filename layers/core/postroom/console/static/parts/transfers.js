@@ -4,7 +4,7 @@
 import { h } from "../lib/dom.js";
 import { roughly } from "../lib/json.js";
 import { day, money, spacedIban, today } from "../lib/locale.js";
-import { forPeople } from "../lib/messages.js";
+import { forPeople, sentence } from "../lib/messages.js";
 import { count } from "../lib/words.js";
 import { badge, dotted, item, link, notice } from "./basics.js";
 import { withFlagNames } from "./reasons.js";
@@ -47,7 +47,7 @@ export function transferRowWith(transfer, action) {
 
 /** @param {{ warnings: string[] }} file */
 export const bankWarnings = ({ warnings }) =>
-  warnings.map((warning) => notice("warn", "Your bank may refuse this file", warning));
+  warnings.map((warning) => notice("warn", "Your bank may refuse this file", sentence(warning)));
 
 /** Folded away if it is long. @param {Api<"LeftOut">[]} leftOut */
 export function leftOutList(leftOut) {

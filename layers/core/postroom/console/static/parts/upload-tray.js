@@ -2,7 +2,7 @@
 
 import { get, patiently, pause, post, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { sentence } from "../lib/feedback.js";
+import { sentence } from "../lib/messages.js";
 import { changed } from "../lib/watch.js";
 import { count, nameOf } from "../lib/words.js";
 import { badge, button, iconButton, link } from "./basics.js";

@@ -3,9 +3,9 @@ import { h } from "../../lib/dom.js";
 import { say } from "../../lib/feedback.js";
 import { languageName } from "../../lib/words.js";
 import { button, card, empty, iconButton, item } from "../../parts/basics.js";
-import { languageChoice } from "../../parts/choices.js";
 import { confirmDialog, field, formDialog, input } from "../../parts/forms.js";
 import { pagedList } from "../../parts/pages.js";
+import { languageChoice } from "../../parts/pickers.js";
 
 export default async function glossary({ signal }) {
   const list = await pagedList({

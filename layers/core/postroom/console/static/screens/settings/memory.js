@@ -3,10 +3,10 @@ import { h } from "../../lib/dom.js";
 import { say } from "../../lib/feedback.js";
 import { languageName } from "../../lib/words.js";
 import { badge, button, card, dotted, empty, iconButton, item, link } from "../../parts/basics.js";
-import { languageChoice } from "../../parts/choices.js";
 import { documentLink } from "../../parts/files.js";
 import { confirmDialog, field, formDialog, input } from "../../parts/forms.js";
 import { pagedList } from "../../parts/pages.js";
+import { languageChoice } from "../../parts/pickers.js";
 
 const KEEP_TAGS = "Keep tags such as <x1/>: they stand for figures and formatting.";
 

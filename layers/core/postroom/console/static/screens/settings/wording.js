@@ -8,9 +8,8 @@ import { ask } from "../../lib/routes.js";
 import { watch } from "../../lib/watch.js";
 import { count, languageName } from "../../lib/words.js";
 import { badge, card, iconButton, item } from "../../parts/basics.js";
-import { languageChoice } from "../../parts/choices.js";
 import { field, formDialog, input } from "../../parts/forms.js";
-import { templatePicker } from "../../parts/pickers.js";
+import { languageChoice, templatePicker } from "../../parts/pickers.js";
 
 /** @param {Visit} visit */
 export default async function wording({ query, signal }) {
