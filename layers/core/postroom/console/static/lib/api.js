@@ -11,7 +11,7 @@ const PASSING = [429, 500, 502, 503, 504];
 const JOB_PAUSE = 2;
 const HARMLESS_TWICE = /^\/(uploads|explain|payments\/preview|sessions|sign-in-codes)$|^\/statements|\/(cancel|backfill|paid|coding)$/;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, message, code) {
     super(message);
     this.status = status;

@@ -81,7 +81,7 @@ export function months(back, length = 1) {
  * @template T
  * @param {HTMLElement} parent @param {T[]} items @param {(item: T) => Node} draw
  */
-export function inPortions(parent, items, draw, first = ROWS_AT_A_TIME) {
+function inPortions(parent, items, draw, first = ROWS_AT_A_TIME) {
   const shown = h("span.muted", { role: "status" });
   const node = h(
     "div.pager",

@@ -16,7 +16,7 @@ const SKIPS = [
 export const skipReason = (reason) =>
   SKIPS.find(([pattern]) => pattern.test(reason))?.[1] ?? forPeople(reason);
 
-export const reasonOf = (run) => (run.error ? forPeople(run.error.message) : "");
+const reasonOf = (run) => (run.error ? forPeople(run.error.message) : "");
 
 export function startedBy(run) {
   const name = run.member_name ?? "a former member";
@@ -25,25 +25,19 @@ export function startedBy(run) {
   return run.trigger_id ? `Automation, as ${name}` : `Started by ${name}`;
 }
 
-export const runItem = (run, title = nameOf(run.key)) =>
+export const runItem = (run) =>
   item(
-    link(title, `#/runs/${run.id}`),
-    dotted(title !== labelOf(run.workflow) && labelOf(run.workflow), startedBy(run), when(run.created_at)),
+    link(nameOf(run.key), `#/runs/${run.id}`),
+    dotted(labelOf(run.workflow), startedBy(run), when(run.created_at)),
     runBadge(run),
   );
 
-/** What can be done about a run that was refused or failed. */
-export function nextSteps(run, look = "primary") {
-  const [href, mayEdit] = [`#/documents/${run.document_id}`, may("files:write")];
-  if (run.status === "refused") return mayEdit && linkButton("Review and correct", href, { look });
-  if (run.status !== "failed") return null;
-  // Only a better file helps one that cannot be read.
-  const again = run.error?.code !== "unreadable" && rerunButton(run);
-  return [mayEdit && run.workflow === "process-upload" && linkButton("Enter by hand", href), again];
-}
+/** For a run that was refused. */
+export const reviewButton = (run) =>
+  may("files:write") && linkButton("Review and correct", `#/documents/${run.document_id}`, { look: "primary" });
 
 /** With `follow`, goes on to the new run. */
-export function rerunButton(run, { follow, look } = {}) {
+export function rerunButton(run, { follow } = {}) {
   const idempotency_key = idempotencyKey();
   const rerun = async () => {
     const { id } = await post(`/runs/${run.id}/rerun`, { idempotency_key });
@@ -51,7 +45,7 @@ export function rerunButton(run, { follow, look } = {}) {
     say("The run has started");
     changed();
   };
-  return may("workflows:run") && button("Run again", rerun, { look });
+  return may("workflows:run") && button("Run again", rerun);
 }
 
 /** Why a run has not given its results. */

@@ -7,12 +7,12 @@ import { button, card, dotted, heading, item, link, linkButton, loading, runBadg
 import { choicesOf } from "../parts/choices.js";
 import { outputItem } from "../parts/files.js";
 import { formDialog } from "../parts/forms.js";
-import { nextSteps, rerunButton, runNotice, skipReason, startedBy, warningsNotice } from "../parts/runs.js";
+import { rerunButton, reviewButton, runNotice, skipReason, startedBy, warningsNotice } from "../parts/runs.js";
 
 export default async function runScreen({ id, signal }) {
   const [top, kinds] = [live(header), await getAll("/kinds")];
   const notices = live(
-    (run) => [runNotice(run, run.status === "refused" && nextSteps(run)), warningsNotice(run.warnings)],
+    (run) => [runNotice(run, run.status === "refused" && reviewButton(run)), warningsNotice(run.warnings)],
     { role: "status" },
   );
   const body = live((run, outputs) =>

@@ -22,7 +22,7 @@ export default async function runs({ query, signal }) {
     signal,
     path: "/runs",
     query: { status, document_id },
-    draw: (run) => runItem(run),
+    draw: runItem,
     busy: underWay,
     empty: () =>
       status
