@@ -54,7 +54,7 @@ def test_people_tokens_and_the_budget(postroom, monkeypatch):
     with monkeypatch.context() as as_mia:
         as_mia.setenv("POSTROOM_TOKEN", token["token"])
         assert postroom("whoami --json")["permissions"] == ["files:read", "workflows:read"]
-        with pytest.raises(Forbidden, match="team:budget"):
+        with pytest.raises(Forbidden, match="may not change the budget"):
             postroom("budget --daily-tokens 5")
     (
         postroom(f"token revoke {token['id']}"),

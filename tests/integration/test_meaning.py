@@ -124,5 +124,5 @@ def test_bedrock_is_asked_within_its_limits(model, monkeypatch):
 
 
 def test_embeddings_are_opt_in():
-    with pytest.raises(NoModel, match=EMBEDDING_VARIABLE):
+    with pytest.raises(NoModel, match="no embedding model"):
         Inference.from_environment().embed(["toner"])

@@ -57,8 +57,8 @@ def test_a_recording_becomes_text_with_times_in_any_workflow(office, olive, pipe
     assert [hit["snippet"] for hit in olive.items("/search", q="toner")] == ["[0:01:02] Order more toner."]
 
 
-def test_without_a_server_the_record_says_what_to_set(office):
-    assert URL_VARIABLE in str(office.receive("call.wav", silence())["flags"])
+def test_without_a_server_the_record_says_what_is_missing(office):
+    assert "needs a transcription server" in str(office.receive("call.wav", silence())["flags"])
 
 
 @pytest.mark.parametrize(

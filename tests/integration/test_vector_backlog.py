@@ -357,7 +357,7 @@ class TestTheRelease:
 
         minute()
         by_words = {hit["document_id"] for hit in olive.items("/search", q='"unit price"')}
-        assert by_words and pipeline.table.get(IndexState.at("acme")).edition < 5
+        assert by_words and pipeline.table.get(IndexState.at("acme")).built
 
         titan.quota = 60
         while vector_outbox.age(pipeline.store, "acme"):
