@@ -101,7 +101,7 @@ def watch_a_new_automation_fire(olive):
     olive.submit("Create", Name="Paper", Folder_to_watch="paper/")
     expect(olive.row("Paper")).to_contain_text("Any file in paper/")
     olive.upload("paper/", {"harbour.pdf": samples.pdf(PAPER)})
-    expect(olive.row("harbour.pdf")).to_contain_text("Needs attention")
+    expect(olive.row("harbour.pdf")).to_contain_text("To review")
     olive.follow("Automations")
     olive.follow("Paper")
     olive.follow("See the run")

@@ -158,7 +158,8 @@ def test_a_refusal_needs_attention_until_a_person_settles_it(office, olive, pipe
     olive.post(f"/runs/{olive.post('/runs', key='inbox/a.txt')['id']}/cancel")
     office.run("a.txt", workflow="ingest")
     assert office.keys(attention=True) == ["a.txt"] and len(olive.items("/runs", attention=True)) == 1
-    assert office.decide("a.txt", "dismiss").json["status"] == "dismissed"
+    dismissed = office.decide("a.txt", "dismiss").json
+    assert dismissed["status"] == "dismissed" and "correct" not in dismissed["actions"]
     assert office.keys(attention=True) == olive.items("/runs", attention=True) == []
     assert office.decide("a.txt", "reopen").json["status"] == "needs_review"
     assert office.correct("a.txt", total=Decimal("120.00"))["status"] == "ready"

@@ -108,6 +108,19 @@ def test_a_person_joins_and_splits_and_no_page_counts_twice(office, olive, pipel
     assert [split(office, id, pages).status for pages in ("1-2, 3", "all", "1, (2-3)")] == [409, 409, 200]
 
 
+def test_a_document_has_its_records_status_unless_parts_stand_for_it(office, olive):
+    id = send(office, "s.pdf", batch(1, 2))
+    split(office, id, "all")
+    assert olive.get(f"/documents/{id}")["record_status"] == office.record("s.pdf")["status"]
+
+    split(office, id, "1, 2")
+    office.decide("s.pdf.page-2.pdf", "dismiss")
+
+    assert olive.get(f"/documents/{id}")["record_status"] is None
+    parts = olive.get(f"/documents/{id}/parts")["items"]
+    assert [each["record_status"] for each in parts] == ["ready", "dismissed"]
+
+
 def test_a_division_does_not_replace_one_that_its_maker_has_not_seen(office, olive):
     path = f"/documents/{send(office, 's.pdf', batch(1, 2))}/parts"
 

@@ -183,11 +183,11 @@ def _actions(call: Call, record: status.Record, not_payable: str | None) -> list
     who, row, now = call.who, record.row, call.store.clock()
     if not may(who, "files:write", record.source, now):
         return []
-    is_open = not (row.is_locked or record.outdated or record.source.has_yielded)
+    is_open = not (row.is_locked or record.outdated)
     waits = any(flag.code in (OUTDATED, STILL_RUNNING) for flag in record.holding)
     is_admin = may(who, "team:manage", None, now)
     possible = {
-        "correct": is_open,
+        "correct": is_open and not record.dismissed,
         "accept": record.wants_attention and not waits and bool(row.fields),
         "approve": is_admin and record.awaits(who.hands),
         "pay": is_admin and not not_payable,

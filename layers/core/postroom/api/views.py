@@ -9,9 +9,12 @@ from pydantic import Field
 from postroom.api.router import Call
 from postroom.api.shapes import Answer, Capability, RunStatus, Visibility
 from postroom.catalogue.lookups import documents_by_id
+from postroom.records.queries import records_by_id
+from postroom.records.status import Status
 from postroom.runs import queue
 from postroom.runs.history import runs_by_id
 from postroom.storage import items
+from postroom.storage.items.records import MAIN
 from postroom.teams.access import Action, capability, may
 from postroom.teams.people import names_of
 
@@ -82,6 +85,9 @@ class Document(Answer):
         description="For each lane, the record's revision that it shows."
     )
     record_id: str | None = Field(description="Its own record, in the main lane.")
+    record_status: Status | None = Field(
+        description="That of its record: the main one, or else the first. Null while parts stand for it."
+    )
 
 
 def show_runs(call: Call, runs: Sequence[items.Run]) -> list[Run]:
@@ -107,9 +113,12 @@ def show_documents(call: Call, documents: Sequence[items.DocumentRow]) -> list[D
     sources = documents_by_id(store, who.team, (document.source_id for document in documents))
     run_ids = [each.latest_run_id for each in documents if may(who, "workflows:read", each, now)]
     runs = {run.id: run for run in show_runs(call, list(runs_by_id(store, who.team, run_ids).values()))}
+    records = records_by_id(store, who.team, filter(None, map(_first_record_id, documents)))
 
     def show(document: items.DocumentRow) -> Document:
         source = sources.get(document.source_id or "")
+        record = records.get(_first_record_id(document) or "")
+        status = record.status if record else None
         hidden = (
             () if source and may(who, "files:read", source, now) else ("source_id", "source_key", "run_id")
         )
@@ -124,9 +133,15 @@ def show_documents(call: Call, documents: Sequence[items.DocumentRow]) -> list[D
             derived=document.source_id is not None,
             stale=document.is_stale(source),
             record_id=f"{document.id}-main" if "main" in document.revisions else None,
+            record_status=None if document.part_count and status == "dismissed" else status,
         )
 
     return list(map(show, documents))
+
+
+def _first_record_id(document: items.DocumentRow) -> str | None:
+    lane = MAIN if MAIN in document.revisions else min(document.revisions, default=None)
+    return lane and f"{document.id}-{lane}"
 
 
 def _copied(item: items.Item, model: type[Answer]) -> dict[str, Any]:

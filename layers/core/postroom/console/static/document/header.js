@@ -4,14 +4,14 @@
 import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { ask } from "../lib/routes.js";
-import { changed, underWay } from "../lib/watch.js";
+import { changed } from "../lib/watch.js";
 import { folderOf, labelOf, nameOf, size, when } from "../lib/words.js";
 import { button, dotted, folderHref, heading, link, linkButton } from "../parts/basics.js";
-import { menu, statusBadge, trailTo } from "../parts/basics.js";
-import { download } from "../parts/files.js";
+import { menu, trailTo } from "../parts/basics.js";
+import { documentStatus, download } from "../parts/files.js";
 import { decideAll } from "../parts/record-actions.js";
 import { askToPay } from "../parts/paying.js";
-import { amountOf, statusOfRecord, titleOf } from "../parts/records.js";
+import { amountOf, titleOf } from "../parts/records.js";
 import { correctingHref, mayWorkOn } from "../review/desk.js";
 import { askToDelete, askToDismiss, chooseNewVersion } from "./questions.js";
 
@@ -42,7 +42,7 @@ export function header(file, record, { hasOutputs, correct, position }) {
     });
   return heading(record ? titleOf(record) : nameOf(file.key), {
     trail: record ? [listOf(record)] : trailTo(folder),
-    beside: record && !underWay(run) ? statusOfRecord(record) : run && statusBadge(run.status),
+    beside: documentStatus(file, record?.status),
     about,
     actions: [
       button("Download", () => download(file), { symbol: "download" }),

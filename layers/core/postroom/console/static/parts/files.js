@@ -2,8 +2,10 @@
 
 import { downloadUrl, getAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { underWay } from "../lib/watch.js";
 import { nameOf, outputName, size } from "../lib/words.js";
 import { badge, dotted, iconButton, item, link, notice, statusBadge } from "./basics.js";
+import { STATUSES } from "./records.js";
 
 export async function download(file, version) {
   h("a", { href: await downloadUrl(file.id, version), download: nameOf(file.key) }).click();
@@ -26,12 +28,16 @@ export async function automationsUsing(file) {
 
 export const documentLink = (file, text = nameOf(file.key)) => link(text, `#/documents/${file.id}`);
 
+/** Its one status: its record's, and its run's only while that is under way or there is no record. */
+export const documentStatus = ({ latest_run: run, record_status }, status = record_status) =>
+  status && !underWay(run) ? badge(...STATUSES[status]) : run && statusBadge(run.status);
+
 export const documentBadges = (file) => [
   file.visibility === "private" && badge("Private", "quiet", "lock"),
   file.visibility === "shared" && badge("Shared", "quiet", "people"),
   file.on_hold && badge("Legal hold", "quiet", "lock"),
   file.stale && badge("Out of date", "warn", "clock"),
-  file.latest_run && statusBadge(file.latest_run.status),
+  documentStatus(file),
 ];
 
 export const outputItem = (file, runId) =>
@@ -39,5 +45,6 @@ export const outputItem = (file, runId) =>
     documentLink(file, outputName(file)),
     dotted(nameOf(file.key), size(file.size)),
     file.stale && badge("Out of date", "warn", "clock"),
+    file.is_part && documentStatus(file),
     downloadButton(file, runId),
   );

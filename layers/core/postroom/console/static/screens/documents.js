@@ -23,7 +23,7 @@ export default async function documents({ query, signal }) {
     draw: (entry) => (entry.document ? documentRow(entry, folder) : folderRow(entry.key, folder)),
     keyOf: (entry) => entry.key,
     onPage: ({ items }) => items.sort((one, other) => AS_PEOPLE_SORT.compare(one.key, other.key)),
-    busy: (entry) => underWay(entry.document?.latest_run),
+    busy: (entry) => [entry.document, ...entry.outputs].some((file) => underWay(file?.latest_run)),
     empty: () => nothingHere(folder, filter.find.trim()),
   });
   const label = "Find by name…";
