@@ -95,7 +95,7 @@ async function json(response) {
 export const get = (path, query) => json(request("GET", path, { query }));
 export const post = (path, body = {}, token) => json(request("POST", path, { body, token }));
 export const patch = (path, body) => json(request("PATCH", path, { body }));
-export const remove = (path, query) => json(request("DELETE", path, { query }));
+export const remove = (path) => json(request("DELETE", path));
 
 /** Every item of a list that is known to be short. */
 export async function getAll(path, query) {

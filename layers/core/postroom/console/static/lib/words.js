@@ -38,7 +38,7 @@ export const readBy = (run) =>
   run.asserted ? `Entered by ${run.member_name ?? "a former member"}` : READERS.get(run.reader);
 
 /** "$.line_items[1].amount" gives "Line items, row 2, Amount". */
-export const fieldName = (path) =>
+const fieldName = (path) =>
   [...path.matchAll(STEP_OF_PATH)]
     .map(([, name, row, quoted]) => (row ? `row ${Number(row) + 1}` : labelOf(name ?? quoted.slice(1, -1))))
     .join(", ");
@@ -50,6 +50,7 @@ export const plainly = (message) =>
     .replace(new RegExp(`(${PATH.source}): (?:is |(?=missing))`, "gu"), "$1 is ")
     .replace(PATH, fieldName)
     .replace(/\b(\w+)\[\]\.(\w+)/g, (_, list, field) => `the ${field} of all ${list}`.replaceAll("_", " "))
+    .replace(/\.'(?=$|\. )/g, "'") // a quoted label's own full stop, where the sentence is to end
     .replace(/^\$: /, "");
 
 export function languageName(code) {

@@ -118,13 +118,13 @@ export function controls(root, work, wording) {
     }
     /** @param {unknown} value */
     function put(value) {
-      control.value = spell(value ?? "");
+      control.value = typed(value, schema);
       if (isNumber(value)) store(value);
       else markFault(control, read());
       node.dispatchEvent(new Event("input", { bubbles: true }));
     }
 
-    control.value = spell(first ?? "");
+    control.value = typed(first, schema);
     fill(reading, day(first, true));
     control.addEventListener("input", read);
     // What is JSON already is no puzzle, though 1.234 would be if it were typed.
@@ -134,6 +134,14 @@ export function controls(root, work, wording) {
   }
 
   return { part, leaves };
+}
+
+/** Without the zeros that an e-invoice pads its numbers with. 1.2340 keeps its own. @param {unknown} value @param {Schema} schema */
+function typed(value, schema) {
+  const text = spell(value ?? "");
+  if (!isNumber(value)) return text;
+  const short = text.replace(/(\.\d\d)0+$/, "$1");
+  return short === text || schema["x-money"] ? short : short.replace(/\.?0+$/, "");
 }
 
 /** @param {Schema} schema @param {unknown} value */

@@ -24,8 +24,7 @@ import { sums } from "./sums.js";
 /** @typedef {(outcome: "saved" | "skipped" | "dismissed", record: Invoice) => Promise<void>} Leave */
 
 /** @param {Invoice} record */
-export const mayWorkOn = ({ actions, status }) =>
-  status !== "dismissed" && (actions.includes("correct") || actions.includes("accept"));
+export const mayWorkOn = ({ actions }) => actions.includes("correct") || actions.includes("accept");
 
 /** @param {{ id: string }} record */
 export function correctingHref(record) {
@@ -40,7 +39,7 @@ export function correctingHref(record) {
 export async function desk(record, { pages, signal, queued, leave }) {
   const [draft, wording, wasWorkable] = [new Draft(record), wordingOf(record), mayWorkOn(record)];
   const can = (/** @type {string} */ action) => draft.record.actions.includes(action);
-  const editable = wasWorkable && can("correct") && record.json_schema;
+  const editable = can("correct") && record.json_schema;
   /** @type {import("./controls.js").Leaf | undefined} */
   let active;
   /** @type {ReturnType<typeof editor> | undefined} */
@@ -117,7 +116,7 @@ export async function desk(record, { pages, signal, queued, leave }) {
   async function submit() {
     fill(fault);
     dropBlankRows();
-    const outcome = await settleRecord(draft, doubts, refuse);
+    const outcome = await settleRecord(draft, Boolean(editable), doubts, refuse);
     if (outcome === "settled") return leave("saved", draft.record);
     if (outcome !== "changed") return;
     changed();
@@ -169,14 +168,16 @@ export async function desk(record, { pages, signal, queued, leave }) {
   function onkeydown(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     const [typing, chord] = [target.matches("input, select, textarea"), event.ctrlKey || event.metaKey];
+    // After Enter the focus is on Save, where a letter that was meant for the next field must lose nothing.
+    const isCommand = !typing && !chord && !draft.changes.length;
     /** @type {Record<string, (() => unknown) | false>} */
     const keys = {
       Enter: chord
         ? () => save && form.requestSubmit()
         : target.matches("input, select") && (() => fields?.advance(target) || save.focus()),
       Escape: typing && (() => save.focus()),
-      s: !typing && !chord && (() => skip.click()),
-      d: !typing && !chord && dismiss && (() => dismiss.click()),
+      s: isCommand && (() => skip.click()),
+      d: isCommand && dismiss && (() => dismiss.click()),
     };
     const act = !event.isComposing && keys[event.key];
     // A key that is held down would run through the queue.
@@ -223,8 +224,8 @@ function keyHints(queued) {
     ["↓ ↑", "another reading of a doubtful field"],
     ["Enter", "it is right; on to the next"],
     ["Ctrl Enter", "save"],
-    ["Esc S", queued ? "skip" : "cancel"],
-    ["Esc D", "dismiss"],
+    ["Esc S", `${queued ? "skip" : "cancel"}, if you have changed nothing`],
+    ["Esc D", "dismiss, if you have changed nothing"],
     ["Click", "a word on the page fills the field; drag, or hold Shift, for several"],
   ];
   return h(

@@ -5,12 +5,14 @@ import { session } from "../lib/api.js";
 import { own, parse } from "../lib/json.js";
 import { ask, statusOf } from "../lib/routes.js";
 import { changedNames, copyOf, same } from "../lib/typing.js";
+import { changed } from "../lib/watch.js";
 
 export class Draft {
   /** @param {InvoiceDetail} record */
   constructor(record) {
     this.record = record;
-    this.storedAs = `postroom-draft:${Object(session.me).id}:${record.id}:${record.version_id}`;
+    // By its ref, so that it follows a record whose name another file takes.
+    this.storedAs = `postroom-draft:${Object(session.me).id}:${record.ref}`;
     const stored = sessionStorage.getItem(this.storedAs);
     const kept = stored ? parse(stored) : {};
     /** What the typing began from. @type {Fields} */
@@ -59,7 +61,7 @@ export class Draft {
 
   /** False if someone else came first: their changes are then in the draft, to be looked at. @param {Fields} fields @returns {Promise<boolean>} */
   async save(fields) {
-    const { id, revision, version_id } = this.record;
+    const { id, ref, revision, version_id } = this.record;
     const changes = Object.fromEntries(
       changedNames(this.base, fields).map((name) => [name, own(fields, name) ?? null]),
     );
@@ -74,8 +76,13 @@ export class Draft {
       if (statusOf(error) !== 409) throw error;
       const now = await ask("GET /records/{id}", { at: { id } });
       if (now.revision === revision) throw error;
-      if (now.version_id !== version_id)
-        throw new Error("The document has been replaced. Reload to see the new one", { cause: error });
+      if (now.version_id !== version_id) {
+        changed();
+        const next = now.ref === ref ? "Reload to see both" : "Open the earlier document, named above";
+        throw new Error(`Not saved, since the file has been replaced. What you typed is kept. ${next}`, {
+          cause: error,
+        });
+      }
       const wasOurs = lostBefore && now.corrected_by === Object(session.me).id;
       this.rebase(now);
       return wasOurs && this.save(fields);

@@ -15,13 +15,13 @@ import { sumText } from "./sums.js";
 
 /**
  * "unsaved": the person is to go on typing. "changed": there is something new for them to see.
- * @param {Draft} draft @param {Doubt[]} doubts @param {(faults: Fault[]) => void} refuse
+ * @param {Draft} draft @param {boolean} isEditable @param {Doubt[]} doubts @param {(faults: Fault[]) => void} refuse
  * @returns {Promise<"settled" | "unsaved" | "changed">}
  */
-export async function settleRecord(draft, doubts, refuse) {
+export async function settleRecord(draft, isEditable, doubts, refuse) {
   const seen = draft.record;
   const at = { id: seen.id };
-  if (seen.json_schema && seen.actions.includes("correct")) {
+  if (isEditable && seen.json_schema) {
     const { fields, faults } = settle(draft.work, seen.json_schema);
     const verdict = faults.length ? null : await ask("POST /records/{id}/check", { at, body: { fields } });
     if (!verdict || verdict.problems.length) {

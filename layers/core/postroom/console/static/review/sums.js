@@ -32,11 +32,13 @@ export function sums(draft) {
   async function workOut() {
     const [mine, { id, json_schema }] = [asked, draft.record];
     const { fields, faults } = settle(withDoubted(draft.record, draft.work), json_schema ?? {});
-    if (faults.length) return;
     // Saving asks again, and reports a failure.
-    const verdict = await ask("POST /records/{id}/check", { at: { id }, body: { fields } }).catch(() => null);
-    if (mine !== asked || !verdict) return;
+    const check = () => ask("POST /records/{id}/check", { at: { id }, body: { fields } }).catch(() => null);
+    const verdict = faults.length ? null : await check();
+    if (mine !== asked) return;
     node.ariaBusy = null;
+    // The last ones were of other values.
+    if (!verdict) return fill(node);
     // A sum over what was not read cannot be worked out, and must not be taken to hold.
     const open = draft.record.flags.filter(
       ({ code, holds, field }) => code === "sums" && holds && field && own(fields, field) == null,
