@@ -52,6 +52,10 @@ def status(visitor):
     return visitor.page.get_by_role("main").locator(".badge")
 
 
+def section(visitor):
+    return visitor.page.locator(".sections [aria-current]")
+
+
 def read_by_rules(team, name, content):
     stored(team, "slip.md", FORM)
     team.add_trigger("post/", input={"template": "slip.md", "extract": {"readers": ["builtin"]}})
@@ -65,6 +69,9 @@ def test_typing_that_was_given_up_is_not_saved_with_the_next_correction(visit, t
     before, olive = record(team, id)["fields"], visit(team)
     open_document(olive, id)
     olive.follow("Correct")
+    expect(olive.page.locator(".sums .good")).to_have_count(2)
+    field(olive, "Total").fill("12o")
+    expect(olive.page.locator(".sums li")).to_have_count(0)
     field(olive, "Total").fill("999")
     olive.press("Cancel")
     olive.follow("Correct")
@@ -81,6 +88,40 @@ def test_typing_that_was_given_up_is_not_saved_with_the_next_correction(visit, t
     expect(olive.page.get_by_role("heading", level=1)).to_have_text(f"{VENDOR} · A-2")
     assert record(team, id)["fields"] == before | {"invoice_number": "A-2"}
     assert olive.page.url.endswith(f"#/documents/{id.removesuffix('-main')}")
+
+
+def test_letters_typed_after_enter_neither_cancel_nor_dismiss(visit, team):
+    id = enter(team, "A-1")
+    olive = visit(team)
+    open_document(olive, id)
+    olive.follow("Correct")
+    field(olive, "Invoice number").fill("A-2")
+    olive.page.keyboard.type("\nsd")
+    olive.press("Save")
+    expect(olive.page.get_by_role("heading", level=1)).to_have_text(f"{VENDOR} · A-2")
+    expect(status(olive)).to_have_text("Ready")
+
+
+def test_an_invoice_whose_name_is_taken_keeps_the_typing_and_its_old_address_says_so(visit, team):
+    id = read_by_rules(team, "scan.pdf", samples.pdf(invoice_lines()))
+    olive = visit(team)
+    olive.go(f"/invoices/{id}-main")
+    olive.follow("Correct")
+    field(olive, "Vendor").fill("Quay Paper Ltd")
+    team.put("post/scan.pdf", samples.pdf(invoice_lines("HL-2", 50)))
+    team.finished_runs(3)
+    olive.press("Save")
+    olive.sees("Not saved, since the file has been replaced")
+    olive.sees("Another document had this name before")
+    olive.follow("scan.pdf.earlier-")
+    expect(olive.page.get_by_role("heading", level=1)).to_have_text(f"{VENDOR} · HL-1")
+    olive.follow("Correct")
+    expect(field(olive, "Vendor")).to_have_value("Quay Paper Ltd")
+
+    team.api.delete(f"/documents/{id}").raise_for_status()
+    olive.go(f"/invoices/{id}-main")
+    olive.sees("This invoice has moved or is gone")
+    assert olive.barriers() == []
 
 
 def test_saving_what_a_colleague_has_dismissed_says_so_and_keeps_the_typing(visit, team):
@@ -135,6 +176,8 @@ def test_lines_that_miss_the_subtotal_are_shown_under_a_sum_that_fails(visit, te
     olive = visit(team)
     open_document(olive, id)
     expect(olive.card("Fields")).to_contain_text("Ruled notebooks2€45.00€90.00")
+    olive.follow("post")
+    expect(olive.row("short.pdf").locator(".badge")).to_have_text("To review")
     olive.go("/review")
     expect(olive.page.locator(".sums .warn")).to_have_text("Line items = €90.00, but Subtotal is €100.00")
     expect(olive.card("Fields")).to_contain_text("Ruled notebooks2€45.00€90.00")
@@ -164,6 +207,11 @@ def test_an_invoice_has_one_screen_with_what_matters_first_as_people_write_it(vi
     expect(olive.card("Sharing")).to_contain_text("Everyone in the team")
     assert olive.download(olive.button("Download")) == team.read("A-1.pdf")
     assert "#/documents/" in olive.page.url and olive.barriers() == []
+    expect(section(olive)).to_have_text("Invoices")
+    olive.follow("Correct")
+    expect(field(olive, "Tax lines, row 1, Rate")).to_have_value("20")
+    expect(field(olive, "Tax lines, row 1, Amount")).to_have_value("20.00")
+    olive.press("Cancel")
 
     olive.press("More actions")
     olive.press("Put under a legal hold")
@@ -196,6 +244,7 @@ def test_another_kind_is_corrected_by_its_own_schema_and_is_never_called_an_invo
     )
     trail = olive.page.get_by_role("navigation", name="Breadcrumb").get_by_role("link", name="Delivery note")
     expect(trail).to_have_attribute("href", "#/records?kind=delivery_note")
+    expect(section(olive)).to_have_text("Other kinds")
 
     olive.follow("Correct")
     field(olive, "Crates delivered, row 1, Weight").fill("412,5")

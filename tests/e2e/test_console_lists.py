@@ -4,6 +4,7 @@ import json
 import re
 from decimal import Decimal
 
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
@@ -188,6 +189,23 @@ def test_keeping_both_takes_no_name_that_is_still_being_sent(visit, team):
         "b.xml": b"fourth",
         "b (2).xml": b"fifth",
     }
+
+
+def test_two_people_who_find_one_name_free_are_told_that_it_holds_both_files(visit, team):
+    olive, held = visit(team), []
+    olive.go("/documents")
+    olive.sees("No documents yet")
+    olive.page.route(lambda url: "/a.txt?" in url, lambda route: held.append(route))
+    drop(olive, [("a.txt", "Olive's")])
+    olive.submit("Upload")
+    eventually(lambda: olive.page.wait_for_timeout(50) or held)
+    upload = team.colleague("Ada").api.post("/uploads", json={"key": "a.txt"}).json()
+    httpx2.put(upload["url"], headers=upload["headers"], content=b"Ada's", trust_env=False).raise_for_status()
+    eventually(lambda: team.api.get("/documents", params={"key": "a.txt"}).json()["items"])
+
+    held[0].continue_()
+
+    olive.sees("Ada has also uploaded a.txt")
 
 
 def test_a_first_invoice_goes_where_invoices_are_read_and_has_a_row_meanwhile(visit, stack):

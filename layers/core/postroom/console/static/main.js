@@ -6,7 +6,6 @@ import { say } from "./lib/feedback.js";
 import { canKeepDigits } from "./lib/json.js";
 import { failure } from "./parts/basics.js";
 import { isComingBack } from "./parts/provider.js";
-import { recordHref } from "./parts/records.js";
 import { shell } from "./parts/shell.js";
 
 const app = document.getElementById("app");
@@ -14,6 +13,7 @@ const app = document.getElementById("app");
 // A screen is fetched when it is first shown. Its default export gives its content, once that is loaded.
 const SCREENS = [
   [/^\/invoices$/, "invoices"],
+  [/^\/invoices\/([\w-]+)$/, "old-link"],
   [/^\/(?:review|attention)$/, "review"],
   [/^\/review\/([\w-]+)$/, "review"],
   [/^\/payments(?:\/([\w-]+))?$/, "payments"],
@@ -35,8 +35,6 @@ const SCREENS = [
   [/^\/automations\/([\w-]+)$/, "automation"],
   [/^\/settings(?:\/(\w+))?$/, "settings"],
 ];
-// Bookmarks and mails still have these.
-const OLD_INVOICE_LINK = /^#\/invoices\/([\w-]+)(?:\?|$)/;
 let frame;
 let leaving = new AbortController();
 
@@ -76,13 +74,11 @@ async function showSignIn(reason, link) {
 async function show(moveFocus) {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const [, recordId] = location.hash.match(OLD_INVOICE_LINK) ?? [];
-  if (recordId) history.replaceState(history.state, "", recordHref({ id: recordId }));
   const [, path, search] = (location.hash.slice(1) || "/invoices").match(/^([^?]*)(.*)$/);
   const [pattern, name] = SCREENS.find(([each]) => each.test(path)) ?? [];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   const scrolled = history.state?.scrolled ?? 0;
-  frame.enter(path);
+  frame.enter();
   let content;
   try {
     if (!name) throw Object.assign(new Error("there is no such page"), { status: 404 });

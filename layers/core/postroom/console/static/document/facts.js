@@ -11,7 +11,7 @@ export const MOST_LISTED = 20;
 /** Gives the function that looks. With no record in that lane, it takes the main one or else any. @param {string} id @param {string | null} [lane] */
 export function factsOf(id, lane) {
   const [at, query] = [{ id }, { limit: MOST_LISTED }];
-  const [ofVersion, ofRun, ofRecord] = [remembering(), remembering(), remembering()];
+  const [ofVersion, ofRun, ofRecord, ofName] = [remembering(), remembering(), remembering(), remembering()];
 
   return async () => {
     // First, so that a run that is over has all its outputs listed.
@@ -39,7 +39,8 @@ export function factsOf(id, lane) {
       ? await ofRecord([chosen, file.latest_run], () => detailsOf(chosen))
       : [];
     const warnings = run?.warnings ?? [];
-    return { file, processing, versions, parts, grants, warnings, lanes, record, events, approval };
+    const earlier = versions.items.length > 1 ? await ofName([file, versions], () => setApartFrom(file)) : [];
+    return { file, processing, versions, parts, grants, warnings, lanes, record, events, approval, earlier };
   };
 }
 
@@ -50,6 +51,12 @@ const detailsOf = ({ id, status }) =>
     ask("GET /records/{id}/history", { at: { id }, query: { limit: MOST_LISTED } }),
     status === "awaiting_approval" ? ask("GET /records/{id}/approval", { at: { id } }) : undefined,
   ]);
+
+/** The other documents that once had its name. @param {Api<"Document">} file */
+async function setApartFrom({ key }) {
+  const { items } = await ask("GET /documents", { query: { prefix: `${key}.earlier-`, limit: MOST_LISTED } });
+  return items.filter(({ derived }) => !derived);
+}
 
 /** Loads again only once the state is another. */
 function remembering() {

@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { money } from "../lib/locale.js";
 import { ask } from "../lib/routes.js";
 import { changed } from "../lib/watch.js";
-import { button, notice } from "../parts/basics.js";
+import { button, dotted, notice } from "../parts/basics.js";
 import { documentLink } from "../parts/files.js";
 import { paidNotice } from "../parts/paid.js";
 import { rerunButton, runNotice } from "../parts/runs.js";
@@ -14,10 +14,15 @@ import { rerunButton, runNotice } from "../parts/runs.js";
 const ANY_OF = new Intl.ListFormat("en", { type: "disjunction" });
 
 /** @param {import("./facts.js").Facts} facts */
-export const notices = ({ file, processing: { source }, record, events, approval }) => [
+export const notices = ({ file, processing: { source }, record, events, approval, earlier }) => [
   file.stale &&
     notice("warn", "This is out of date", "The document that it was made from has changed or is gone."),
   source && notice("busy", null, [file.is_part ? "Part of " : "Made from ", documentLink(source)]),
+  earlier.length > 0 &&
+    notice("quiet", "Another document had this name before", [
+      "It is kept as ",
+      dotted(...earlier.map((each) => documentLink(each))),
+    ]),
   file.latest_run && aboutTheRun(file.latest_run, record),
   record?.status === "dismissed" && dismissal(record, events?.items ?? []),
   record && approval?.excess && awaited(record, approval.excess, approval.approvers),

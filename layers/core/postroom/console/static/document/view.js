@@ -94,7 +94,7 @@ export async function documentView(id, { lane, correcting = false, queue, signal
     await drawFlags();
     fields.node.hidden = books.node.hidden = Boolean(open);
     top.show(Boolean(open), file, record, processing.derived.length);
-    told.show(file, record, processing.source, approval);
+    told.show(file, record, processing.source, approval, facts.earlier);
     lanes.show(queue ? [] : facts.lanes, record);
     warnings.show(
       facts.warnings.filter((text) => !record?.flags.some(({ message }) => text.includes(message))),
@@ -107,8 +107,7 @@ export async function documentView(id, { lane, correcting = false, queue, signal
     results.show(id, processing.derived);
     sharing.show(file, facts.grants);
     past.show(events, versions, processing.runs);
-    if (top.node.isConnected && !signal.aborted)
-      document.title = `${top.node.querySelector("h1").textContent} · Postroom`;
+    dispatchEvent(new Event("retitled"));
   }
 
   // One at a time, so that a look and a click do not both open a desk.

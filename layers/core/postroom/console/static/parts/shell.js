@@ -70,20 +70,35 @@ export function shell() {
     main,
   );
 
-  function enter(path) {
-    const isMine = path === "/invoices" && /[?&]approver=true/.test(location.hash);
-    const place = isMine ? APPROVALS : path.replace(/^\/kinds/, "/records").replace("/trash", "/documents");
+  function mark(href) {
+    const address = href.slice(1) || "/invoices";
+    const isMine = /^\/invoices\?.*\bapprover=true/.test(address);
+    const place = isMine ? APPROVALS : address.replace(/^\/kinds/, "/records").replace(/^\/trash/, "/documents");
     const current = offered.findLastIndex(([start]) => place.startsWith(start));
     links.forEach((link, at) => (link.ariaCurrent = at === current ? "page" : null));
+  }
+
+  // Only its heading tells whether a document belongs to Invoices, Other kinds or Documents.
+  const isDocument = () => location.hash.startsWith("#/documents/");
+
+  function followHeading() {
+    const [title, top] = [main.querySelector("h1"), main.querySelector(".trail a")];
+    if (title) document.title = `${title.textContent} · Postroom`;
+    if (title && isDocument()) mark((top ?? location).hash);
+  }
+  addEventListener("retitled", followHeading);
+
+  function enter() {
+    if (!isDocument()) mark(location.hash);
     unfold(false);
     fill(main, loading());
   }
 
   function show(content, moveFocus) {
     const banner = !location.hash.startsWith("#/mail") && mail?.banner;
-    const title = fill(main, banner, content).querySelector("h1");
-    document.title = `${title.textContent} · Postroom`;
-    if (moveFocus) title.focus();
+    fill(main, banner, content);
+    followHeading();
+    if (moveFocus) main.querySelector("h1").focus();
   }
 
   return { node, enter, show };

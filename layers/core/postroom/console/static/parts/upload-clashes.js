@@ -36,7 +36,7 @@ export async function uploadAsking(chosen, visibility) {
   const taken = [];
   for (const [at, { file, key }] of chosen.entries()) {
     if (found[at] || coming.has(key)) taken.push({ file, key, holder: found[at] });
-    else upload(file, key, visibility);
+    else upload(file, key, visibility, true);
     coming.add(key);
   }
   // Once the dialog that asked where has closed.
@@ -65,7 +65,8 @@ function askAbout(taken, visibility) {
     // After a failure, a second press goes on with the rest.
     for (; taken.length; taken.shift()) {
       const { file, key } = taken[0];
-      upload(file, choice.value === "both" ? await freeKey(key) : key, visibility);
+      const keepsBoth = choice.value === "both";
+      upload(file, keepsBoth ? await freeKey(key) : key, visibility, keepsBoth);
     }
   });
 }

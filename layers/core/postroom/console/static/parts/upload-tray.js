@@ -2,6 +2,7 @@
 
 import { get, patiently, pause, post, session } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { say } from "../lib/feedback.js";
 import { sentence } from "../lib/messages.js";
 import { changed } from "../lib/watch.js";
 import { count, nameOf } from "../lib/words.js";
@@ -25,7 +26,8 @@ let arrivals = Promise.resolve();
 let lingering;
 let lastRefresh = 0;
 
-export const upload = (file, key, visibility) => enqueue(listed({ file, key, visibility }));
+/** `wasFree` says that no document had the name, so that nobody has agreed to a new version. */
+export const upload = (file, key, visibility, wasFree) => enqueue(listed({ file, key, visibility, wasFree }));
 
 /** The keys that this tab is about to fill. The API knows of none of them yet. */
 export const uploadsUnderWay = ({ orFailed = false } = {}) =>
@@ -86,7 +88,7 @@ function awaitArrival(job, ticket) {
   job.ticket = ticket;
   // One question at a time, however many files there are.
   arrivals = arrivals
-    .then(() => arrival(ticket, deadline))
+    .then(() => arrival(job, deadline))
     .then(
       (id) => succeed(job, id),
       (error) => fail(job, error),
@@ -106,15 +108,25 @@ const put = ({ url, headers }, file, onProgress) =>
   });
 
 /** The document's id; null if the bytes are stored and it is slow to appear. */
-async function arrival(id, deadline) {
+async function arrival(job, deadline) {
   for (let seconds = 0.3; ; seconds = Math.min(seconds * 1.5, 3)) {
     // Uploading again would make a second version, so a question that fails is no failure of the upload.
-    const { status, reason, document_id } = await get(`/uploads/${id}`).catch(() => ({}));
+    const { status, reason, document_id, runs } = await get(`/uploads/${job.ticket}`).catch(() => ({}));
     if (status === "refused") throw new Error(reason);
+    // A run would set the other file apart as a document of its own.
+    if (status === "stored" && job.wasFree && !runs.length) await tellOfOtherFile(job, document_id);
     if (status === "stored") return document_id;
     if (Date.now() > deadline) return null;
     await pause(seconds);
   }
+}
+
+/** Someone else may have found the name free at the same time. */
+async function tellOfOtherFile({ key }, id) {
+  const { items = [] } = await get(`/documents/${id}/versions`, { limit: 2 }).catch(() => ({}));
+  const other = items.find(({ member_id }) => member_id !== session.me.id);
+  const who = other?.member_name ?? "Someone else";
+  if (other) say(`${who} has also uploaded ${nameOf(key)}. Both files are kept, as versions under its History`, "bad");
 }
 
 function succeed(job, id) {
