@@ -227,3 +227,15 @@ def test_erasing_its_last_invoice_takes_the_name_that_a_vendor_was_given(books, 
     erasure.erase_document(store, "acme", record["key"])
 
     assert names(olive) == [] and "Quillfeather" not in str(olive.items("/audit"))
+
+
+def test_withdrawing_an_account_holds_an_invoice_that_was_accepted_with_it(books, olive):
+    books.import_vendors((VENDOR, "", GERMAN))
+    record = books.enter("a.txt", iban=DUTCH)
+    olive.post(f"/records/{record['id']}/accept", revision=record["revision"])
+
+    for _ in range(2):
+        olive.post(f"/vendors/{record['vendor_id']}/withdraw", iban=DUTCH)
+
+    assert holding(books.record("a.txt")) == ["bank_account_changed"]
+    assert [each["action"] for each in olive.items("/audit")].count("account.withdrawn") == 1

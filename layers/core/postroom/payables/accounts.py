@@ -83,7 +83,11 @@ def flags_for(known: Recognition, lookalikes: Callable[[str], Iterable[Vendor]])
     iban, vendor = known.party.iban, known.vendor
     if not iban:
         return []
-    if _is_new_for_the_name(known) or (vendor and _is_new_for(vendor, iban)):
+    if vendor and vendor.has_withdrawn(
+        iban
+    ):  # in other words, so that having accepted it as new is not enough
+        message = f"The account {iban} was withdrawn from this vendor. {_ADVICE}"
+    elif _is_new_for_the_name(known) or (vendor and _is_new_for(vendor, iban)):
         message = f"The account {iban} is new for this vendor. {_ADVICE}"
     elif not (vendor and (vendor.confirmed or vendor.imported)) and _has_lookalike(
         known, lookalikes(known.party.name)

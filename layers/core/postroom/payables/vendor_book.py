@@ -166,7 +166,7 @@ def _known(store: Store, who: Principal, vendor: Vendor, pace: Pace) -> KnownVen
         visible(vendor.names, {party.name for party in parties}),
         visible(vendor.vat_ids, {party.vat_id for party in parties}),
         visible(vendor.accounts, ibans),
-        [iban for iban in vendor.withdrawn if iban not in vendor.confirmed and (is_admin or iban in ibans)],
+        [iban for iban in vendor.withdrawn if vendor.has_withdrawn(iban) and (is_admin or iban in ibans)],
     )
 
 

@@ -32,9 +32,9 @@ def withdraw_account(store: Store, who: Principal, id: str, iban: str) -> KnownV
     require(who, "team:manage", None, store.clock())
     for _ in tries():
         vendor = _load(store, who, id)
+        if vendor.has_withdrawn(iban):
+            break
         if iban not in vendor.accounts:
-            if iban in vendor.withdrawn:
-                break
             raise NotFound("the vendor has no such account")
         vendor.withdrawn = sorted({*vendor.withdrawn, iban})
         del vendor.accounts[iban]

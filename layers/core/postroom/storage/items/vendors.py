@@ -40,6 +40,10 @@ class Vendor(Item, discriminator="vendor"):
         """Where an invoice that names no account may go. Nothing says whether a factor has that one too."""
         return self.confirmed if set(self.confirmed).isdisjoint(self.held_by_others) else []
 
+    def has_withdrawn(self, iban: str) -> bool:
+        """And has not imported or confirmed it since."""
+        return iban in self.withdrawn and iban not in self.confirmed
+
     @staticmethod
     def at(team: str, id: str) -> Key["Vendor"]:
         return Key(f"vendors#{team}", f"vendor#{id}")
