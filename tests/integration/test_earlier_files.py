@@ -56,10 +56,39 @@ def test_it_keeps_to_the_folder_and_the_ceiling_that_the_trigger_has_now(trigger
 
 def test_a_file_that_was_run_by_hand_since_is_not_run_a_third_time(trigger, olive, pipeline):
     olive.upload("footer.txt")
-    olive.post(f"/runs/{pipeline.runs[0].id}/rerun")
+    olive.post("/runs", key="inbox/a.txt", workflow=trigger.workflow, input=NEEDS_A_FILE)
     pipeline.settle()
     assert again(olive, trigger) == []
     assert (history(olive, trigger), len(pipeline.runs)) == ([("inbox/a.txt", "succeeded")], 2)
+
+
+def test_running_it_again_shows_in_the_history_and_has_the_ceiling_of_now(trigger, olive, pipeline):
+    olive.patch(f"/triggers/{trigger.id}", max_tokens=7)
+    for _ in range(2):
+        olive.post(f"/runs/{pipeline.runs[0].id}/rerun", idempotency_key="once")
+    pipeline.settle()
+    olive.upload("footer.txt")
+    last = olive.post(f"/runs/{pipeline.runs[1].id}/rerun")
+    pipeline.settle()
+    assert history(olive, trigger) == [("inbox/a.txt", "succeeded")]
+    assert [(run.max_tokens, run.lineage) for run in pipeline.runs[1:]] == [(7, [trigger.id])] * 2
+    olive.post(f"/runs/{pipeline.runs[0].id}/rerun")
+    assert (pipeline.fires(trigger)[0].run_id, pipeline.runs[-1].max_tokens) == (last["id"], 7)
+
+
+def test_a_run_with_other_options_or_by_one_who_may_only_view_is_not_the_triggers(trigger, olive, pipeline):
+    [failed], mia = pipeline.runs, olive.add("Mia")
+    olive.patch(f"/documents/{failed.document_id}", visibility="shared")
+    olive.post(f"/documents/{failed.document_id}/grants", member_id=mia.id, capability="view")
+    mia.post(f"/runs/{failed.id}/rerun")
+    olive.post(f"/runs/{failed.id}/rerun", input={"shout": {}})
+    assert pipeline.fires(trigger)[0].run_id == failed.id
+
+
+def test_running_again_by_hand_and_on_earlier_files_at_once_starts_one_run(trigger, olive, pipeline):
+    pipeline.before("TransactWriteItems", lambda: again(olive, trigger))
+    assert olive.send("POST", f"/runs/{pipeline.runs[0].id}/rerun").status == 409
+    assert len(pipeline.runs) == 2
 
 
 def test_a_part_whose_run_failed_runs_again_without_its_batch(office, olive, pipeline):
@@ -81,10 +110,15 @@ def test_two_admins_at_once_start_one_run(trigger, olive, pipeline):
     assert len(pipeline.runs) == 2
 
 
-def test_whichever_write_fails_a_repeat_leaves_one_new_run(trigger, olive, pipeline):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_whichever_write_fails_a_repeat_leaves_one_new_run(trigger, olive, pipeline, by_hand):
     for failures, fault in enumerate(each_write_failing(olive.store), 2):
+        last = pipeline.runs[-1]
         with fault:
-            olive.send("POST", f"/triggers/{trigger.id}/backfill", failed=True)
+            if by_hand:
+                olive.send("POST", f"/runs/{last.id}/rerun")
+            else:
+                olive.send("POST", f"/triggers/{trigger.id}/backfill", failed=True)
         again(olive, trigger)
         olive.store.clock.advance(minutes=5)
         pipeline.sweep()

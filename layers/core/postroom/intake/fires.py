@@ -74,7 +74,7 @@ def retry(
     store: Store, trigger: Trigger, document: DocumentRow, version: Version, who: Principal
 ) -> Fire | None:
     """Gives the version's fire a new run, if its last one failed. A failed run is followed by one run at most."""
-    record = _fire_on(store, trigger, document, version)
+    record = fire_on(store, trigger, document, version.version_id)
     failed = store.table.get(Run.at(record.team, record.run_id)) if record and record.run_id else None
     if not (record and failed and failed.status == "failed"):
         return None
@@ -86,16 +86,17 @@ def retry(
     if by_hand:
         store.table.write(guard, not_redriven)
         return None
-    run = _run_for(record, trigger, document, version, who, "backfill", failed.lineage)
+    lineage = list(dict.fromkeys([*failed.lineage, trigger.id]))  # a run by hand lacks the trigger
+    run = _run_for(record, trigger, document, version, who, "backfill", lineage)
     is_new = enter_run(store, document, run, guard, not_redriven, Put(run), Put(QueueEntry.for_run(run)))
     return record if is_new else None
 
 
-def _fire_on(store: Store, trigger: Trigger, document: DocumentRow, version: Version) -> Fire | None:
-    ids = [fire_id(trigger, document, version)]
+def fire_on(store: Store, trigger: Trigger, document: DocumentRow, version_id: str) -> Fire | None:
+    ids = [fire_id_of(trigger.team, trigger.id, document.key, version_id)]
     if document.is_part:  # its fire has the id of the run that its source's run began
         runs = store.table.all(Run.of_document(trigger.team, document.id), Run.trigger_id == trigger.id)
-        ids += [run.id for run in runs if run.version_id == version.version_id]
+        ids += [run.id for run in runs if run.version_id == version_id]
     return next(filter(None, store.table.get_many(Fire.at(trigger.team, id) for id in ids)), None)
 
 

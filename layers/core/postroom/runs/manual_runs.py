@@ -10,7 +10,7 @@ from postroom.catalogue.lookups import get_version
 from postroom.errors import Conflict, Forbidden, NotFound
 from postroom.runs import completion, new_runs, queue, record_outcomes, remakes
 from postroom.runs.executions import Execution
-from postroom.storage.items import DocumentRow, QueueEntry, Run, digest, new_id
+from postroom.storage.items import DocumentRow, Fire, QueueEntry, Run, digest, new_id
 from postroom.storage.objects import code_of
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Update, tries
@@ -30,10 +30,12 @@ def start_by_hand(
     max_dollars: Decimal | None = None,
     schema: Any = None,
     repeats: Run | None = None,
+    fire: Fire | None = None,
 ) -> Run:
     """Queue a run as a trigger would. The same member and idempotency key give the same run, for good.
 
     With the `schema` that its `fields` must meet, those are a correction, made now to what `repeats` showed.
+    If `repeats` is the `fire`'s run, and came to nothing, the same work takes its place in the trigger's history.
     """
     require(who, "workflows:run", document, store.clock())
     run = new_runs.new_run(
@@ -53,7 +55,11 @@ def start_by_hand(
         raise Forbidden("giving a document its fields takes the right to edit it")
     if not (corrects and remakes.correct_by_run(store, who, run, schema, repeats)):
         audit = audited(who, "run.started", run.id, workflow=workflow)
-        new_runs.enter_run(store, document, run, Put(run, ABSENT), Put(QueueEntry.for_run(run)), audit)
+        in_history = _succeeding(fire, repeats, run) if fire and repeats else []
+        queued = Put(QueueEntry.for_run(run))
+        is_new = new_runs.enter_run(store, document, run, Put(run, ABSENT), queued, audit, *in_history)
+        if not (is_new or store.table.get(run.place())):
+            raise Conflict("someone else has just run it again")
     queue.dispatch(store, who.team)
     stored = _fresh(store, run)
     same_version = version_id in (None, stored.version_id)
@@ -64,6 +70,16 @@ def start_by_hand(
     ):
         raise Conflict("this idempotency key was already used for another request")
     return stored
+
+
+def _succeeding(fire: Fire, earlier: Run, run: Run) -> list[Put]:
+    """Makes the run the trigger's, and gives the write that puts it in the history."""
+    came_to_nothing = fire.run_id == earlier.id and earlier.status in ("failed", "cancelled")
+    if not came_to_nothing or run.guest or run.input != new_runs.repeatable(earlier.input):
+        return []
+    run.trigger_id, run.lineage = fire.trigger_id, earlier.lineage
+    fire.run_id, fire.created_at, fire.reason = run.id, run.created_at, None
+    return [Put(fire, Fire.run_id == earlier.id)]
 
 
 def cancel(store: Store, who: Principal, run: Run) -> Run:

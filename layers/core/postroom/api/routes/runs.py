@@ -15,6 +15,7 @@ from postroom.catalogue.downloads import read_content
 from postroom.engine import Workflow
 from postroom.engine.manifest import Manifest, Published, StepReport
 from postroom.errors import Conflict, InvalidInput, NotFound, Problem
+from postroom.intake import fires
 from postroom.operations.migrations.records_from_runs import migrate_document
 from postroom.runs import history, manifests, manual_runs, new_runs
 from postroom.storage import items
@@ -104,7 +105,11 @@ def create_run(call: Call, body: NewRun, idempotency_key: IdempotencyHeader = No
 
 
 def _start(
-    call: Call, body: NewRun, idempotency_key: str | None, repeats: items.Run | None = None
+    call: Call,
+    body: NewRun,
+    idempotency_key: str | None,
+    repeats: items.Run | None = None,
+    fire: items.Fire | None = None,
 ) -> RunDetail:
     document = body.document(call, "workflows:run")
     input = body.input if body.fields is None else body.input | {"fields": body.fields}
@@ -123,6 +128,7 @@ def _start(
         max_dollars=body.max_dollars,
         schema=_schema_for_fields(workflow),
         repeats=repeats,
+        fire=fire,
     )
     return _detail(call, run)
 
@@ -181,12 +187,14 @@ def cancel_run(call: Call, id: str) -> RunDetail:
 def rerun(call: Call, id: str, body: Rerun, idempotency_key: IdempotencyHeader = None) -> RunDetail:
     """Run it again as the caller, on the document's current version
 
-    With `fields`, this corrects its record and carries on to the form.
+    With `fields`, this corrects its record and carries on to the form. A trigger's run has the ceilings that the
+    trigger has now, and if it failed or was cancelled, the trigger's history shows the new one.
     """
     run, source = history.get_run(call.store, call.who, id, "workflows:run")
     input = new_runs.repeatable(run.input) | body.input
     if source.version_id != run.version_id and (body.fields or (run.input | input).get("fields")) is not None:
         raise Conflict("the document has a newer version, and the fields were written for the older one")
+    trigger = call.store.table.get(items.Trigger.at(run.team, run.trigger_id)) if run.trigger_id else None
     again = NewRun(
         document_id=source.id,
         version_id=source.version_id,
@@ -194,10 +202,11 @@ def rerun(call: Call, id: str, body: Rerun, idempotency_key: IdempotencyHeader =
         input=input,
         fields=body.fields,
         idempotency_key=body.idempotency_key,
-        max_tokens=run.max_tokens,
-        max_dollars=run.max_dollars,
+        max_tokens=(trigger or run).max_tokens,
+        max_dollars=(trigger or run).max_dollars,
     )
-    return _start(call, again, idempotency_key, run)
+    fire = fires.fire_on(call.store, trigger, source, source.version_id) if trigger else None
+    return _start(call, again, idempotency_key, run, fire)
 
 
 def _schema_for_fields(workflow: Workflow) -> Any:
