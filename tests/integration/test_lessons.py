@@ -30,9 +30,10 @@ def test_one_correction_teaches_a_layout_until_it_is_forgotten(taught, olive):
     assert (second["status"], five(second)) == ("ready", fields(*SECOND))
     assert [(flag["code"], flag["field"]) for flag in second["flags"]][-1] == ("settled", "currency")
     [lesson] = olive.items("/lessons")
-    assert (lesson["vendor"], mia.items("/lessons")) == (SELLER, [])
+    assert (lesson["vendor"], lesson["kind"], mia.items("/lessons")) == (SELLER, "invoice", [])
 
     olive.delete(f"/lessons/{lesson['id']}")
+    assert olive.items("/audit")[0]["sentence"].endswith("what it had learned from “a.pdf”.")
     assert taught.receive("c.pdf", pdf(*THIRD))["status"] == "needs_review"
 
 

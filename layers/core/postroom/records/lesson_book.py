@@ -10,7 +10,7 @@ from postroom.records.lessons import replacing
 from postroom.records.moves import rows_by_ref
 from postroom.records.queries import records_by_id
 from postroom.storage.items.lessons import PartyLessons
-from postroom.storage.items.records import first_id
+from postroom.storage.items.records import RecordRow, first_id
 from postroom.storage.pagination import Found, Window, gather
 from postroom.storage.store import Store
 from postroom.storage.table import Delete, tries
@@ -21,7 +21,11 @@ from postroom.teams.audit import audited
 class Listed(NamedTuple):
     row: PartyLessons
     record_id: str  # of the one that taught the newest
-    party: str | None  # None if that record is gone, or is not for this member to see
+    teacher: RecordRow | None  # None if that record is gone, or is not for this member to see
+
+    @property
+    def party(self) -> str | None:
+        return (kind().summary(self.teacher).party or self.teacher.title) if self.teacher else None
 
 
 def list_lessons(store: Store, who: Principal, window: Window) -> Found[Listed]:
@@ -32,17 +36,13 @@ def list_lessons(store: Store, who: Principal, window: Window) -> Found[Listed]:
     ids = {ref: row.id for ref, row in rows_by_ref(store, who.team, refs).items()}
     records = records_by_id(store, who.team, list(ids.values())).values()
     seen = {each.id for each in readable(store, who, [record.source for record in records])}
-    names = {
-        each.row.ref: kind().summary(each.row).party or each.row.title
-        for each in records
-        if each.source.id in seen
-    }
+    teachers = {each.row.ref: each.row for each in records if each.source.id in seen}
     sees_all = may(who, "workflows:write", None, store.clock())
     listed = (
-        Listed(row, ids.get(ref, first_id(ref)), names.get(ref))
+        Listed(row, ids.get(ref, first_id(ref)), teachers.get(ref))
         for row, ref in zip(found.items, refs, strict=True)
     )
-    return Found([each for each in listed if sees_all or each.party is not None], found.position)
+    return Found([each for each in listed if sees_all or each.teacher], found.position)
 
 
 def fields_in(row: PartyLessons) -> list[str]:
@@ -55,7 +55,10 @@ def forget(store: Store, who: Principal, id: str) -> None:
     require(who, "workflows:write", None, store.clock())
     if not (row := store.table.get(PartyLessons.at(who.team, id))):
         raise NotFound("there is no such lesson")
-    store.table.write(Delete(row.place()), audited(who, "lesson.forgotten", id))
+    ref = row.taught[0]["record"]
+    teacher = rows_by_ref(store, who.team, [ref]).get(ref)
+    document_id = teacher.document_id if teacher else first_id(ref).partition("-")[0]
+    store.table.write(Delete(row.place()), audited(who, "lesson.forgotten", id, document_id=document_id))
 
 
 def erase(store: Store, team: str, is_erased: Callable[[str], bool]) -> None:

@@ -13,6 +13,7 @@ from postroom.storage.pagination import Window
 class Lesson(Answer):
     id: str
     vendor: str | None = Field(description="Null once the record that taught it is gone.")
+    kind: str | None = Field(description="The title of that record's schema.")
     record_id: str
     layouts: int
     fields: list[str] = Field(description="Those whose place it knows.")
@@ -25,14 +26,15 @@ def list_lessons(call: Call, window: Window) -> Page[Lesson]:
     found = lesson_book.list_lessons(call.store, call.who, window)
     shown = [
         Lesson(
-            id=row.id,
-            vendor=party,
-            record_id=record_id,
-            layouts=len(row.taught),
-            fields=lesson_book.fields_in(row),
-            learned_at=row.created_at,
+            id=each.row.id,
+            vendor=each.party,
+            kind=each.teacher.title if each.teacher else None,
+            record_id=each.record_id,
+            layouts=len(each.row.taught),
+            fields=lesson_book.fields_in(each.row),
+            learned_at=each.row.created_at,
         )
-        for row, record_id, party in found.items
+        for each in found.items
     ]
     return Page(items=shown, next=call.next(found))
 

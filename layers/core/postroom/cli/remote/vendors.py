@@ -117,7 +117,13 @@ def _find(client: "Client", name: str) -> Any:
 @app.command()
 def lessons(as_json: JsonFlag = False) -> None:
     """The vendors whose layout the built-in reader has learned from accepted records."""
-    columns: Columns = {"Id": "id", "Vendor": "vendor", "Fields": "fields", "Learned": "learned_at"}
+    columns: Columns = {
+        "Id": "id",
+        "Vendor": "vendor",
+        "Fields": "fields",
+        "Learned": "learned_at",
+        "Kind": "kind",
+    }
     show_list(connect().items("/lessons"), columns, as_json, "Nothing has been learned.")
 
 

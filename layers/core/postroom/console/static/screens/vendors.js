@@ -31,7 +31,7 @@ export default async function vendors({ query, signal }) {
       path: "/lessons",
       draw: lessonRow,
       empty: () =>
-        h("p.muted.padded", "Correcting an invoice teaches Postroom where its vendor prints each field."),
+        h("p.muted.padded", "Correcting a document teaches Postroom where its sender prints each field."),
     }),
   ]);
   const finder = vendorFinder(filter.q, (q) => {
@@ -65,15 +65,16 @@ function row(vendor) {
 }
 
 /** @param {Api<"Lesson">} lesson */
-function lessonRow({ id, vendor, fields }) {
-  const name = vendor ?? "A vendor whose invoice is gone";
+function lessonRow({ id, vendor, kind, fields }) {
+  const name = vendor ?? "A sender whose document is gone";
   const forget = () =>
-    confirmDialog(`Forget ${name}'s layout?`, "Its next invoice may need correcting again.", "Forget", () =>
+    confirmDialog(`Forget ${name}'s layout?`, "Its next document may need correcting again.", "Forget", () =>
       ask("DELETE /lessons/{id}", { at: { id } }),
     );
   return item(
     name,
     fields.map(labelOf).join(", "),
+    kind && badge(labelOf(kind)),
     may("workflows:write") && iconButton(`Forget ${name}`, "trash", forget),
   );
 }
