@@ -191,7 +191,7 @@ def test_doubtful_lines_wait_until_an_admin_matches_or_ignores_them(visit, team)
         [
             f"{MARKUP}.xml2 entries: 1 to decide, 1 with no invoiceImported",
             re.compile("notes.txt.*Not imported"),
-            re.compile(f"The account {DUTCH} matches nothing.*Not imported"),
+            re.compile("The account NL91 ABNA 0417 1643 00 matches nothing.*Not imported"),
         ]
     )
     expect(olive.page.get_by_role("link", name="Books")).to_have_text("Books1")

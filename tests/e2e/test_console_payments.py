@@ -102,7 +102,7 @@ def test_what_is_previewed_is_paid_once_with_one_tick_for_all_first_accounts(vis
     olive.follow("Vendors")
     expect(olive.row(VENDOR)).to_contain_text("0130 00Confirmed")
     olive.go("/settings/audit")
-    expect(olive.row(GERMAN)).to_contain_text("confirmed the account")
+    expect(olive.row("DE89 3704 0044 0532 0130 00")).to_contain_text("confirmed the account")
 
 
 def test_the_screen_shows_what_will_be_paid_and_follows_a_colleague(visit, team):
@@ -176,7 +176,9 @@ def test_what_changed_after_the_preview_is_shown_again_and_not_paid(visit, team)
     enter(team, "A-C1", total=20, document_type="credit_note")
     olive.press("Make the file")
     expect(olive.dialog.get_by_role("alert")).to_contain_text("No file was made")
-    olive.sees(f"{VENDOR} · A-1: it has changed since it was shown, and is now 100.00 EUR to {GERMAN}")
+    olive.sees(
+        f"{VENDOR} · A-1: it has changed since it was shown, and is now 100.00 EUR to DE89 3704 0044 0532 0130 00"
+    )
     expect(olive.dialog.get_by_role("status")).to_contain_text("€100.00")
     olive.dialog.get_by_role("checkbox", checked=False).check()
     change(team, id, payment_reference="A-1 again")

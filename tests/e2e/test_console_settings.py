@@ -180,6 +180,7 @@ def test_a_message_that_an_earlier_release_stored_names_no_variable_or_permissio
         "no model configured: set POSTROOM_MODEL to translate 'Total' to fr": "There is no wording in French for",
         "no model configured: set POSTROOM_MODEL, since only a model can read it": "This takes a model, since only",
         "It is a copy. That one is inbox/March 2026/a.pdf.": "That one is a.pdf.",
+        "there is no document 'templates/2026/slip.md'": "There is no document “slip.md”.",
         "the role viewer does not allow workflows:run": "The role viewer does not give the right to run workflows.",
     }
     olive = visit(team)

@@ -8,6 +8,7 @@ from postroom.operations import erasure
 from postroom.teams.audit_sentences import SENTENCES
 from postroom.webhooks.events import EVENTS
 from tests.api_caller import ROOT
+from tests.integration.office import GERMAN
 
 OF_THE_SEARCH_INDEX = {"version.deleted", "output.added"}
 WRITES_AN_ENTRY = re.compile(r"\b(audited|AuditEntry|decide)\(")
@@ -62,8 +63,9 @@ def test_what_is_gone_or_renamed_is_called_as_it_was(olive, pipeline):
     olive.upload("letters/a.txt")
     olive.post(f"/runs/{olive.post('/runs', key='letters/a.txt', workflow='loud')['id']}/cancel")
     olive.post("/memory", source="Due date", locale="nl", translation="Betalen voor")
-    olive.patch("/policy", company={"name": "Acme", "vat_id": "DE1"}, approval_above=Decimal("25000.50"))
-    olive.patch("/policy", company={"name": "Ace"}, approval_above=None)
+    olive.patch("/policy", company={"name": "Acme", "vat_id": "DE1"}, approval_above=5200)
+    olive.patch("/policy", company={"name": "Ace"}, approval_above=Decimal("25000.5"))
+    olive.patch("/policy", company={"iban": GERMAN}, ledger={"consultant_number": 1234567})
     assert told(olive)[before:] == [
         "Olive made the token “Ledger”.",
         "Olive revoked the token “Ledger”.",
@@ -77,8 +79,10 @@ def test_what_is_gone_or_renamed_is_called_as_it_was(olive, pipeline):
         "Olive Marsh started a run on “a.txt”.",
         "Olive Marsh cancelled a run on “a.txt”.",
         "Olive Marsh changed the wording of “Due date” in Dutch to “Betalen voor”.",
-        "Olive Marsh changed the policy: company name to “Acme”; company VAT id to “DE1”; approval above to 25,000.50.",
-        "Olive Marsh changed the policy: company name from “Acme” to “Ace”; approval above from 25,000.50 to nothing.",
+        "Olive Marsh changed the policy: company name to “Acme”; company VAT id to “DE1”; approval limit to 5,200.",
+        "Olive Marsh changed the policy: company name from “Acme” to “Ace”; approval limit from 5,200 to 25,000.50.",
+        "Olive Marsh changed the policy: company IBAN to DE89 3704 0044 0532 0130 00; "
+        "ledger consultant number to 1234567.",
     ]
 
 

@@ -76,7 +76,8 @@ def _automation(e: Told) -> str:
 
 def _trigger_changed(e: Told) -> str:
     detail = e.entry.detail
-    changes = [f"{words} to {value(e[name])}" for name, words in TRIGGER_SETTINGS.items() if name in detail]
+    given = ((words, e[name]) for name, words in TRIGGER_SETTINGS.items() if name in detail)
+    changes = [f"{words} to {value(setting, words)}" for words, setting in given]
     changes += ["its options"] * ("input" in detail)
     if e["was"] and e["was"] != e["name"]:
         changes.insert(0, f"its name, which was {quoted(e['was'])}")
@@ -139,6 +140,10 @@ def _paid(e: Told) -> str:
 
 def _line(e: Told) -> str:
     return f"a bank line of {day(e['line_id'] or e.entry.subject)}"
+
+
+def _account(e: Told) -> str:
+    return f"the account {value(e['iban'], 'IBAN')} of {e.the('vendor')}"
 
 
 def _invoices(e: Told) -> str:
@@ -255,8 +260,8 @@ BOOKS: Sentences = {
         + e.if_given("bank_refused", ", which the bank had refused")
     ),
     "payments.resumed": lambda e: f"{e.who} resumed payments after the restore",
-    "account.confirmed": lambda e: f"{e.who} confirmed the account {e['iban']} of {e.the('vendor')}",
-    "account.withdrawn": lambda e: f"{e.who} withdrew the account {e['iban']} of {e.the('vendor')}",
+    "account.confirmed": lambda e: f"{e.who} confirmed {_account(e)}",
+    "account.withdrawn": lambda e: f"{e.who} withdrew {_account(e)}",
     "vendor.imported": lambda e: (
         f"{e.who} imported {e.the('vendor')}, with {count(len(e['accounts'] or []), 'account')}"
     ),

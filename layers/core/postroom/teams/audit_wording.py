@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from pathlib import PurePosixPath
+from textwrap import wrap
 from typing import Any
 
 from postroom.patterns import lazy_pattern
@@ -16,6 +17,9 @@ MOST_CHANGES = 5
 DATE = lazy_pattern(r"\d{4}-\d\d-\d\d")
 PAYMENT_FILE = lazy_pattern(r"payments/[\d-]{11}[0-9a-f]{16}\.xml")
 CAPITALS = ("iban", "vat", "bic")
+LABELS = {"approval_above": "approval limit", "retention_years": "years of retention"}
+# Any other whole number may be a year, a postcode or a client's number, which has no comma.
+QUANTITY = lazy_pattern(r"\b(total|subtotal|tax|amount|price|limit|tokens|dollars)\b")
 
 
 @dataclass(frozen=True)
@@ -85,21 +89,25 @@ def day(text: str) -> str:
 
 def label(name: str) -> str:
     """`line_items[0].unit_price` gives `line items, row 1, unit price`."""
-    steps = name.replace("[", ".[").split(".")
+    steps = LABELS.get(name, name).replace("[", ".[").split(".")
     words = ", ".join(
         f"row {int(each[1:-1]) + 1}" if each[1:-1].isdigit() and each[0] == "[" else each for each in steps
     )
     return " ".join(each.upper() if each in CAPITALS else each for each in words.replace("_", " ").split())
 
 
-def value(given: object) -> str:
+def value(given: object, called: str = "") -> str:
     if given is None or given in ("", [], {}):
         return "nothing"
     if isinstance(given, bool):
         return "yes" if given else "no"
     if isinstance(given, int | Decimal):
-        number = Decimal(given)
-        return f"{number:,f}" if abs(number) >= 10_000 else f"{number:f}"  # a year or a postcode has no comma
+        whole, point, fraction = f"{Decimal(given):,f}".partition(".")
+        if point:  # 19.0000 gives 19.00
+            return f"{whole}.{fraction.rstrip('0'):0<2}"
+        return whole if QUANTITY.search(called) else whole.replace(",", "")
+    if isinstance(given, str) and called.endswith("IBAN") and given.isalnum():
+        return " ".join(wrap(given, 4))
     if isinstance(given, str) and DATE.fullmatch(given):
         with suppress(ValueError):
             return day(given)
@@ -120,10 +128,11 @@ def listed(parts: Iterable[str]) -> str:
 
 
 def change(name: str, before: object, after: object) -> str:
-    old, new = value(before), value(after)
+    called = label(name)
+    old, new = value(before, called), value(after, called)
     if old == new:
-        return label(name)
-    return f"{label(name)} to {new}" if old == "nothing" else f"{label(name)} from {old} to {new}"
+        return called
+    return f"{called} to {new}" if old == "nothing" else f"{called} from {old} to {new}"
 
 
 def differences(before: Mapping[str, Any], after: Mapping[str, Any], group: str = "") -> list[str]:

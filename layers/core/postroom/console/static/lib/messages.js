@@ -1,6 +1,7 @@
 // @ts-check
 // The API's refusals and flags, reworded for a bookkeeper. Nothing is decided by their words.
 
+import { spacedIban } from "./locale.js";
 import { languageName, plainly } from "./words.js";
 
 /** @type {Record<string, string>} */
@@ -29,7 +30,7 @@ const IN_THE_CONSOLE = [
   [/no model configured to translate a document to ([\w-]+).*/s, (/** @type {string[]} */ ...[, code]) =>
     `translating a whole document into ${languageName(code)} takes a model. ${FOR_A_MODEL}`],
   [/no model configured to translate (.*) to ([\w-]+)/s, (/** @type {string[]} */ ...[, lines, code]) =>
-    `there is no wording in ${languageName(code)} for ${lines}, and no model to translate it. Add it under Settings → Languages`],
+    `there is no wording in ${languageName(code)} for ${lines.replaceAll(/<x\d+\/>/g, "…")}, and no model to translate it. Add it under Settings → Languages`],
   [/no model configured, and (.*?)\.?$/s, `this takes a model, since $1. ${FOR_A_MODEL}`],
   [/no model configured/, "no model is set up"],
   [/the model answered \d+:.*/s, "the model's provider refused to read it. If this goes on, tell whoever runs Postroom"],
@@ -40,6 +41,9 @@ const IN_THE_CONSOLE = [
   [/enter it in the policy/g, "enter it under Settings → Company"],
   [/the policy needs the company's name and IBAN first/g, "an admin must first enter the company's name and IBAN, under Settings → Company"],
   [/(?<=That one is ).*\//, ""],
+  [/(?<=\bdocument )(['"])(?:(?!\1).)*?([^/]*?)\1/g, "“$2”"],
+  [/there is no document (“.*?”) that the member for whom this run acts may read/, "$1 is missing, or is not shared with the person for whom this ran"],
+  [/(?<=\baccount |EUR to |company's is )[A-Z]{2}\d\d[A-Z\d]{11,30}\b/g, spacedIban],
   [/ in payment [0-9a-f]{16}\b| \([0-9a-f]{32}-[\w-]+\)(?=: )/g, ""],
   [/\b(?:a|(the|such|\d+)) trigger/g, (/** @type {string[]} */ ...[, word]) => `${word ?? "an"} automation`],
 ]; // prettier-ignore

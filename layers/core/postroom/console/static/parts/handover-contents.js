@@ -4,8 +4,9 @@
 import { may } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { day, money } from "../lib/locale.js";
-import { forPeople } from "../lib/messages.js";
+import { forPeople, sentence } from "../lib/messages.js";
 import { ask } from "../lib/routes.js";
+import { nameOf } from "../lib/words.js";
 import { badge, button, card, dotted, item, link, linkButton, notice } from "./basics.js";
 import { askToCode } from "./coding.js";
 import { handoverHref } from "./handovers.js";
@@ -25,8 +26,8 @@ export function handoverContents({ warnings, left_out, changed, records, ...coun
     link("Code many at once", invoicesHref({ ...period, uncoded: true }));
   const leftOutRow = (/** @type {Api<"UnhandedRecord">} */ each) =>
     item(
-      link(each.key, recordHref({ id: each.record_id })),
-      h("p.reason", withFlagNames(each.reason)),
+      link(nameOf(each.key), recordHref({ id: each.record_id })),
+      h("p.reason", sentence(withFlagNames(each.reason))),
       mayMend && remedies(each),
     );
   return [
@@ -94,8 +95,8 @@ function remedies({ record_id: id, vendor_id, lacks }) {
 /** @param {Api<"ChangedRecord">} change */
 const changedRow = ({ record_id, key, handover_id, reason, was, now }) =>
   item(
-    link(key, recordHref({ id: record_id })),
-    [h("p.reason", reason), was && h("div", `Was: ${was}`), now && h("div", `Now: ${now}`)],
+    link(nameOf(key), recordHref({ id: record_id })),
+    [h("p.reason", sentence(reason)), was && h("div", `Was: ${was}`), now && h("div", `Now: ${now}`)],
     link(`Hand-over ${handover_id}`, handoverHref(handover_id)),
   );
 
@@ -105,7 +106,7 @@ const handedRow = (record) =>
     briefLink({ ...record, id: record.record_id }),
     [
       dotted(day(record.date), `account ${record.account}`),
-      [record.by_hand, ...record.remarks].map((remark) => remark && h("p.reason", remark)),
+      [record.by_hand, ...record.remarks].map((remark) => remark && h("p.reason", sentence(remark))),
     ],
     record.by_hand && badge("To book by hand", "warn"),
     h("strong.number", money(record.total, record.currency)),
