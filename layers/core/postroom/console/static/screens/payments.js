@@ -35,7 +35,7 @@ import { bankWarnings, fileTitle, leftOutList, transferRow, transferRowWith } fr
 /** @typedef {import("../parts/payment-plan.js").Plan} Plan */
 
 const READY = { status: "ready", lane: "main", payable: true, sort: "date", whole: true };
-const MOST_UNFOLDED = 25;
+const MOST_UNFOLDED = 6; // so that the files are in sight below them
 
 /** @param {Visit} visit */
 export default async function payments({ id, signal }) {
@@ -107,8 +107,10 @@ function readyCard(records, plan) {
 /** @param {Api<"PlannedTransfer">[]} transfers @param {Api<"Account">[]} unconfirmed */
 function soonestFirst(transfers, unconfirmed) {
   const toConfirm = new Set(unconfirmed.flatMap((account) => account.record_ids));
+  const order = (/** @type {Api<"PlannedTransfer">} */ each) =>
+    `${each.due_date ?? "9999-12-31"} ${each.name} ${each.reference}`;
   const rows = transfers
-    .toSorted((one, other) => (one.due_date ?? "9").localeCompare(other.due_date ?? "9"))
+    .toSorted((one, other) => order(one).localeCompare(order(other), "en", { numeric: true }))
     .map((each) =>
       transferRowWith(each, toConfirm.has(each.record_id) && badge("Account to confirm", "warn")),
     );
@@ -131,7 +133,7 @@ const fileRow = (file) =>
     dotted(when(file.created_at), file.created_by_name),
     file.status === "cancelled" && badge("Cancelled", "quiet", "minus"),
     file.carried_out && badge("Carried out", "good", "check"),
-    h("strong", money(file.total, "EUR")),
+    h("strong.number", money(file.total, "EUR")),
   );
 
 /** @param {string} id @param {AbortSignal} signal */

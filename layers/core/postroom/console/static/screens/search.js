@@ -42,7 +42,7 @@ function row(hit) {
   return item(
     link(title || nameOf(hit.key), href),
     [!isNamed && h("p.snippet", marked(hit)), about],
-    record && [h("strong", amountOf(record)), statusOfRecord(record)],
+    record && [statusOfRecord(record), h("strong.number", amountOf(record))],
   );
 }
 
