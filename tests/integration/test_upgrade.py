@@ -58,7 +58,9 @@ def like(then, now, without):
     """Of an answer, what the release's had too. A later release may add to it."""
     if isinstance(then, dict) and isinstance(now, dict):
         if "actions" in then:
-            now = now | {"actions": [each for each in now["actions"] if each in then["actions"]]}
+            # A dismissed record must now be reopened before it is corrected.
+            kept = set(then["actions"]) - ({"correct"} if then["status"] == "dismissed" else set())
+            now = now | {"actions": [each for each in now["actions"] if each in kept]}
         return {name: like(then[name], now[name], without) for name in then if not name.endswith(without)}
     if isinstance(then, list) and isinstance(now, list):
         return [like(*pair, without) for pair in zip(then, now, strict=True)]
