@@ -1,8 +1,10 @@
 """A team's own kinds with no model: by labels, by pointing and by lessons. A hold is a cost; a wrong value a fault."""
 
+import io
 from decimal import Decimal
 
 import pytest
+from reportlab.platypus import SimpleDocTemplate, Table
 
 from postroom.extraction.rule_readers import Known
 from postroom.formats.readers import read
@@ -60,6 +62,10 @@ def test_invented_kinds_are_never_read_wrong_and_mostly_right(at, kind):
             "Oats in sacks and Barley in bulk",
         ),
         (["Cargo:\tOrvane Mill Ltd", "\t4 Ulm Wharf", "\t40213 Eastmere"], TEXT, "Orvane Mill Ltd"),
+        (["Cargo:\tShed B, 4 Ulm Wharf,", "\t40213 Eastmere"], TEXT, "Shed B, 4 Ulm Wharf, 40213 Eastmere"),
+        (["", "Cargo\tDriver", "Oats\tVesk"], TEXT, HELD),
+        (["", "Cargo\tOats", "Driver\tVesk"], TEXT, HELD),
+        (["", "Cargo\tOats", "Driver\tVesk", "Sacks\t12"], TEXT, "Oats"),
         (["Cargo:\tOats", "Cargo:\tBarley"], TEXT, HELD),
         (["Cargo:\tOats", "Cargo:\tOats"], TEXT, "Oats"),
         (["Cargo portal"], TEXT, None),
@@ -87,6 +93,22 @@ def test_a_value_is_all_that_its_label_has_and_no_more(lines, field, expected):
     assert (found if found == HELD else found.get("cargo")) == expected
 
 
+def test_a_word_that_may_be_the_next_label_is_held_until_a_lesson_says():
+    own = schema(cargo=TEXT)
+    blank, filled = (
+        read("\n".join(["Dock note", "Larkspur Works", "", "Cargo", *value, "Driver", "Anna Vesk"]).encode())
+        for value in ([], ["Oats"])
+    )
+    assert (fields(blank, own), fields(filled, own)) == (HELD, HELD)
+    assert fields(filled, own, taught(own, (filled, {"cargo": "Oats"}))) == {"cargo": "Oats"}
+    assert fields(filled, schema(cargo=TEXT, driver=TEXT)) == {"cargo": "Oats", "driver": "Anna Vesk"}
+
+
+def test_a_heading_takes_no_value_from_the_label_under_it():
+    text = page("Consignment and weighing record", "Cargo\tK-17", "Berth\t4", head=HEAD[:2])
+    assert fields(text, schema(["cargo"], cargo=TEXT)) == {"cargo": "K-17"}
+
+
 def test_a_given_label_comes_before_the_fields_name():
     text = page("Date:\t1 May 2026", "Shipped:\t4 May 2026")
     assert fields(text, schema(date=labelled(DAY, "Shipped"))) == {"date": "2026-05-04"}
@@ -105,6 +127,8 @@ BOTH = [("L-1", "Oats", 4), ("L-2", "Tar", 5)]
         ([[OATS, TAR, "Total pieces\t\t9"]], BOTH),
         ([[OATS, TAR, "Pallets\t\t2"]], HELD),
         ([[OATS, "Second pallet", TAR]], BOTH),
+        ([[OATS, "Still to come", TAR]], HELD),
+        ([[OATS, "\tOn back order", TAR]], HELD),
         ([[OATS, "Subtotal\t\t4", TAR]], BOTH),
         ([[OATS, "", "", "", TAR]], BOTH),
         ([[OATS, "\tin sacks", TAR]], [("L-1", "Oats in sacks", 4), BOTH[1]]),
@@ -134,6 +158,19 @@ def test_a_table_is_read_whole_or_held(pages, expected):
     text = read(samples.pdf([*HEAD, HEADINGS, *pages[0]], *pages[1:]))
     found = fields(text, schema(ticket=TEXT, items=ITEMS))
     assert (found if found == HELD else [tuple(each.values()) for each in found["items"]]) == expected
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [([["L-1", "Oats", "4"], ["", "Hardware"]], HELD), ([["L-1", "Oats\nGrade A", "4"]], "Oats Grade A")],
+)
+def test_a_subheading_in_a_row_of_its_own_joins_no_description(rows, expected):
+    table = Table(
+        [HEADINGS.split("\t"), *rows, TAR.split("\t")], 120, style=[("VALIGN", (0, 0), (-1, -1), "TOP")]
+    )
+    SimpleDocTemplate(file := io.BytesIO()).build([table])
+    found = fields(read(file.getvalue()), schema(items=ITEMS))
+    assert (found if found == HELD else found["items"][0]["goods"]) == expected
 
 
 def test_a_row_with_only_its_first_word_is_never_lost():

@@ -123,7 +123,8 @@ def in_words_of(roles: Roles, how: str) -> str:
         return "the same values"
     if "party" not in roles:
         return how.replace("vendor and ", "").replace("vendor, ", "")
-    return how.replace("vendor", roles["party"].replace("_", " "))
+    is_a_noun = roles["party"].isalpha() and len(roles["party"]) > len("from")  # unlike `issued_by`
+    return how.replace("vendor", roles["party"] if is_a_noun else "party")
 
 
 def is_same_document(new: Fingerprint, known: Sequence[Fingerprint]) -> bool:

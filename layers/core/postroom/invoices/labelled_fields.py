@@ -140,10 +140,11 @@ class LabelledReader:
         return [each for each in taught if _is_labelled(field, each.label)] or free or taught
 
     def _by(self, labels: set[str], field: Field) -> list[Sight]:
-        is_long = any(map(is_long_text, _names(field)))
-        entries = (each for each in self._form.entries if keys_of(each.label.text) & labels)
+        form, is_long = self._form, any(map(is_long_text, _names(field)))
+        entries = (each for each in form.entries if keys_of(each.label.text) & labels)
         found = [
-            Sight(self._form.text_of(each, is_long=is_long), each.value, each.label.text) for each in entries
+            Sight(form.text_of(each, is_long=is_long), each.value, each.label.text, form.may_be_a_label(each))
+            for each in entries
         ]
         phrases = (
             Sight(text_of(tokens), span_of(tokens), label)
@@ -210,19 +211,23 @@ class LabelledReader:
         [(value, sight)] = values.items()
         if typed := self._known.typed(name, sight.text):
             return self._findings.settle(name, typed, sight.spot)
-        if sight.spot and self._may_be_misread(field, sight.spot):
+        if doubt := self._doubt(field, sight, value):
             self._findings.guess(name, value, sight.spot)
-            raise Unclear(f"OCR may have misread {sight.text!r}")
-        if (
-            isinstance(value, str)
-            and re.search(r"[^\W\d]: ", value)
-            and not any(map(is_long_text, [sight.label, *_names(field)]))
-        ):
-            self._findings.guess(name, value, sight.spot)
-            raise Unclear(f"{value[:80]!r} may run into another label")
+            raise Unclear(doubt)
         if self._day_first and (day := day_in(sight.text, self._layout.convention)) and day.ambiguous:
             self._findings.settled[name] = self._day_first.by
         return self._findings.give(name, value, sight.spot)
+
+    def _doubt(self, field: Field, sight: Sight, value: Any) -> str:
+        if sight.spot and self._may_be_misread(field, sight.spot):
+            return f"OCR may have misread {sight.text!r}"
+        if not isinstance(value, str) or field.each("enum"):
+            return ""
+        if sight.may_be_a_label and not self._amounts_in(str(field.path[0])):
+            return f"{value[:80]!r} may be its value, or the next label"
+        is_long = any(map(is_long_text, [sight.label, *_names(field)]))
+        has_colon = not is_long and re.search(r"[^\W\d]: ", value)
+        return f"{value[:80]!r} may run into another label" if has_colon else ""
 
     def _several(self, name: str, field: Field, sights: list[Sight]) -> Unclear:
         pairs = ((self._value(field, each.text), each.spot) for each in sights)
@@ -276,7 +281,7 @@ class LabelledReader:
     def _give_currency(self, name: str, field: Field) -> None:
         """What its own label gives and what is printed with its amounts must agree."""
         labelled = [each for each in self._sights(field) if each.text]
-        amounts = (sight for each in self._amounts_in(name) for sight in self._sights(each))
+        amounts = [sight for each in self._amounts_in(name) for sight in self._sights(each)]
         texts = [each.text for each in labelled] + [f"{each.label} {each.text}" for each in amounts]
         signs = [set(each.readings) for text in texts for each in find_currencies(text)]
         if labelled and not any(find_currencies(each.text) for each in labelled):
@@ -287,7 +292,8 @@ class LabelledReader:
         usual = self._known.usual("currency", self._findings.fields)
         if len(codes) == 1:
             return self._findings.give(name, codes.pop(), spot)
-        if usual and (usual.value in codes or not signs):
+        is_blank = bool(amounts) and not any(each.text for each in amounts)
+        if usual and (usual.value in codes or not (signs or is_blank)):
             return self._findings.settle(name, usual, spot)
         if not signs:
             raise Absent("no currency is printed")

@@ -273,7 +273,37 @@ class Form:
         right = self.layout.right(under)
         has_own_value = right and not colon_in(right.text) and len(self.layout.rows[label.row]) == 1
         is_shared = sum(each.overlap(under.box) > 0 for each in self.layout.rows[label.row]) > 1
+        is_heading = is_alone and sum(each.overlap(label.box) > 0 for each in self.layout.rows[under.row]) > 1
+        is_shared |= is_heading and under.index > 0
         return not (is_shared or (is_alone and has_own_value and self._labelness[under] > -SURELY / 2))
+
+    def may_be_a_label(self, entry: Entry) -> bool:
+        """Whether its value may as well be the next label. Where there are only words, just their order tells."""
+        label, layout = entry.label.cell, self.layout
+        if entry.side == "after" or not entry.value or self._side_of(label.text):
+            return False
+        value, score = entry.value.cell, self._labelness[entry.value.cell]
+        if score < 0 or differ_in_size(label, value):
+            return False
+        if entry.side == "under" and len(layout.rows[label.row]) == 1:
+            after = None if layout.has_boxes or is_in_grid(value) else self.under(value)
+            is_its_value = after and self._labelness[after] <= score + 0.5 and not is_sentence(after.text)
+            return bool(is_its_value) and not is_long_text(label.text.rstrip(": "))
+        rival = layout.right(label) if entry.side == "under" else self._aligned_under([label])[0]
+        if label.text.endswith(":") or not rival or self._labelness[rival] > score + 0.5:
+            return False
+        return not any(self._shows_the_order(each, entry) for each in self.entries if each is not entry)
+
+    def _shows_the_order(self, other: Entry, entry: Entry) -> bool:
+        """Whether it is in the same line or stack of labels, and is surely read the right way."""
+        one, label = other.label.cell, entry.label.cell
+        is_stacked = entry.side == "beside" and abs(one.row - label.row) < 5 and are_aligned(one, label)
+        if other.side != entry.side or not other.value or not (is_stacked or one.row == label.row):
+            return False
+        if one.text.endswith(":"):  # such labels are often set apart from the rest
+            return False
+        is_odd = (one.row - label.row if entry.side == "beside" else one.index - label.index) % 2
+        return self._labelness[other.value.cell] <= -3 or bool(is_odd and self._labelness[one] >= SURELY)
 
     def _is_a_block(self, first: Cell, label: Cell) -> bool:
         """Whether it is a company, an address or the prose that its label promises."""
@@ -291,7 +321,7 @@ class Form:
         lines = [first.text.strip()]
         more = self._more_lines(entry)
         is_address = _is_address(more)
-        is_street = " " in lines[0] and bool(re.search(r"^\d+\w? |\d\w?$", lines[0]))
+        is_street = " " in lines[0] and bool(re.search(r"(?:^|, )\d+\w? |\d\w?(?:,|$)", lines[0]))
         takes_all = is_long or (is_street if is_address else self._is_indented(entry))
         for upper, cell in pairwise([first.cell, *more]):
             is_full = self.layout.has_boxes and len(upper.text.split()) > 7 and upper.text[-1] not in ".!?"

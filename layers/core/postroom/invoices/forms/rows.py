@@ -16,6 +16,14 @@ def first_of(row: Row) -> Cell:
     return next(iter(row.values()))[0]
 
 
+def _heads_the_next(tops: list[Cell], at: int) -> bool:
+    """Whether a line that could be the rest of a cell stands as far from it as a row would."""
+    if not 0 < at < len(tops) - 1 or tops[at].text[0].islower():
+        return False
+    above, line, under = tops[at - 1 : at + 2]
+    return _CLOSE < gap(line, under) < gap(above, line) + 0.1
+
+
 class Rows:
     def __init__(self, columns: Columns) -> None:
         self.made: list[Row] = []
@@ -42,6 +50,7 @@ class Rows:
         self.doubts += (tops[at] for at in bare if at > starts[-1] and not is_summed)
         starts = sorted([*starts, *(at for at in bare if at < starts[-1] or is_summed)])
         taken = {*starts, *self._joined(lines, tops, starts)}
+        self.doubts += (tops[at] for at in sorted(taken.difference(starts)) if _heads_the_next(tops, at))
         for at in (at for at in range(len(lines)) if at not in taken):
             is_subheading = lines[at].keys() == {0} and 0 in self._columns.figures
             # After the last row, only a line that stands very close may be more of it.

@@ -19,6 +19,12 @@ _SUM = lazy_pattern(
     r"|(?:carried|brought) (?:forward|over)|ubertrag"
 )
 _PAGE_NUMBER = lazy_pattern(r"(?:page|seite|pagina|strona|sida|side|blatt) \d+(?: ?(?:/|\w{1,3}) ?\d+)?")
+# A subheading over rows that are not what the table lists.
+_NOT_SUPPLIED = lazy_pattern(
+    r"\b(?:to (?:come|follow)|back ?order|outstanding|not (?:yet )?(?:deliver|suppl|ship|avail)|out of stock"
+    r"|return(?:s|ed)\b|cancel|nachliefer|ruckst[a-z]+d|nicht (?:ge)?liefer|offene? pos|reliquat|a livrer"
+    r"|nalever|pendiente)"
+)
 _FARTHEST_FIRST_ROW, _FARTHEST_ROW = 3.5, 2.2  # from the line above, in heights of the text
 _MOST_LINES_BEFORE = 15  # its first row, which may be on the next page
 _MOST_LINES_BETWEEN = 60  # two parts of one table
@@ -77,8 +83,15 @@ class TableReader:
                 is_own = False
         rows.add(pending)
         self._take_off_the_total()
+        rows.doubts += self._subheadings()
         cells = self._headings.union(*(cells for row in rows.made for cells in row.values()))
         return Table(self._columns.headings, rows.made, rows.doubts, cells)
+
+    def _subheadings(self) -> Iterator[Cell]:
+        """The lines before its last row which say that the rest is something else."""
+        end = first_of(self._rows.made[-1]).row if self._rows.made else 0
+        lone = (line[0] for line in self._body if len(line) == 1 and line[0].row < end)
+        return (cell for cell in lone if not cell.text[0].islower() and _NOT_SUPPLIED.search(cell.plain))
 
     def _lines(self) -> Iterator[Line]:
         """But for what each page repeats. The lines of a Word table's row are one."""

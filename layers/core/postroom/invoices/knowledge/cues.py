@@ -48,6 +48,7 @@ class Sight(NamedTuple):
     text: str  # empty where it is left blank
     spot: Spot | None
     label: str = ""
+    may_be_a_label: bool = False
 
 
 def own(name: str) -> str:

@@ -61,7 +61,7 @@ class TeamKnowledge(Knowledge):
     def __init__(self, found: Candidates, recall: Recall | None, kind: str) -> None:
         super().__init__(found)
         page = self.page = Page(found)
-        self._kind = kind
+        self._kind, self._earlier = kind, EARLIER if kind == PAYABLE else "earlier records of its kind"
         labels = page.labels if kind == PAYABLE else labels_among(openings(found.layout))
         known = recall(_marks(page, labels, kind)) if recall else Known()
         self._ours = marks_of(known.company)
@@ -137,14 +137,14 @@ class TeamKnowledge(Knowledge):
 
     def typed(self, field: str, printed: str) -> Settled | None:
         spelt = (each.spellings.get(hidden(f"{field} {printed}")) for each in self._fitting)
-        return next((Settled(each, EARLIER) for each in spelt if each), None)
+        return next((Settled(each, self._earlier) for each in spelt if each), None)
 
     def unprinted(self, field: str) -> Settled | None:
         """Its name must show in a domain or the like, since one issuer's forms may be about many parties."""
         name = self.issuer.party.get(field, "") if self.issuer and not self.cues(own(field)) else ""
         shown = compact(" ".join(self.page.contacts))
         is_shown = any(len(word) > 3 and word.upper() in shown for word in name_words(name)[:1])
-        return Settled(name, EARLIER) if is_shown else None
+        return Settled(name, self._earlier) if is_shown else None
 
     def rules_out(self, field: str, value: Candidate | str) -> bool:
         if field in _OUR_DETAILS:
@@ -210,9 +210,9 @@ class TeamKnowledge(Knowledge):
         )
         seen, listed = {vars(each)[what] for each in habits}, self._listed(text_in(fields, "vendor"))
         sources = (
-            *(Settled(vars(each)[what], EARLIER) for each in said),
+            *(Settled(vars(each)[what], self._earlier) for each in said),
             *(Settled(each[what], LISTED) for each in listed if each.get(what)),
-            *(Settled(each, EARLIER) for each in seen if len(seen) == 1),
+            *(Settled(each, self._earlier) for each in seen if len(seen) == 1),
         )
         return next(iter(sources), None)
 
