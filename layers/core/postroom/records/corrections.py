@@ -101,16 +101,28 @@ def correct(
     return change.record
 
 
-def _corrected(change: Change, who: Principal, before: Content, changes: Fields) -> Checked:
-    """Where a change breaks the sums of the built-in reader's draft, its other guesses are read again."""
+def without_removed(fields: dict[str, Any], had: Fields, schema: dict[str, Any]) -> dict[str, Any]:
+    """What the record `had` in a field that its schema has lost is left to its history. Nothing typed is."""
     from postroom.extraction.schema import project
 
-    # A field that its schema has lost since is left to the record's history.
-    kept = project(before.fields, schema_of(change.store, who, before.schema))
+    kept: dict[str, Any] = project(fields, schema)
+    return kept if _values(fields) <= _values(kept) | _values(had) else fields
+
+
+def _values(value: Any) -> set[tuple[Any, ...]]:
+    """Each plain value, after the names that lead to it."""
+    if isinstance(value, dict):
+        return {(key, *rest) for key in value for rest in _values(value[key])}
+    return set().union(*map(_values, value)) if isinstance(value, list) else {(value,)}
+
+
+def _corrected(change: Change, who: Principal, before: Content, changes: Fields) -> Checked:
+    """Where a change breaks the sums of the built-in reader's draft, its other guesses are read again."""
+    schema = schema_of(change.store, who, before.schema)
 
     def with_changes(given: Fields) -> Checked:
-        fields = {name: value for name, value in {**kept, **given}.items() if value is not None}
-        return check(change.store, who, fields, before.schema)
+        fields = {name: value for name, value in {**before.fields, **given}.items() if value is not None}
+        return check(change.store, who, without_removed(fields, before.fields, schema), before.schema)
 
     typed = with_changes(changes)
     is_guessed = change.row.draft and change.row.reader == "builtin"

@@ -3,8 +3,9 @@
 from typing import Any
 
 from postroom import jsondata
-from postroom.catalogue.lookups import get_version, outputs_of
-from postroom.errors import Rejected
+from postroom.catalogue.downloads import read_content
+from postroom.catalogue.lookups import document_at, get_version, outputs_of
+from postroom.errors import PostroomError, Rejected
 from postroom.records import decisions
 from postroom.records.changes import Change
 from postroom.records.corrections import Checked, check, put_in
@@ -12,7 +13,7 @@ from postroom.records.revision_content import content_of
 from postroom.records.status import STILL_RUNNING
 from postroom.runs import earlier_versions, new_runs, queue
 from postroom.runs.history import runs_by_id
-from postroom.storage.items import Member, QueueEntry, RecordFlag, Run, digest
+from postroom.storage.items import Member, QueueEntry, RecordFlag, Run, Trigger, digest
 from postroom.storage.items.records import MAIN
 from postroom.storage.store import Store
 from postroom.storage.table import ABSENT, Put, Write, tries
@@ -104,17 +105,17 @@ def _remakes(change: Change, who: Principal, recipes: list[Run]) -> list[Write]:
     writes: list[Write] = []
     for earlier, member in zip(recipes, members, strict=True):
         theirs = member and Principal.of(member, earlier.scopes)
+        runner = theirs if theirs and may_edit(theirs, source, now) else None
+        runner = runner or Principal(who.team, who.member_id, who.role)
         run = new_runs.new_run(
             digest(source.team, change.row.id, str(change.row.revision), earlier.id),
-            theirs
-            if theirs and may_edit(theirs, source, now)
-            else Principal(who.team, who.member_id, who.role),
+            runner,
             source,
             version,
             store.clock(),
             origin="correction",
             workflow=earlier.workflow,
-            input=new_runs.repeatable(earlier.input),
+            input=_input_for(store, runner, earlier),
             lineage=earlier.lineage,
             max_tokens=earlier.max_tokens,
             max_dollars=earlier.max_dollars,
@@ -122,6 +123,22 @@ def _remakes(change: Change, who: Principal, recipes: list[Run]) -> list[Write]:
         source.latest_run_id = run.id
         writes += _queued(change, run)
     return writes
+
+
+def _input_for(store: Store, who: Principal, earlier: Run) -> dict[str, Any]:
+    """The earlier run's options or, if its template prints a field that the kind has lost, its automation's."""
+    from postroom.workflows.registry import find_workflow
+
+    input = new_runs.repeatable(earlier.input)
+    if not (input.get("template") and str(input.get("schema")).endswith(".json")):
+        return input
+    try:
+        workflow = find_workflow(earlier.workflow).configure(input)
+        workflow.check(lambda key: read_content(store, document_at(store, who, key)))
+    except PostroomError:
+        alike = (each for each in store.table.all(Trigger.of(who.team)) if each.workflow == earlier.workflow)
+        return next((each.input for each in alike if each.input.get("schema") == input["schema"]), input)
+    return input
 
 
 def _queued(change: Change, run: Run) -> list[Write]:

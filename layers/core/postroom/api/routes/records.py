@@ -129,12 +129,14 @@ def correct_record(call: Call, id: str, body: Correction) -> Record:
 def check_record(call: Call, id: str, body: Trial) -> Verdict:
     """Try fields against its schema and work out their sums, without saving them"""
     record = queries.get_record(call.store, call.who, id, "files:write")
-    option, problems = content_of(call.store, record.row).schema, []
+    content, problems = content_of(call.store, record.row), []
+    schema = corrections.schema_of(call.store, call.who, content.schema)
+    fields = corrections.without_removed(body.fields, content.fields, schema)
     try:
-        corrections.check(call.store, call.who, body.fields, option)
+        corrections.check(call.store, call.who, fields, content.schema)
     except Rejected as refusal:
         problems = [Fault.model_validate(problem) for problem in refusal.problems]
-    sums = review_aids.sums_of(body.fields, corrections.schema_of(call.store, call.who, option))
+    sums = review_aids.sums_of(fields, schema)
     return Verdict(problems=problems, sums=[Sum.model_validate(each) for each in sums])
 
 
