@@ -3,6 +3,7 @@
 import csv
 import io
 from decimal import Decimal
+from email.message import EmailMessage
 
 import openpyxl
 import pytest
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 from postroom import jsondata
 from postroom.cli.app import app
+from tests import samples
 from tests.integration.faults import each_write_failing
 from tests.integration.office import GERMAN, VENDOR, invoice
 
@@ -202,6 +204,45 @@ def test_records_follow_an_edited_schema_and_keep_their_corrections(notes, pipel
     assert len(olive.items("/records", kind=title)) == 2
 
 
+def test_what_a_schema_has_lost_stops_no_correction_unless_it_is_typed(notes, pipeline, olive):
+    [record] = notes(a=note())
+    path, items = f"/records/{record['id']}", [{"sku": "A-1", "count": 2}]
+    record = olive.patch(path, revision=1, fields={"items": items})
+    lean = NOTE["properties"] | {"items": {"type": "array", "items": {"properties": {"sku": TEXT}}}}
+    edit(pipeline, olive, NOTE | {"properties": {name: lean[name] for name in lean if name != "weight"}})
+
+    # The console sends back all that it was given.
+    changes = {"items": [items[0] | {"sku": "A-2"}]}
+    assert olive.post(f"{path}/check", fields=record["fields"] | changes)["problems"] == []
+    for typed in ({"wieght": 1}, {"weight": 1}):
+        assert olive.post(f"{path}/check", fields=record["fields"] | typed)["problems"]
+    saved = olive.patch(path, revision=record["revision"], fields=changes)["fields"]
+    assert (saved["items"], "weight" in saved) == ([{"sku": "A-2"}], False)
+
+
+def test_a_correction_takes_the_new_template_once_the_old_one_no_longer_fits(pipeline, olive):
+    for key, content in {KEY: jsondata.pack(NOTE), "old.md": b"{{weight}}", "new.md": b"{{docket}}"}.items():
+        olive.upload(key, content)
+    trigger = pipeline.add_trigger("process-upload", "notes/", input={"schema": KEY, "template": "old.md"})
+    olive.upload("notes/a.txt", note())
+    pipeline.settle()
+    olive.patch(f"/triggers/{trigger.id}", input={"schema": KEY, "template": "new.md"})
+
+    def corrected(docket):
+        [record] = olive.items("/records")
+        olive.patch(f"/records/{record['id']}", revision=record["revision"], fields={"docket": docket})
+        pipeline.settle()
+        run = next(each for each in olive.items("/runs") if each["id"] not in seen)
+        seen.add(run["id"])
+        return run["status"], olive.get(f"/runs/{run['id']}")["input"]["template"]
+
+    seen = {each["id"] for each in olive.items("/runs")}
+    assert corrected("DN-3") == ("succeeded", "old.md")
+    lean = {name: field for name, field in NOTE["properties"].items() if name != "weight"}
+    edit(pipeline, olive, NOTE | {"properties": lean})
+    assert corrected("DN-4") == ("succeeded", "new.md")
+
+
 def test_a_payable_kind_is_added_up_approved_and_paid_by_its_own_parts(pipeline, books, olive):
     pipeline.add_trigger("process-upload", input={"schema": FEE})
     olive.patch("/policy", approval_above=500)
@@ -223,6 +264,69 @@ def test_a_payable_kind_is_added_up_approved_and_paid_by_its_own_parts(pipeline,
     )
     file = books.pay_into_file("a.txt").content
     assert all(each in file for each in (b">300.00<", b"M-1", GERMAN.encode()))
+
+
+def bill(title, number, *more):
+    lines = ["Description\tQty\tPrice\tAmount", "Advice\t2\t50.00\t100.00", "Subtotal:\tEUR 100.00"]
+    head = ["Supplier: Quill & Anvil GmbH", title, f"{title} no.: {number}"]
+    sums = ["VAT 19%:\tEUR 19.00", "Total:\tEUR 119.00", *more]
+    return samples.pdf([*head, "Date: 3 March 2026", *lines, *sums, f"IBAN: {GERMAN}"])
+
+
+def test_a_payable_kind_with_no_field_for_what_lowers_a_debt_is_held(pipeline, books, olive):
+    pipeline.add_trigger("process-upload", input={"schema": FEE})
+    for name, content in {
+        "a": bill("Invoice", "R-501"),
+        "b": bill("Credit note", "G-77"),
+        "c": bill("Invoice", "R-612", "Deposit paid:\tEUR 30.00", "Amount due:\tEUR 89.00"),
+        "d": bill("Pro forma invoice", "P-3", "Fee: EUR 119.00"),
+    }.items():
+        olive.upload(f"inbox/{name}.pdf", content)
+        pipeline.settle()
+
+    a, b, c, d = (books.record(f"{name}.pdf") for name in "abcd")
+    assert (a["status"], a["party"], a["number"]) == ("ready", "Quill & Anvil GmbH", "R-501")
+    for record, code in [(b, "owes_less"), (c, "owes_less"), (d, "not_an_invoice")]:
+        assert record["status"] == "needs_review" and code in [each["code"] for each in record["flags"]]
+    olive.patch(f"/records/{b['id']}", revision=b["revision"], fields={"fee": -119})
+    assert books.record("b.pdf")["status"] == "ready"
+
+    # The correction teaches that its amount is what is due.
+    olive.patch(f"/records/{c['id']}", revision=c["revision"], fields={"fee": 89})
+    pipeline.settle()
+    olive.upload(
+        "inbox/e.pdf", bill("Invoice", "R-990", "Deposit paid:\tEUR 49.00", "Amount due:\tEUR 70.00")
+    )
+    pipeline.settle()
+    e = books.record("e.pdf")
+    assert (e["flags"], e["fields"].get("fee")) == ([], 70)
+
+
+def test_each_note_of_a_batch_is_a_record_and_a_running_head_cuts_nothing(notes, pipeline, olive):
+    first, second, third = (note(each).decode().split("\n") for each in ("DN-2", "DN-3", "DN-4"))
+    stranger = ["Supplier: Ostrow SARL", "Bon: 77"]
+    olive.upload("notes/batch.pdf", samples.pdf(first, second, second[:2], [], third, stranger))
+    pipeline.settle()
+
+    found = {each["key"].partition(".pdf.")[2]: each for each in olive.items("/records")}
+    assert {key: (each["number"], each["status"]) for key, each in found.items()} == {
+        "page-1.pdf": ("DN-2", "ready"),
+        "pages-2-3.pdf": ("DN-3", "ready"),
+        "pages-5-6.pdf": ("DN-4", "needs_review"),
+    }
+    assert "boundary_in_doubt" in [each["code"] for each in found["pages-5-6.pdf"]["flags"]]
+
+
+def test_a_mails_note_is_not_set_aside_as_an_invoices_enclosure(notes, pipeline, olive):
+    mail = EmailMessage()
+    mail.set_content("Both are attached.")
+    for name, content in {"a": samples.pdf(note().decode().split("\n")), "b": bill("Invoice", "R-5")}.items():
+        mail.add_attachment(content, "application", "pdf", filename=f"{name}.pdf")
+    olive.upload("notes/mail.eml", mail.as_bytes())
+    pipeline.settle()
+
+    [record] = olive.items("/records", key="notes/mail.eml.part-a.pdf")
+    assert (record["number"], record["status"], record["flags"]) == ("DN-2", "ready", [])
 
 
 def test_an_export_has_the_kinds_own_columns(notes, olive, postroom, tmp_path):

@@ -95,6 +95,10 @@ class RuleReader(ABC):
     def read(self, lane: Lane, model: ModelHelp | None = None) -> Data:
         """The lane's fields. Raises `Rejected`, with all that was read."""
 
+    def identity(self, lane: Lane) -> tuple[str, str]:
+        """The text's party and number, for comparing. The number is empty unless it has all that the lane requires."""
+        return "", ""
+
     @property
     def opinion(self) -> Opinion:
         return Opinion()

@@ -1,5 +1,6 @@
 """Filling a schema that is not the shipped invoice's, from the invoice reader and from labels."""
 
+from postroom.extraction.roles import INVOICE, roles_of
 from postroom.extraction.schema import first_foreign_field
 from postroom.extraction.schema_walker import Field, Schema, Walker
 from postroom.invoices.labelled_fields import Absent, LabelledReader
@@ -23,13 +24,15 @@ def for_schema(invoice: Findings, schema: Schema, known: Schema) -> Findings:
         found.problems = dict.fromkeys(names, invoice.problems["total"])
         return found
     reader = LabelledReader(found, invoice.knowledge, schema)
+    is_paid = root.says("x-payable") and invoice.is_invoice
+    parts = {name: INVOICE[part] for part, name in roles_of(schema).items() if is_paid}
     for name in names:
-        twin = _twin(walker, walker.child(root, name), known)
+        twin = parts.get(name) or _twin(walker, walker.child(root, name), known)
         # What is paid is read as an invoice, whatever its labels say.
-        is_guided = not (name in shared and root.says("x-payable")) and reader.is_guided(name)
+        is_guided = not (name in shared and is_paid) and reader.is_guided(name)
         if name in shared and not is_guided:
             continue
-        if twin in _PRICED and twin in invoice.fields and not is_guided:
+        if (twin in _PRICED or name in parts) and twin in invoice.fields and not is_guided:
             found.give(name, invoice.fields[twin], invoice.spot_of(twin))
             found.settled |= {name: invoice.settled[twin]} if twin in invoice.settled else {}
             continue

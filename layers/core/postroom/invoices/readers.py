@@ -1,5 +1,6 @@
 """The e-invoice reader and the built-in reader, as extraction calls them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -12,6 +13,7 @@ from postroom.extraction.checks.sums import sum_problems
 from postroom.extraction.checks.verdict import Verdict
 from postroom.extraction.chunks import Excerpt, split
 from postroom.extraction.merge import normalize
+from postroom.extraction.roles import INVOICE, as_invoice, roles_of
 from postroom.extraction.rule_readers import Data, Lane, ModelHelp, Placed, RuleReader
 from postroom.extraction.schema import annotated, first_foreign_field, project
 from postroom.extraction.schema_walker import Walker
@@ -20,11 +22,14 @@ from postroom.formats.text import Text
 from postroom.inference import ModelFailed
 from postroom.invoices.amounts import is_credit
 from postroom.invoices.doubt import Doubt
+from postroom.invoices.identity import compact, name_words
 from postroom.invoices.knowledge.lessons import PAYABLE, kind_of
-from postroom.invoices.payment_doubts import payment_doubts
+from postroom.invoices.payment_doubts import overpaying, payment_doubts
 from postroom.invoices.payment_references import structured
 from postroom.invoices.reader import Findings, examine, read_invoice
 from postroom.splitting.document_classes import NOT_TO_PAY, classify
+
+_TO_PAY_BY = ("party", "amount")
 
 
 class PageReader(RuleReader):
@@ -52,6 +57,13 @@ class PageReader(RuleReader):
         review = Review(data, lane.json_schema, self.text, "builtin", standards, annotations=annotations)
         review.opinion = Opinion.settling(data, data.settled)
         return Verdict(review).every_refusal()
+
+    def identity(self, lane: Lane) -> tuple[str, str]:
+        found, required = self._found(lane), Walker(lane.json_schema).root().each("required")
+        is_whole = found.unread.union(found.fields).issuperset(required)
+        parts = as_invoice(found.fields, roles_of(lane.json_schema))
+        number = compact(str(parts.get("invoice_number", ""))) if is_whole else ""
+        return "".join(name_words(str(parts.get("vendor", "")))[:1]), number
 
     @property
     def opinion(self) -> Opinion:
@@ -82,9 +94,24 @@ class PageReader(RuleReader):
     def compare(self, lane: Lane, data: Data) -> None:
         from postroom.invoices.second_opinion import disagreements
 
-        is_invoice = {"vendor", "total"} <= data.keys() and self._is_invoice(lane, self.findings)
-        for doubt in (*disagreements(data, self.findings), *payment_doubts(data)) if is_invoice else ():
-            self.report.flag(doubt.code, doubt.message, field=doubt.field, lane=lane.name)
+        given = as_invoice(data, roles_of(lane.json_schema)) if lane.json_schema.get("x-payable") else data
+        if {"vendor", "total"} <= given.keys() and self._is_invoice(lane, self.findings):
+            self._flag(lane, [*disagreements(given, self.findings), *payment_doubts(given)])
+        self.flag_what_is_lost(lane, data, lambda: self.findings.fields)
+
+    def _flag(self, lane: Lane, doubts: Iterable[Doubt]) -> None:
+        roles = roles_of(lane.json_schema) if lane.json_schema.get("x-payable") else {}
+        names = {INVOICE[part]: name for part, name in roles.items()}
+        for each in doubts:
+            field = names.get(each.field, each.field)
+            self.report.flag(each.code, each.message, holds=each.holds, field=field, lane=lane.name)
+
+    def flag_what_is_lost(self, lane: Lane, data: Data, whole: Callable[[], Data]) -> None:
+        """A payable schema may have no field for a credit note, or for what was paid. All would then be paid."""
+        schema = lane.json_schema
+        lacking = self.shipped["properties"].keys() - Walker(schema).root().each("properties")
+        if schema.get("x-payable") and lacking:
+            self._flag(lane, overpaying(as_invoice(data, roles_of(schema)), whole(), lacking))
 
     def _is_invoice(self, lane: Lane, found: Findings) -> bool:
         """Whether an invoice's doubts apply. A contract may have a vendor, a total and a payment reference too."""
@@ -106,8 +133,9 @@ class PageReader(RuleReader):
         found = self._found(lane)
         if found.knowledge and found.knowledge.is_taught:
             self.report.note(lane.named("taught"), True)
-        for doubt in (*found.doubts, *payment_doubts(found.fields)) if self._is_invoice(lane, found) else ():
-            self.report.flag(doubt.code, doubt.message, holds=doubt.holds, field=doubt.field, lane=lane.name)
+        if self._is_invoice(lane, found):
+            self._flag(lane, [*found.doubts, *payment_doubts(found.fields)])
+        self.flag_what_is_lost(lane, _fitted(found.fields, lane), lambda: self.findings.fields)
         data = self._answer(lane, found)
         for name, by in data.settled.items():
             message = f"The page leaves {name} open. {data[name]} was settled by {by}."
@@ -133,6 +161,8 @@ class PageReader(RuleReader):
             optional |= found.problems.keys()
         if is_own and not lane.json_schema.get("x-payable"):
             optional -= found.unread
+        elif is_own and "x-record" in lane.json_schema:
+            optional -= {name for part, name in roles_of(lane.json_schema).items() if part in _TO_PAY_BY}
         data = Placed(_fitted(found.fields, lane))
         data.places, data.settled = (
             found.evidence(),
@@ -195,7 +225,10 @@ class XmlReader(RuleReader):
         wants_lines = "line_items" in _fitted({"line_items": [{}]}, lane) and "line_items" not in data
         if wants_lines and model and self.text.format != "xml":
             data |= self._lines_from_pages(lane, data, model)
-        return _fitted(PageReader(**vars(self)).with_own_fields(lane, data), lane)
+        pages = PageReader(**vars(self))
+        fitted = _fitted(pages.with_own_fields(lane, data), lane)
+        pages.flag_what_is_lost(lane, fitted, lambda: data)
+        return fitted
 
     def _checked(self) -> Data:
         """The XML's data. Raises `Rejected` if its figures contradict each other."""

@@ -76,18 +76,18 @@ class _File:
         return bool(self.carried or (self.signs and self.signs.kind != "other"))
 
 
-def divide_zip(content: bytes, carried_by: CarriedBy) -> Division:
+def divide_zip(content: bytes, carried_by: CarriedBy, *, seeks_invoices: bool = True) -> Division:
     division = Division()
-    files = _documents(list(Unpacker().zip(content)), division, carried_by)
+    files = _documents(list(Unpacker().zip(content)), division, carried_by, seeks_invoices)
     if not files:
         raise UnreadableDocument("The ZIP file holds no document.")
     division.pieces = _pieces(files)
     return division
 
 
-def divide_mail(content: bytes, carried_by: CarriedBy) -> Division:
+def divide_mail(content: bytes, carried_by: CarriedBy, *, seeks_invoices: bool = True) -> Division:
     mail, division = Mail(content), Division()
-    files = _documents(list(Unpacker().mail(mail)), division, carried_by)
+    files = _documents(list(Unpacker().mail(mail)), division, carried_by, seeks_invoices)
     bodies = [_as_file(passage, carried_by) for passage in mail.passages]
     unread = _account_for_rest(mail, bodies, files, division, carried_by)
     files = [*(invoices := _invoices_among(bodies, files)), *files]
@@ -114,7 +114,10 @@ def whole_mail(content: bytes, carried_by: CarriedBy) -> Division:
     return division
 
 
-def _documents(members: list[Member], division: Division, carried_by: CarriedBy) -> list[_File]:
+def _documents(
+    members: list[Member], division: Division, carried_by: CarriedBy, seeks_invoices: bool
+) -> list[_File]:
+    """What only comes with an invoice, such as a timesheet, may be the very document where another kind is read."""
     first: dict[bytes, Member] = {}
     for member in members:
         if member.is_system_file:
@@ -128,7 +131,7 @@ def _documents(members: list[Member], division: Division, carried_by: CarriedBy)
     files = [_examined(member, carried_by) for member in first.values()]
     for file in list(files):
         others = [other for other in files if other is not file]
-        if reason := _as_twin(file, others) or _as_enclosure(file, others):
+        if reason := _as_twin(file, others) or _as_enclosure(file, others if seeks_invoices else []):
             files.remove(file)
             division.aside.append(Aside(file.member.name, reason))
     return files

@@ -1,5 +1,6 @@
 """Where one document ends and the next begins. A boundary that is in doubt is named, and not cut."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from postroom.formats.text import Text
@@ -11,6 +12,7 @@ from postroom.splitting.page_signs import Signs
 from postroom.splitting.stamps import unstamped_signs
 
 Verdict = Literal["same", "new", "doubt"]
+Identity = tuple[str, str]  # a party and a number. Only a page that could be a whole document has the number
 
 
 class Boundaries(NamedTuple):
@@ -20,7 +22,8 @@ class Boundaries(NamedTuple):
     attached: dict[int, str]  # what each page is that stays with its document, and has none of its values
 
 
-def find_boundaries(text: Text) -> Boundaries:
+def find_boundaries(text: Text, own: Mapping[int, Identity] = {}) -> Boundaries:
+    """`own` has what each page is on its own, if the file is read as a team's own kind."""
     pages = unstamped_signs(text)
     if len(pages) == 1 and pages[0].words and not pages[0].is_separator:  # nothing to compare it with
         return Boundaries([(pages[0].info.number,)], {}, [], {})
@@ -43,7 +46,8 @@ def find_boundaries(text: Text) -> Boundaries:
             attached |= found
             current.pages.append(number)
         else:
-            verdict = _judge(current, page) if current and is_business else "same"
+            verdict = current and _by_identity(current, page, own)
+            verdict = verdict or (_judge(current, page) if current and is_business else "same")
             if not current or verdict == "new":
                 documents.append(current := Document(page, page))
             elif verdict == "doubt" or (is_business and _is_stranger(current, page)):
@@ -76,6 +80,18 @@ def _goes_on(paper: Document, page: Signs) -> bool:
         return False
     is_expected = page.counter.page > 1 if page.counter else paper.is_open and page.opens < 2
     return is_expected and _judge(paper, page) == "same"
+
+
+def _by_identity(document: Document, page: Signs, own: Mapping[int, Identity]) -> Verdict | None:
+    if not own:
+        return None
+    party, number = own[page.info.number]
+    our_party, ours = (next(filter(None, (own[at][part] for at in document.pages)), "") for part in (0, 1))
+    is_later = page.counter and page.counter.page > 1
+    if ours and number and ours != number:
+        return "doubt" if is_later or _is_alike(ours, number) else "new"
+    # It may be another sender's, in a layout that has not been learned.
+    return "doubt" if party and our_party and party != our_party and not is_later else None
 
 
 def _judge(document: Document, page: Signs) -> Verdict:
@@ -192,12 +208,14 @@ def _is_familiar(document: Document, page: Signs) -> bool:
 
 def _is_misread(document: Document, page: Signs) -> bool:
     """Whether the page has the document's number, but for letters that a scanner has made of digits."""
-    return any(
+    return any(_is_alike(ours, theirs) for ours in document.numbers for theirs in page.numbers)
+
+
+def _is_alike(ours: str, theirs: str) -> bool:
+    return (
         len(ours) == len(theirs)
         and ours[-3:] == theirs[-3:]
         and all(a == b or a.isdigit() != b.isdigit() for a, b in zip(ours, theirs, strict=True))
-        for ours in document.numbers
-        for theirs in page.numbers
     )
 
 

@@ -10,16 +10,15 @@ from postroom.engine import File, NonRetryableError, Part, RuntimeContext
 from postroom.engine.records import Records
 from postroom.extraction.rule_readers import EINVOICES_IN_FILE
 from postroom.formats.text import Text
-from postroom.workflows.extraction.lanes import MAIN
+from postroom.workflows.extraction.lanes import MAIN, SchemaOption, load_lanes, load_schema
 from postroom.workflows.reading import ForClass, ReadText, SourceText
 
 if TYPE_CHECKING:
-    from postroom.splitting.boundaries import Boundaries
+    from postroom.splitting.boundaries import Boundaries, Identity
     from postroom.splitting.document_classes import DocumentClass
     from postroom.splitting.einvoices import Carried
     from postroom.splitting.pieces import Division
 
-_TO_PAY = ("invoice", "receipt")  # the shipped schemas whose data is something to pay
 _CANNOT_READ = ("unreadable", "limit_exceeded", "ocr_unavailable")
 
 
@@ -67,7 +66,8 @@ class ReadDocument(ReadText):
         if format == "zip" or (format == "eml" and looks):
             from postroom.splitting.attachments import divide_mail, divide_zip
 
-            division = (divide_zip if format == "zip" else divide_mail)(content, _carried_by)
+            divide = divide_zip if format == "zip" else divide_mail
+            division = divide(content, _carried_by, seeks_invoices=_is_to_pay(ctx, self._schema))
         elif format == "eml" and not self.has_values(ctx.records):
             from postroom.splitting.attachments import whole_mail
 
@@ -75,7 +75,7 @@ class ReadDocument(ReadText):
         if not division.pieces:
             source = super().run(ctx, file)
             carried = _carried_by(content) if ctx.facts.has_einvoice else []
-            found = _boundaries(source.text) if self.split else None
+            found = self._boundaries(ctx, source.text) if self.split else None
             division = _by_contents(ctx, content, source.text, carried, division, found, looks)
         _note(ctx, division)
         ctx.divide(
@@ -97,10 +97,35 @@ class ReadDocument(ReadText):
             ctx.flag("boundary_in_doubt", _doubt(division.doubts))
         chosen = self._classes.get(name := _class_of(source.text, carried), ForClass())
         ctx.note("class", name)
-        if str(chosen.schema_ or self._schema).lower() in _TO_PAY and not self._is_asserted:
+        if not self._is_asserted and _is_to_pay(ctx, chosen.schema_ or self._schema):
             _flag_what_may_not_be_to_pay(ctx, name, content, source.text)
         source = source.model_copy(update={"for_class": chosen})
         return _without(ctx, source, found.attached) if found and found.attached else source
+
+    def _boundaries(self, ctx: RuntimeContext, text: Text) -> "Boundaries | None":
+        from postroom.splitting.boundaries import find_boundaries
+        from postroom.splitting.page_ranges import PAGED_FORMATS
+
+        if not (text.format in (*PAGED_FORMATS, "eml") and text.pages):
+            return None
+        is_own = len(text.pages) > 1 and not _is_to_pay(ctx, self._schema)
+        return find_boundaries(text, _identities(ctx, text, self._schema) if is_own else {})
+
+
+def _is_to_pay(ctx: RuntimeContext, schema: SchemaOption) -> bool:
+    return bool(load_schema(schema, ctx.files.read).get("x-payable"))
+
+
+def _identities(ctx: RuntimeContext, text: Text, schema: SchemaOption) -> dict[int, "Identity"]:
+    """Each page is read alone, since only its kind's labels and lessons tell where such a document begins."""
+    from postroom.splitting.own_pages import only_page
+    from postroom.workflows.extraction.readers import Readers
+
+    [lane] = load_lanes(schema, {}, ctx.files.read)
+    pages = text.pages if "number" in lane.described["roles"] else ()
+    return {
+        each.number: Readers(ctx, only_page(text, each), None)["builtin"].identity(lane) for each in pages
+    }
 
 
 def _flag_what_may_not_be_to_pay(
@@ -120,13 +145,6 @@ def _flag_what_may_not_be_to_pay(
 def _carried_by(content: bytes) -> list["Carried"]:
     found: list[Carried] = resolve_name(EINVOICES_IN_FILE)(content)
     return found
-
-
-def _boundaries(text: Text) -> "Boundaries | None":
-    from postroom.splitting.boundaries import find_boundaries
-    from postroom.splitting.page_ranges import PAGED_FORMATS
-
-    return find_boundaries(text) if text.format in (*PAGED_FORMATS, "eml") and text.pages else None
 
 
 def _by_contents(
