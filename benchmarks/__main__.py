@@ -9,6 +9,7 @@ NAMES = (
     "docx_fill",
     "pdf_form",
     "splitting",
+    "own_kinds",
     "search",
     "books",
     "statements",

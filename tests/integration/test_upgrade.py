@@ -60,7 +60,7 @@ def like(then, now, without):
         if "actions" in then:
             # A dismissed record must now be reopened before it is corrected.
             kept = set(then["actions"]) - ({"correct"} if then["status"] == "dismissed" else set())
-            now = now | {"actions": [each for each in now["actions"] if each in kept]}
+            then, now = (one | {"actions": sorted(kept & set(one["actions"]))} for one in (then, now))
         return {name: like(then[name], now[name], without) for name in then if not name.endswith(without)}
     if isinstance(then, list) and isinstance(now, list):
         return [like(*pair, without) for pair in zip(then, now, strict=True)]

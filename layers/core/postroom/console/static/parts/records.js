@@ -36,6 +36,7 @@ export const FLAGS = new Map([
   ["settled", "Inferred"],
   ["ambiguous", "Day or month?"],
   ["earlier_balance", "Includes an earlier balance"],
+  ["owes_less", "Less is owed"],
   ["payee", "Pay someone else?"],
   ["misprinted_reference", "Reference misprinted"],
   ["unknown_syntax", "Unknown kind of XML"],

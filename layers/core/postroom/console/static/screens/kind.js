@@ -137,8 +137,11 @@ const section = (title, action, about, ...content) =>
 
 /** @param {Api<"SavedKind">} kind @param {string} document_id @param {string} idempotency_key */
 async function readAs({ trigger_id }, document_id, idempotency_key) {
-  const { workflow, input } = await ask("GET /triggers/{id}", { at: { id: String(trigger_id) } });
-  await ask("POST /runs", { body: { document_id, workflow, input, idempotency_key } });
+  const trigger = await ask("GET /triggers/{id}", { at: { id: String(trigger_id) } });
+  const { workflow, input, max_tokens, max_dollars } = trigger;
+  await ask("POST /runs", {
+    body: { document_id, workflow, input, max_tokens, max_dollars, idempotency_key },
+  });
 }
 
 /** Gives the function after which it no longer asks. @param {() => boolean} isEdited @param {AbortSignal} signal */
