@@ -327,12 +327,12 @@ def _as_typed(fields):
             [(owed, "_due", _as_if_unused), (balances, "credit_of", lambda _: 10**6)],
         ),
         (
-            0,
+            3,
             "only a confirmed account is paid",
             [(payments, "_confirm_accounts", lambda *_: None), (payments, "_still_holds", lambda *_: True)],
         ),
         (
-            0,
+            3,
             "only a confirmed account is paid",
             [(accounts.Unconfirmed, "takes_another_than", lambda *_: False)],
         ),

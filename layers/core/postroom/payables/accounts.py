@@ -83,9 +83,8 @@ def flags_for(known: Recognition, lookalikes: Callable[[str], Iterable[Vendor]])
     iban, vendor = known.party.iban, known.vendor
     if not iban:
         return []
-    if vendor and vendor.has_withdrawn(
-        iban
-    ):  # in other words, so that having accepted it as new is not enough
+    if vendor and vendor.has_withdrawn(iban):
+        # In other words, so that having accepted it as new is not enough.
         message = f"The account {iban} was withdrawn from this vendor. {_ADVICE}"
     elif _is_new_for_the_name(known) or (vendor and _is_new_for(vendor, iban)):
         message = f"The account {iban} is new for this vendor. {_ADVICE}"
