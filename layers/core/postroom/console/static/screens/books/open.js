@@ -5,7 +5,7 @@ import { fill, h } from "../../lib/dom.js";
 import { roughly } from "../../lib/json.js";
 import { day, money, today } from "../../lib/locale.js";
 import { ask } from "../../lib/routes.js";
-import { count } from "../../lib/words.js";
+import { count, nameOf } from "../../lib/words.js";
 import { badge, card, dotted, empty, item, link } from "../../parts/basics.js";
 import { input, select } from "../../parts/forms.js";
 import { STATUSES, briefLink } from "../../parts/records.js";
@@ -73,7 +73,7 @@ function shown({ as_of, items, vendors, totals, drafts, draft_count }) {
       "Not counted",
       may("files:write") && link("Review", "#/review"),
       h("p.about", `${count(draft_count, "document")} could not be read for sure, so more may be owed.`),
-      longList(drafts, (each) => item(briefLink(each), dotted(each.key, day(each.date))), 3),
+      longList(drafts, (each) => item(briefLink(each), dotted(nameOf(each.key), day(each.date))), 3),
     );
   if (!items.length)
     return [
