@@ -21,8 +21,8 @@ from postroom.runs import queue
 from stacks.needs import NEEDS
 from tests.e2e.harness import FAMILY, INBOX, postroom_local
 
-# The API is not on an upload's way, and a stack without workflows of its own has no `custom_step`.
-FUNCTIONS = [name for name in NEEDS if name not in ("api", "custom_step")]
+# The API is not on an upload's way, and the other two are deployed only for own workflows or an embedding model.
+FUNCTIONS = [name for name in NEEDS if name not in ("api", "custom_step", "meanings")]
 SAMPLES = 5
 # List prices in us-east-1, in dollars.
 TRANSITION, INVOCATION, GIGABYTE_SECOND = 25e-6, 0.2e-6, 16.6667e-6
