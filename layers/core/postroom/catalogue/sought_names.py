@@ -15,7 +15,7 @@ def finder_of(sought: str) -> Callable[[str], bool]:
         spellings = _spellings(name)
         return all(any(each in spelling for each in word for spelling in spellings) for word in words)
 
-    return is_found
+    return is_found if words else lambda _: True
 
 
 def _spellings(text: str) -> set[str]:

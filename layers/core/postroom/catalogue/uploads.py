@@ -40,6 +40,11 @@ def issue_upload(
             require(who, "files:manage", document, now)
     if document and document.sealed:
         raise Forbidden(SEALED)
+    return links.for_upload(store, issue_ticket(store, who, key, visibility), content_type, URL_LIFE)
+
+
+def issue_ticket(store: Store, who: Principal, key: str, visibility: str | None = None) -> Ticket:
+    """Stores the ticket by which one write to the key counts as this member's. It checks no access."""
     ticket = Ticket(
         team=who.team,
         id=new_id() + new_id(),
@@ -47,10 +52,10 @@ def issue_upload(
         writer=who.member_id,
         scopes=who.scope_list,
         visibility=visibility,
-        ttl=now + TICKET_LIFE,
+        ttl=store.clock() + TICKET_LIFE,
     )
     store.table.write(Put(ticket))
-    return links.for_upload(store, ticket, content_type, URL_LIFE)
+    return ticket
 
 
 def check_key(team: str, key: str) -> None:

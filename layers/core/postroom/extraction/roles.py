@@ -47,7 +47,6 @@ def audit_roles(schema: Schema) -> None:
         said = f"the schema's x-record names {name!r} as its {part}"
         if name not in names:
             raise InvalidInput(f"{said}, which is not among its properties{did_you_mean(name, names)}")
-        stated = (each.get("type", []) for each in walker.child(walker.root(), name).schemas)
-        types = {one for each in stated for one in ([each] if isinstance(each, str) else each)}
+        types = walker.child(walker.root(), name).types
         if types and not types & (fitting := _TYPES.get(part, {"string"})):
             raise InvalidInput(f"{said}, whose type must then be {' or '.join(sorted(fitting))}")

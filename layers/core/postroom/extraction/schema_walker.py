@@ -54,6 +54,12 @@ class Field(NamedTuple):
         """The entries of a list keyword, such as `required`, over all the subschemas."""
         return [entry for schema in self.schemas for entry in schema.get(keyword, ())]
 
+    @property
+    def types(self) -> set[str]:
+        """Every JSON type that a subschema names."""
+        stated = (schema.get("type", []) for schema in self.schemas)
+        return {name for each in stated for name in ([each] if isinstance(each, str) else each)}
+
     def subschemas(self, step: str | int) -> list[Any]:
         """The subschemas declared for one member or item."""
         found = []

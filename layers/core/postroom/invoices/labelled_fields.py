@@ -44,7 +44,7 @@ def first_needing_a_model(schema: Schema, names: set[str]) -> str | None:
 def _can_be_labelled(walker: Walker, field: Field) -> bool:
     if field.says("x-inferred") or field.says("x-translate"):  # worked out, or prose
         return False
-    if "array" not in _types(field):
+    if "array" not in field.types:
         return _is_single(field)
     item = walker.child(field, 0)
     return bool(item.each("properties")) and all(
@@ -52,17 +52,12 @@ def _can_be_labelled(walker: Walker, field: Field) -> bool:
     )
 
 
-def _types(field: Field) -> set[str]:
-    stated = (schema.get("type", []) for schema in field.schemas)
-    return {name for each in stated for name in ([each] if isinstance(each, str) else each)}
-
-
 def _is_single(field: Field) -> bool:
-    return not (_types(field) & {"array", "object"} or field.each("properties"))
+    return not (field.types & {"array", "object"} or field.each("properties"))
 
 
 def _is_number(field: Field) -> bool:
-    return bool(_types(field) & {"number", "integer"}) and "string" not in _types(field)
+    return bool(field.types & {"number", "integer"}) and "string" not in field.types
 
 
 def _names(field: Field) -> list[str]:
@@ -113,7 +108,7 @@ class LabelledReader:
     def give(self, name: str) -> None:
         """Adds a property's value to the findings. Raises `Unclear` unless its labels lead to one value."""
         field = self._fields[name]
-        if "array" in _types(field) and self._item_fields(field):
+        if "array" in field.types and self._item_fields(field):
             self._give_table(name, field)
         elif not _is_single(field):
             raise Absent("only a model can read it")
@@ -249,7 +244,7 @@ class LabelledReader:
         return cause(f"{sight.text[:80]!r} stands by its label, and cannot be read as one")
 
     def _may_be_misread(self, field: Field, spot: Spot) -> bool:
-        is_checked = field.each("enum") or "boolean" in _types(field) or field.says("format") == "iban"
+        is_checked = field.each("enum") or "boolean" in field.types or field.says("format") == "iban"
         is_code = field.says("format") != "date" and not _is_number(field)
         return not is_checked and bool(re.search(r"\d", spot.text)) and spot.may_be_misread(is_code=is_code)
 
@@ -268,7 +263,7 @@ class LabelledReader:
             return day.value.isoformat() if day and day.value else None
         if _is_number(field):
             return number.value if (number := number_in(text, convention)) else None
-        if "boolean" in _types(field):
+        if "boolean" in field.types:
             return answer_in(text)
         return text.strip() if re.search(r"[^\W_]", text) else None
 

@@ -70,8 +70,7 @@ def _title_of(name: str, member: Field) -> str:
 
 
 def type_of(member: Field) -> FieldType:
-    declared = [schema["type"] for schema in member.schemas if "type" in schema]
-    names = {name for each in declared for name in ([each] if isinstance(each, str) else each)} - {"null"}
+    names = member.types - {"null"}
     if not names and (choices := member.each("enum")) and all(isinstance(each, str) for each in choices):
         names = {"string"}
     types = {_BY_JSON_TYPE.get(name, "other") for name in names}

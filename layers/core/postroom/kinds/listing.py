@@ -75,7 +75,7 @@ def list_kinds(store: Store, who: Principal, also: str = "") -> list[Kind]:
     for trigger in sorted(store.table.all(Trigger.of(who.team)), key=lambda each: each.created_at):
         for place, option in schemas_of(trigger):
             with suppress(NonRetryableError):
-                found = _named(store, who, option, f"{trigger.id}-{place}")
+                found = _named(store, who, option, f"{trigger.id}-{place}", kinds)
                 kind = kinds.setdefault(found.id, found)
                 (kind.triggers if place == MAIN else kind.side_triggers).append(trigger)
     return list(kinds.values())
@@ -112,12 +112,15 @@ def schemas_of(trigger: Trigger) -> Iterator[tuple[str, SchemaOption]]:
             yield place, option
 
 
-def _named(store: Store, who: Principal, option: SchemaOption, id_if_inline: str) -> Kind:
+def _named(
+    store: Store, who: Principal, option: SchemaOption, id_if_inline: str, read: dict[str, Kind]
+) -> Kind:
     if isinstance(option, dict):
         return Kind(id_if_inline, option, _parsed(jsondata.dumps(option).encode()))
     if path := shipped("schemas", ".json").get(option.lower()):
         return Kind(option.lower(), option, jsondata.loads(path.read_bytes()))
-    return _of_document(store, lookups.document_at(store, who, option))
+    document = lookups.document_at(store, who, option)
+    return read.get(document.id) or _of_document(store, document)
 
 
 def _of_document(store: Store, document: DocumentRow) -> Kind:

@@ -2,16 +2,15 @@
 
 from itertools import count
 
-from postroom.catalogue.uploads import TICKET_LIFE
+from postroom.catalogue.uploads import issue_ticket
 from postroom.catalogue.writers import Change, just_after
 from postroom.errors import Conflict
 from postroom.intake import s3_events
 from postroom.kinds.listing import SCHEMAS
 from postroom.kinds.schema_edits import plain
 from postroom.storage import objects
-from postroom.storage.items import DocumentRow, Ticket, Version, new_id
+from postroom.storage.items import DocumentRow, Version
 from postroom.storage.store import Store
-from postroom.storage.table import Put
 from postroom.teams.access import Principal
 
 OVERTAKEN = "someone else has just changed this kind, so nothing of yours was saved"
@@ -39,15 +38,7 @@ def write_schema(store: Store, who: Principal, key: str, content: bytes, replace
         newest = store.table.get(Version.at(at, seen.version_id))
         if not (newest and newest.refusal):
             raise Conflict(OVERTAKEN)
-    ticket = Ticket(
-        team=who.team,
-        id=new_id() + new_id(),
-        key=key,
-        writer=who.member_id,
-        scopes=who.scope_list,
-        ttl=store.clock() + TICKET_LIFE,
-    )
-    store.table.write(Put(ticket))
+    ticket = issue_ticket(store, who, key)
     if not (head := objects.write(store, ticket, content, "application/json", seen)):
         raise Conflict(OVERTAKEN)
     _catalogue(store, who.team, key, head)

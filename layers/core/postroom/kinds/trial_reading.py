@@ -22,7 +22,6 @@ from postroom.inference import Inference, SpendCapReached, Usage
 from postroom.kinds import trials
 from postroom.kinds.fields import fields_of
 from postroom.records import lessons
-from postroom.records.kind import kind
 from postroom.runs import queue
 from postroom.runs.host import spend
 from postroom.storage.items import DocumentRow, Team
@@ -66,8 +65,7 @@ class _TrialRecords(Records):
     def __init__(self, store: Store, team: Team, sample: DocumentRow) -> None:
         @cache
         def known(*marks: str) -> Known:
-            taught = lessons.recall(store, team.team, marks, str(sample.version_id))
-            return kind().known(store, team, list(marks))._replace(lessons=taught)
+            return lessons.known(store, team, list(marks), str(sample.version_id))
 
         super().__init__(lambda marks: known(*marks))
         self.kept: dict[str, Any] | None = None

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from postroom.catalogue import texts
+from postroom.extraction.rule_readers import Known
 from postroom.formats.text import Text
 from postroom.records.kind import Learned, kind
 from postroom.records.revision_content import fields_of
 from postroom.records.status import Record
-from postroom.storage.items import RecordRow, digest
+from postroom.storage.items import RecordRow, Team, digest
 from postroom.storage.items.base import stamp
 from postroom.storage.items.lessons import LessonMark, PartyLessons
 from postroom.storage.store import Store
@@ -68,6 +69,12 @@ def recall(store: Store, team: str, marks: Iterable[str], version_id: str) -> li
     taught = [each for row in rows if row for each in row.taught if each["version_id"] != version_id]
     taught.sort(key=lambda each: (each["at"], each["record"]), reverse=True)
     return [each["lesson"] for each in taught]
+
+
+def known(store: Store, team: Team, marks: list[str], version_id: str) -> Known:
+    """All that the team knows of a page with these marks: its company, its parties and the lessons."""
+    taught = recall(store, team.team, marks, version_id)
+    return kind().known(store, team, marks)._replace(lessons=taught)
 
 
 def text_of(store: Store, record: Record) -> Text | None:

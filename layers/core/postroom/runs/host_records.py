@@ -12,7 +12,6 @@ from postroom.extraction.rule_readers import Known
 from postroom.records import corrections, lessons, queries
 from postroom.records.changes import Change, writers_of
 from postroom.records.field_filters import FieldFilter
-from postroom.records.kind import kind
 from postroom.records.revision_content import Content, content_of, fields_of
 from postroom.runs import earlier_versions, remakes
 from postroom.runs.report import RunNotes, on_record
@@ -82,8 +81,7 @@ class RunRecords(Records):
         """A stage's steps each ask, and must get one answer."""
         if (key := tuple(marks)) not in self._known:
             team = (self.at_start or standing(self._store, self._run)).team
-            taught = lessons.recall(self._store, team.team, marks, self._run.version_id)
-            self._known[key] = kind().known(self._store, team, marks)._replace(lessons=taught)
+            self._known[key] = lessons.known(self._store, team, marks, self._run.version_id)
         return self._known[key]
 
     def keep(self, answers: Mapping[str, Answered], so_far: Work) -> dict[str, dict[str, Any]]:
